@@ -1,0 +1,1 @@
+"""A TREC-style pooling and judging workbench."""

@@ -1,0 +1,1 @@
+"""From judgments to agreement figures and resolved grades."""

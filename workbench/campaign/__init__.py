@@ -1,0 +1,1 @@
+"""The use cases, one module a subject. The only place with SQL."""

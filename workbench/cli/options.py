@@ -1,0 +1,115 @@
+"""Options that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from workbench.campaign.store import Store
+
+Command = Callable[..., Any]
+
+
+def _remember_db(ctx: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path:
+        ctx.meta["db"] = path
+
+
+db_option = click.option(
+    "--db",
+    metavar="FILE",
+    expose_value=False,
+    callback=_remember_db,
+    help="The campaign file.  [default: $WORKBENCH_DB, else campaign.db]",
+)
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "tsv", "csv", "json"]),
+    default="table",
+    help="How to print the table.",
+)
+teams_option = click.option(
+    "--teams", "teams_file", metavar="FILE", help="A table of run and team."
+)
+relevant_from_option = click.option(
+    "--relevant-from",
+    type=click.IntRange(min=1),
+    metavar="G",
+    help="The lowest grade that counts as relevant.",
+)
+
+
+def campaign_path() -> Path:
+    chosen = click.get_current_context().meta.get("db")
+    return Path(chosen or os.environ.get("WORKBENCH_DB") or "campaign.db")
+
+
+def open_campaign() -> "Store":
+    """The campaign that `--db` names, closed when the command ends."""
+    from workbench.campaign.store import Store
+
+    return click.get_current_context().with_resource(Store.open(campaign_path()))
+
+
+def _assignments(convert: Callable[[str], Any]) -> Callable[..., dict[Any, Any]]:
+    def parse(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[Any, Any]:
+        try:
+            halves = [text.split("=", 1) for text in given]
+            return {convert(left): convert(right) for left, right in halves}
+        except ValueError:
+            raise click.BadParameter(f"write it as {option.metavar}") from None
+
+    return parse
+
+
+_READ_OPTIONS = {
+    "encoding": click.option(
+        "--encoding", default="utf-8", metavar="NAME", help="The files' encoding, such as cp949."
+    ),
+    "columns": click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=NAME",
+        callback=_assignments(str),
+        help="Name a table's column, such as document=sku.",
+    ),
+    "order": click.option(
+        "--order",
+        type=click.Choice(["rank", "score"]),
+        help="Which to trust where a run's scores go against its ranks.",
+    ),
+    "grade_map": click.option(
+        "--map",
+        "grade_map",
+        multiple=True,
+        metavar="GRADE=GRADE",
+        callback=_assignments(int),
+        help="Read one grade as another, such as 5=3.",
+    ),
+}
+
+
+def read_options(*, runs: bool = False, grades: bool = False) -> Callable[[Command], Command]:
+    """Add the options for reading files, and pass them to the command as one `options`."""
+    names = ["encoding", "columns", *["order"] * runs, *["grade_map"] * grades]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_options(**given: Any) -> Any:
+            from workbench.formats.options import ReadOptions
+
+            options = ReadOptions(**{name: given.pop(name) for name in names})
+            return command(options=options, **given)
+
+        decorated: Command = with_options
+        for name in reversed(names):
+            decorated = _READ_OPTIONS[name](decorated)
+        return decorated
+
+    return decorate

@@ -1,0 +1,79 @@
+"""Data goes to standard output; progress and remarks go to standard error."""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from workbench.errors import WorkbenchError
+from workbench.tables import Table, cell_text
+
+# An id could otherwise move the cursor or recolour the terminal.
+_CONTROLS_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
+
+
+def remark(*lines: object) -> None:
+    for line in lines:
+        click.echo(str(line), err=True)
+
+
+def print_table(table: Table, output_format: str = "table") -> None:
+    sys.stdout.write(render(table, output_format))
+    sys.stdout.flush()
+    remark(*table.notes)
+
+
+def render(table: Table, output_format: str) -> str:
+    renderers = {"tsv": Table.to_tsv, "csv": Table.to_csv, "json": Table.to_json, "table": _aligned}
+    return renderers[output_format](table)
+
+
+def write_output(chunks: Iterable[str], path: str | None) -> None:
+    """Write to the file at `path`, or to standard output. A refusal leaves the file alone."""
+    text = "".join(chunks)
+    if path in (None, "-"):
+        sys.stdout.write(text)
+        return
+    try:
+        Path(str(path)).write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise WorkbenchError(f"{path}: {error.strerror}; choose another place") from error
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[float], None]]:
+    """Show a bar on a terminal. Yields a function that takes the share done, from 0 to 1."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(description), total=1)
+        yield lambda share: bar.update(task, completed=share)
+
+
+def _aligned(table: Table) -> str:
+    """Columns padded to line up. Nothing is wrapped or cut, so ids and links stay whole."""
+    lines = [
+        [cell_text(cell).translate(_CONTROLS_AS_SPACES) for cell in row]
+        for row in [table.columns, *table.rows]
+    ]
+    for column in range(len(table.columns)):
+        widths = [_width(line[column]) for line in lines]
+        widest, to_the_right = max(widths), table.is_numeric(column)
+        for line, width in zip(lines, widths, strict=True):
+            padding = " " * (widest - width)
+            line[column] = padding + line[column] if to_the_right else line[column] + padding
+    return "".join("  ".join(line).rstrip() + "\n" for line in lines)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -1,0 +1,1 @@
+"""From runs, and the grades so far, to what to judge next."""

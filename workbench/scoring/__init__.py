@@ -1,0 +1,1 @@
+"""From runs and qrels to measures, intervals and significance tests."""

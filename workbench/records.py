@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 
 Fields = Mapping[str, str | list[str]]
 Pair = tuple[str, str]  # topic id, document id
+NO_FIELDS: Fields = MappingProxyType({})
 
 
 class Topic(NamedTuple):
@@ -16,7 +18,7 @@ class Topic(NamedTuple):
 
     id: str
     title: str
-    fields: Fields = {}
+    fields: Fields = NO_FIELDS
 
 
 class Document(NamedTuple):
@@ -24,7 +26,7 @@ class Document(NamedTuple):
     text: str
     title: str = ""
     url: str = ""
-    fields: Fields = {}
+    fields: Fields = NO_FIELDS
     line: int | None = None  # where its file holds it, for messages
 
 

@@ -1,13 +1,20 @@
 """Runs and qrels as arrays, and the one ranking order."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import chain, pairwise
+from numbers import Integral, Real
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.ids import Ids
+from workbench.errors import WorkbenchError
+from workbench.ids import Ids, Words
+
+_BATCH_ROWS = 1 << 17
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,11 +31,14 @@ class ByTopic:
     def __len__(self) -> int:
         return len(self.documents)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def rows(self, topic: str) -> slice:
         """The topic's rows; none for an unknown topic."""
-        if topic not in self.topics:
+        index = bisect_left(self.topics, topic)
+        if self.topics[index : index + 1] != (topic,):
             return slice(0, 0)
-        index = self.topics.index(topic)
         return slice(int(self.offsets[index]), int(self.offsets[index + 1]))
 
     def topic_index(self) -> NDArray[np.int64]:
@@ -36,13 +46,40 @@ class ByTopic:
         return np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
 
     def pairs(self) -> Iterator[tuple[str, str]]:
-        topics = (self.topics[index] for index in self.topic_index().tolist())
-        return zip(topics, self.documents.tolist(), strict=True)
+        topics = np.repeat(np.array(self.topics, dtype=object), np.diff(self.offsets))
+        return zip(topics.tolist(), self.documents.tolist(), strict=True)
 
     def find(self, other: "ByTopic") -> NDArray[np.int64]:
         """For each row of `other`, the row here that holds the same pair, or -1."""
-        row_of = {pair: row for row, pair in enumerate(self.pairs())}
-        return np.array([row_of.get(pair, -1) for pair in other.pairs()], dtype=np.int64)
+        found = np.full(len(other), -1)
+        if len(self):
+            index = self._index
+            topics = np.array([index.topics.get(topic, -1) for topic in other.topics], np.int64)
+            for batch, rows, offsets in batches(other.offsets):
+                topic_index = np.repeat(topics[batch], np.diff(offsets))
+                index.find(topic_index, other.documents[rows], found[rows])
+        return found
+
+    @cached_property
+    def _index(self) -> "_PairIndex":
+        return _PairIndex(self)
+
+    def _kept(self, rows: NDArray[np.int64]) -> dict[str, Any]:
+        """The fields that hold just these ascending rows."""
+        offsets = np.searchsorted(rows, self.offsets)
+        filled = np.flatnonzero(np.diff(offsets))
+        return {
+            "topics": tuple(self.topics[index] for index in filled.tolist()),
+            "offsets": np.append(offsets[filled], len(rows)),
+            "documents": self.documents[rows].compact(),
+        }
+
+    def _nested(self, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
+        documents = self.documents.tolist()
+        return {
+            topic: dict(zip(documents[first:last], values[first:last], strict=True))
+            for topic, (first, last) in zip(self.topics, pairwise(self.offsets), strict=True)
+        }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,48 +93,48 @@ class Run(ByTopic):
 
     @classmethod
     def from_dict(cls, results: Mapping[str, Mapping[str, float]], name: str = "run") -> Self:
-        topics = tuple(sorted(topic for topic in results if results[topic]))
-        rows = [
-            row
-            for topic in topics
-            for row in sorted(((s, d) for d, s in results[topic].items()), reverse=True)
-        ]
-        return cls(
-            name=name,
-            topics=topics,
-            offsets=np.cumsum([0, *(len(results[topic]) for topic in topics)]),
-            documents=Ids.of(document for _, document in rows),
-            scores=np.array([score for score, _ in rows], dtype=np.float64),
-        )
+        pairs, values = _flatten(results)
+        scores = _as_array(pairs, values, Real, np.float64, "score", "a finite number")
+        return cls(name=name, scores=scores, **vars(pairs))._ranked()
 
     def to_dict(self) -> dict[str, dict[str, float]]:
-        results: dict[str, dict[str, float]] = {topic: {} for topic in self.topics}
-        for (topic, document), score in zip(self.pairs(), self.scores.tolist(), strict=True):
-            results[topic][document] = score
-        return results
+        return self._nested(self.scores.tolist())
 
     def ranks(self) -> NDArray[np.int64]:
         """For each row, its rank in its topic, from 1."""
-        return np.arange(1, len(self) + 1) - np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        ranks = np.arange(1, len(self) + 1)
+        ranks -= np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        return ranks
 
     def where(self, keep: NDArray[np.bool_]) -> "Run":
         """The rows marked in `keep`."""
-        sizes = np.bincount(self.topic_index()[keep], minlength=len(self.topics))
-        return replace(
-            self,
-            topics=tuple(topic for topic, size in zip(self.topics, sizes, strict=True) if size),
-            offsets=np.cumsum([0, *sizes[sizes > 0]]),
-            documents=self.documents[keep],
-            scores=self.scores[keep],
-        )
+        rows = np.flatnonzero(keep)
+        return replace(self, scores=self.scores[rows], **self._kept(rows))
 
     def top(self, depth: int) -> "Run":
         return self.where(self.ranks() <= depth)
 
     def in_single_precision(self) -> "Run":
         """Ranked as trec_eval 9 ranks it, where scores that are equal as float32 tie."""
-        narrowed = replace(self, scores=self.scores.astype(np.float32).astype(np.float64))
-        return replace(Run.from_dict(narrowed.to_dict(), self.name), tag=self.tag)
+        with np.errstate(over="ignore"):
+            narrowed = self.scores.astype(np.float32).astype(np.float64)
+        return replace(self, scores=narrowed)._ranked()
+
+    def digest(self) -> str:
+        """The same for two runs that rank the same documents alike, whatever their scores."""
+        from hashlib import sha256  # slow to import, and scoring has no use for it
+
+        digest = sha256(f"{len(self.topics)}\0".encode())
+        digest.update(Ids.of(self.topics).to_bytes())
+        digest.update(self.offsets.astype("<i8").tobytes())
+        digest.update(self.documents.to_bytes())
+        return digest.hexdigest()
+
+    def _ranked(self) -> Self:
+        order = np.empty(len(self), np.int64)
+        for _, rows, offsets in batches(self.offsets):
+            order[rows] = rows.start + ranking(offsets, self.scores[rows], self.documents[rows])
+        return replace(self, scores=self.scores[order], documents=self.documents[order])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -108,16 +145,150 @@ class Qrels(ByTopic):
 
     @classmethod
     def from_dict(cls, grades: Mapping[str, Mapping[str, int]]) -> Self:
-        topics = tuple(sorted(topic for topic in grades if grades[topic]))
-        return cls(
-            topics=topics,
-            offsets=np.cumsum([0, *(len(grades[topic]) for topic in topics)]),
-            documents=Ids.of(document for topic in topics for document in grades[topic]),
-            grades=np.array([g for t in topics for g in grades[t].values()], dtype=np.int64),
-        )
+        pairs, values = _flatten(grades)
+        column = _as_array(pairs, values, Integral, np.int64, "grade", "an integer")
+        return cls(grades=column, **vars(pairs))
 
     def to_dict(self) -> dict[str, dict[str, int]]:
-        grades: dict[str, dict[str, int]] = {topic: {} for topic in self.topics}
-        for (topic, document), grade in zip(self.pairs(), self.grades.tolist(), strict=True):
-            grades[topic][document] = grade
-        return grades
+        return self._nested(self.grades.tolist())
+
+    def where(self, keep: NDArray[np.bool_]) -> "Qrels":
+        """The rows marked in `keep`."""
+        rows = np.flatnonzero(keep)
+        return replace(self, grades=self.grades[rows], **self._kept(rows))
+
+
+def ranking(
+    offsets: NDArray[np.int64], scores: NDArray[np.float64], documents: Ids
+) -> NDArray[np.int64]:
+    """The order that ranks each topic's rows: the one ranking order."""
+    order = np.arange(len(scores))
+    same_topic = has_neighbour(offsets)
+    rising = (scores[1:] > scores[:-1]) & same_topic
+    if rising.any():
+        sizes = np.diff(offsets)
+        # A stable sort of small integers is a radix sort.
+        topics = np.arange(len(sizes), dtype=np.min_scalar_type(len(sizes))).repeat(sizes)
+        order = np.argsort(-scores)
+        order = order[np.argsort(topics[order], kind="stable")]
+        scores = scores[order]
+    ties_previous = np.zeros(len(scores) + 1, np.bool_)
+    ties_previous[1:-1] = (scores[1:] == scores[:-1]) & same_topic
+    tied = np.flatnonzero(ties_previous[1:] | ties_previous[:-1])
+    if len(tied):
+        rows = order[tied]
+        order[tied] = rows[documents[rows].descending_within(np.cumsum(~ties_previous[tied]))]
+    return order
+
+
+def has_neighbour(offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """For each row but the last, whether the next row is of the same topic."""
+    same_topic = np.ones(offsets[-1] - 1, np.bool_)
+    same_topic[offsets[1:-1] - 1] = False
+    return same_topic
+
+
+def batches(offsets: NDArray[np.int64]) -> Iterator[tuple[slice, slice, NDArray[np.int64]]]:
+    """Whole topics, few enough to keep working arrays small: their indexes, rows and offsets."""
+    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _BATCH_ROWS)).tolist()
+    for first, last in pairwise(sorted({*cuts, len(offsets) - 1})):
+        rows = slice(int(offsets[first]), int(offsets[last]))
+        yield slice(first, last), rows, offsets[first : last + 1] - rows.start
+
+
+def repeats(topic_index: NDArray[np.int64], documents: Ids) -> list[tuple[int, int]]:
+    """Each row that holds the pair of an earlier row, with the first row to hold it."""
+    hashes = _pair_hashes(topic_index, documents)
+    ordered = np.sort(hashes)
+    shared = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(shared):
+        return []
+    rows = np.flatnonzero(np.isin(hashes, shared))
+    pairs = zip(topic_index[rows].tolist(), documents[rows].tolist(), strict=True)
+    first_row: dict[tuple[int, str], int] = {}
+    firsts = map(first_row.setdefault, pairs, rows.tolist())
+    return [(row, first) for row, first in zip(rows.tolist(), firsts, strict=True) if row != first]
+
+
+def _pair_hashes(topic_index: NDArray[np.int64], documents: Ids) -> Words:
+    hashes = topic_index.astype(np.uint64)
+    hashes *= np.uint64(0xD6E8FEB86659FD93)
+    hashes += documents.hashes()
+    return hashes
+
+
+class _PairIndex:
+    """A hash table of pairs. A bucket's rows are chained, and a match is confirmed in bytes."""
+
+    def __init__(self, pairs: ByTopic) -> None:
+        self.topics = {topic: index for index, topic in enumerate(pairs.topics)}
+        self._documents = pairs.documents
+        self._topic_index = pairs.topic_index()
+        self._hashes = _pair_hashes(self._topic_index, pairs.documents)
+        bits = (4 * len(pairs)).bit_length()
+        self._shift = np.uint64(64 - bits)
+        self._first = np.full(1 << bits, -1, np.int32)
+        self._next = np.full(len(pairs), -1, np.int32)
+        buckets = self._buckets(self._hashes)
+        rows = np.argsort(buckets)
+        buckets = buckets[rows]
+        follows = np.append(False, buckets[1:] == buckets[:-1])
+        self._first[buckets[~follows]] = rows[~follows]
+        self._next[rows[:-1][follows[1:]]] = rows[follows]
+
+    def find(self, topics: NDArray[np.int64], documents: Ids, found: NDArray[np.int64]) -> None:
+        """Write into `found` the row of each pair that is here."""
+        hashes = _pair_hashes(topics, documents)
+        candidates = self._first.take(self._buckets(hashes))
+        asking = np.flatnonzero(candidates >= 0)
+        rows = candidates[asking].astype(np.int64)
+        while len(asking):
+            likely = np.flatnonzero(self._hashes[rows] == hashes[asking])
+            theirs, ours = asking[likely], rows[likely]
+            same = documents[theirs].equals(self._documents[ours])
+            same &= self._topic_index[ours] == topics[theirs]
+            found[theirs[same]] = ours[same]
+            following = self._next[rows]
+            following[likely[same]] = -1
+            going_on = np.flatnonzero(following >= 0)
+            asking, rows = asking[going_on], following[going_on]
+
+    def _buckets(self, hashes: Words) -> NDArray[np.int64]:
+        return (hashes >> self._shift).view(np.int64)
+
+
+def _flatten(nested: Mapping[str, Mapping[str, Any]]) -> tuple[ByTopic, list[Any]]:
+    if not isinstance(nested, Mapping) or not all(isinstance(v, Mapping) for v in nested.values()):
+        raise WorkbenchError("this is not a dict of dicts; give {topic: {document: number}}")
+    topics = tuple(sorted(topic for topic in Ids.of(nested).tolist() if nested[topic]))
+    pairs = ByTopic(
+        topics=topics,
+        offsets=np.cumsum([0, *(len(nested[topic]) for topic in topics)]),
+        documents=Ids.of(chain.from_iterable(nested[topic] for topic in topics)),
+    )
+    if "" in topics or not pairs.documents.lengths.all():
+        raise WorkbenchError("an id is empty; give every topic and document an id")
+    return pairs, list(chain.from_iterable(nested[topic].values() for topic in topics))
+
+
+def _as_array(
+    pairs: ByTopic, values: list[Any], kind: type, dtype: type, noun: str, wanted: str
+) -> NDArray[Any]:
+    def convert(some: list[Any]) -> NDArray[Any] | None:
+        if not all(issubclass(found, kind) for found in set(map(type, some))):
+            return None
+        try:
+            column: NDArray[Any] = np.array(some, dtype)
+        except OverflowError:
+            return None
+        return column if np.isfinite(column).all() else None
+
+    column = convert(values)
+    if column is not None:
+        return column
+    (topic, document), value = next(
+        row for row in zip(pairs.pairs(), values, strict=True) if convert([row[1]]) is None
+    )
+    raise WorkbenchError(
+        f"the {noun} of document {document!r} for topic {topic!r} is {value!r}; give {wanted}"
+    )

@@ -1,0 +1,278 @@
+"""The one reader of tables with a header, as programs and spreadsheets save them.
+
+with open_text(path, options) as text:
+    header = require_header(text.head, path, ["topic", "document"], ["note"], options)
+    for line, cells in read_rows(text, path, header):
+        topic = cells[header.columns["topic"]]
+"""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.errors import InputError, Problem
+from workbench.formats.columns import ROLES, Roles, candidates, plain
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.source import MAX_LINE, open_text
+from workbench.tables import unguard_formula
+
+Row = tuple[int, list[str]]  # the line that it starts on, and its cells
+Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
+
+MAX_PROBLEMS = 20
+_SEPARATORS = "\t,;| "
+_HEAD_LINES = 30
+_HEAD_SIZE = 1 << 16
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
+
+csv.field_size_limit(MAX_LINE)
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str  # a space stands for any run of white space
+    names: list[str]
+    columns: dict[str, int]  # from each role found to its position
+    decimal_comma: bool = False  # whether the table shows that 1,234 is not a thousand and more
+    padded: bool = False  # whether spaces stand around the cells
+
+    def number(self, cell: str) -> float:
+        """The value of a cell, with a decimal point or comma. Raises ValueError."""
+        cell = cell.strip().replace("−", "-")
+        if "_" in cell or (_GROUPED.fullmatch(cell) and not self.decimal_comma):
+            raise ValueError(cell)
+        return float(cell.replace(",", "."))
+
+
+class Preview(NamedTuple):
+    header: Header
+    rows: list[list[str]]
+
+
+def find_header(
+    head: str,
+    path: object,
+    required: Required,
+    optional: Sequence[str] = (),
+    options: ReadOptions = DEFAULTS,
+    roles: Roles = ROLES,
+) -> Header | None:
+    """The header with the `required` roles, if `head`, the start of a file, holds one."""
+    choices = [(need,) if isinstance(need, str) else need for need in required]
+    wanted = [*(role for choice in choices for role in choice), *optional]
+    for line, separator, cells in _possible_headers(head):
+        claims = _claims(cells, wanted, options, roles)
+        if all(any(claims[role] for role in choice) for choice in choices):
+            _check_claims(claims, cells, path, line, options)
+            columns = {role: found[0] for role, found in claims.items() if found}
+            return _header(head, line, separator, cells, columns)
+    return None
+
+
+def require_header(
+    head: str,
+    path: object,
+    required: Required,
+    optional: Sequence[str] = (),
+    options: ReadOptions = DEFAULTS,
+    roles: Roles = ROLES,
+) -> Header:
+    header = find_header(head, path, required, optional, options, roles)
+    if header is None:
+        raise no_header(head, path, required)
+    return header
+
+
+def no_header(head: str, path: object, required: Required) -> InputError:
+    """The error for a file in which `find_header` found nothing."""
+    likeliest = _likeliest_header(head)
+    if likeliest is None:
+        return InputError.at(path, None, "the file is empty", "check that it is the right one")
+    line, _, cells = likeliest
+    needs = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
+    shown = ", ".join(repr(cell.strip()[:30]) for cell in cells[:12])
+    what = f"found no header with columns for {needs}, only {shown}"
+    return InputError.at(path, line, what, "add one, or name columns with --column ROLE=NAME")
+
+
+def read_rows(
+    lines: Iterable[str], path: object, header: Header, problems: list[Problem] | None = None
+) -> Iterator[Row]:
+    """The rows under `header`, given all the file's lines with their endings.
+
+    Faulty rows are added to `problems`, or else raised together at the end.
+    """
+    faults = [] if problems is None else problems
+    width, separator = len(header.names), header.separator
+    below = islice(lines, header.line, None)
+    for line, cells in split_rows(below, separator, header.line + 1, header.padded):
+        if cells is None:
+            remedy = "close it, and double any quote inside a cell"
+            faults.append(Problem(str(path), line, "a quoted cell is not closed rightly", remedy))
+        elif not "".join(cells).strip() or cells == header.names:
+            continue
+        elif len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
+            del cells[width:]
+            if separator != "\t" and "'" in "".join(cells):
+                cells = list(map(unguard_formula, cells))
+            yield line, cells
+        else:
+            what = f"the row has {len(cells)} cells and the header has {width}"
+            remedy = f"give it one for each column, and quote any that holds {separator!r}"
+            faults.append(Problem(str(path), line, what, remedy))
+        if problems is None and len(faults) >= MAX_PROBLEMS:
+            break
+    if problems is None and faults:
+        raise InputError(faults)
+
+
+def preview(
+    path: str | Path, wanted: Sequence[str], options: ReadOptions = DEFAULTS, rows: int = 5
+) -> Preview:
+    """A table's header and first rows. Roles that are missing or ambiguous are left out."""
+    with open_text(path, options) as text:
+        best = max(
+            _possible_headers(text.head),
+            key=lambda row: sum(map(bool, _claims(row[2], wanted, options, ROLES).values())),
+            default=None,
+        )
+        if best is None or not any(_claims(best[2], wanted, options, ROLES).values()):
+            best = _likeliest_header(text.head)
+        if best is None:
+            raise no_header(text.head, path, wanted)
+        claims = _claims(best[2], wanted, options, ROLES)
+        columns = {role: found[0] for role, found in claims.items() if len(found) == 1}
+        header = _header(text.head, *best, columns)
+        first = islice(read_rows(text, path, header, problems=[]), rows)
+        return Preview(header, [cells for _, cells in first])
+
+
+def split_rows(
+    lines: Iterable[str], separator: str, first_line: int = 1, padded: bool = False
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each row's line and cells, which are None where its quotes are wrong."""
+    feed = _Feed(lines)
+    reader = csv.reader(feed, delimiter=separator, strict=True, skipinitialspace=padded)
+    line = first_line
+    while text := feed.next_row():
+        cells: list[str] | None
+        cells = text.split() if separator == " " else text.rstrip("\r\n").split(separator)
+        span = 1
+        if '"' in text:
+            feed.again.appendleft(text)
+            try:
+                cells, span = next(reader), len(feed.taken)
+            except csv.Error:
+                feed.again.extendleft(reversed(feed.taken[1:]))
+                # Programs often write TSV with no quoting, so there a stray quote is just text.
+                cells = cells if separator in "\t " else None
+        yield line, [cell.strip() for cell in cells] if padded and cells else cells
+        line += span
+
+
+class _Feed:
+    """Lines for the csv module, kept so that those after a stray quote can be read again."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = iter(lines)
+        self.again: deque[str] = deque()
+        self.taken: list[str] = []
+
+    def next_row(self) -> str:
+        self.taken.clear()
+        return self.again.popleft() if self.again else next(self._lines, "")
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        self.taken.append(self.again.popleft() if self.again else next(self._lines))
+        return self.taken[-1]
+
+
+def _head_lines(head: str) -> list[str]:
+    return list(islice(io.StringIO(head[:_HEAD_SIZE], newline="\n"), _HEAD_LINES))
+
+
+def _possible_headers(head: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each early line, split in each way that could make it a header."""
+    lines = _head_lines(head)
+    stated = re.match(r'"?sep=([^\w"\r\n])"?\W*?\n', head[:100], re.I)
+    widest_above = dict.fromkeys(stated[1] if stated else _SEPARATORS, 0)
+    for line, text in enumerate(lines, 1):
+        if stated and line == 1:
+            continue
+        for separator, widest in widest_above.items():
+            _, cells = next(split_rows([text], separator, padded=False))
+            filled = sum(bool(cell.strip()) for cell in cells or ())
+            # A title is narrower than the header or stands apart; rows as wide are data.
+            is_first = not widest if separator == " " else widest < filled
+            other_separator = (separator not in "\t " and "\t" in text) or (
+                separator == " " and re.search("[,;|]", text)
+            )
+            if cells and filled > 1 and is_first and not other_separator:
+                yield line, separator, cells
+            if not text.startswith("#"):
+                widest_above[separator] = max(widest, filled) if filled else 0
+
+
+def _likeliest_header(head: str) -> tuple[int, str, list[str]] | None:
+    rows = list(_possible_headers(head))
+    if not rows and head.strip():
+        return 1, ",", [head.strip().partition("\n")[0]]
+    return min(rows, key=lambda row: (row[1] == " ", row[0], -len(row[2])), default=None)
+
+
+def _claims(
+    cells: Sequence[str], wanted: Sequence[str], options: ReadOptions, roles: Roles
+) -> dict[str, list[int]]:
+    """For each role, the columns that could hold it. A column serves one role only."""
+    names = [plain(cell) for cell in cells]
+    claims = {}
+    for role in sorted(wanted, key=lambda role: role not in options.columns):
+        if name := options.columns.get(role):
+            exact = [at for at, cell in enumerate(cells) if cell.strip() == name]
+            claims[role] = exact or [at for at, own in enumerate(names) if own == plain(name) != ""]
+        else:
+            claims[role] = candidates(names, roles.get(role, [plain(role)]))
+        if len(claims[role]) == 1:
+            names[claims[role][0]] = ""
+    return claims
+
+
+def _check_claims(
+    claims: dict[str, list[int]], cells: list[str], path: object, line: int, options: ReadOptions
+) -> None:
+    for role, found in claims.items():
+        if len(found) > 1:
+            names = [cells[at].strip() for at in found]
+            what = f"the columns {' and '.join(map(repr, names))} could each be the {role}"
+            remedy = f"choose with --column ROLE=NAME, such as --column {role}={names[0]}"
+            raise InputError.at(path, line, what, remedy if len(set(names)) > 1 else "rename one")
+        if not found and role in options.columns:
+            what = f"there is no column {options.columns[role]!r}"
+            raise InputError.at(path, line, what, f"give --column one of {', '.join(cells)}")
+
+
+def _header(
+    head: str, line: int, separator: str, cells: list[str], columns: dict[str, int]
+) -> Header:
+    names = [cell.strip() for cell in cells]
+    padded = names != cells and all(cell != cell.strip() for cell in cells[1:] if cell)
+    while not names[-1]:
+        names.pop()
+    below = io.StringIO(head[:_HEAD_SIZE], newline="\n")
+    decimal_comma = separator == ";" or any(
+        _DECIMAL_COMMA.fullmatch(cell) and not _GROUPED.fullmatch(cell)
+        for _, row in split_rows(islice(below, line, None), separator, padded=padded)
+        for cell in row or ()
+    )
+    return Header(line, separator, names, columns, decimal_comma, padded)

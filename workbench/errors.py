@@ -43,3 +43,24 @@ class InputError(WorkbenchError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+def quoted(text: str) -> str:
+    """A value from a file, fit for a message: in quotes, cut short, with control codes shown."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def unmatched_ids(
+    kind: str, one: str, ones: Iterable[str], other: str, others: Iterable[str]
+) -> str:
+    """Say that two sets of ids do not meet, with an example of each.
+
+    As in: no topic id is in both the run (such as 'MB001') and the qrels (such as '1').
+    """
+    first, second = (
+        "which has none"
+        if (example := min(ids, default=None)) is None
+        else f"such as {quoted(example)}"
+        for ids in (ones, others)
+    )
+    return f"no {kind} id is in both {one} ({first}) and {other} ({second})"

@@ -1,0 +1,81 @@
+"""A join with grades: all that a measure needs to know."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.scoring.join import Hits, Indices, Join, Mask, Values
+
+
+@dataclass(frozen=True, eq=False)
+class Graded:
+    """Arrays come by run and topic, or by topic alone where the run makes no difference."""
+
+    join: Join
+    grades: Indices  # for each row of the qrels; negative where the pair is unjudged
+    relevant_from: int = 1
+    version: int = 10  # of trec_eval, which settles how recall levels are rounded
+    # For relative recall: the rows of the qrels that the reference runs found.
+    reference: Mask | None = None
+    cutoff: int | None = None
+    _cuts: dict[int, "Graded"] = field(default_factory=dict, init=False, repr=False)
+
+    def top(self, cutoff: int) -> "Graded":
+        if cutoff not in self._cuts:
+            self._cuts[cutoff] = replace(self, join=self.join.top(cutoff), cutoff=cutoff)
+        return self._cuts[cutoff]
+
+    def judged_only(self) -> "Graded":
+        """With unjudged results taken out and the gaps closed."""
+        hits = replace(self.judged, rank=self.judged.ordinal)
+        return replace(self, join=replace(self.join, hits=hits, lengths=hits.count))
+
+    @property
+    def depth(self) -> Indices | int:
+        """What precision divides by."""
+        return self.cutoff or self.join.lengths
+
+    @cached_property
+    def is_relevant(self) -> Mask:
+        return self.grades >= self.relevant_from
+
+    @property
+    def counts_for_recall(self) -> Mask:
+        return self.is_relevant if self.reference is None else self.is_relevant & self.reference
+
+    @cached_property
+    def relevant(self) -> Hits:
+        return self.hits_among(self.is_relevant)
+
+    @cached_property
+    def judged(self) -> Hits:
+        return self.hits_among(self.grades >= 0)
+
+    @property
+    def recalled(self) -> Hits:
+        return self.relevant if self.reference is None else self.hits_among(self.counts_for_recall)
+
+    @property
+    def found(self) -> Indices:
+        return self.relevant.count
+
+    @cached_property
+    def all_relevant(self) -> Indices:
+        return self.per_topic(self.is_relevant)
+
+    def hits_among(self, rows: Mask) -> Hits:
+        hits = self.join.hits
+        return hits if rows.all() else hits.where(rows[hits.row])
+
+    def per_topic(self, rows: Mask) -> Indices:
+        """How many of each topic's rows of the qrels are marked."""
+        return np.diff(np.searchsorted(np.flatnonzero(rows), self.join.offsets))
+
+    def ideal(self, gains: Values) -> Hits:
+        """The best possible run, given a gain for each row of the qrels."""
+        rows = np.flatnonzero(gains > 0)
+        topics = np.searchsorted(self.join.offsets, rows, side="right") - 1
+        rows = rows[np.lexsort((-gains[rows], topics))]
+        unranked = Hits((1, len(self.join.topics)), topics, rows, rows)
+        return replace(unranked, rank=unranked.ordinal)

@@ -1,0 +1,160 @@
+"""Runs joined to qrels. A join holds no grades, so one serves any grades for the same pairs.
+
+joined = Join.of(runs, qrels)                                # once
+parse_measure("AP").means(Graded(joined, grades))            # for each variant of the grades
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError
+from workbench.rankings import ByTopic, Run
+
+Values = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_CUTS_KEPT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """The results that are in the qrels, in order of run, topic and rank."""
+
+    shape: tuple[int, int]  # runs, topics
+    ranking: Indices  # the run's index × the number of topics + the topic's index
+    rank: Indices
+    row: Indices  # of the qrels
+
+    def where(self, keep: Mask) -> "Hits":
+        kept = np.flatnonzero(keep)
+        return Hits(self.shape, self.ranking[kept], self.rank[kept], self.row[kept])
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Where each ranking's hits start, and then where the last one's end."""
+        return np.searchsorted(self.ranking, np.arange(self.shape[0] * self.shape[1] + 1))
+
+    @property
+    def count(self) -> Indices:
+        return np.diff(self.starts).reshape(self.shape)
+
+    @property
+    def topic(self) -> Indices:
+        return self.ranking % self.shape[1]
+
+    @cached_property
+    def ordinal(self) -> Indices:
+        """For each hit, how many of these hits its ranking has down to it."""
+        return np.arange(1, len(self.rank) + 1) - self.starts[self.ranking]
+
+    def running(self, values: Values | Mask) -> Values:
+        """For each hit, the sum of its ranking's values down to it."""
+        sums = np.concatenate([[0.0], np.cumsum(values)])
+        return sums[1:] - sums[self.starts[self.ranking]]
+
+    def total(self, values: Values) -> Values:
+        """Each ranking's sum, added from the top down as trec_eval adds it."""
+        sums = np.bincount(self.ranking, values, self.shape[0] * self.shape[1])
+        return sums.astype(np.float64).reshape(self.shape)
+
+    def greatest(self, values: Values) -> Values:
+        """Each ranking's greatest value, or 0."""
+        greatest = np.zeros(self.shape)
+        np.maximum.at(greatest.reshape(-1), self.ranking, values)
+        return greatest
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    """Where each of some runs ranks each pair of the qrels."""
+
+    runs: tuple[str, ...]
+    topics: tuple[str, ...]  # of the qrels
+    offsets: Indices  # of the qrels
+    lengths: Indices  # results for each run and topic
+    hits: Hits
+    other_topics: tuple[tuple[str, ...], ...]  # for each run, its topics that the qrels lack
+    _cuts: dict[int, "Join"] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, runs: Iterable[Run], qrels: ByTopic) -> "Join":
+        return cls.stack([cls.of_run(run, qrels) for run in runs], qrels)
+
+    @classmethod
+    def of_run(cls, run: Run, qrels: ByTopic) -> "Join":
+        index_of = {topic: index for index, topic in enumerate(qrels.topics)}
+        in_qrels = np.array([index_of.get(topic, -1) for topic in run.topics], dtype=np.int64)
+        lengths = np.zeros((1, len(qrels.topics)), dtype=np.int64)
+        lengths[0, in_qrels[in_qrels >= 0]] = np.diff(run.offsets)[in_qrels >= 0]
+
+        rows = qrels.find(run)
+        found = np.flatnonzero(rows >= 0)
+        counts = np.diff(np.searchsorted(found, run.offsets))
+        ranks = found + 1 - np.repeat(run.offsets[:-1], counts)
+        hits = Hits((1, len(qrels.topics)), np.repeat(in_qrels, counts), ranks, rows[found])
+        others = tuple(topic for topic in run.topics if topic not in index_of)
+        return cls((run.name,), qrels.topics, qrels.offsets, lengths, hits, (others,))
+
+    @classmethod
+    def stack(cls, joins: Sequence["Join"], qrels: "ByTopic | Join") -> "Join":
+        """Several joins to the same qrels, as one."""
+        runs = tuple(run for join in joins for run in join.runs)
+        shape = (len(runs), len(qrels.topics))
+        firsts = np.cumsum([0, *(join.lengths.size for join in joins)])
+        hits = Hits(
+            shape,
+            _chain(join.hits.ranking + first for join, first in zip(joins, firsts, strict=False)),
+            _chain(join.hits.rank for join in joins),
+            _chain(join.hits.row for join in joins),
+        )
+        lengths = _chain(join.lengths.reshape(-1) for join in joins).reshape(shape)
+        others = tuple(topics for join in joins for topics in join.other_topics)
+        return cls(runs, qrels.topics, qrels.offsets, lengths, hits, others)
+
+    def select(self, runs: Iterable[str]) -> "Join":
+        """The named runs alone, in the order given."""
+        return Join.stack([self._single(self.runs.index(run)) for run in runs], self)
+
+    def top(self, depth: int) -> "Join":
+        """Each ranking's first results. The last few cuts are kept, for grading again."""
+        cut = self._cuts.get(depth)
+        if cut is None:
+            if len(self._cuts) >= _CUTS_KEPT:
+                self._cuts.clear()
+            hits = self.hits.where(self.hits.rank <= depth)
+            cut = replace(self, hits=hits, lengths=np.minimum(self.lengths, depth))
+            self._cuts[depth] = cut
+        return cut
+
+    def retrieved(self) -> Mask:
+        """For each row of the qrels, whether any of the runs has it."""
+        return np.bincount(self.hits.row, minlength=self.offsets[-1]) > 0
+
+    def require_shared_topics(self) -> None:
+        """Refuse a run that has no topic of the qrels, which means that their ids differ."""
+        for run, lengths, others in zip(self.runs, self.lengths, self.other_topics, strict=True):
+            if not lengths.any():
+                raise WorkbenchError(
+                    f"{run}: none of its topics ({', '.join(others[:3])}) is in the qrels "
+                    f"({', '.join(self.topics[:3])}); check that both write their ids alike"
+                )
+
+    def _single(self, index: int) -> "Join":
+        hits, width, run = self.hits, len(self.topics), slice(index, index + 1)
+        own = slice(hits.starts[index * width], hits.starts[(index + 1) * width])
+        return replace(
+            self,
+            runs=self.runs[run],
+            lengths=self.lengths[run],
+            hits=Hits((1, width), hits.ranking[own] - index * width, hits.rank[own], hits.row[own]),
+            other_topics=self.other_topics[run],
+        )
+
+
+def _chain(arrays: Iterable[Indices]) -> Indices:
+    return np.concatenate([np.zeros(0, dtype=np.int64), *arrays])

@@ -1,0 +1,62 @@
+"""What a measure is, and the one list of them. The formulas are in `binary` and `gains`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.scoring.join import Values
+
+Formula = TypeVar("Formula", bound=Callable[..., Any])
+
+
+class At(Enum):
+    """What follows the @ in a measure's name."""
+
+    NOTHING = ""
+    CUTOFF = "@k"
+    ANY_CUTOFF = "[@k]"
+    LEVEL = "@x"
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`formula` takes a `Graded`, cut at the cutoff if there is one, and then any level.
+
+    Its keyword-only arguments are the measure's parameters.
+    """
+
+    name: str
+    about: str
+    formula: Callable[..., Any]
+    at: At = At.NOTHING
+    unit: Literal["fraction", "percent", "number"] = "fraction"
+    summary: Literal["mean", "sum", "geometric"] = "mean"
+    uses_recall: bool = False
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.formula.__kwdefaults__ or {}
+
+
+DEFINITIONS: dict[str, Definition] = {}
+
+
+def measure(
+    name: str, about: str, at: At = At.NOTHING, **traits: Any
+) -> Callable[[Formula], Formula]:
+    def register(formula: Formula) -> Formula:
+        DEFINITIONS[name] = Definition(name, about, formula, at, **traits)
+        return formula
+
+    return register
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Values:
+    """Division in which dividing by zero gives zero."""
+    zeros = np.zeros(np.broadcast_shapes(np.shape(above), np.shape(below)))
+    np.divide(above, below, out=zeros, where=np.not_equal(below, 0))
+    return zeros

@@ -1,0 +1,91 @@
+"""The documents that a strategy may choose from: the top of every run, topic by topic."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.rankings import Run
+
+DEFAULT_CANDIDATES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class TopicCandidates:
+    """One topic's candidates, numbered by best rank, then by how many runs return them.
+
+    `run`, `rank` and `candidate` have a row for each result, ordered by run and then by rank.
+    """
+
+    numbers: dict[str, int]
+    documents: list[str]
+    best_rank: NDArray[np.int32]
+    run_count: int  # of the campaign, including runs that lack this topic
+    run: NDArray[np.int32]
+    rank: NDArray[np.int32]
+    candidate: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, rankings: Mapping[int, list[str]], run_count: int) -> "TopicCandidates":
+        """From each run's number to its documents, best first."""
+        results = list(chain.from_iterable(rankings.values()))
+        by_id = {document: place for place, document in enumerate(sorted(set(results)))}
+        place = np.fromiter(map(by_id.__getitem__, results), np.int32, len(results))
+        lengths = [len(ranking) for ranking in rankings.values()]
+        rank = np.concatenate([np.arange(1, length + 1, dtype=np.int32) for length in lengths])
+        best_rank = np.full(len(by_id), rank.max())
+        np.minimum.at(best_rank, place, rank)
+        order = np.lexsort((-np.bincount(place), best_rank))
+        documents = np.array(list(by_id), dtype=object)[order].tolist()
+        return cls(
+            numbers={document: number for number, document in enumerate(documents)},
+            documents=documents,
+            best_rank=best_rank[order],
+            run_count=run_count,
+            run=np.repeat(np.array(list(rankings), dtype=np.int32), lengths),
+            rank=rank,
+            candidate=np.argsort(order).astype(np.int32)[place],
+        )
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def sum_by_candidate(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
+        """Add up a value that each result has."""
+        return np.asarray(np.bincount(self.candidate, values, len(self)), dtype=np.float64)
+
+    def sum_by_run(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
+        return np.asarray(np.bincount(self.run, values, self.run_count), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    topics: dict[str, TopicCandidates]  # in ascending order
+    run_count: int
+    depth: int  # of the deepest run, after cutting
+
+    @classmethod
+    def of(cls, runs: Iterable[Run], depth: int = DEFAULT_CANDIDATES) -> "Candidates":
+        # Runs are numbered by their content, so that names and file order break no tie.
+        tops = sorted((run.top(depth) for run in runs), key=_fingerprint)
+        rankings: defaultdict[str, dict[int, list[str]]] = defaultdict(dict)
+        for number, top in enumerate(tops):
+            documents = top.documents.tolist()
+            for topic, (start, end) in zip(top.topics, pairwise(top.offsets.tolist()), strict=True):
+                rankings[topic][number] = documents[start:end]
+        topics = {
+            topic: TopicCandidates.of(rankings.pop(topic), len(tops)) for topic in sorted(rankings)
+        }
+        deepest = max((int(topic.rank.max()) for topic in topics.values()), default=0)
+        return cls(topics, len(tops), deepest)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.topics.values()))
+
+
+def _fingerprint(run: Run) -> tuple[bytes, tuple[str, ...], list[int]]:
+    return blake2b(run.documents.to_bytes()).digest(), run.topics, run.offsets.tolist()

@@ -1,0 +1,25 @@
+"""Every strategy by name, for commands, forms, docs and errors."""
+
+from workbench.errors import WorkbenchError
+from workbench.pooling import published
+from workbench.pooling.learned import Learned
+from workbench.pooling.strategy import Strategy
+
+STRATEGIES: dict[str, type[Strategy]] = {
+    strategy.name: strategy
+    for strategy in (
+        published.Depth,
+        published.RankBiased,
+        published.ReciprocalRank,
+        published.MoveToFront,
+        published.MaxMean,
+        published.Hedge,
+        Learned,
+    )
+}
+
+
+def strategy_named(name: str) -> type[Strategy]:
+    if name not in STRATEGIES:
+        raise WorkbenchError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+    return STRATEGIES[name]

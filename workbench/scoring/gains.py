@@ -96,4 +96,5 @@ def _discounted(hits: Hits, gain: Values) -> Values:
 
 def _ideal_at(ideal: Hits, hits: Hits) -> Indices:
     """For each hit, the place in `ideal` with the same topic and rank, or its topic's last."""
-    return np.minimum(ideal.starts[hits.topic] + hits.rank, ideal.starts[hits.topic + 1]) - 1
+    first, end = ideal.starts[hits.topic], ideal.starts[hits.topic + 1]
+    return np.asarray(np.minimum(first + hits.rank, end) - 1)

@@ -55,7 +55,7 @@ class Hits:
     def running(self, values: Values | Mask) -> Values:
         """For each hit, the sum of its ranking's values down to it."""
         sums = np.concatenate([[0.0], np.cumsum(values)])
-        return sums[1:] - sums[self.starts[self.ranking]]
+        return np.asarray(sums[1:] - sums[self.starts[self.ranking]])
 
     def total(self, values: Values) -> Values:
         """Each ranking's sum, added from the top down as trec_eval adds it."""

@@ -55,7 +55,7 @@ class Measure:
         if not values.shape[-1]:
             return np.zeros(values.shape[:-1])
         # np.sum adds in another order than trec_eval, which can change the fourth decimal.
-        total = np.cumsum(values, axis=-1)[..., -1]
+        total: Values = np.cumsum(values, axis=-1)[..., -1]
         if summary == "sum":
             return total
         mean = total / values.shape[-1]

@@ -51,7 +51,7 @@ def _parse(text: str) -> list[Measure]:
         raise WorkbenchError(f"{text!r} is not a measure; choose from {choices}")
     definition = DEFINITIONS[_NAMES[match[1].lower()]]
     try:
-        at = match[3] and (float if definition.at is At.LEVEL else int)(match[3])
+        at = (float if definition.at is At.LEVEL else int)(match[3]) if match[3] else None
         parameters = _parameters(match[2] or "")
     except (SyntaxError, ValueError, TypeError):
         raise WorkbenchError(f"cannot read the measure {text}; write it like P(rel=2)@10") from None

@@ -1,0 +1,71 @@
+"""Bar charts, of amounts or of differences."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.charts import svg
+from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler, title_below
+
+_BOTTOM = 260
+_WIDEST_BAR = 48
+_LONGEST_NAME = 90
+_SMALL_FONT = 11
+_MOST_BARS = 500
+
+
+class Bar(NamedTuple):
+    name: str
+    value: float
+
+
+def bar_chart(title: str, bars: Sequence[Bar], x_title: str, y: Axis) -> str:
+    """Bars rise or hang from zero. Names are written where they fit, and are always tooltips."""
+    up = Ruler(y, (bar.value for bar in bars))
+    if len(bars) > _MOST_BARS:
+        # More would be thinner than a pixel, so an even sample is drawn, with both ends.
+        bars = [bars[step * (len(bars) - 1) // (_MOST_BARS - 1)] for step in range(_MOST_BARS)]
+    left, zero = up.margin, up.place(0, _BOTTOM, PLOT_TOP)
+    slot = (PLOT_RIGHT - left) / max(len(bars), 1)
+    width = min(slot * 0.8, _WIDEST_BAR) if slot > 3 else slot
+    middles = [left + (index + 0.5) * slot for index in range(len(bars))]
+    parts = up.upright(_BOTTOM)
+    for bar, middle in zip(bars, middles, strict=True):
+        end = up.place(bar.value, _BOTTOM, PLOT_TOP)
+        parts.append(
+            svg.element(
+                "rect",
+                svg.tooltip(f"{bar.name}: {y.write(bar.value)}"),
+                x=middle - width / 2,
+                y=min(end, zero),
+                width=width,
+                height=max(abs(end - zero), 0.5),
+                fill=svg.COLOURS[1 if bar.value < 0 else 0],
+            )
+        )
+    names, room = _names([bar.name for bar in bars], middles, slot)
+    below = _BOTTOM + room + svg.LINE_HEIGHT
+    return svg.chart(title, below + 12, [*parts, *names, title_below(x_title, left, below)])
+
+
+def _names(names: Sequence[str], middles: Sequence[float], slot: float) -> tuple[list[str], float]:
+    """Level if they fit, else on their sides, else left out; and the height that they take."""
+    if slot < _SMALL_FONT - 1:
+        return [], 0
+    short = [svg.shortened(name, max(slot - 4, _LONGEST_NAME)) for name in names]
+    placed = zip(short, middles, strict=True)
+    widest = max(map(svg.text_width, short), default=0)
+    if widest < slot:
+        return [svg.label(name, x, _BOTTOM + 14, "middle", opacity=0.75) for name, x in placed], 16
+    turned = [
+        svg.label(
+            name,
+            -_BOTTOM - 6,
+            x,
+            "end",
+            opacity=0.75,
+            font_size=_SMALL_FONT,
+            transform="rotate(-90)",
+        )
+        for name, x in placed
+    ]
+    return turned, widest * _SMALL_FONT / svg.FONT_SIZE + 4

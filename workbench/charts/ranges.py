@@ -1,0 +1,40 @@
+"""Dot-and-range charts: a row for each thing, with its value and how far that could move."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.charts import svg
+from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler
+
+_LONGEST_NAME = 180
+
+
+class Range(NamedTuple):
+    name: str
+    value: float
+    low: float
+    high: float
+
+
+def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
+    across = Ruler(x, (value for row in ranges for value in (row.value, row.low, row.high)))
+    names = [svg.shortened(row.name, _LONGEST_NAME) for row in ranges]
+    left = max(map(svg.text_width, names), default=0) + 16
+    bottom = PLOT_TOP + len(ranges) * svg.LINE_HEIGHT
+    parts, colour = across.across(left, bottom), svg.COLOURS[0]
+    for index, (name, row) in enumerate(zip(names, ranges, strict=True)):
+        y = PLOT_TOP + (index + 0.5) * svg.LINE_HEIGHT
+        dot, low, high = (across.place(value, left, PLOT_RIGHT) for value in row[1:])
+        said = f"{row.name}: {x.write(row.value)} ({x.write(row.low)} to {x.write(row.high)})"
+        parts.append(
+            svg.element(
+                "g",
+                svg.tooltip(said),
+                svg.label(name, left - 12, y, "end"),
+                svg.element(
+                    "rect", x=low, y=y - 3, width=high - low, height=6, fill=colour, opacity=0.4
+                ),
+                svg.element("circle", cx=dot, cy=y, r=4, fill=colour),
+            )
+        )
+    return svg.chart(title, bottom + 48, parts)

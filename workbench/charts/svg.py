@@ -1,0 +1,100 @@
+"""SVG elements, and the colours and sizes that all charts share."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+
+WIDTH = 560
+FONT_SIZE = 13
+LINE_HEIGHT = 20
+# Mid-tones, to show on white and on black. Lines also differ in marker and dash.
+COLOURS = (
+    "#2b7bd0",
+    "#e07b00",
+    "#009e73",
+    "#cc5fa0",
+    "#4fb0e0",
+    "#d0452b",
+    "#8a6fd6",
+    "#a89b1f",
+    "#a0694b",
+    "#7f8c99",
+)
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def element(name: str, *children: str, **attributes: str | float) -> str:
+    """`children` are markup. An underscore in an attribute's name stands for a hyphen."""
+    written = "".join(
+        f' {key.replace("_", "-")}="{_text(v) if isinstance(v, str) else round(float(v), 2)}"'
+        for key, v in attributes.items()
+    )
+    return f"<{name}{written}>{''.join(children)}</{name}>"
+
+
+def label(words: str, x: float, y: float, anchor: str = "start", **attributes: str | float) -> str:
+    """Text whose middle is at height `y`."""
+    baseline = y + FONT_SIZE * 0.35
+    return element("text", _text(words), x=x, y=baseline, text_anchor=anchor, **attributes)
+
+
+def tooltip(words: str) -> str:
+    return element("title", _text(words))
+
+
+def rule(x1: float, y1: float, x2: float, y2: float, opacity: float) -> str:
+    return element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke="currentColor", opacity=opacity)
+
+
+def chart(title: str, height: float, parts: Iterable[str]) -> str:
+    return element(
+        "svg",
+        tooltip(title),
+        *parts,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {WIDTH} {height:.0f}",
+        width=str(WIDTH),
+        height=f"{height:.0f}",
+        role="img",
+        aria_label=title,
+        fill="currentColor",
+        font_family="system-ui, sans-serif",
+        font_size=FONT_SIZE,
+        **{"class": "chart"},
+    )
+
+
+def sheet(title: str, charts: Iterable[tuple[str, str]]) -> str:
+    """Several charts in one file, one below another, each under its heading."""
+    parts, y = [], 0.0
+    for heading, drawn in charts:
+        parts.append(label(heading, WIDTH / 2, y + LINE_HEIGHT, "middle", font_weight="bold"))
+        y += 2 * LINE_HEIGHT
+        parts.append(element("g", drawn, transform=f"translate(0 {y:.0f})"))
+        y += int(drawn.partition(' height="')[2].partition('"')[0])
+    return chart(title, y + LINE_HEIGHT, parts)
+
+
+def text_width(words: str) -> float:
+    """An estimate, since the reader's font is unknown."""
+    return FONT_SIZE * sum(map(_letter_width, words))
+
+
+def shortened(words: str, width: float) -> str:
+    """Cut in the middle, as the names of related runs differ at the end."""
+    kept, short = min(len(words), 120), words
+    while kept > 1 and text_width(short) > width:
+        kept -= 1
+        short = f"{words[: kept // 2]}…{words[-(kept - kept // 2) :]}"
+    return short
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    return 0.72 if letter.isupper() else 0.58
+
+
+def _text(words: str) -> str:
+    return escape(_NOT_XML.sub(" ", words))

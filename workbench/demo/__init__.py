@@ -1,0 +1,1 @@
+"""A small sample campaign, with model-written text and model-labelled grades."""

@@ -8,8 +8,8 @@ from workbench.records import SCALES, Pair
 from workbench.seeded import draw
 
 JUDGED_TOPICS = frozenset({"102", "103", "105", "106", "108", "109"})
-COVERAGE = 0.85  # the share of those topics' pairs that each assessor judges
-SLIPS = 0.06  # how often a pair that is not borderline is graded one off
+COVERAGE = 0.9  # the share of those topics' pairs that each assessor judges
+SLIPS = 0.15  # how often a pair that is not borderline is graded one off
 
 
 class Assessor(NamedTuple):

@@ -14,8 +14,7 @@ from workbench.records import Document, Topic
 Scores = dict[str, float]
 
 MOST_RESULTS = 30
-FEEDBACK_DOCUMENTS = 5
-FEEDBACK_WORDS = 12
+FEEDBACK_DOCUMENTS = 10
 FUSION_OFFSET = 60
 STOP_WORDS = re.compile(
     r"\b(a|an|and|are|at|be|by|can|do|does|for|from|how|i|in|is|it|its|my|of|on|or|that|the"
@@ -34,10 +33,10 @@ RANKERS = (
     Ranker("bm25-long", "team-baseline", "BM25 on the topic's title and description"),
     Ranker("all-words", "team-exact", "only documents that hold every word of the topic's title"),
     Ranker("titles-only", "team-exact", "BM25 on the documents' titles alone"),
-    Ranker("stemmed", "team-expansion", "bm25-long with Porter stemming"),
-    Ranker("feedback", "team-expansion", "stemmed, with words added from its own top results"),
-    Ranker("char-ngrams", "team-hybrid", "TF-IDF on pieces of words, which suits Korean"),
-    Ranker("fusion", "team-hybrid", "reciprocal rank fusion of feedback and char-ngrams"),
+    Ranker("char-ngrams", "team-ngrams", "TF-IDF on pieces of words, which suits Korean"),
+    Ranker("feedback", "team-ngrams", "documents that are like the top results of char-ngrams"),
+    Ranker("stemmed", "team-hybrid", "bm25-long with Porter stemming"),
+    Ranker("fusion", "team-hybrid", "reciprocal rank fusion of stemmed and feedback"),
 )
 
 
@@ -66,26 +65,24 @@ class _Engine:
                 f"INSERT INTO {index} VALUES (?, ?, ?)",
                 [(document.id, document.title, document.text) for document in documents],
             )
-        words = {d.id: _words(f"{d.title} {d.text}") for d in documents}
-        self.word_vectors = _tf_idf(words)
-        self.ngram_vectors = _tf_idf({doc_id: _ngrams(words[doc_id]) for doc_id in words})
+        self.vectors = _tf_idf({d.id: _ngrams(_words(f"{d.title} {d.text}")) for d in documents})
 
     def search(self, topic: Topic) -> dict[str, Scores]:
         """Each ranker's scores, by its name."""
         short = _words(topic.title)
         long = short + _words(str(topic.fields["description"]))
         stemmed = self._bm25("stems", _any_of(long))
-        feedback = self._bm25("stems", _any_of(long + self._telling_words(stemmed)))
         char_ngrams = self._ngram_scores(long)
+        feedback = self._like(_best_first(char_ngrams)[:FEEDBACK_DOCUMENTS])
         return {
             "bm25": self._bm25("plain", _any_of(short)),
             "bm25-long": self._bm25("plain", _any_of(long)),
             "all-words": self._bm25("stems", " AND ".join(f'"{word}"*' for word in short)),
             "titles-only": self._bm25("plain", f"title: ({_any_of(short)})"),
-            "stemmed": stemmed,
-            "feedback": feedback,
             "char-ngrams": char_ngrams,
-            "fusion": _fuse(feedback, char_ngrams),
+            "feedback": feedback,
+            "stemmed": stemmed,
+            "fusion": _fuse(stemmed, feedback),
         }
 
     def _bm25(self, index: str, query: str) -> Scores:
@@ -93,20 +90,21 @@ class _Engine:
         sql = f"SELECT id, -bm25({index}) FROM {index} WHERE {index} MATCH ?"
         return dict(self.connection.execute(sql, [query]))
 
-    def _telling_words(self, scores: Scores) -> list[str]:
-        """The words that weigh most in the best documents."""
-        weights: Scores = defaultdict(float)
-        for doc_id in _best_first(scores)[:FEEDBACK_DOCUMENTS]:
-            for word, weight in self.word_vectors[doc_id].items():
-                weights[word] += weight
-        return _best_first(weights)[:FEEDBACK_WORDS]
-
     def _ngram_scores(self, words: list[str]) -> Scores:
-        query = _ngrams(words)
+        query = Counter(_ngrams(words))
+        scores = {doc_id: _dot(query, vector) for doc_id, vector in self.vectors.items()}
+        return {doc_id: score for doc_id, score in scores.items() if score}
+
+    def _like(self, examples: list[str]) -> Scores:
+        """Each document's summed likeness to the examples."""
+        total: Scores = defaultdict(float)
+        for doc_id in examples:
+            for ngram, weight in self.vectors[doc_id].items():
+                total[ngram] += weight
+        # An example's likeness to itself, which is 1, would keep it on top however odd it is.
         return {
-            doc_id: score
-            for doc_id, vector in self.ngram_vectors.items()
-            if (score := sum(vector.get(ngram, 0.0) for ngram in query))
+            doc_id: _dot(vector, total) - (doc_id in examples)
+            for doc_id, vector in self.vectors.items()
         }
 
 
@@ -140,6 +138,10 @@ def _tf_idf(terms: Mapping[str, list[str]]) -> dict[str, Scores]:
         length = math.hypot(*weights.values())
         vectors[doc_id] = {term: weight / length for term, weight in weights.items()}
     return vectors
+
+
+def _dot(one: Mapping[str, float], other: Mapping[str, float]) -> float:
+    return math.fsum(weight * other.get(term, 0) for term, weight in one.items())
 
 
 def _fuse(*rankings: Scores) -> Scores:

@@ -1,0 +1,134 @@
+"""Lines of fields with no header, as in TREC's files, split in the raw bytes with numpy."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.formats.decimals import WIDEST, parse_decimals
+from workbench.formats.report import Report
+from workbench.ids import SLACK, Ids
+
+_TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
+_FIELD = re.compile(r"[^\t-\r ]+")
+
+
+class Shape(NamedTuple):
+    """How the lines of a file divide into fields."""
+
+    width: int
+    by_tabs: bool = False  # in a line with tabs, spaces belong to the field
+    surplus: bool = False  # fields past `width` are ignored
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The well-formed lines of one piece of a file."""
+
+    buffer: NDArray[np.uint8]
+    starts: NDArray[np.int64]  # a row for each line, a column for each field
+    lengths: NDArray[np.int64]
+    lines: NDArray[np.int64]  # counted from the piece's start
+    line_count: int
+
+    def column(self, field: int) -> Ids:
+        return Ids(self.buffer, self.starts[:, field].copy(), self.lengths[:, field].copy())
+
+    def numbers(self, field: int) -> NDArray[np.float64]:
+        return parse_decimals(self.column(field))
+
+
+def data_lines(head: str) -> Iterator[tuple[int, str]]:
+    """The lines at the start of a file that are neither blank nor comments, with their numbers."""
+    for number, line in enumerate(io.StringIO(head, newline="\n"), 1):
+        if (first := _FIELD.search(line)) and not first[0].startswith("#"):
+            yield number, line
+
+
+def split_line(line: str, by_tabs: bool) -> list[str]:
+    """One line's fields, for telling a file's shape."""
+    if by_tabs:
+        return [cell.strip() for cell in line.split("\t") if _FIELD.search(cell)]
+    return _FIELD.findall(line)
+
+
+def split_fields(piece: bytes, shape: Shape, report: Report, remedy: str) -> Fields:
+    """Skip blank lines and comments, and report lines with the wrong number of fields."""
+    ending = b"" if piece.endswith(b"\n") else b"\n"
+    buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
+    gaps, kinds = _find_gaps(buffer[: -len(SLACK)], report)
+
+    # A field lies between two gaps that are not neighbours.
+    starts = gaps[:-1] + 1
+    lengths = gaps[1:] - starts
+    line_ends = np.flatnonzero(kinds == _NEWLINE)  # as the number of fields up to each
+    if shape.by_tabs and (kinds[1:] == _SPACE).any():
+        _join_at_spaces(starts, lengths, kinds, line_ends)
+    if not lengths.all():
+        filled = np.flatnonzero(lengths > 0)
+        starts, lengths = starts[filled], lengths[filled]
+        line_ends = np.searchsorted(filled, line_ends)
+
+    counts = np.diff(line_ends, prepend=0)
+    firsts = line_ends - counts
+    lines = np.arange(1, len(counts) + 1)
+    is_data = counts > 0
+    if b"#" in piece:
+        is_data[is_data] = buffer[starts[firsts[is_data]]] != ord("#")
+    fits = counts >= shape.width if shape.surplus else counts == shape.width
+    report.errors(
+        lines,
+        is_data & ~fits,
+        lambda row: f"the line has {count_of_fields(counts[row])}, not {shape.width}",
+        remedy,
+    )
+    kept = is_data & fits
+    if not kept.all() or len(starts) != len(lines) * shape.width:
+        fields = firsts[kept, None] + np.arange(shape.width)
+        starts, lengths, lines = starts[fields], lengths[fields], lines[kept]
+    grid = (len(lines), shape.width)
+    return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines, len(counts))
+
+
+def count_of_fields(count: int) -> str:
+    return "1 field" if count == 1 else f"{count} fields"
+
+
+def _find_gaps(
+    text: NDArray[np.uint8], report: Report
+) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Where the white space is, and which byte each is. Other control codes are part of a field."""
+    gaps = np.flatnonzero(text <= _SPACE)
+    kinds = text.take(gaps)
+    is_gap = (kinds == _SPACE) | (kinds - np.uint8(_TAB) <= _RETURN - _TAB)
+    if not is_gap.all():
+        lines = np.unique(1 + np.cumsum(kinds == _NEWLINE)[kinds == 0])
+        remedy = "the file may be damaged, so make it again"
+        report.errors(lines, lines > 0, lambda _: "the line holds a NUL byte", remedy)
+        is_gap |= kinds == 0
+        gaps, kinds = gaps[is_gap], kinds[is_gap]
+    return gaps, kinds
+
+
+def _join_at_spaces(
+    starts: NDArray[np.int64],
+    lengths: NDArray[np.int64],
+    kinds: NDArray[np.uint8],
+    line_ends: NDArray[np.int64],
+) -> None:
+    """In lines with a tab, stretch each field up to the next tab and empty those it swallows."""
+    filled = np.flatnonzero(lengths > 0)
+    is_tab = kinds == _TAB
+    cells = np.cumsum(is_tab | (kinds == _NEWLINE))[filled]
+    has_tab = np.diff(np.cumsum(is_tab)[line_ends], prepend=0) > 0
+    joins = np.zeros(len(filled) + 1, np.bool_)
+    joins[1:-1] = cells[1:] == cells[:-1]
+    joins[:-1] &= has_tab[np.searchsorted(line_ends, filled, side="right")]
+    heads, tails = filled[~joins[:-1]], filled[~joins[1:]]
+    stretched = starts[tails] + lengths[tails] - starts[heads]
+    lengths[:] = 0
+    lengths[heads] = stretched

@@ -1,0 +1,135 @@
+"""What files of runs and files of grades share: telling the format, and JSON and table cells."""
+
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from workbench.errors import InputError, Problem, quoted
+from workbench.formats.decimals import parse_decimal
+from workbench.formats.fields import Shape, data_lines, split_line
+from workbench.formats.options import ReadOptions
+from workbench.formats.report import Report
+from workbench.formats.source import MAX_WHOLE_FILE, MB, check_id, read_pieces
+from workbench.formats.table import Header, read_rows
+
+PIECE = 2 * MB
+_HEAD = 1 << 16
+_SAMPLE_LINES = 30
+
+# Says whether a line's fields are those of a format with no header.
+Fits = Callable[[list[str]], bool]
+
+
+class PairFile:
+    """A file opened once, so that it may be a pipe. `head` is its start."""
+
+    def __init__(self, path: str | Path, options: ReadOptions) -> None:
+        self.path = path
+        self.report = Report(path)
+        pieces = read_pieces(path, options, PIECE)
+        first = next(pieces, b"")
+        self.head = first[:_HEAD].decode(errors="ignore")  # the cut may halve a character
+        self.pieces: Iterator[bytes] = chain([first], pieces)
+        self._sample = list(islice(data_lines(self.head), _SAMPLE_LINES))
+
+    def is_json(self) -> bool:
+        return re.match(r"\s*[\[{]", self.head, re.ASCII) is not None
+
+    def is_empty(self) -> bool:
+        return not self._sample and len(self.head.encode()) < _HEAD - 4
+
+    def first_line(self) -> tuple[int, str]:
+        """The first line that is neither blank nor a comment, with its number."""
+        return self._sample[0] if self._sample else (1, "")
+
+    def plain_shape(self, fits: Fits, tabs: bool = True) -> Shape | None:
+        """The shape of a file that plainly starts with data. One line alone could be a title."""
+        shapes = {_shape(line, fits, tabs) for _, line in self._sample[:2]}
+        return shapes.pop() if len(shapes) == 1 else None
+
+    def likely_shape(self, fits: Fits, tabs: bool = True) -> Shape | None:
+        """The shape that most early lines have, against which the others are reported."""
+        shapes = Counter(filter(None, (_shape(line, fits, tabs) for _, line in self._sample)))
+        return shapes.most_common(1)[0][0] if shapes else None
+
+    def table_rows(self, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line and its cells by role, less the rows whose ids are faulty."""
+        problems: list[Problem] = []
+        lines = map(bytes.decode, chain.from_iterable(map(io.BytesIO, self.pieces)))
+        columns = header.columns.items()
+        for line, cells in read_rows(lines, self.path, header, problems):
+            row = {role: cells[at] for role, at in columns}
+            if self._are_ids(row["topic"], row["document"], line):
+                yield line, row
+        self._report(problems)
+
+    def json_rows(self, role: str) -> Iterator[tuple[str, str, str]]:
+        """Each topic, document and number as written, from {topic: {document: number}}."""
+        from workbench.formats.json_text import parse_json
+
+        # Keys are kept as pairs, so that a repeated one is seen.
+        nested = parse_json(self._whole_text(), self.path, tuple)
+        remedy = f'write it as {{"topic": {{"document": {role}}}}}'
+        if not isinstance(nested, tuple):
+            raise InputError.at(self.path, None, "the JSON is not an object of topics", remedy)
+        for topic, documents in nested:
+            if not isinstance(documents, tuple):
+                self.report.error(0, f"topic {quoted(topic)} holds no object of documents", remedy)
+                continue
+            for document, number in documents:
+                if not isinstance(number, str):
+                    self.report.error(0, f"{pair_name(topic, document)} has no number", remedy)
+                elif self._are_ids(topic, document, 0):
+                    yield topic, document, number
+
+    def _whole_text(self) -> str:
+        whole = bytearray()
+        for piece in self.pieces:
+            whole += piece
+            if len(whole) > MAX_WHOLE_FILE:
+                what = f"the JSON is longer than the limit of {MAX_WHOLE_FILE // MB} MB"
+                raise InputError.at(self.path, None, what, "give it as lines of fields")
+        return whole.decode()
+
+    def _are_ids(self, topic: str, document: str, line: int) -> bool:
+        try:
+            check_id(topic, "topic", self.path, line)
+            check_id(document, "document", self.path, line)
+        except InputError as error:
+            self._report(error.problems)
+            return False
+        return True
+
+    def _report(self, problems: Sequence[Problem]) -> None:
+        for problem in problems:
+            self.report.error(problem.line or 0, problem.what, problem.remedy)
+
+
+def pair_name(topic: str, document: str) -> str:
+    return f"document {quoted(document)} of topic {quoted(topic)}"
+
+
+def cell_number(header: Header, cell: str) -> float:
+    """NaN stands for what is no number."""
+    try:
+        return header.number(cell)
+    except ValueError:
+        return math.nan
+
+
+def has_number_at(places: Mapping[int, int]) -> Fits:
+    """`places` goes from each allowed number of fields to the field that must be a number."""
+    return lambda fields: (
+        len(fields) in places and not math.isnan(parse_decimal(fields[places[len(fields)]]))
+    )
+
+
+def _shape(line: str, fits: Fits, tabs: bool) -> Shape | None:
+    for by_tabs in (True, False) if tabs else (False,):
+        if fits(fields := split_line(line, by_tabs)):
+            return Shape(len(fields), by_tabs)
+    return None

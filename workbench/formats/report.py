@@ -1,0 +1,66 @@
+"""All the problems of one file, with only the first few of each kind."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import InputError, Problem
+
+MOST_OF_A_KIND = 10
+
+
+class Report:
+    """Problems that share a remedy are of one kind. Line 0 stands for no line."""
+
+    def __init__(self, file: object) -> None:
+        self.file = str(file)
+        self._shown: dict[str, list[Problem]] = {}
+        self._counts: Counter[str] = Counter()
+
+    def error(self, line: int, what: str, remedy: str) -> None:
+        self._add([Problem(self.file, int(line) or None, what, remedy)], 1)
+
+    def warning(self, line: int, what: str, remedy: str) -> None:
+        self._add([Problem(self.file, int(line) or None, what, remedy, is_error=False)], 1)
+
+    def errors(
+        self,
+        lines: NDArray[np.integer],
+        faulty: NDArray[np.bool_],
+        what: Callable[[int], str],
+        remedy: str,
+    ) -> None:
+        """An error for each faulty row. `what(row)` is asked only of those that will be shown."""
+        if faulty.any():
+            rows = np.flatnonzero(faulty)
+            shown = rows[:MOST_OF_A_KIND].tolist()
+            problems = [Problem(self.file, int(lines[r]) or None, what(r), remedy) for r in shown]
+            self._add(problems, len(rows))
+
+    def include(self, part: "Report", lines_before: int) -> None:
+        """Take in the report on a later part of the file."""
+        for remedy, problems in part._shown.items():
+            moved = [p._replace(line=p.line and p.line + lines_before) for p in problems]
+            self._add(moved, part._counts[remedy])
+
+    def problems(self) -> list[Problem]:
+        """Errors before warnings, and each in the order of the file."""
+        shown = [problem for problems in self._shown.values() for problem in problems]
+        shown.sort(key=lambda problem: problem.line or 0)
+        for remedy, problems in self._shown.items():
+            if more := self._counts[remedy] - len(problems):
+                last = problems[-1]
+                like = f"that on line {last.line}" if last.line else "these"
+                shown.append(last._replace(line=None, what=f"{more:,} more problems like {like}"))
+        return sorted(shown, key=lambda problem: not problem.is_error)
+
+    def raise_errors(self) -> None:
+        if errors := [problem for problem in self.problems() if problem.is_error]:
+            raise InputError(errors)
+
+    def _add(self, problems: list[Problem], count: int) -> None:
+        shown = self._shown.setdefault(problems[0].remedy, [])
+        shown += problems[: MOST_OF_A_KIND - len(shown)]
+        self._counts[problems[0].remedy] += count

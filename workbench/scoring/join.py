@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
+from workbench.errors import NotFoundError, WorkbenchError, quoted, unmatched_ids
 from workbench.rankings import ByTopic, Run
 
 Values = NDArray[np.float64]
@@ -116,9 +116,15 @@ class Join:
         others = tuple(topics for join in joins for topics in join.other_topics)
         return cls(runs, qrels.topics, qrels.offsets, lengths, hits, others)
 
+    def index(self, run: str) -> int:
+        if run not in self.runs:
+            choices = ", ".join(sorted(self.runs))
+            raise NotFoundError(f"there is no run named {quoted(run)}; choose from {choices}")
+        return self.runs.index(run)
+
     def select(self, runs: Iterable[str]) -> "Join":
         """The named runs alone, in the order given."""
-        return Join.stack([self._single(self.runs.index(run)) for run in runs], self)
+        return Join.stack([self._single(self.index(run)) for run in dict.fromkeys(runs)], self)
 
     def top(self, depth: int) -> "Join":
         """Each ranking's first results. The last few cuts are kept, for grading again."""
@@ -139,10 +145,8 @@ class Join:
         """Refuse a run that has no topic of the qrels, which means that their ids differ."""
         for run, lengths, others in zip(self.runs, self.lengths, self.other_topics, strict=True):
             if not lengths.any():
-                raise WorkbenchError(
-                    f"{run}: none of its topics ({', '.join(others[:3])}) is in the qrels "
-                    f"({', '.join(self.topics[:3])}); check that both write their ids alike"
-                )
+                what = unmatched_ids("topic", "the run", others, "the qrels", self.topics)
+                raise WorkbenchError(f"{run}: {what}; write topic ids alike in both")
 
     def _single(self, index: int) -> "Join":
         hits, width, run = self.hits, len(self.topics), slice(index, index + 1)

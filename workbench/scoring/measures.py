@@ -59,7 +59,7 @@ class Measure:
         if summary == "sum":
             return total
         mean = total / values.shape[-1]
-        return np.exp(mean) if summary == "geometric" else mean
+        return np.asarray(np.exp(mean)) if summary == "geometric" else mean
 
     def cell(self, value: float) -> float | int:
         return int(value) if self.definition.summary == "sum" else float(value)

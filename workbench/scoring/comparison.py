@@ -1,0 +1,205 @@
+"""Which differences between runs are larger than the choice of topics could explain."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from workbench.charts.axes import Axis
+from workbench.charts.bars import Bar, bar_chart
+from workbench.errors import WorkbenchError
+from workbench.scoring import significance
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.latex import Mark, to_latex
+from workbench.scoring.measures import Measure
+from workbench.scoring.score_tables import DEFAULT_CUTOFF
+from workbench.tables import Cell, Table
+
+Test = Literal["t", "randomisation"]
+TESTS: dict[Test, str] = {"t": "paired t-test", "randomisation": "paired randomisation test"}
+ALPHA = 0.05
+
+
+class Difference(NamedTuple):
+    """One run against another on one measure. Wins, ties and losses count topics."""
+
+    run: str
+    against: str
+    measure: str
+    mean: float
+    mean_against: float
+    difference: float
+    effect_size: float | None  # None where every topic differs by the same amount
+    wins: int
+    ties: int
+    losses: int
+    p_t: float
+    p_t_holm: float
+    p_randomisation: float
+    p_randomisation_holm: float
+
+    def is_significant(self, test: Test = "t", alpha: float = ALPHA) -> bool:
+        return (self.p_t_holm if test == "t" else self.p_randomisation_holm) < alpha
+
+
+@dataclass(frozen=True)
+class Comparison:
+    evaluation: Evaluation
+    measures: Sequence[Measure]
+    baseline: str | None
+    differences: Sequence[Difference]
+    notes: Sequence[str]
+
+    def table(self) -> Table:
+        return Table(Difference._fields, self.differences, self.notes)
+
+    def latex(self, test: Test = "t", alpha: float = ALPHA) -> str:
+        """Each run's means, with the best in bold and significant differences marked."""
+        evaluation = self.evaluation
+        order = evaluation.best_first(self.measures[0])
+        order.sort(key=lambda run: evaluation.runs[run] != self.baseline)
+        names = [evaluation.runs[run] for run in order]
+        means = [evaluation.means(measure)[order].tolist() for measure in self.measures]
+        rows: list[list[Cell]] = [
+            [row + 1, name, *(column[row] for column in means)] for row, name in enumerate(names)
+        ]
+        marks = {}
+        for column, measure in enumerate(self.measures):
+            signs = self._signs(measure, names, test, alpha)
+            for row, mean in enumerate(means[column]):
+                is_best = mean > max(means[column]) - significance.TIE
+                marks[row, column + 2] = Mark(is_best, signs[row])
+        meaning = (
+            f"Arrows mark results significantly above or below {self.baseline}"
+            if self.baseline
+            else "Superscripts give the rows that a result is significantly above"
+        )
+        caption = (
+            f"Means over {len(evaluation.topics):,} topics, with the best in bold. {meaning} "
+            f"(two-sided {TESTS[test]} at level {alpha:g}, Holm-corrected for each measure)."
+        )
+        table = Table(["#", "Run", *map(str, self.measures)], rows)
+        return to_latex(table, " ".join([caption, *evaluation.basis(self.measures)]), marks)
+
+    def _signs(self, measure: Measure, names: list[str], test: Test, alpha: float) -> list[str]:
+        """Each run's superscript."""
+        label = self.evaluation.label(measure)
+        beats = {
+            (found.run, found.against) if found.difference > 0 else (found.against, found.run)
+            for found in self.differences
+            if found.measure == label and found.is_significant(test, alpha)
+        }
+        if self.baseline:
+            arrows = {(True, False): r"\uparrow", (False, True): r"\downarrow"}
+            sides = (((n, self.baseline) in beats, (self.baseline, n) in beats) for n in names)
+            return [arrows.get(side, "") for side in sides]
+        return [
+            _spans([row for row, other in enumerate(names, 1) if (name, other) in beats])
+            for name in names
+        ]
+
+
+def compared_by_default(cutoff: int = DEFAULT_CUTOFF) -> list[Measure]:
+    return [*(Measure(name, cutoff) for name in ("P", "R", "F1", "nDCG")), Measure("AP")]
+
+
+def compare_runs(
+    evaluation: Evaluation,
+    measures: Sequence[Measure],
+    *,
+    baseline: str | None = None,
+    permutations: int | None = None,
+    seed: int = 0,
+) -> Comparison:
+    """Test each run against the baseline, or with none, every two runs."""
+    _check(evaluation, measures)
+    order = evaluation.best_first(measures[0])
+    if baseline is None:
+        pairs = list(combinations(order, 2))
+    else:
+        base = evaluation.graded.join.index(baseline)
+        pairs = [(run, base) for run in order if run != base]
+    # The correction multiplies the smallest p-value that can be found by the number of pairs.
+    permutations = permutations or min(max(10_000, 50 * len(pairs)), 100_000)
+    differences = [
+        found
+        for measure in measures
+        for found in _test(evaluation, measure, pairs, permutations, seed)
+    ]
+    notes = evaluation.notes(measures)
+    notes.append(
+        f"Tests are paired and two-sided, over {len(evaluation.topics):,} topics. "
+        f"Holm's correction allows for the number of pairs of runs ({len(pairs):,}) per measure."
+    )
+    if permutations < min(2 ** len(evaluation.topics), len(pairs) / ALPHA):
+        notes.append(
+            f"With {permutations:,} permutations and so many pairs, no corrected randomisation "
+            f"p-value can be below {ALPHA}; name a baseline, or ask for more permutations."
+        )
+    return Comparison(evaluation, measures, baseline, differences, notes)
+
+
+def difference_chart(evaluation: Evaluation, measure: Measure, run: str, against: str) -> str:
+    join, values = evaluation.graded.join, evaluation.values(measure)
+    gaps = (values[join.index(run)] - values[join.index(against)]).tolist()
+    bars = sorted(map(Bar, evaluation.topics, gaps), key=lambda bar: -bar.value)
+    title = f"Difference in {evaluation.label(measure)}"
+    axis = Axis(title, percent=measure.definition.unit == "percent")
+    return bar_chart(f"{title}: {run} less {against}", bars, "Topics, largest gain first", axis)
+
+
+def _check(evaluation: Evaluation, measures: Sequence[Measure]) -> None:
+    if len(evaluation.runs) < 2:
+        raise WorkbenchError("there is nothing to compare; give two runs or more")
+    if len(evaluation.topics) < 2:
+        raise WorkbenchError("a test needs two topics or more; judge another topic")
+    for measure in measures:
+        if measure.definition.summary != "mean":
+            raise WorkbenchError(f"{measure} is not a mean over topics; compare one that is, as AP")
+
+
+def _test(
+    evaluation: Evaluation,
+    measure: Measure,
+    pairs: Sequence[tuple[int, int]],
+    permutations: int,
+    seed: int,
+) -> list[Difference]:
+    first, second = np.array(pairs).T
+    values, means = evaluation.values(measure), evaluation.means(measure)
+    gaps = significance.differences(values, first, second)
+    by_t = significance.t_test(gaps)
+    by_swaps = significance.randomisation_test(values, first, second, permutations, seed)
+    columns = [
+        means[first],
+        means[second],
+        significance.differences(means, first, second),
+        significance.effect_size(gaps),
+        *((np.sign(gaps) == sign).sum(axis=1) for sign in (1, 0, -1)),
+        by_t,
+        significance.holm(by_t),
+        by_swaps,
+        significance.holm(by_swaps),
+    ]
+    names, label = evaluation.runs, evaluation.label(measure)
+    return [
+        Difference._make([names[a], names[b], label, *(None if math.isinf(x) else x for x in row)])
+        for (a, b), *row in zip(pairs, *(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def _spans(numbers: Sequence[int]) -> str:
+    """Ascending numbers, with three or more in a row written as a range."""
+    spans: list[list[int]] = []
+    for number in numbers:
+        if spans and spans[-1][-1] == number - 1:
+            spans[-1].append(number)
+        else:
+            spans.append([number])
+    return ",".join(
+        rf"{span[0]}\textrm{{--}}{span[-1]}" if len(span) > 2 else ",".join(map(str, span))
+        for span in spans
+    )

@@ -1,0 +1,57 @@
+"""How runs trade precision for recall."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.charts.axes import Axis
+from workbench.charts.lines import Line, line_chart
+from workbench.charts.svg import sheet
+from workbench.scoring.binary import RECALL_LEVELS
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.measures import Measure
+
+_CUTOFFS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """One chart: a measure's mean at each level or cutoff, for each run."""
+
+    title: str
+    lines: Sequence[Line]
+    x: Axis
+    y: Axis
+
+    def chart(self) -> str:
+        return line_chart(self.title, self.lines, self.x, self.y)
+
+
+def curves(evaluation: Evaluation) -> list[Curves]:
+    """Precision against recall, then each of them against the cutoff."""
+
+    def lines(name: str, places: Sequence[float]) -> list[Line]:
+        means = np.column_stack([evaluation.means(Measure(name, at)) for at in places])
+        return [
+            Line(run, places, y) for run, y in zip(evaluation.runs, means.tolist(), strict=True)
+        ]
+
+    kind = "Pool-based" if evaluation.graded.reference is None else "Relative"
+    recall_title = evaluation.label("Recall") if evaluation.is_estimate else f"{kind} recall"
+    recall = Axis(recall_title, low=0, high=1, percent=True)
+    precision = Axis(evaluation.label("Precision"), low=0, high=1, percent=True)
+    cutoff = Axis("Cutoff: results read from the top", log=True)
+    longest = min(int(evaluation.graded.join.lengths.max(initial=1)), _CUTOFFS[-1])
+    cutoffs = [*(k for k in _CUTOFFS if k < longest), longest]
+    return [
+        Curves("Precision against recall", lines("IPrec", RECALL_LEVELS), recall, precision),
+        Curves("Precision against cutoff", lines("P", cutoffs), cutoff, precision),
+        Curves("Recall against cutoff", lines("R", cutoffs), cutoff, recall),
+    ]
+
+
+def curves_file(evaluation: Evaluation, measure: Measure) -> str:
+    """The charts in one SVG file. The best runs by `measure` are the ones in colour."""
+    ranked = evaluation.select(evaluation.runs[run] for run in evaluation.best_first(measure))
+    return sheet("Precision and recall", [(each.title, each.chart()) for each in curves(ranked)])

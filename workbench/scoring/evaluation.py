@@ -1,0 +1,101 @@
+"""Runs with the grades to score them by, and what a reader must be told about both."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.scoring.graded import Graded
+from workbench.scoring.join import Values
+from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
+
+POOL_RECALL = (
+    "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
+    "so it runs high if the pool missed some."
+)
+ESTIMATE = "unjudged estimate"
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    graded: Graded
+    denominator: str = POOL_RECALL  # a sentence on what recall divides by
+    is_estimate: bool = False  # nobody judged: agreement between teams stands in for grades
+    remarks: tuple[str, ...] = ()  # on where the runs and grades came from
+    _values: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        return self.graded.join.runs
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return self.graded.join.topics
+
+    def select(self, runs: Iterable[str]) -> "Evaluation":
+        return replace(self, graded=replace(self.graded, join=self.graded.join.select(runs)))
+
+    def values(self, measure: Measure) -> Values:
+        """By run and topic."""
+        if measure not in self._values:
+            self._values[measure] = measure.values(self.graded)
+        return self._values[measure]
+
+    def means(self, measure: Measure) -> Values:
+        return measure.summarise(self.values(measure))
+
+    def best_first(self, measure: Measure) -> list[int]:
+        """The indexes of the runs. Equal scores go by name."""
+        means = self.means(measure).round(12).tolist()
+        return sorted(range(len(means)), key=lambda run: (-means[run], self.runs[run]))
+
+    def interval(self, measure: Measure) -> tuple[Values, Values] | None:
+        """Student's 95% interval for each mean, had other topics been drawn. A count has none."""
+        from scipy.special import stdtrit  # slow to import
+
+        definition, count, values = measure.definition, len(self.topics), self.values(measure)
+        if count < 2 or definition.summary == "sum":
+            return None
+        if definition.summary == "geometric":
+            values = np.log(np.maximum(values, GEOMETRIC_FLOOR))
+        reach = stdtrit(count - 1, 0.975) * values.std(axis=1, ddof=1) / np.sqrt(count)
+        means, reach = self.means(measure), np.array([-reach, reach])
+        ends = means * np.exp(reach) if definition.summary == "geometric" else means + reach
+        low, high = ends if definition.unit == "number" else np.clip(ends, 0, 1)
+        return low, high
+
+    def at_most(self, measure: Measure) -> Values | None:
+        """For P@k, its values if every unjudged result proved relevant."""
+        if measure.name != "P" or self.is_estimate:
+            return None
+        return self.values(measure) + self.values(replace(measure, name="Unjudged"))
+
+    def label(self, name: Measure | str) -> str:
+        return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
+
+    def notes(self, measures: Sequence[Measure]) -> list[str]:
+        return [*self.remarks, *self.basis(measures), *self.topic_notes()]
+
+    def basis(self, measures: Sequence[Measure]) -> list[str]:
+        """What stands in for all the relevant documents, if these measures need that said."""
+        uses_recall = any(measure.definition.uses_recall for measure in measures)
+        return [self.denominator] if uses_recall or self.is_estimate else []
+
+    def topic_notes(self) -> list[str]:
+        """On the topics that count as zero, and those that do not count."""
+        join, notes = self.graded.join, []
+        omitted = zip(self.runs, (join.lengths == 0).sum(axis=1).tolist(), strict=True)
+        if short := [f"{run} omits {count}" for run, count in sorted(omitted) if count]:
+            notes.append(f"A topic that a run omits counts as zero: {some(short)}.")
+        if barren := [self.topics[i] for i in np.flatnonzero(self.graded.all_relevant == 0)]:
+            notes.append(f"Topics with no relevant document count as zero: {some(barren)}.")
+        if others := sorted(set().union(*join.other_topics)):
+            lacking = "agreed documents" if self.is_estimate else "judgments"
+            notes.append(f"Topics with no {lacking} are left out: {some(others)}.")
+        return notes
+
+
+def some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

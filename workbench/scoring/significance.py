@@ -1,0 +1,69 @@
+"""Paired, two-sided tests. Each takes scores by run and topic, and many pairs of runs at once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import stdtr
+
+from workbench.scoring.join import Indices, Values
+
+TIE = 1e-12  # scores nearer than this differ only by rounding
+_BATCH_CELLS = 1 << 18
+
+
+def differences(values: Values, first: Indices, second: Indices) -> Values:
+    gaps = values[first] - values[second]
+    return np.where(np.abs(gaps) < TIE, 0.0, gaps)
+
+
+def effect_size(gaps: Values) -> Values:
+    """The mean difference in standard deviations; infinite where every topic differs alike."""
+    mean, spread = gaps.mean(axis=1), gaps.std(axis=1, ddof=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.abs(mean) < TIE, 0.0, mean / np.where(spread < TIE, 0.0, spread))
+
+
+def t_test(gaps: Values) -> Values:
+    topics = gaps.shape[1]
+    return np.asarray(2 * stdtr(topics - 1, -np.abs(effect_size(gaps)) * np.sqrt(topics)))
+
+
+def randomisation_test(
+    values: Values, first: Indices, second: Indices, permutations: int, seed: int
+) -> Values:
+    """How often swapping the two runs on some topics gives as large a difference.
+
+    Every way of swapping is tried if there are no more than `permutations` of them.
+    """
+    topics, totals = values.shape[1], values.sum(axis=1)
+    observed = np.abs(totals[first] - totals[second]) - TIE * topics * max(np.abs(values).max(), 1)
+    as_large: Values = np.zeros(len(first))
+    batch = max(_BATCH_CELLS // max(topics, len(first)), 64)
+    for swapped in _swaps(topics, permutations, seed, batch):
+        # The statistic is linear, so a sum for each run serves all of its pairs.
+        sums = values @ (1 - 2 * swapped).T
+        as_large += np.count_nonzero(
+            np.abs(sums[first] - sums[second]) >= observed[:, None], axis=1
+        )
+    if 2**topics <= permutations:
+        return as_large / 2.0**topics
+    return (as_large + 1) / (permutations + 1)
+
+
+def holm(p_values: Values) -> Values:
+    """Corrected so that the chance of any false finding among them is at most the level used."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty_like(p_values)
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def _swaps(topics: int, permutations: int, seed: int, batch: int) -> Iterator[Values]:
+    """Batches of rows that hold 1 for each topic to swap."""
+    random, count = np.random.default_rng(seed), min(2**topics, permutations)
+    for start in range(0, count, batch):
+        numbers = np.arange(start, min(start + batch, count))
+        if count == 2**topics:
+            yield (numbers[:, None] >> np.arange(topics) & 1).astype(np.float64)
+        else:
+            yield random.random((len(numbers), topics)).round()

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
@@ -65,7 +65,7 @@ class PairFile:
             row = {role: cells[at] for role, at in columns}
             if self._are_ids(row["topic"], row["document"], line):
                 yield line, row
-        self._report(problems)
+        self.report.add_all(problems)
 
     def json_rows(self, role: str) -> Iterator[tuple[str, str, str]]:
         """Each topic, document and number as written, from {topic: {document: number}}."""
@@ -100,13 +100,9 @@ class PairFile:
             check_id(topic, "topic", self.path, line)
             check_id(document, "document", self.path, line)
         except InputError as error:
-            self._report(error.problems)
+            self.report.add_all(error.problems)
             return False
         return True
-
-    def _report(self, problems: Sequence[Problem]) -> None:
-        for problem in problems:
-            self.report.error(problem.line or 0, problem.what, problem.remedy)
 
 
 def pair_name(topic: str, document: str) -> str:

@@ -1,7 +1,7 @@
 """All the problems of one file, with only the first few of each kind."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,10 @@ class Report:
             problems = [Problem(self.file, int(lines[r]) or None, what(r), remedy) for r in shown]
             self._add(problems, len(rows))
 
+    def add_all(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self._add([problem], 1)
+
     def include(self, part: "Report", lines_before: int) -> None:
         """Take in the report on a later part of the file."""
         for remedy, problems in part._shown.items():
@@ -55,6 +59,9 @@ class Report:
                 like = f"that on line {last.line}" if last.line else "these"
                 shown.append(last._replace(line=None, what=f"{more:,} more problems like {like}"))
         return sorted(shown, key=lambda problem: not problem.is_error)
+
+    def has_errors(self) -> bool:
+        return any(problems[0].is_error for problems in self._shown.values())
 
     def raise_errors(self) -> None:
         if errors := [problem for problem in self.problems() if problem.is_error]:

@@ -42,7 +42,7 @@ def examine_runs(path: str | Path, options: ReadOptions) -> tuple[list[ReadRun],
     """
     file = PairFile(path, options)
     tagged = [(tag, rows) for tag, rows in _read(file, options) if len(rows)]
-    if not tagged and not file.report.problems():
+    if not tagged and not file.report.has_errors():
         file.report.error(0, "the file holds no results", "check that it is the right one")
     return [rank_rows(rows, tag, options, file.report) for tag, rows in tagged], file.report
 

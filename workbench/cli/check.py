@@ -1,0 +1,71 @@
+"""`workbench check`"""
+
+from dataclasses import replace
+
+import click
+
+from workbench.cli.options import (
+    campaign_path,
+    db_option,
+    format_option,
+    open_campaign,
+    read_options,
+)
+from workbench.cli.output import print_table, remark
+from workbench.formats.checker import CheckedFile, Expected, check_runs
+from workbench.formats.options import ReadOptions
+from workbench.tables import Table
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True)
+@click.option("--topics", "topics_file", metavar="FILE", help="The topics that runs should answer.")
+@click.option(
+    "--max-results", type=click.IntRange(min=1), metavar="N", help="The most allowed for a topic."
+)
+@read_options(runs=True)
+@format_option
+@db_option
+def check(
+    paths: tuple[str, ...],
+    topics_file: str | None,
+    max_results: int | None,
+    options: ReadOptions,
+    output_format: str,
+) -> None:
+    """Validate runs and report every problem.
+
+    Where there is a campaign, runs are also checked against its topics, documents and runs.
+    Errors make the exit status 1; warnings do not.
+    """
+    expected = _campaign_expectations()
+    if topics_file:
+        from workbench.formats.topics import read_topics
+
+        topics = read_topics(topics_file, ReadOptions(encoding=options.encoding))
+        expected = replace(expected, topics=[topic.id for topic in topics])
+    if max_results:
+        expected = replace(expected, max_results=max_results)
+    files = check_runs(paths, options, expected)
+    remark(*(problem for file in files for problem in file.problems))
+    columns = ["file", "verdict", "runs", "topics", "results"]
+    print_table(Table(columns, list(map(_summary, files))), output_format)
+    if any(file.errors for file in files):
+        click.get_current_context().exit(1)
+
+
+def _campaign_expectations() -> Expected:
+    # A campaign that was asked for by name must be there.
+    if not campaign_path().exists() and "db" not in click.get_current_context().meta:
+        return Expected()
+    from workbench.campaign.runs import expectations
+
+    return expectations(open_campaign())
+
+
+def _summary(file: CheckedFile) -> list[str | int | None]:
+    if file.errors:
+        return [file.source, "refused", None, None, None]
+    topics = {topic for run in file.runs for topic in run.topics}
+    verdict = "warnings" if file.problems else "ok"
+    return [file.source, verdict, len(file.runs), len(topics), sum(map(len, file.runs))]

@@ -92,11 +92,7 @@ def check_id(text: str, kind: str, path: object, line: int | None) -> str:
 
 def read_bytes(path: str | Path, options: ReadOptions = DEFAULTS) -> bytes:
     """The whole file, decompressed, as valid UTF-8 with no byte-order mark."""
-    blocks = _blocks(Path(path), options, most=MAX_WHOLE_FILE)
-    first = next(blocks, b"")
-    rest = chain([first], blocks)
-    # JSON is often one long line.
-    return b"".join(rest if re.match(rb"\s*[\[{]", first) else _whole_lines(rest, path))
+    return b"".join(_pieces(_blocks(Path(path), options, most=MAX_WHOLE_FILE), path))
 
 
 def read_pieces(
@@ -106,10 +102,14 @@ def read_pieces(
 
     A file that starts as JSON does may be cut anywhere between characters.
     """
-    blocks = _blocks(Path(path), options, size=size)
+    return _pieces(_blocks(Path(path), options, size=size), path)
+
+
+def _pieces(blocks: Iterator[bytes], path: object) -> Iterator[bytes]:
     if first := next(blocks, b""):
         rest = chain([first], blocks)
-        yield from rest if re.match(rb"\s*[\[{]", first) else _whole_lines(rest, path)
+        is_json = re.match(rb"\s*[\[{]", first)  # which is often one long line
+        yield from rest if is_json else _whole_lines(rest, path)
 
 
 class Text:
@@ -139,6 +139,10 @@ def open_text(
     """`progress` is told the share of the file's bytes that has been read."""
     with closing(_blocks(Path(path), options, progress=progress)) as blocks:
         yield Text(Path(path), blocks)
+
+
+def empty_file(path: object, kind: str) -> InputError:
+    return InputError.at(path, None, f"the file holds no {kind}", "check that it is the right one")
 
 
 def too_long(path: object, line: int, what: str = "line") -> InputError:

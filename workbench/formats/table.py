@@ -12,14 +12,14 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError, Problem
 from workbench.formats.columns import ROLES, Roles, candidates, plain
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import MAX_LINE, open_text
+from workbench.formats.source import MAX_LINE, empty_file, open_text
 from workbench.tables import unguard_formula
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -95,7 +95,7 @@ def no_header(head: str, path: object, required: Required) -> InputError:
     """The error for a file in which `find_header` found nothing."""
     likeliest = _likeliest_header(head)
     if likeliest is None:
-        return InputError.at(path, None, "the file is empty", "check that it is the right one")
+        return empty_file(path, "table")
     line, _, cells = likeliest
     needs = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
     shown = ", ".join(repr(cell.strip()[:30]) for cell in cells[:12])
@@ -202,33 +202,34 @@ def _head_lines(head: str) -> list[str]:
     return list(islice(io.StringIO(head[:_HEAD_SIZE], newline="\n"), _HEAD_LINES))
 
 
-def _possible_headers(head: str) -> Iterator[tuple[int, str, list[str]]]:
+def _possible_headers(head: str) -> list[tuple[int, str, list[str]]]:
     """Each early line, split in each way that could make it a header."""
     lines = _head_lines(head)
     stated = re.match(r'"?sep=([^\w"\r\n])"?\W*?\n', head[:100], re.I)
-    widest_above = dict.fromkeys(stated[1] if stated else _SEPARATORS, 0)
-    for line, text in enumerate(lines, 1):
-        if stated and line == 1:
-            continue
-        for separator, widest in widest_above.items():
-            _, cells = next(split_rows([text], separator, padded=False))
-            filled = sum(bool(cell.strip()) for cell in cells or ())
+    found = []
+    for separator in stated[1] if stated else _SEPARATORS:
+        rivals = {"\t": "", " ": "\t,;|"}.get(separator, "\t")
+        widest_above = 0
+        for line, (text, below) in enumerate(zip_longest(lines, lines[1:], fillvalue=""), 1):
+            is_comment = text.startswith("#") and (separator == " " or separator not in below)
+            if is_comment or (stated and line == 1):
+                continue
+            cells = next(split_rows([text], separator))[1] or []
+            filled = sum(bool(cell.strip()) for cell in cells)
             # A title is narrower than the header or stands apart; rows as wide are data.
-            is_first = not widest if separator == " " else widest < filled
-            other_separator = (separator not in "\t " and "\t" in text) or (
-                separator == " " and re.search("[,;|]", text)
-            )
-            if cells and filled > 1 and is_first and not other_separator:
-                yield line, separator, cells
-            if not text.startswith("#"):
-                widest_above[separator] = max(widest, filled) if filled else 0
+            fits = widest_above < filled
+            if separator == " ":
+                fits = not widest_above and not any(map(str.isdigit, cells))
+            if filled > 1 and fits and not any(rival in text for rival in rivals):
+                found.append((line, separator, cells))
+            widest_above = max(widest_above, filled) if filled else 0
+    # Any title splits at its spaces, so that comes last.
+    return sorted(found, key=lambda row: (row[1] == " ", row[0], -len(row[2])))
 
 
 def _likeliest_header(head: str) -> tuple[int, str, list[str]] | None:
-    rows = list(_possible_headers(head))
-    if not rows and head.strip():
-        return 1, ",", [head.strip().partition("\n")[0]]
-    return min(rows, key=lambda row: (row[1] == " ", row[0], -len(row[2])), default=None)
+    lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
+    return next(iter(_possible_headers(head) + lone_cell), None)
 
 
 def _claims(

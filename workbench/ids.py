@@ -81,6 +81,12 @@ class Ids:
     def __reduce__(self) -> tuple[Callable[[bytes], "Ids"], tuple[bytes]]:
         return Ids.from_bytes, (self.to_bytes(),)
 
+    def reorder(self, order: NDArray[np.int64]) -> None:
+        """Become `self[order]`, with only one array at a time held twice."""
+        self.starts = self.starts[order]
+        self.lengths = self.lengths[order]
+        self._hashes = None if self._hashes is None else self._hashes[order]
+
     def compact(self) -> "Ids":
         """The same ids on a buffer of their own, so that a larger one can be freed."""
         starts = np.empty(len(self), np.int64)
@@ -207,4 +213,5 @@ def _hash(block: Words) -> Words:
     # A word of padding adds nothing, so the hash does not depend on the block's width.
     mixed = block * _ODD
     mixed ^= mixed >> np.uint64(32)
-    return mixed @ np.cumprod(np.full(block.shape[1], _ODD))
+    hashes: Words = mixed @ np.cumprod(np.full(block.shape[1], _ODD))
+    return hashes

@@ -243,12 +243,12 @@ class _PairIndex:
         asking = np.flatnonzero(candidates >= 0)
         rows = candidates[asking].astype(np.int64)
         while len(asking):
-            likely = np.flatnonzero(self._hashes[rows] == hashes[asking])
+            likely = np.flatnonzero(self._hashes.take(rows) == hashes.take(asking))
             theirs, ours = asking[likely], rows[likely]
             same = documents[theirs].equals(self._documents[ours])
             same &= self._topic_index[ours] == topics[theirs]
             found[theirs[same]] = ours[same]
-            following = self._next[rows]
+            following = self._next.take(rows).astype(np.int64)
             following[likely[same]] = -1
             going_on = np.flatnonzero(following >= 0)
             asking, rows = asking[going_on], following[going_on]

@@ -77,9 +77,14 @@ def split_fields(piece: bytes, shape: Shape, report: Report, remedy: str) -> Fie
     firsts = line_ends - counts
     lines = np.arange(1, len(counts) + 1)
     is_data = counts > 0
-    if b"#" in piece:
-        is_data[is_data] = buffer[starts[firsts[is_data]]] != ord("#")
     fits = counts >= shape.width if shape.surplus else counts == shape.width
+    if b"#" in piece:
+        filled = np.flatnonzero(is_data)
+        comments = filled[buffer[starts[firsts[filled]]] == ord("#")]
+        is_data[comments] = False
+        for line in lines[comments[fits[comments] & (lengths[firsts[comments]] > 1)]]:
+            what = "the line is skipped as a comment, though it has the fields of data"
+            report.warning(line, what, "if the # is part of an id, use a table with a header")
     report.errors(
         lines,
         is_data & ~fits,

@@ -50,6 +50,8 @@ def read_grades(path: str | Path, options: ReadOptions, further: Sequence[str]) 
         rows = _read_fields(file, shape)
     elif header := find_header(file.head, path, _REQUIRED, further, options):
         rows, cells = _read_table(file, header)
+    elif file.starts_with_names():
+        raise no_header(file.head, path, _REQUIRED)
     elif shape := file.likely_shape(_fits) or file.likely_shape(_is_trec_line):
         rows = _read_fields(file, shape)
     else:
@@ -162,8 +164,6 @@ def _check(
 def _not_qrels(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
-    if re.search("[,;|]", text) or all(math.isnan(parse_decimal(field)) for field in fields):
-        return no_header(file.head, file.path, _REQUIRED)
     what = f"the line has {count_of_fields(len(fields))}, and is not {_LINES[4][1]}"
     if len(fields) == 6 and not math.isnan(parse_decimal(fields[4])):
         remedy = "this looks like a run, so check which file goes where"

@@ -56,6 +56,13 @@ class PairFile:
         shapes = Counter(filter(None, (_shape(line, fits, tabs) for _, line in self._sample)))
         return shapes.most_common(1)[0][0] if shapes else None
 
+    def starts_with_names(self) -> bool:
+        """Whether the first line is more like a header than like data."""
+        text = self.first_line()[1]
+        fields = split_line(text, by_tabs=False)
+        has_number = any(re.fullmatch(r"[-+L]?[\d.,]+|Q0", field) for field in fields)
+        return not has_number or (len(fields) < 3 and re.search("[,;|]", text) is not None)
+
     def table_rows(self, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line and its cells by role, less the rows whose ids are faulty."""
         problems: list[Problem] = []

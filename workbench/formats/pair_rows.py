@@ -1,5 +1,6 @@
 """A file's (topic, document) rows in the file's order: what runs and qrels are both read into."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -15,6 +16,8 @@ from workbench.ids import SLACK, Ids, ranges
 
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 
+_REUSED_BYTES = 16 << 20
+
 
 class Stretches(NamedTuple):
     """A column that seldom changes: each value in turn, and the row at which it starts."""
@@ -25,7 +28,8 @@ class Stretches(NamedTuple):
     @classmethod
     def of(cls, column: Ids) -> "Stretches":
         rows = column.changes()
-        return cls(column[rows].tolist(), rows)
+        # Where topics take turns line by line, each would otherwise be held many times.
+        return cls(list(map(sys.intern, column[rows].tolist())), rows)
 
 
 class Grouping(NamedTuple):
@@ -91,6 +95,9 @@ def read_lines(pieces: Iterable[bytes], layout: Layout, report: Report) -> PairR
         rows = PairRows(labels, documents, layout.numbers(fields, faults), fields.lines)
         return rows, fields.line_count, faults
 
+    # Once it has freed a block this large, glibc keeps freed memory for reuse. Otherwise it asks
+    # the system afresh for each working array, which adds a quarter to the time.
+    np.empty(_REUSED_BYTES, np.uint8)
     whole = _Growing()
     for rows, line_count, faults in in_threads(read_piece, pieces):
         report.include(faults, whole.line_count)

@@ -1,6 +1,5 @@
 """Reading qrels and judgments, and writing qrels."""
 
-import json
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -10,14 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError, quoted
+from workbench.errors import quoted
 from workbench.formats.decimals import parse_decimal
 from workbench.formats.grades import GradeRows, read_grades
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_files import pair_name
-from workbench.formats.source import check_id
+from workbench.formats.qrels_text import format_qrels
 from workbench.rankings import Qrels, repeats
 from workbench.records import Judgment, Scale
+
+__all__ = ["format_qrels", "read_judgments", "read_qrels"]
 
 _LATEST_SECONDS = 1e11  # a larger count is of milliseconds: as seconds it is past the year 5000
 
@@ -29,14 +30,15 @@ def _assessor(cell: str) -> str:
 
 
 def _time(cell: str) -> float | None:
+    """None where the time is not certain: 03/04/2024 may be in March or in April."""
     cell = cell.strip()
-    if not cell:
-        return None
-    if 0 <= (count := parse_decimal(cell)) < 1000 * _LATEST_SECONDS:
+    if not re.fullmatch(r"(19|20)\d{6}", cell) and 0 <= (count := parse_decimal(cell)) < 1e14:
         return count if count < _LATEST_SECONDS else count / 1000
-    moment = datetime.fromisoformat(
-        re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", cell).removesuffix(" UTC")
-    )
+    iso = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", cell).removesuffix(" UTC")
+    try:
+        moment = datetime.fromisoformat(iso)
+    except ValueError:
+        return None
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
@@ -44,7 +46,7 @@ def _time(cell: str) -> float | None:
 # read (raising ValueError), and the remedy for a cell that cannot be.
 COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "assessor": ("assessor", _assessor, "name the assessor in each row"),
-    "time": ("made_at", _time, "write it as 2024-03-31 14:05, or rename the column to ignore it"),
+    "time": ("made_at", _time, ""),
     "note": ("note", str, ""),
 }
 
@@ -122,7 +124,7 @@ class _Pairs:
         self.fields = {
             COLUMNS[role][0]: self._read_cells(role, cells) for role, cells in file.cells.items()
         }
-        self.counted = self._counted()
+        self.counted = self._counted(file.cells.get("time"))
 
     def report_conflicts(self, twice: list[tuple[int, int]], remedy: str) -> None:
         if not twice:
@@ -138,7 +140,7 @@ class _Pairs:
         differ = np.abs(self.grades[rows] - self.grades[others]) > 0
         self._report.errors(self._lines[rows], differ, what, remedy)
 
-    def _counted(self) -> NDArray[np.int64]:
+    def _counted(self, written_times: list[str] | None) -> NDArray[np.int64]:
         rows = np.arange(len(self.grades))
         if "assessor" not in self.fields and "made_at" not in self.fields:
             twice = repeats(self.topic_index, self.documents)
@@ -149,7 +151,16 @@ class _Pairs:
             rows = np.argsort([time or 0 for time in times], kind="stable")
         assessors = self.fields.get("assessor") or [""] * len(rows)
         keys = list(zip(self.topic_index.tolist(), self.documents.tolist(), assessors, strict=True))
-        return np.sort(list({keys[row]: row for row in rows.tolist()}.values()))
+        last = {keys[row]: row for row in rows.tolist()}
+        if times and written_times:
+            unsure = [
+                (row, last[keys[row]])
+                for row, source_row in enumerate(self.order.tolist())
+                if times[row] is None and written_times[source_row].strip()
+            ]
+            remedy = "write the times as 2024-03-31 14:05, so that the later one can be told"
+            self.report_conflicts(unsure, remedy)
+        return np.sort(list(last.values()))
 
     def _read_cells(self, role: str, cells: list[str]) -> list[Any]:
         _, read, remedy = COLUMNS[role]
@@ -157,7 +168,7 @@ class _Pairs:
         for row, line in zip(self.order.tolist(), self._lines.tolist(), strict=True):
             try:
                 values.append(read(cells[row]))
-            except (ValueError, OverflowError):
+            except ValueError:
                 self._report.error(line, f"the {role} {quoted(cells[row])} cannot be read", remedy)
                 values.append(None)
         return values
@@ -177,54 +188,3 @@ def _check_scale(file: GradeRows, scale: Scale) -> None:
         what = f"the grade {grade} is not on the scale {scale}{more}"
         remedy = f"say what to read it as, such as {offer}, or use a wider scale"
         file.report.error(file.rows.lines[row], what, remedy)
-
-
-def format_qrels(qrels: Qrels, layout: str) -> str:
-    """The text of a file in one of `LAYOUTS`, which reads back as the same qrels."""
-    grades = qrels.to_dict()
-    for topic, documents in grades.items():
-        check_id(topic, "topic", "qrels", None)
-        for document in documents:
-            check_id(document, "document", "qrels", None)
-    return LAYOUTS[layout](grades)
-
-
-Nested = dict[str, dict[str, int]]
-
-
-def _trec(grades: Nested) -> str:
-    lines = []
-    for topic, documents in grades.items():
-        if re.match(r"[#\[{\ufeff]", topic):
-            raise _not_for_trec(topic, f"start with {topic[0]!r}")
-        for document, grade in documents.items():
-            # Python's readers split at any white space, not only ASCII's.
-            if spaced := [text for text in (topic, document) if text.split() != [text]]:
-                raise _not_for_trec(spaced[0], "hold white space")
-            lines.append(f"{topic} 0 {document} {grade}\n")
-    return "".join(lines)
-
-
-def _not_for_trec(text: str, fault: str) -> WorkbenchError:
-    return WorkbenchError(
-        f"TREC's qrels format cannot carry ids that {fault}, such as {quoted(text)}; "
-        "use --format tsv (BEIR's layout) or --format json (ranx's)"
-    )
-
-
-def _tsv(grades: Nested) -> str:
-    def cell(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"' if re.search('["\ufeff]', text) else text
-
-    return "query-id\tcorpus-id\tscore\n" + "".join(
-        f"{cell(topic)}\t{cell(document)}\t{grade}\n"
-        for topic, documents in grades.items()
-        for document, grade in documents.items()
-    )
-
-
-def _json(grades: Nested) -> str:
-    return json.dumps(grades, ensure_ascii=False, indent=2) + "\n"
-
-
-LAYOUTS: dict[str, Callable[[Nested], str]] = {"trec": _trec, "tsv": _tsv, "json": _json}

@@ -27,7 +27,7 @@ class _Findings(NamedTuple):
 
     repeats: list[tuple[int, int, int]]  # a topic's index, a row, and the row that it repeats
     steps: int
-    steps_with_ranks: int
+    agreeing_steps: int
     rows_against_ranks: NDArray[np.int64]
 
 
@@ -54,7 +54,7 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     rows.numbers.pop("rank", None)
     scores = rows.numbers.pop("score")[order]
     rows.lines = rows.lines[order]
-    rows.documents = rows.documents[order]
+    rows.documents.reorder(order)
     run = Run(
         name=tag or stem(report.file),
         tag=tag,
@@ -147,7 +147,7 @@ def _report_contradictions(
     if not len(against):
         return
     line = rows.lines[against.min()]
-    compared = len(against) + sum(found.steps_with_ranks for found in findings)
+    compared = len(against) + sum(found.agreeing_steps for found in findings)
     if len(against) >= _BACKWARDS_SHARE * compared:
         what = f"the scores{of_run} run against the ranks: later results have higher scores"
         remedy = "pass --order rank if lower scores are better, as distances are, or --order score"

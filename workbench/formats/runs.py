@@ -1,6 +1,5 @@
 """Reading one file of runs, in any of their formats."""
 
-import math
 import re
 from collections.abc import Callable
 from functools import partial
@@ -61,6 +60,8 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     if shape is None:
         if header := find_header(file.head, file.path, _REQUIRED, ["run"], options):
             return _read_table(file, header, options)
+        if file.starts_with_names():
+            raise no_header(file.head, file.path, _REQUIRED)
         shape = file.likely_shape(fits, tabs) or file.likely_shape(lambda f: len(f) == 6, tabs)
     if shape is None:
         raise _not_a_run(file)
@@ -115,7 +116,7 @@ def _read_json(file: PairFile, options: ReadOptions) -> PairRows:
 
 
 def _read_table(file: PairFile, header: Header, options: ReadOptions) -> Tagged:
-    roles = [role for role in ("rank", "score") if role in header.columns]
+    roles: list[str] = [role for role in ("rank", "score") if role in header.columns]
     tables: dict[str | None, tuple[list[int], dict[str, list[str]]]] = {}
     for line, row in file.table_rows(header):
         tag = row["run"].strip() if "run" in row else None
@@ -174,8 +175,6 @@ def _is_faulty(values: NDArray[np.float64], role: str, options: ReadOptions) -> 
 def _not_a_run(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
-    if re.search("[,;|]", text) or all(math.isnan(parse_decimal(field)) for field in fields):
-        return no_header(file.head, file.path, _REQUIRED)
     what = f"the line has {count_of_fields(len(fields))}, and a run has 6 or 3"
     if len(fields) == 4 and fields[1] in ("0", "Q0") and fields[3].lstrip("-").isdigit():
         remedy = "this looks like qrels, so check which file goes where"

@@ -10,7 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 4  # more would only wait for the GIL, each holding a run
+_THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for the GIL, each holding a run
 _NAME = "workbench-reader"
 
 
@@ -18,18 +18,17 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     """Like `map`, drawing only a few items ahead. One item, or a nested call, starts no thread."""
     items = iter(items)
     head = list(islice(items, 2))
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    if len(head) < 2 or threads < 2 or threading.current_thread().name.startswith(_NAME):
+    if len(head) < 2 or _THREADS < 2 or threading.current_thread().name.startswith(_NAME):
         yield from map(work, chain(head, items))
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads, _NAME)
+    pool = ThreadPoolExecutor(_THREADS, _NAME)
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(head, items):
             pending.append(pool.submit(work, item))
-            if len(pending) > 4 * threads:
+            if len(pending) > 4 * _THREADS:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,0 +1,102 @@
+"""What one assessor may see: texts and their own work, never runs or other people's grades."""
+
+from hashlib import sha256
+from statistics import median
+from typing import NamedTuple
+
+from workbench.campaign import queues, topics
+from workbench.campaign.people import Person
+from workbench.campaign.standings import JUDGMENT_COLUMNS, is_answer
+from workbench.campaign.store import Store
+from workbench.errors import NotFoundError
+from workbench.records import Judgment, Pair, Purpose
+
+_RECENT_JUDGMENTS = 40
+
+
+class Notepad(NamedTuple):
+    text: str = ""
+    words: str = ""  # to highlight
+
+
+class Progress(NamedTuple):
+    judged: int  # in the topic
+    left: int
+    seconds_each: float | None
+
+
+class Waiting(NamedTuple):
+    """Why there may be more to judge later."""
+
+    for_text: int
+    with_others: int
+
+
+def require_seen(store: Store, assessor: Person, pair: Pair) -> None:
+    """An assessor reads only the pairs that they have been handed or have judged."""
+    mine = "WHERE topic_id = :topic AND doc_id = :doc AND +assessor = :me"
+    sql = f"SELECT 1 FROM queues {mine} UNION ALL SELECT 1 FROM judgments {mine}"
+    if not store.value(sql, {"topic": pair[0], "doc": pair[1], "me": assessor.name}):
+        raise NotFoundError("that pair has not been handed to you; ask for your next pairs")
+
+
+def own_judgments(store: Store, assessor: Person, topic_id: str | None = None) -> list[Judgment]:
+    """The assessor's latest answer on each pair, newest first."""
+    only = "" if topic_id is None else "AND topic_id = :topic"
+    rows = store.execute(
+        f"SELECT {JUDGMENT_COLUMNS} FROM judgments WHERE assessor = :me {only} "
+        "AND purpose != :decision ORDER BY made_at DESC, id DESC",
+        {"me": assessor.name, "topic": topic_id, "decision": Purpose.ADJUDICATION},
+    )
+    latest: dict[Pair, Judgment] = {}
+    for judgment in map(Judgment._make, rows):
+        latest.setdefault((judgment.topic_id, judgment.doc_id), judgment)
+    return [judgment for judgment in latest.values() if is_answer(judgment)]
+
+
+def progress(store: Store, assessor: Person, topic_id: str) -> Progress:
+    times = store.column(
+        "SELECT seconds FROM judgment_rows WHERE assessor = ? AND topic_id = ? "
+        "AND seconds NOT NULL ORDER BY made_at DESC LIMIT ?",
+        (assessor.name, topic_id, _RECENT_JUDGMENTS),
+    )
+    judged, left = queues.judged_and_left(store, assessor, topic_id)
+    return Progress(judged, left, median(times) if times else None)
+
+
+def waiting(store: Store) -> Waiting:
+    (row,) = store.rows(
+        "SELECT count(*) FILTER (WHERE waiting), count(*) FILTER (WHERE NOT waiting) "
+        "FROM pairs WHERE missing"
+    )
+    return Waiting(*row)
+
+
+def notepad(store: Store, assessor: Person, topic_id: str) -> Notepad:
+    sql = "SELECT text, words FROM notepads WHERE assessor = ? AND topic_id = ?"
+    return Notepad(*(store.row(sql, (assessor.name, topic_id)) or ()))
+
+
+def save_notepad(store: Store, assessor: Person, topic_id: str, written: Notepad) -> None:
+    with store.transaction():
+        topics.require(store, topic_id)
+        sql = "INSERT OR REPLACE INTO notepads VALUES (?, ?, ?, ?)"
+        store.execute(sql, (assessor.name, topic_id, *written))
+
+
+def guidelines_version(store: Store) -> str:
+    """Changes with the guidelines or the grades' meanings. Empty while there are no guidelines."""
+    settings = store.settings
+    wording = f"{settings.guidelines}{settings.scale.grades}"
+    return sha256(wording.encode()).hexdigest()[:16] if settings.guidelines else ""
+
+
+def guidelines_read(store: Store, assessor: Person) -> str:
+    """The version that the assessor last read."""
+    return str(store.value("SELECT guidelines_read FROM people WHERE name = ?", (assessor.name,)))
+
+
+def mark_guidelines_read(store: Store, assessor: Person, version: str) -> None:
+    with store.transaction():
+        sql = "UPDATE people SET guidelines_read = ? WHERE name = ?"
+        store.execute(sql, (version, assessor.name))

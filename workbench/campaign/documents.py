@@ -1,0 +1,177 @@
+"""The documents' text."""
+
+import json
+from collections.abc import Iterable
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from workbench.campaign import pairs, runs
+from workbench.campaign.imports import Import, importing, in_batches
+from workbench.campaign.reports import Added, OnProgress, counted
+from workbench.campaign.store import Store
+from workbench.errors import InputError, WorkbenchError
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.records import Document
+
+Only = Literal["pooled", "retrieved"]
+
+# A batch is about a thousand passages, or a megabyte of longer documents.
+_BATCH_SIZE = 1_200_000
+_SIZE_OF_A_ROW = 900
+_TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
+    OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
+
+
+class _Row(NamedTuple):
+    id: str
+    import_id: int
+    digest: bytes | None
+    title: str
+    url: str
+    fields: str
+    text: str
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    only: Only | None = None,
+    replace: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Added:
+    from workbench.formats.documents import read_documents
+
+    wanted = None if only is None else _wanted_ids(store, only)
+    read = read_documents(paths, options, wanted, on_progress)
+    seen = added = new_ids = 0
+    with importing(store) as this:
+        earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
+        for batch in in_batches(read, _BATCH_SIZE, lambda one: _SIZE_OF_A_ROW + len(one[1].text)):
+            rows, replaced = _new_rows(this, batch, replace)
+            with this.batch():
+                store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            seen += len(batch)
+            added += len(rows)
+            new_ids += len(rows) - replaced
+        with this.last_commit():
+            _refuse_rival_texts(this, earlier)
+            store.execute("UPDATE imports SET new_documents = ? WHERE id = ?", (new_ids, this.id))
+            if added:
+                pairs.mark_stale(store, None if replace else store.column(_TOPICS_LACKING_TEXT))
+    pairs.catch_up(store)
+    return Added("document", added, seen - added, remarks=_remarks(store))
+
+
+def get(store: Store, doc_id: str) -> Document:
+    """A document that has no text comes back with just its id."""
+    row = store.row(
+        "SELECT text, title, url, fields FROM documents WHERE id = ? ORDER BY import_id DESC",
+        (doc_id,),
+    )
+    if row is None:
+        return Document(doc_id, "")
+    return Document(doc_id, row["text"], row["title"], row["url"], json.loads(row["fields"]))
+
+
+def count(store: Store) -> int:
+    return int(store.value("SELECT total(new_documents) FROM imports"))
+
+
+def example_id(store: Store) -> str | None:
+    doc_id: str | None = store.value("SELECT id FROM documents LIMIT 1")
+    return doc_id
+
+
+def unknown(store: Store, doc_ids: Iterable[str]) -> list[str]:
+    return store.column(
+        "SELECT value FROM json_each(?) "
+        "WHERE NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = value)",
+        (json.dumps(list(doc_ids)),),
+    )
+
+
+def _wanted_ids(store: Store, only: Only) -> set[str]:
+    pairs.catch_up(store)
+    wanted = set(store.column("SELECT doc_id FROM pairs"))
+    if only == "retrieved":
+        for run in runs.load(store):
+            wanted.update(run.documents.tolist())
+    if not wanted:
+        first = "build the pool" if only == "pooled" else "add the runs"
+        raise WorkbenchError(f"no document has been {only} yet; {first} first")
+    return wanted
+
+
+def _new_rows(
+    this: Import, batch: list[tuple[Path, Document]], replace: bool
+) -> tuple[list[_Row], int]:
+    """The rows to write, and how many of them replace another text."""
+    held = {
+        doc_id: (import_id, digest)
+        for doc_id, import_id, digest in this.store.execute(
+            "SELECT d.id, import_id, digest FROM json_each(?) JOIN document_rows d ON d.id = value "
+            "JOIN imports ON imports.id = import_id WHERE finished_at IS NOT NULL OR import_id = ? "
+            "ORDER BY import_id",
+            (json.dumps([document.id for _, document in batch]), this.id),
+        )
+    }
+    rows, replaced = [], 0
+    for path, document in batch:
+        row = _row(document, this.id)
+        if row.id in held:
+            import_id, digest = held[row.id]
+            if digest == row.digest:
+                continue
+            if import_id == this.id:
+                what = f"document {row.id!r} came earlier with another text"
+                raise InputError.at(path, document.line, what, "keep one text for each id")
+            if not replace and digest is not None:
+                what = f"document {row.id!r} is in the campaign with another text"
+                raise InputError.at(path, document.line, what, "use --replace to take the new text")
+            replaced += 1
+        held[row.id] = (this.id, row.digest)
+        rows.append(row)
+    return rows, replaced
+
+
+def _row(document: Document, import_id: int) -> _Row:
+    fields = json.dumps(dict(document.fields), ensure_ascii=False) if document.fields else "{}"
+    digest = None
+    if document.text.strip() or document.title or document.url or document.fields:
+        shown = "\0".join((document.title, document.url, fields, document.text))
+        digest = blake2b(shown.encode(), digest_size=16).digest()
+    return _Row(document.id, import_id, digest, document.title, document.url, fields, document.text)
+
+
+def _refuse_rival_texts(this: Import, earlier: list[int]) -> None:
+    """Two imports at once cannot see each other's rows, so the second to finish compares them."""
+    clash = this.store.value(
+        "SELECT rival.id FROM imports "
+        "CROSS JOIN document_rows rival ON rival.import_id = imports.id "
+        "CROSS JOIN document_rows mine ON mine.id = rival.id AND mine.import_id = :this "
+        "WHERE finished_at IS NOT NULL AND imports.id != :this "
+        "AND imports.id NOT IN (SELECT value FROM json_each(:earlier)) "
+        "AND mine.digest IS NOT rival.digest",
+        {"this": this.id, "earlier": json.dumps(earlier)},
+    )
+    if clash is not None:
+        raise WorkbenchError(
+            f"another import has just added document {clash!r} with another text; "
+            "import again with --replace to take this one"
+        )
+
+
+def _remarks(store: Store) -> list[str]:
+    lacking = store.column("SELECT DISTINCT doc_id FROM pairs WHERE pooled AND digest IS NULL")
+    if not lacking:
+        return []
+    remark = (
+        f"{counted(len(lacking), 'pooled document')} still without text, such as {lacking[0]!r}"
+    )
+    example = example_id(store)
+    if example is not None and not store.value("SELECT 1 FROM pairs WHERE digest IS NOT NULL"):
+        return [f"{remark}: no id matches, since the documents have ids like {example!r}."]
+    return [f"{remark}."]

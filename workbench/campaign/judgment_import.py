@@ -1,0 +1,133 @@
+"""Judgments and known grades that come from files."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.campaign import pairs, people
+from workbench.campaign.imports import importing
+from workbench.campaign.reports import Added, OnProgress
+from workbench.campaign.standings import JUDGMENT_COLUMNS, history, newest
+from workbench.campaign.store import Store
+from workbench.errors import InputError, WorkbenchError
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.qrels import read_judgments
+from workbench.formats.source import expand, stem
+from workbench.records import Judgment, Purpose
+
+_JUDGMENTS_IN_A_BATCH = 1000
+_INSERT = (
+    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, import_id) "
+    f"VALUES ({'?, ' * len(Judgment._fields)}?)"
+)
+
+_Key = tuple[str, str, str, int, bool]
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    assessor: str | None = None,
+    is_model: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Added:
+    """Each judgment is `assessor`'s, else that of its assessor column, else of its file's name."""
+    scale = store.settings.scale
+    given = _read(store, paths, options, assessor)
+    names = sorted({judgment.assessor for judgment in given})
+    for name in names:
+        people.check_name(name)
+    new, now = _not_yet_held(store, given), time.time()
+    with importing(store) as this:
+        for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
+            batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
+            rows = [(*one._replace(made_at=min(one.made_at or now, now)), this.id) for one in batch]
+            with this.batch():
+                store.execute_many(_INSERT, rows)
+            if on_progress:
+                on_progress((start + len(batch)) / len(new))
+        with this.last_commit():
+            if store.settings.scale != scale:
+                raise WorkbenchError("the scale changed during the import; run it again")
+            for name in names:
+                _enrol(store, name, is_model)
+            pairs.mark_stale(store, {judgment.topic_id for judgment in new})
+    pairs.catch_up(store)
+    return Added("judgment", len(new), len(given) - len(new))
+
+
+def add_known_grades(
+    store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
+) -> Added:
+    """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
+    given = {(one.topic_id, one.doc_id): one.grade for one in _read(store, paths, options, "known")}
+    with store.transaction():
+        held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}
+        new = [
+            (*pair, grade) for pair, grade in given.items() if grade not in (None, held.get(pair))
+        ]
+        pairs.mark_stale(store, {topic_id for topic_id, *_ in new})
+        store.execute_many("INSERT OR REPLACE INTO known_grades VALUES (?, ?, ?)", new)
+    pairs.catch_up(store)
+    return Added("known grade", len(new), len(given) - len(new))
+
+
+def _read(
+    store: Store, paths: Iterable[Path | str], options: ReadOptions, assessor: str | None
+) -> list[Judgment]:
+    judgments: list[Judgment] = []
+    earlier: dict[_Key, tuple[Path, Judgment]] = {}
+    for path in sorted(expand(paths)):
+        name = stem(path)
+        in_file = [
+            judgment._replace(assessor=assessor or judgment.assessor or name)
+            for judgment in read_judgments(path, options, store.settings.scale)
+        ]
+        for key, last in {_key(judgment): judgment for judgment in in_file}.items():
+            other_path, other = earlier.setdefault(key, (path, last))
+            if other.grade != last.grade and None in (other.made_at, last.made_at):
+                what = (
+                    f"{last.assessor!r} gives document {last.doc_id!r} of topic {last.topic_id!r} "
+                    f"grade {last.grade} here and {other.grade} in {other_path}"
+                )
+                remedy = "import the files one at a time, the newer last, or name each --assessor"
+                raise InputError.at(path, None, what, remedy)
+        judgments += in_file
+    return judgments
+
+
+def _not_yet_held(store: Store, given: list[Judgment]) -> list[Judgment]:
+    """Adding a file twice changes nothing."""
+    held, in_files = defaultdict(list), defaultdict(list)
+    for name in {judgment.assessor for judgment in given}:
+        for judgment in history(store, "assessor = ?", (name,)):
+            held[_key(judgment)].append(judgment)
+    if not held:
+        return given
+    for judgment in given:
+        in_files[_key(judgment)].append(judgment)
+    changed = {key for key, mine in in_files.items() if _is_news(mine, held[key])}
+    return [judgment for judgment in given if _key(judgment) in changed]
+
+
+def _is_news(given: list[Judgment], held: list[Judgment]) -> bool:
+    if given[-1].made_at is not None:
+        return any(judgment not in held for judgment in given)
+    latest = newest(held)
+    return latest is None or latest._replace(made_at=None) != given[-1]
+
+
+def _key(judgment: Judgment) -> _Key:
+    is_decision = judgment.purpose == Purpose.ADJUDICATION
+    return judgment.topic_id, judgment.doc_id, judgment.assessor, judgment.round, is_decision
+
+
+def _enrol(store: Store, name: str, is_model: bool) -> None:
+    # A coordinator judges too, under their own name.
+    person = people.find(store, name)
+    is_coordinator = person is not None and person.role == people.Role.COORDINATOR
+    if is_model or not is_coordinator:
+        people.enrol(store, name, people.Role.ASSESSOR, is_model)

@@ -1,0 +1,142 @@
+"""From judgments to qrels."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
+from workbench.campaign import pairs, people
+from workbench.campaign.reports import counted
+from workbench.campaign.standings import Standing, all_standings
+from workbench.campaign.store import Store
+from workbench.errors import WorkbenchError
+from workbench.rankings import Qrels
+from workbench.records import Pair, Purpose
+
+ASSESSOR_RULE = "assessor:"
+
+
+@dataclass(frozen=True)
+class QrelsChoice:
+    """Which of a campaign's possible qrels to use."""
+
+    rule: str = DEFAULT_RULE  # one of RULES, or an assessor's name, or "assessor:" and a name
+    with_models: bool = False  # model labels fill the pairs that people have not graded
+
+
+OFFICIAL = QrelsChoice()
+
+
+def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
+    """One grade for each judged pair, by topic and then document. Unjudged pairs are left out."""
+    if choice == OFFICIAL:
+        return official(store)
+    pairs.catch_up(store)
+    standings = all_standings(store)
+    grades = _by_rule(store, standings, choice.rule)
+    labels = _model_labels(store, standings) if choice.with_models else {}
+    merged = _with_copies(store, labels) | _with_copies(store, grades)
+    return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
+
+
+def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
+    """The qrels under the default rule, which are kept ready; of all topics, or of these."""
+    pairs.catch_up(store)
+    only = "" if topic_ids is None else "AND topic_id IN (SELECT value FROM json_each(:topics))"
+    return _as_qrels(
+        store.execute(
+            f"SELECT topic_id, doc_id, grade FROM live_pairs WHERE grade IS NOT NULL {only} "
+            "ORDER BY topic_id, doc_id",
+            {"topics": json.dumps(list(topic_ids or ()))},
+        )
+    )
+
+
+def revisions(store: Store) -> dict[str, int]:
+    """For each topic in play, a number that rises whenever its judgments may have changed."""
+    pairs.catch_up(store)
+    return {
+        row[0]: row[1] for row in store.rows("SELECT id, revision FROM topics WHERE NOT dropped")
+    }
+
+
+def count_disputed(store: Store) -> int:
+    pairs.catch_up(store)
+    return int(store.value("SELECT count(*) FROM live_pairs WHERE disputed"))
+
+
+def remarks(store: Store, choice: QrelsChoice) -> list[str]:
+    """What a reader of these qrels, or of scores made from them, should know."""
+    disputed = count_disputed(store)
+    said = [f"{counted(disputed, 'pair')} still disputed"]
+    if disputed:
+        rule = RULES.get(choice.rule)
+        said[0] += f", resolved by taking {rule.description if rule else 'one assessor’s grade'}"
+    if choice.with_models:
+        said.append("Model labels fill the pairs that people have not graded")
+    return [f"{remark}." for remark in said]
+
+
+def pair_grades(store: Store, standings: Mapping[Pair, Standing]) -> list[PairGrades]:
+    """The grades that a rule resolves, for each pair that has any."""
+    owners = {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
+    return [
+        PairGrades(topic_id, doc_id, grades, owners[topic_id])
+        for (topic_id, doc_id), standing in standings.items()
+        if (grades := standing.grades(Purpose.GRADE))
+    ]
+
+
+def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, int]:
+    if rule not in RULES:
+        return _of_assessor(store, standings, rule.removeprefix(ASSESSOR_RULE))
+    graded = pair_grades(store, standings)
+    by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
+    decided = {
+        pair: standing.decision.grade
+        for pair, standing in standings.items()
+        if standing.decision and standing.decision.grade is not None
+    }
+    return {(one.topic_id, one.doc_id): grade for one, grade in by_rule} | decided
+
+
+def _of_assessor(store: Store, standings: Mapping[Pair, Standing], name: str) -> dict[Pair, int]:
+    person = people.find(store, name)
+    if person is None or person.excluded:
+        raise WorkbenchError(
+            f"{name!r} is neither a rule nor an assessor whose judgments count; "
+            f"resolve by {', '.join(RULES)}, or an assessor's name"
+        )
+    return {
+        pair: answer.grade
+        for pair, standing in standings.items()
+        for answer in (*standing.answers, *standing.model_answers)
+        if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
+    }
+
+
+def _model_labels(store: Store, standings: Mapping[Pair, Standing]) -> dict[Pair, int]:
+    seed = store.settings.seed
+    return {
+        pair: median(PairGrades(*pair, labels), seed)
+        for pair, standing in standings.items()
+        if (labels := standing.model_grades())
+    }
+
+
+def _with_copies(store: Store, grades: dict[Pair, int]) -> dict[Pair, int]:
+    copies = store.rows("SELECT topic_id, doc_id, copy_of FROM live_pairs WHERE copy_of NOT NULL")
+    carried = {
+        (topic_id, doc_id): grades[topic_id, original]
+        for topic_id, doc_id, original in copies
+        if (topic_id, original) in grades
+    }
+    return carried | grades
+
+
+def _as_qrels(rows: Iterable[tuple[str, str, int]]) -> Qrels:
+    grades: dict[str, dict[str, int]] = defaultdict(dict)
+    for topic_id, doc_id, grade in rows:
+        grades[topic_id][doc_id] = grade
+    return Qrels.from_dict(grades)

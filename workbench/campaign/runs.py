@@ -1,0 +1,123 @@
+"""The stored runs."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.campaign.imports import Import
+from workbench.campaign.store import Store
+from workbench.errors import NotFoundError
+from workbench.ids import Ids
+from workbench.rankings import Run
+from workbench.tables import Table
+
+_RESULTS_IN_A_PART = 50_000
+
+
+class StoredRun(NamedTuple):
+    id: int  # never reused, and its results never change, so it is safe to cache by
+    name: str
+    tag: str | None
+    file: str
+    team: str  # a run with no team is its own team
+    priority: int | None  # 1 is the team's first choice
+    withdrawn: bool
+    digest: str
+    results: int
+
+
+def listing(store: Store, *, with_withdrawn: bool = False) -> list[StoredRun]:
+    rows = store.rows(
+        "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results "
+        "FROM runs WHERE NOT withdrawn OR ? ORDER BY name",
+        (with_withdrawn,),
+    )
+    return [StoredRun(*row) for row in rows]
+
+
+def named(store: Store, name: str) -> StoredRun:
+    for stored in listing(store, with_withdrawn=True):
+        if stored.name == name:
+            return stored
+    raise NotFoundError(f"there is no run {name!r}; `workbench runs` lists them")
+
+
+def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Run]:
+    """These runs, or all that stand, one at a time."""
+    return (load_one(store, one) for one in (listing(store) if stored is None else stored))
+
+
+def load_one(store: Store, stored: StoredRun) -> Run:
+    sizes = json.loads(store.value("SELECT sizes FROM runs WHERE id = ?", (stored.id,)))
+    parts = store.rows("SELECT * FROM run_parts WHERE run_id = ? ORDER BY part", (stored.id,))
+    return Run(
+        name=stored.name,
+        tag=stored.tag,
+        source=stored.file,
+        topics=tuple(sizes),
+        offsets=np.cumsum([0, *sizes.values()]),
+        documents=Ids.from_bytes(b"".join(part["documents"] for part in parts)),
+        scores=np.frombuffer(b"".join(part["scores"] for part in parts), dtype="<f8"),
+    )
+
+
+def stage(this: Import, run: Run, team: str | None) -> int:
+    """Write the run without a name, which keeps it unseen. Returns its id."""
+    sizes = dict(zip(run.topics, np.diff(run.offsets).tolist(), strict=True))
+    details = {"digest": run.digest(), "results": len(run), "sizes": json.dumps(sizes)}
+    file = Path(run.source).name
+    with this.batch():
+        run_id = this.store.insert(
+            "run_rows", import_id=this.id, tag=run.tag, file=file, team=team, **details
+        )
+    for part, start in enumerate(range(0, len(run), _RESULTS_IN_A_PART)):
+        rows = slice(start, start + _RESULTS_IN_A_PART)
+        documents, scores = run.documents[rows].to_bytes(), run.scores[rows].astype("<f8").tobytes()
+        with this.batch():
+            this.store.insert(
+                "run_parts", run_id=run_id, part=part, documents=documents, scores=scores
+            )
+    return run_id
+
+
+def reveal(
+    store: Store, run_ids: Sequence[int], choose_names: Callable[[set[str]], list[str]]
+) -> list[str]:
+    """Name staged runs, in an import's last commit. `choose_names` is given the names taken."""
+    names = choose_names(set(store.column("SELECT name FROM runs")))
+    store.execute_many(
+        "UPDATE run_rows SET name = ? WHERE id = ?", zip(names, run_ids, strict=True)
+    )
+    return names
+
+
+def set_withdrawn(store: Store, name: str, withdrawn: bool) -> None:
+    """A withdrawn run is neither pooled nor scored. Pairs that it brought stay in the pool."""
+    _update(store, name, "withdrawn", withdrawn)
+
+
+def set_team(store: Store, name: str, team: str | None) -> None:
+    _update(store, name, "team", team)
+
+
+def set_priority(store: Store, name: str, priority: int | None) -> None:
+    _update(store, name, "priority", priority)
+
+
+def as_table(store: Store) -> Table:
+    return Table(
+        ["run", "team", "priority", "results", "file", "state"],
+        [
+            [run.name, run.team, run.priority, run.results, run.file, "withdrawn" * run.withdrawn]
+            for run in listing(store, with_withdrawn=True)
+        ],
+    )
+
+
+def _update(store: Store, name: str, column: str, value: object) -> None:
+    with store.transaction():
+        sql = f"UPDATE run_rows SET {column} = ? WHERE id = ?"
+        store.execute(sql, (value, named(store, name).id))

@@ -1,0 +1,59 @@
+"""The Flask application for one campaign file."""
+
+import hashlib
+import mimetypes
+from datetime import timedelta
+from importlib import import_module
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask import Flask
+from jinja2 import StrictUndefined
+
+from workbench.campaign.store import Store
+from workbench.web import access, connections, errors, guards, templating
+
+# Modules of this package that each hold a `blueprint`.
+AREAS = [
+    "sign_in",
+    "desk",
+    "judging_api",
+    "overview",
+]
+LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+# For any request but an upload, whose route raises its own limit.
+MAX_REQUEST_BYTES = 1_000_000
+
+
+def create_app(path: Path) -> Flask:
+    with Store.open(path) as store:
+        secret_key, public_url = store.secret_key, urlsplit(store.settings.public_url)
+    # Windows may have .js registered as plain text, and browsers refuse such a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask("workbench", template_folder=_assets("templates"), static_folder=_assets("static"))
+    app.config.update(
+        SECRET_KEY=secret_key,
+        # Cookies are shared between ports, so each campaign needs a name of its own.
+        SESSION_COOKIE_NAME=f"workbench-{hashlib.sha256(secret_key.encode()).hexdigest()[:10]}",
+        SESSION_COOKIE_PATH=public_url.path or "/",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=public_url.scheme == "https",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=365),
+        TRUSTED_HOSTS=[*LOOPBACK_HOSTS, *([public_url.netloc] if public_url.netloc else [])],
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+    )
+    app.jinja_env.undefined = StrictUndefined
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    connections.install(app, path)
+    for part in (guards, access, errors, templating):
+        part.install(app)
+    for area in AREAS:
+        app.register_blueprint(import_module(f"workbench.web.{area}").blueprint)
+    return app
+
+
+def _assets(name: str) -> Path:
+    """Inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / name if (package / name).is_dir() else package.parent / name

@@ -1,0 +1,51 @@
+"""The assessor's pages."""
+
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign import desk, documents, pictures, topics
+from workbench.records import Judgment
+from workbench.web.access import current_person, for_assessors
+from workbench.web.connections import current_store
+from workbench.web.paging import paginate
+
+blueprint = Blueprint("desk", __name__)
+
+
+@blueprint.get("/judge")
+@for_assessors
+def page() -> ResponseReturnValue:
+    return render_template("desk/desk.html")
+
+
+@blueprint.get("/my-judgments")
+@for_assessors
+def own_judgments() -> ResponseReturnValue:
+    store = current_store()
+    mine = desk.own_judgments(store, current_person())
+    shown = paginate([judgment for judgment in mine if _passes_filters(judgment)])
+    return render_template(
+        "desk/own_judgments.html",
+        has_any=bool(mine),
+        page=shown,
+        topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
+        documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+    )
+
+
+@blueprint.get("/picture")
+@for_assessors
+def picture() -> ResponseReturnValue:
+    store = current_store()
+    path = pictures.file_of(documents.get(store, request.args["doc_id"]), store.settings)
+    return send_file(path) if path else abort(404)
+
+
+def _passes_filters(judgment: Judgment) -> bool:
+    topic_id, grade, words = (request.args.get(name, "") for name in ("topic", "grade", "find"))
+    written = "\n".join((judgment.doc_id, judgment.note, judgment.evidence, judgment.cannot_judge))
+    return (
+        topic_id in ("", judgment.topic_id)
+        and grade in ("", "none" if judgment.grade is None else str(judgment.grade))
+        and words.casefold() in written.casefold()
+    )

@@ -1,0 +1,33 @@
+"""Topics and documents as the API gives them."""
+
+from typing import Any
+from urllib.parse import quote
+
+from flask import url_for
+
+from workbench.campaign import documents, pictures, topics
+from workbench.campaign.configure import is_web_link
+from workbench.campaign.settings import Settings
+from workbench.campaign.store import Store
+
+
+def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
+    topic = topics.get(store, topic_id)
+    return {"title": topic.title, "fields": topic.fields}
+
+
+def document_json(store: Store, settings: Settings, doc_id: str) -> dict[str, Any]:
+    """`link` and `picture` are safe to use as addresses; `url` is only text."""
+    document = documents.get(store, doc_id)
+    by_pattern = settings.document_url.replace("{id}", quote(doc_id, safe=""))
+    picture = pictures.web_address(document, settings)
+    if pictures.file_of(document, settings):
+        picture = url_for("desk.picture", doc_id=doc_id)
+    return {
+        "title": document.title,
+        "text": document.text,
+        "url": document.url,
+        "fields": dict(document.fields),
+        "link": document.url if is_web_link(document.url) else by_pattern or None,
+        "picture": picture,
+    }

@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from workbench.cli import workbench
 
+pytest_plugins = ["tests.campaigns", "tests.servers"]
+
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
 

@@ -58,7 +58,7 @@ def _campaign_expectations() -> Expected:
     # A campaign that was asked for by name must be there.
     if not campaign_path().exists() and "db" not in click.get_current_context().meta:
         return Expected()
-    from workbench.campaign.runs import expectations
+    from workbench.campaign.run_import import expectations
 
     return expectations(open_campaign())
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from workbench.agreement.rules import RULES
+
 if TYPE_CHECKING:
     from workbench.campaign.store import Store
 
@@ -41,6 +43,14 @@ relevant_from_option = click.option(
     type=click.IntRange(min=1),
     metavar="G",
     help="The lowest grade that counts as relevant.",
+)
+scale_option = click.option(
+    "--scale",
+    metavar="binary|graded|FILE",
+    help="Grades 0 and 1, grades 0 to 3, or a table of grade, label and description.",
+)
+overlap_option = click.option(
+    "--overlap", type=click.IntRange(min=1), metavar="N", help="How many assessors judge each pair."
 )
 
 
@@ -93,6 +103,17 @@ _READ_OPTIONS = {
         help="Read one grade as another, such as 5=3.",
     ),
 }
+_QRELS_OPTIONS = {
+    "rule": click.option(
+        "--resolve",
+        "rule",
+        metavar="RULE",
+        help=f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
+    ),
+    "with_models": click.option(
+        "--with-models", is_flag=True, help="Let model labels fill the unjudged pairs."
+    ),
+}
 
 
 def read_options(*, runs: bool = False, grades: bool = False) -> Callable[[Command], Command]:
@@ -113,3 +134,24 @@ def read_options(*, runs: bool = False, grades: bool = False) -> Callable[[Comma
         return decorated
 
     return decorate
+
+
+def qrels_options(command: Command) -> Command:
+    """Add the options that choose a campaign's qrels, and pass them on as one `choice`.
+
+    It is None where none was given, so that a command on files alone loads no campaign code.
+    """
+
+    @functools.wraps(command)
+    def with_choice(**given: Any) -> Any:
+        chosen = {name: value for name in _QRELS_OPTIONS if (value := given.pop(name))}
+        if not chosen:
+            return command(choice=None, **given)
+        from workbench.campaign.qrels import QrelsChoice
+
+        return command(choice=QrelsChoice(**chosen), **given)
+
+    decorated: Command = with_choice
+    for option in reversed(_QRELS_OPTIONS.values()):
+        decorated = option(decorated)
+    return decorated

@@ -1,0 +1,24 @@
+"""Set up from a fresh clone and run the tests, in a browser too. Arguments go to pytest."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from browsers import find_browser
+from environments import ROOT, prepare, run
+
+
+def install_browser(python: Path) -> None:
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and shutil.which("apt-get"):
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-y", "-qq", "chromium")
+    else:
+        run(python, "-m", "playwright", "install", "chromium")
+
+
+if __name__ == "__main__":
+    python = prepare("test", "[test,lint]")
+    if not find_browser():
+        install_browser(python)
+    run(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:], cwd=ROOT)

@@ -1,0 +1,112 @@
+import click
+
+from workbench.campaign.documents import Only
+from workbench.cli.options import db_option, open_campaign, read_options, teams_option
+from workbench.cli.output import progress, remark
+from workbench.formats.options import ReadOptions
+
+paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+replace_option = click.option(
+    "--replace", is_flag=True, help="Take the new text where an id already has another."
+)
+
+
+@click.group()
+@db_option
+def add() -> None:
+    """Import files, folders or standard input (-). An import that fails changes nothing."""
+
+
+@add.command()
+@paths_argument
+@teams_option
+@read_options(runs=True)
+@db_option
+def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -> None:
+    """Check runs, and import them if none has an error."""
+    from workbench.campaign import run_import
+    from workbench.formats.teams import read_teams
+
+    store = open_campaign()
+    teams = read_teams(teams_file, options) if teams_file else None
+    with progress("Adding runs") as on_progress:
+        added = run_import.add(store, paths, options, teams=teams, on_progress=on_progress)
+    remark(*added.lines())
+
+
+@add.command()
+@paths_argument
+@replace_option
+@read_options()
+@db_option
+def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
+    """Import topics, with every field."""
+    from workbench.campaign import topics
+
+    remark(*topics.add(open_campaign(), paths, options, replace).lines())
+
+
+@add.command()
+@paths_argument
+@click.option(
+    "--only",
+    type=click.Choice(["pooled", "retrieved"]),
+    help="Keep just the documents in the pool, or in any run.",
+)
+@replace_option
+@read_options()
+@db_option
+def documents(
+    paths: tuple[str, ...], only: Only | None, replace: bool, options: ReadOptions
+) -> None:
+    """Import documents, from a collection of any size."""
+    from workbench.campaign import documents
+
+    store = open_campaign()
+    with progress("Adding documents") as on_progress:
+        added = documents.add(
+            store, paths, options, only=only, replace=replace, on_progress=on_progress
+        )
+    remark(*added.lines())
+
+
+@add.command()
+@paths_argument
+@click.option("--assessor", metavar="NAME", help="Else the assessor column, else the file's name.")
+@click.option("--model", is_flag=True, help="These are a model's labels, kept out of the qrels.")
+@read_options(grades=True)
+@db_option
+def judgments(
+    paths: tuple[str, ...], assessor: str | None, model: bool, options: ReadOptions
+) -> None:
+    """Import qrels, or a table of judgments."""
+    from workbench.campaign import judgment_import
+
+    store = open_campaign()
+    with progress("Adding judgments") as on_progress:
+        added = judgment_import.add(
+            store, paths, options, assessor=assessor, is_model=model, on_progress=on_progress
+        )
+    remark(*added.lines())
+
+
+@add.command()
+@paths_argument
+@read_options(grades=True)
+@db_option
+def known(paths: tuple[str, ...], options: ReadOptions) -> None:
+    """Import known grades, to check assessors. Their pairs are mixed in unmarked."""
+    from workbench.campaign import judgment_import
+
+    remark(*judgment_import.add_known_grades(open_campaign(), paths, options).lines())
+
+
+@add.command()
+@paths_argument
+@read_options()
+@db_option
+def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
+    """Add pairs to the pool, as `workbench pool RUN...` prints them."""
+    from workbench.campaign import pool
+
+    remark(pool.extend(open_campaign(), pool.file_step(paths, options)))

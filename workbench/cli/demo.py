@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from workbench.campaign import people
+from workbench.campaign.store import Store
+from workbench.cli.output import remark
+from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
+from workbench.demo.build import build_demo
+
+
+@click.command()
+@port_option
+@no_browser_option
+def demo(port: int | None, no_browser: bool) -> None:
+    """Build a half-judged sample campaign in a new folder, serve it and print sign-in links."""
+    path = build_demo(Path())
+    remark(f"Example files are in {path.parent}. Their text is model-written and model-labelled.")
+
+    def welcome(store: Store) -> None:
+        coordinator = people.sign_in_url(store, people.console_token(store))
+        click.echo(f"Coordinator: {coordinator}")
+        click.echo(f"Assessor:    {people.sign_in_url(store, people.invite(store, 'visitor'))}")
+        if not no_browser:
+            open_browser(coordinator)
+
+    run_server(path, LOOPBACK, port, welcome)

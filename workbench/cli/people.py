@@ -1,0 +1,26 @@
+import click
+
+from workbench.campaign import people as campaign_people
+from workbench.campaign import progress
+from workbench.cli.options import db_option, format_option, open_campaign
+from workbench.cli.output import print_table
+
+
+@click.command()
+@click.option("--revoke", metavar="NAME", help="End their link and free their topics.")
+@click.option("--exclude", metavar="NAME", help="Keep their judgments, but stop counting them.")
+@click.option("--include", metavar="NAME", help="Count an excluded assessor's judgments again.")
+@format_option
+@db_option
+def people(
+    revoke: str | None, exclude: str | None, include: str | None, output_format: str
+) -> None:
+    """List assessors, coordinators and teams, after revoking or excluding one if asked."""
+    store = open_campaign()
+    if revoke:
+        campaign_people.revoke(store, revoke)
+    if exclude:
+        campaign_people.set_excluded(store, exclude, True)
+    if include:
+        campaign_people.set_excluded(store, include, False)
+    print_table(progress.people_table(store), output_format)

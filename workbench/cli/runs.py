@@ -1,0 +1,38 @@
+import click
+
+from workbench.campaign import runs as campaign_runs
+from workbench.cli.options import db_option, format_option, open_campaign
+from workbench.cli.output import print_table
+
+
+@click.command()
+@click.option("--withdraw", metavar="RUN", help="Stop pooling and scoring it. No pair is lost.")
+@click.option("--restore", metavar="RUN", help="Bring a withdrawn run back.")
+@click.option("--team", type=(str, str), metavar="RUN TEAM", help="Set a run's team.")
+@click.option(
+    "--priority",
+    type=(str, click.IntRange(min=1)),
+    metavar="RUN N",
+    help="Set a run's place among its team's, 1 being first.",
+)
+@format_option
+@db_option
+def runs(
+    withdraw: str | None,
+    restore: str | None,
+    team: tuple[str, str] | None,
+    priority: tuple[str, int] | None,
+    output_format: str,
+) -> None:
+    """List the campaign's runs, after changing one if asked."""
+    store = open_campaign()
+    with store.transaction():
+        if withdraw:
+            campaign_runs.set_withdrawn(store, withdraw, True)
+        if restore:
+            campaign_runs.set_withdrawn(store, restore, False)
+        if team:
+            campaign_runs.set_team(store, *team)
+        if priority:
+            campaign_runs.set_priority(store, *priority)
+    print_table(campaign_runs.as_table(store), output_format)

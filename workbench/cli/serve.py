@@ -1,0 +1,65 @@
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from workbench.campaign import configure, people
+from workbench.campaign.store import Store
+from workbench.cli.options import campaign_path, db_option
+from workbench.cli.output import remark
+from workbench.errors import WorkbenchError
+
+LOOPBACK = "127.0.0.1"
+
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: the last one, else 8000]"
+)
+no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+
+
+@click.command()
+@click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
+@port_option
+@click.option("--url", help="The public URL that people will use. The campaign remembers it.")
+@db_option
+def serve(host: str, port: int | None, url: str | None) -> None:
+    """Serve the campaign's pages and API until interrupted."""
+    with Store.open(campaign_path()) as store:
+        if url is not None:
+            configure.change(store, public_url=url)
+        if host not in (LOOPBACK, "localhost") and not store.settings.public_url:
+            raise WorkbenchError(
+                "serving to a network needs the address that people will use; "
+                "add it like --url https://example.org/judging"
+            )
+    run_server(campaign_path(), host, port, _print_coordinators_link)
+
+
+def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store], None]) -> None:
+    from workbench.web import server
+
+    def on_ready(bound_port: int) -> None:
+        with Store.open(path) as store:
+            settings = configure.change(store, port=bound_port)
+            remark(f"Serving {path} at {settings.base_url}/ (Ctrl+C stops it)")
+            welcome(store)
+
+    with Store.open(path) as store:
+        port = store.settings.port if port is None else port
+    server.serve(path, host, port, on_ready)
+
+
+def open_browser(url: str) -> None:
+    # Some browsers do not return until they are closed, and the server has yet to start.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+def _print_coordinators_link(store: Store) -> None:
+    # Anything but a terminal may be a log, where a token must not end up.
+    if sys.stdout.isatty():
+        click.echo(f"Coordinator: {people.sign_in_url(store, people.console_token(store))}")
+    else:
+        remark("For a sign-in link, run `workbench invite NAME --role coordinator`.")

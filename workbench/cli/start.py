@@ -1,0 +1,78 @@
+import sys
+
+import click
+
+from workbench.campaign import configure, documents, people, pool, run_import, topics
+from workbench.campaign.settings import Settings
+from workbench.campaign.store import Store
+from workbench.cli.options import (
+    campaign_path,
+    db_option,
+    read_options,
+    relevant_from_option,
+    scale_option,
+)
+from workbench.cli.output import progress, remark
+from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
+from workbench.formats.options import ReadOptions
+
+
+@click.command()
+@click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
+@click.option("--topics", "topic_paths", multiple=True, metavar="PATH", help="The topics' text.")
+@click.option(
+    "--documents", "document_paths", multiple=True, metavar="PATH", help="The collection."
+)
+@click.option("--depth", type=click.IntRange(min=1), default=10, metavar="K", show_default=True)
+@scale_option
+@relevant_from_option
+@port_option
+@no_browser_option
+@read_options(runs=True)
+@db_option
+def start(
+    run_paths: tuple[str, ...],
+    topic_paths: tuple[str, ...],
+    document_paths: tuple[str, ...],
+    depth: int,
+    scale: str | None,
+    relevant_from: int | None,
+    port: int | None,
+    no_browser: bool,
+    options: ReadOptions,
+) -> None:
+    """For someone working alone: init, add, pool and serve, opening on the first document.
+
+    Run it again to go on where you stopped.
+    """
+    path = campaign_path()
+    is_new = not path.exists()
+    try:
+        with Store.create(path, Settings()) if is_new else Store.open(path) as store:
+            chosen = configure.chosen_scale(store, scale, relevant_from, options)
+            configure.change(store, scale=chosen)
+            if topic_paths:
+                remark(*topics.add(store, topic_paths, options).lines())
+            remark(*run_import.add(store, run_paths, options).lines())
+            if document_paths:
+                with progress("Adding documents") as on_progress:
+                    added = documents.add(
+                        store, document_paths, options, only="retrieved", on_progress=on_progress
+                    )
+                remark(*added.lines())
+            step = pool.depth_step(store, depth)
+            if pool.extend(store, step, dry_run=True).pairs_new:
+                remark(pool.extend(store, step))
+    except BaseException:
+        if is_new:
+            path.unlink(missing_ok=True)
+        raise
+
+    def welcome(store: Store) -> None:
+        link = f"{people.sign_in_url(store, people.console_token(store))}?to=judge"
+        if no_browser or sys.stdout.isatty():
+            click.echo(f"Judge at: {link}")
+        if not no_browser:
+            open_browser(link)
+
+    run_server(path, LOOPBACK, port, welcome)

@@ -1,0 +1,37 @@
+import click
+
+from workbench.campaign import assignments, progress
+from workbench.campaign import topics as campaign_topics
+from workbench.cli.options import db_option, format_option, open_campaign
+from workbench.cli.output import print_table
+
+
+@click.command()
+@click.option("--assign", metavar="TOPIC", help="Hand it to --to, or free it if none is named.")
+@click.option("--judge-again", metavar="TOPIC", help="Start a new round, by --to or by anyone.")
+@click.option("--to", "assessors", multiple=True, metavar="NAME", help="The first is the owner.")
+@click.option("--drop", metavar="TOPIC", help="Leave it out of judging and of the qrels.")
+@click.option("--restore", metavar="TOPIC", help="Bring a dropped topic back.")
+@format_option
+@db_option
+def topics(
+    assign: str | None,
+    judge_again: str | None,
+    assessors: tuple[str, ...],
+    drop: str | None,
+    restore: str | None,
+    output_format: str,
+) -> None:
+    """List the topics with their progress, after changing one if asked."""
+    if assessors and not (assign or judge_again):
+        raise click.UsageError("--to goes with --assign or --judge-again")
+    store = open_campaign()
+    if assign:
+        assignments.assign(store, assign, assessors)
+    if judge_again:
+        assignments.judge_again(store, judge_again, assessors)
+    if drop:
+        campaign_topics.set_dropped(store, drop, True)
+    if restore:
+        campaign_topics.set_dropped(store, restore, False)
+    print_table(progress.topics_table(store), output_format)

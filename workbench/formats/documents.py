@@ -31,7 +31,7 @@ from workbench.formats.source import (
     open_text,
     too_long,
 )
-from workbench.formats.table import no_header
+from workbench.formats.table import bare_lines, no_header
 from workbench.formats.web_pages import is_web_page, read_page
 from workbench.records import Document
 
@@ -142,31 +142,34 @@ def _whole_file(text: Text, name: str, keep: Container[str]) -> Iterator[Documen
 
 
 def _collection(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Document]:
-    entries: Iterable[Entry]
-    if not text.head.strip():
-        raise empty_file(text.path, "documents")
+    entries: Iterable[Entry] = ()
     if is_json(text.head):
         entries = (Entry(line, flatten(record)) for line, record in json_objects(text, naming))
     elif is_markup(text.head):
         entries = _markup_entries(text, naming, keep)
     elif header := naming.header(text.head):
         entries = table_entries(text, header)
-    else:
+    elif text.head.strip():
         yield from _tabbed(text, naming, keep)
         return
+    entry = None
     for entry in entries:
         if (doc_id := naming.id_of(entry)) in keep:
             found, fields = naming.divide(entry)
             body, title = joined(found.get("text", "")), joined(found.get("title", ""), " ")
             url = joined(found.get("url", ""), " ")
             yield Document(doc_id, body, title, url, fields, entry.line)
+    if entry is None:
+        raise empty_file(text.path, "documents")
 
 
 def _markup_entries(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Entry]:
     by_docno = naming.kind not in naming.options.columns
     for record in markup_records(text, naming):
         docno = _DOCNO.match(record.body)
-        if not (by_docno and docno and docno[1] not in keep):  # spare the work on the rest
+        if by_docno and docno and docno[1] not in keep:  # its id is all that will be needed
+            yield Entry(record.line, {"docno": docno[1]})
+        else:
             yield _markup_entry(record, naming)
 
 
@@ -199,9 +202,9 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
     naming.check_headerless(rows, text.head)
     width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
     names = _column_names([row[1:] for row in rows if len(row) == width])
-    for line, content in enumerate(text, 1):
+    for line, content in bare_lines(text):
         doc_id, tab, rest = content.partition("\t")
-        if (tab and doc_id not in keep) or content.isspace():
+        if (tab and doc_id not in keep) or not content.strip():
             continue
         # A tab too many is harmless only where the text comes last.
         cells = rest.rstrip("\r\n").split("\t", width - 2 if names[-1] == "text" else -1)

@@ -160,7 +160,7 @@ def _object(cursor: JsonCursor) -> tuple[int, dict[str, Any]]:
 
 
 def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
-    held: list[tuple[int, dict[str, Any]]] = []
+    held: list[tuple[int, str, Any]] = []
     list_name, is_by_id = None, False
     for _ in cursor.elements():
         line, key = cursor.line, str(cursor.value())
@@ -174,16 +174,21 @@ def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str
             continue
         value = cursor.value()
         if list_name is None:
-            held.append((line, _with_id(key, value, naming)))
+            held.append((line, key, value))
             is_by_id = is_by_id or len(held) > _MOST_BEFORE_LIST
         if is_by_id:
-            yield held.pop(0)
-    yield from held
+            yield _by_id(*held.pop(0), naming)
+    yield from (_by_id(*member, naming) for member in held)
 
 
-def _with_id(key: str, value: Any, naming: Naming) -> dict[str, Any]:
+def _by_id(line: int, key: str, value: Any, naming: Naming) -> tuple[int, dict[str, Any]]:
     record = value if isinstance(value, dict) else {"text": value}
-    return record if naming.kind in naming.claims(tuple(record)) else {"id": key, **record}
+    claims = naming.claims(tuple(record))
+    if not claims or naming.role_of(key):
+        what = f"{key!r} does not look like the id of a {naming.kind} with its title or text"
+        remedy = "write a list of objects, or name their fields with --column ROLE=NAME"
+        raise InputError.at(naming.path, line, what, remedy)
+    return line, record if naming.kind in claims else {"id": key, **record}
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> Values:

@@ -82,7 +82,7 @@ class JsonCursor:
         while True:
             try:
                 value, end = self._decode(self._text, self._at)
-                if end == len(self._text) and self._read_more():  # a number may go on
+                if end > len(self._text) - 3 and self._read_more():  # a number may go on
                     continue
                 _check_depth(value)
             except json.JSONDecodeError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, check_id, empty_file, open_text
-from workbench.formats.table import Row, find_header, read_rows
+from workbench.formats.table import Row, bare_lines, find_header, read_rows
 from workbench.records import Pair
 
 
@@ -30,7 +30,7 @@ def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
 
 
 def _bare_rows(text: Text) -> Iterator[Row]:
-    for line, content in enumerate(text, 1):
+    for line, content in bare_lines(text):
         if content.strip():
             cells = content.rstrip("\t\r\n").split("\t") if "\t" in content else content.split()
             if len(cells) != 2:

@@ -19,7 +19,7 @@ from typing import NamedTuple
 from workbench.errors import InputError, Problem
 from workbench.formats.columns import ROLES, Roles, candidates, plain
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import MAX_LINE, empty_file, open_text
+from workbench.formats.source import MAX_LINE, Text, empty_file, open_text
 from workbench.tables import unguard_formula
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -29,6 +29,7 @@ MAX_PROBLEMS = 20
 _SEPARATORS = "\t,;| "
 _HEAD_LINES = 30
 _HEAD_SIZE = 1 << 16
+_ALL_QUOTED = re.compile(r'("([^"]|"")*+"\t)+"([^"]|"")*+"\s*')
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 
@@ -132,6 +133,14 @@ def read_rows(
             break
     if problems is None and faults:
         raise InputError(faults)
+
+
+def bare_lines(text: Text) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a TSV with no header. Quotes are text, unless on every cell."""
+    first = [line for line in _head_lines(text.head) if line.strip()]
+    if first and all(map(_ALL_QUOTED.fullmatch, first[:5])):
+        return ((line, "\t".join(cells or ())) for line, cells in split_rows(text, "\t"))
+    return enumerate(text, 1)
 
 
 def preview(

@@ -21,7 +21,7 @@ from workbench.formats.entries import (
 from workbench.formats.markup import Record, elements, is_markup, markup_records, paragraphs
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, empty_file, open_text
-from workbench.formats.table import no_header
+from workbench.formats.table import bare_lines, no_header
 from workbench.records import Topic
 
 # `..?` is a language, as in CLEF's <EN-title>.
@@ -148,7 +148,7 @@ def _line_entries(text: Text, naming: Naming) -> Iterator[Entry]:
         raise no_header(text.head, text.path, ["topic", "title"])
     naming.check_headerless([separator.join(row).split(separator) for row in rows], text.head)
     names = ["id", "title", *(f"column {number}" for number in range(3, width + 1))]
-    for line, content in enumerate(text, 1):
+    for line, content in bare_lines(text):
         if content.strip() and not content.startswith("# "):
             cells = [cell.strip() for cell in content.split(separator, width - 1)]
             if len(cells) < width or (separator == ":" and not _ID_COLON.match(content.lstrip())):

@@ -129,23 +129,32 @@ class Ids:
 
     def descending_within(self, groups: NDArray[np.integer]) -> NDArray[np.int64]:
         """The order that keeps the ascending `groups`, and has each one's ids descend in bytes."""
-        if not self._are_of_a_size():
-            # Text sorts by code point, which is the order of its UTF-8 bytes.
-            pairs = list(zip((-groups).tolist(), self.tolist(), strict=True))
-            return np.array(sorted(range(len(self)), key=pairs.__getitem__, reverse=True))
-        words = self._words()
+        words = min(self._words(), self._affordable_words())
         keys = np.empty(len(self), [("group", ">u4"), ("id", f"V{words * WORD}")])
         keys["group"] = groups
         keys["id"] = (~self._padded(slice(None), words)).view(f"V{words * WORD}").ravel()
-        return np.argsort(keys.view(f"S{keys.itemsize}"), kind="stable")
+        texts = keys.view(f"S{keys.itemsize}")
+        order = np.argsort(texts, kind="stable")
+        if words < self._words():
+            # Keys that were cut may tie. Text sorts by code point, which is the order of UTF-8.
+            texts = texts[order]
+            ties = np.flatnonzero(texts[1:] == texts[:-1])
+            places = np.union1d(ties, ties + 1)
+            rows = order[places]
+            whole = zip((-groups[rows]).tolist(), self[rows].tolist(), rows.tolist(), strict=True)
+            order[places] = [row for _, _, row in sorted(whole, reverse=True)]
+        return order
 
     def _words(self) -> int:
         return -(-int(self.lengths.max(initial=1)) // WORD)
 
+    def _affordable_words(self) -> int:
+        """The most words to which every id can be padded without wasting much."""
+        return 2 + 2 * int(self.lengths.sum()) // (WORD * len(self) or 1)
+
     def _are_of_a_size(self) -> bool:
-        """Whether padding every id to the longest would waste little."""
         words = self._words()
-        return words <= 2 or (words - 2) * WORD * len(self) <= 2 * int(self.lengths.sum())
+        return words <= 2 or words <= self._affordable_words()
 
     def _blocks(self) -> Iterator[tuple[Rows, Words]]:
         """Every id once, as a row of words. Long ids are kept apart, so as not to widen others."""
@@ -201,7 +210,8 @@ def read_words(buffer: NDArray[np.uint8], starts: NDArray[np.integer], words: in
     if int(starts.max(initial=0)) + width > len(buffer):
         buffer = np.concatenate([buffer, np.zeros(width, np.uint8)])
     windows = np.ndarray(len(buffer) - width + 1, f"V{width}", buffer.data, strides=(1,))
-    return windows[starts].view("<u8").reshape(len(starts), words)
+    block: Words = windows[starts].view("<u8").reshape(len(starts), words)
+    return block
 
 
 def _any_word(marks: NDArray[np.bool_]) -> NDArray[np.bool_]:

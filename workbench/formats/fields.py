@@ -42,11 +42,11 @@ class Fields:
         return parse_decimals(self.column(field))
 
 
-def data_lines(head: str) -> Iterator[tuple[int, str]]:
-    """The lines at the start of a file that are neither blank nor comments, with their numbers."""
-    for number, line in enumerate(io.StringIO(head, newline="\n"), 1):
-        if (first := _FIELD.search(line)) and not first[0].startswith("#"):
-            yield number, line
+def data_lines(piece: bytes) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, with their numbers."""
+    for number, line in enumerate(io.BytesIO(piece), 1):
+        if line.lstrip()[:1] not in (b"", b"#"):
+            yield number, line.decode()
 
 
 def split_line(line: str, by_tabs: bool) -> list[str]:
@@ -58,9 +58,10 @@ def split_line(line: str, by_tabs: bool) -> list[str]:
 
 def split_fields(piece: bytes, shape: Shape, report: Report, remedy: str) -> Fields:
     """Skip blank lines and comments, and report lines with the wrong number of fields."""
+    piece = _without_nuls(piece, report)
     ending = b"" if piece.endswith(b"\n") else b"\n"
     buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
-    gaps, kinds = _find_gaps(buffer[: -len(SLACK)], report)
+    gaps, kinds = _find_gaps(buffer[: -len(SLACK)])
 
     # A field lies between two gaps that are not neighbours.
     starts = gaps[:-1] + 1
@@ -103,20 +104,22 @@ def count_of_fields(count: int) -> str:
     return "1 field" if count == 1 else f"{count} fields"
 
 
-def _find_gaps(
-    text: NDArray[np.uint8], report: Report
-) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+def _without_nuls(piece: bytes, report: Report) -> bytes:
+    if b"\0" not in piece:
+        return piece
+    has_nul = np.array([b"\0" in line for line in piece.split(b"\n")])
+    lines = np.arange(1, len(has_nul) + 1)
+    remedy = "the file may be damaged, so make it again"
+    report.errors(lines, has_nul, lambda _: "the line holds a NUL byte", remedy)
+    return piece.replace(b"\0", b"?")
+
+
+def _find_gaps(text: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
     """Where the white space is, and which byte each is. Other control codes are part of a field."""
     gaps = np.flatnonzero(text <= _SPACE)
     kinds = text.take(gaps)
     is_gap = (kinds == _SPACE) | (kinds - np.uint8(_TAB) <= _RETURN - _TAB)
-    if not is_gap.all():
-        lines = np.unique(1 + np.cumsum(kinds == _NEWLINE)[kinds == 0])
-        remedy = "the file may be damaged, so make it again"
-        report.errors(lines, lines > 0, lambda _: "the line holds a NUL byte", remedy)
-        is_gap |= kinds == 0
-        gaps, kinds = gaps[is_gap], kinds[is_gap]
-    return gaps, kinds
+    return (gaps, kinds) if is_gap.all() else (gaps[is_gap], kinds[is_gap])
 
 
 def _join_at_spaces(
@@ -127,9 +130,8 @@ def _join_at_spaces(
 ) -> None:
     """In lines with a tab, stretch each field up to the next tab and empty those it swallows."""
     filled = np.flatnonzero(lengths > 0)
-    is_tab = kinds == _TAB
-    cells = np.cumsum(is_tab | (kinds == _NEWLINE))[filled]
-    has_tab = np.diff(np.cumsum(is_tab)[line_ends], prepend=0) > 0
+    cells = np.cumsum(kinds != _SPACE)[filled]
+    has_tab = np.diff(np.cumsum(kinds == _TAB)[line_ends], prepend=0) > 0
     joins = np.zeros(len(filled) + 1, np.bool_)
     joins[1:-1] = cells[1:] == cells[:-1]
     joins[:-1] &= has_tab[np.searchsorted(line_ends, filled, side="right")]

@@ -13,8 +13,8 @@ from workbench.errors import InputError, quoted
 from workbench.formats.decimals import parse_decimal, parse_decimals
 from workbench.formats.fields import Fields, Shape, count_of_fields, split_line
 from workbench.formats.options import ReadOptions
-from workbench.formats.pair_files import PairFile, cell_number, has_number_at, pair_name
-from workbench.formats.pair_rows import Layout, Numbers, PairRows, read_lines
+from workbench.formats.pair_files import ITERATIONS, PairFile, cell_number, has_number_at, pair_name
+from workbench.formats.pair_rows import Layout, Numbers, PairRows
 from workbench.formats.report import Report
 from workbench.formats.run_order import are_ranks
 from workbench.formats.table import Header, find_header, no_header
@@ -74,7 +74,7 @@ def _fits(fields: list[str]) -> bool:
 
 
 def _is_trec_line(fields: list[str]) -> bool:
-    return len(fields) == 4 and fields[1] in ("0", "Q0")
+    return len(fields) == 4 and fields[1] in ITERATIONS
 
 
 def _without_level_mark(text: str) -> str:
@@ -86,7 +86,7 @@ def _read_fields(file: PairFile, shape: Shape) -> PairRows:
     document, names = _LINES[shape.width]
     line, text = file.first_line()
     first = split_line(text, shape.by_tabs)
-    if len(first) == shape.width == 5 and first[1] not in ("0", "Q0"):
+    if len(first) == shape.width == 5 and first[1] not in ITERATIONS:
         what = (
             f"the line has 5 fields, but not {names}: it may hold an id with a space, or be prels "
             "(topic, document, grade, method, probability)"
@@ -111,7 +111,7 @@ def _read_fields(file: PairFile, shape: Shape) -> PairRows:
 
     remedy = f"write {names}, with tabs between them if ids hold spaces"
     layout = Layout(shape, document, {"topic": 0}, numbers, remedy)
-    rows = read_lines(file.pieces, layout, file.report)
+    rows = file.field_rows(layout)
     grades = rows.numbers["grade"]
     if shape.width == 3 and len(rows):
         grouping = rows.by_topic()

@@ -12,11 +12,13 @@ from workbench.errors import InputError, Problem, quoted
 from workbench.formats.decimals import parse_decimal
 from workbench.formats.fields import Shape, data_lines, split_line
 from workbench.formats.options import ReadOptions
+from workbench.formats.pair_rows import Layout, PairRows, read_lines
 from workbench.formats.report import Report
 from workbench.formats.source import MAX_WHOLE_FILE, MB, check_id, read_pieces
 from workbench.formats.table import Header, read_rows
 
 PIECE = 2 * MB
+ITERATIONS = ("0", "Q0")  # what the second field of TREC's formats usually holds
 _HEAD = 1 << 16
 _SAMPLE_LINES = 30
 
@@ -34,13 +36,13 @@ class PairFile:
         first = next(pieces, b"")
         self.head = first[:_HEAD].decode(errors="ignore")  # the cut may halve a character
         self.pieces: Iterator[bytes] = chain([first], pieces)
-        self._sample = list(islice(data_lines(self.head), _SAMPLE_LINES))
+        self._sample = list(islice(data_lines(first), _SAMPLE_LINES))
 
     def is_json(self) -> bool:
         return re.match(r"\s*[\[{]", self.head, re.ASCII) is not None
 
     def is_empty(self) -> bool:
-        return not self._sample and len(self.head.encode()) < _HEAD - 4
+        return not self._sample
 
     def first_line(self) -> tuple[int, str]:
         """The first line that is neither blank nor a comment, with its number."""
@@ -62,6 +64,13 @@ class PairFile:
         fields = split_line(text, by_tabs=False)
         has_number = any(re.fullmatch(r"[-+L]?[\d.,]+|Q0", field) for field in fields)
         return not has_number or (len(fields) < 3 and re.search("[,;|]", text) is not None)
+
+    def field_rows(self, layout: Layout) -> PairRows:
+        rows = read_lines(self.pieces, layout, self.report)
+        if len(rows) and is_in_quotes(first := rows.documents.at(0)):
+            what = f"the id {quoted(first)} is in quotes, which this format takes as part of it"
+            self.report.error(rows.lines[0], what, "write the file with no quotes, or add a header")
+        return rows
 
     def table_rows(self, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line and its cells by role, less the rows whose ids are faulty."""
@@ -112,6 +121,10 @@ class PairFile:
         return True
 
 
+def is_in_quotes(text: str) -> bool:
+    return len(text) > 2 and text[0] == text[-1] == '"'
+
+
 def pair_name(topic: str, document: str) -> str:
     return f"document {quoted(document)} of topic {quoted(topic)}"
 
@@ -132,7 +145,9 @@ def has_number_at(places: Mapping[int, int]) -> Fits:
 
 
 def _shape(line: str, fits: Fits, tabs: bool) -> Shape | None:
-    for by_tabs in (True, False) if tabs else (False,):
-        if fits(fields := split_line(line, by_tabs)):
-            return Shape(len(fields), by_tabs)
-    return None
+    words, cells = split_line(line, by_tabs=False), split_line(line, by_tabs=True)
+    # TREC's fields with a mix of tabs and spaces are not three fields whose ids hold spaces.
+    is_mixed = len(cells) == 3 < len(words) and words[1] in ITERATIONS and fits(words)
+    if tabs and fits(cells) and not is_mixed:
+        return Shape(len(cells), by_tabs=True)
+    return Shape(len(words)) if fits(words) else None

@@ -1,8 +1,6 @@
 """Reading qrels and judgments, and writing qrels."""
 
-import re
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import quoted
-from workbench.formats.decimals import parse_decimal
 from workbench.formats.grades import GradeRows, read_grades
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_files import pair_name
 from workbench.formats.qrels_text import format_qrels
+from workbench.formats.times import read_times
 from workbench.rankings import Qrels, repeats
 from workbench.records import Judgment, Scale
 
 __all__ = ["format_qrels", "read_judgments", "read_qrels"]
-
-_LATEST_SECONDS = 1e11  # a larger count is of milliseconds: as seconds it is past the year 5000
 
 
 def _assessor(cell: str) -> str:
@@ -29,24 +25,10 @@ def _assessor(cell: str) -> str:
     return cell.strip()
 
 
-def _time(cell: str) -> float | None:
-    """None where the time is not certain: 03/04/2024 may be in March or in April."""
-    cell = cell.strip()
-    if not re.fullmatch(r"(19|20)\d{6}", cell) and 0 <= (count := parse_decimal(cell)) < 1e14:
-        return count if count < _LATEST_SECONDS else count / 1000
-    iso = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", cell).removesuffix(" UTC")
-    try:
-        moment = datetime.fromisoformat(iso)
-    except ValueError:
-        return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-
-
-# A table's further columns. For each role: the field of Judgment that it fills, how a cell is
-# read (raising ValueError), and the remedy for a cell that cannot be.
+# A table's further columns, beside the time. For each role: the field of Judgment that it fills,
+# how a cell is read (raising ValueError), and the remedy for a cell that cannot be.
 COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "assessor": ("assessor", _assessor, "name the assessor in each row"),
-    "time": ("made_at", _time, ""),
     "note": ("note", str, ""),
 }
 
@@ -87,7 +69,7 @@ def read_judgments(
 
     A negative grade is no judgment. `assessor` is "" where the file names none.
     """
-    file = read_grades(path, options, list(COLUMNS))
+    file = read_grades(path, options, ["time", *COLUMNS])
     pairs = _Pairs(file)
     if scale:
         _check_scale(file, scale)
@@ -121,10 +103,14 @@ class _Pairs:
         self.documents = file.rows.documents[self.order]
         self.grades = file.rows.numbers["grade"][self.order]
         self._lines = file.rows.lines[self.order]
-        self.fields = {
-            COLUMNS[role][0]: self._read_cells(role, cells) for role, cells in file.cells.items()
-        }
-        self.counted = self._counted(file.cells.get("time"))
+        cells = {role: [column[row] for row in self.order] for role, column in file.cells.items()}
+        self.fields = {COLUMNS[r][0]: self._read_cells(r, cells[r]) for r in cells if r in COLUMNS}
+        if "time" in cells:
+            self.fields["made_at"] = read_times(cells["time"])
+        if "time" in cells or "assessor" in cells:
+            self.counted = self._latest(has_times=any(map(str.strip, cells.get("time", []))))
+        else:
+            self.counted = self._only()
 
     def report_conflicts(self, twice: list[tuple[int, int]], remedy: str) -> None:
         if not twice:
@@ -140,36 +126,32 @@ class _Pairs:
         differ = np.abs(self.grades[rows] - self.grades[others]) > 0
         self._report.errors(self._lines[rows], differ, what, remedy)
 
-    def _counted(self, written_times: list[str] | None) -> NDArray[np.int64]:
-        rows = np.arange(len(self.grades))
-        if "assessor" not in self.fields and "made_at" not in self.fields:
-            twice = repeats(self.topic_index, self.documents)
-            remedy = "keep one grade for each pair (grades by subtopic must be merged first)"
-            self.report_conflicts(twice, remedy)
-            return np.delete(rows, [row for row, _ in twice])
-        if times := self.fields.get("made_at"):
-            rows = np.argsort([time or 0 for time in times], kind="stable")
-        assessors = self.fields.get("assessor") or [""] * len(rows)
+    def _only(self) -> NDArray[np.int64]:
+        twice = repeats(self.topic_index, self.documents)
+        remedy = "keep one grade for each pair (grades by subtopic must be merged first)"
+        self.report_conflicts(twice, remedy)
+        return np.delete(np.arange(len(self.grades)), [row for row, _ in twice])
+
+    def _latest(self, has_times: bool) -> NDArray[np.int64]:
+        """The last by time, and then by place in the file."""
+        times = self.fields.get("made_at") or [None] * len(self.grades)
+        assessors = self.fields.get("assessor") or [""] * len(self.grades)
         keys = list(zip(self.topic_index.tolist(), self.documents.tolist(), assessors, strict=True))
-        last = {keys[row]: row for row in rows.tolist()}
-        if times and written_times:
-            unsure = [
-                (row, last[keys[row]])
-                for row, source_row in enumerate(self.order.tolist())
-                if times[row] is None and written_times[source_row].strip()
-            ]
-            remedy = "write the times as 2024-03-31 14:05, so that the later one can be told"
+        last = {keys[row]: row for row in sorted(range(len(keys)), key=lambda r: times[r] or 0)}
+        if has_times:
+            unsure = [(row, last[keys[row]]) for row, time in enumerate(times) if time is None]
+            remedy = "write every time as 2024-03-31 14:05, so that the later one can be told"
             self.report_conflicts(unsure, remedy)
         return np.sort(list(last.values()))
 
     def _read_cells(self, role: str, cells: list[str]) -> list[Any]:
         _, read, remedy = COLUMNS[role]
         values = []
-        for row, line in zip(self.order.tolist(), self._lines.tolist(), strict=True):
+        for cell, line in zip(cells, self._lines.tolist(), strict=True):
             try:
-                values.append(read(cells[row]))
+                values.append(read(cell))
             except ValueError:
-                self._report.error(line, f"the {role} {quoted(cells[row])} cannot be read", remedy)
+                self._report.error(line, f"the {role} {quoted(cell)} cannot be read", remedy)
                 values.append(None)
         return values
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from workbench.errors import WorkbenchError, quoted
+from workbench.formats.pair_files import is_in_quotes
 from workbench.formats.source import check_id
 from workbench.rankings import Qrels
 
@@ -31,6 +32,8 @@ def _trec(grades: Nested) -> str:
             # Python's readers split at any white space, not only ASCII's.
             if spaced := [text for text in (topic, document) if text.split() != [text]]:
                 raise _not_for_trec(spaced[0], "hold white space")
+            if is_in_quotes(document):
+                raise _not_for_trec(document, "are in quotes")
             lines.append(f"{topic} 0 {document} {grade}\n")
     return "".join(lines)
 
@@ -44,7 +47,8 @@ def _not_for_trec(text: str, fault: str) -> WorkbenchError:
 
 def _tsv(grades: Nested) -> str:
     def cell(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"' if re.search('["\ufeff]', text) else text
+        is_plain = text == text.strip() and not re.search('["\ufeff]', text)
+        return text if is_plain else '"' + text.replace('"', '""') + '"'
 
     return "query-id\tcorpus-id\tscore\n" + "".join(
         f"{cell(topic)}\t{cell(document)}\t{grade}\n"

@@ -119,7 +119,8 @@ def _rank_in_place(rows: PairRows, grouping: Grouping) -> list[_Findings]:
         ranks = rows.numbers["rank"][order]
         falls = steps & (scores[1:] < scores[:-1])  # not where a score was no number
         agreeing = np.count_nonzero(falls & (ranks[1:] > ranks[:-1]))
-        against = order[:-1][falls & (ranks[1:] < ranks[:-1])]
+        reversals = np.flatnonzero(falls & (ranks[1:] < ranks[:-1]))
+        against = np.minimum(order[reversals], order[reversals + 1])
         return _Findings(repeated, int(np.count_nonzero(steps)), int(agreeing), against)
 
     return list(in_threads(rank, batches(grouping.offsets)))

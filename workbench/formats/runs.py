@@ -12,8 +12,8 @@ from workbench.errors import InputError, quoted
 from workbench.formats.decimals import parse_decimal
 from workbench.formats.fields import Fields, Shape, count_of_fields, split_line
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.pair_files import PairFile, cell_number, has_number_at, pair_name
-from workbench.formats.pair_rows import Layout, Numbers, PairRows, read_lines
+from workbench.formats.pair_files import ITERATIONS, PairFile, cell_number, has_number_at, pair_name
+from workbench.formats.pair_rows import Layout, Numbers, PairRows
 from workbench.formats.report import Report
 from workbench.formats.run_order import ReadRun, rank_rows, third_field_role
 from workbench.formats.table import Header, Required, find_header, no_header
@@ -80,7 +80,7 @@ def _read_six_fields(
         return {role: _field(fields, at, role, report, options) for role, at in places.items()}
 
     layout = Layout(shape, 2, {"topic": 0, "tag": 5}, numbers, _SIX)
-    rows = read_lines(file.pieces, layout, file.report)
+    rows = file.field_rows(layout)
     tags, starts = rows.labels["tag"]
     seen = set(tags[:1])
     for tag, row in zip(tags, starts, strict=True):
@@ -96,7 +96,7 @@ def _read_three_fields(file: PairFile, shape: Shape, options: ReadOptions) -> Pa
     def numbers(fields: Fields, report: Report) -> Numbers:
         return {"third": _field(fields, 2, "rank", report, options)}
 
-    rows = read_lines(file.pieces, Layout(shape, 1, {"topic": 0}, numbers, _THREE), file.report)
+    rows = file.field_rows(Layout(shape, 1, {"topic": 0}, numbers, _THREE))
     third = rows.numbers.pop("third")
     rows.numbers[third_field_role(rows, third, options, file.report)] = third
     return rows
@@ -176,7 +176,7 @@ def _not_a_run(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
     what = f"the line has {count_of_fields(len(fields))}, and a run has 6 or 3"
-    if len(fields) == 4 and fields[1] in ("0", "Q0") and fields[3].lstrip("-").isdigit():
+    if len(fields) == 4 and fields[1] in ITERATIONS and fields[3].lstrip("-").isdigit():
         remedy = "this looks like qrels, so check which file goes where"
     else:
         remedy = f"{_SIX}, or add a header that names the columns"

@@ -36,6 +36,7 @@ def parse_json(text: str, path: object, objects: Objects = _unique) -> Any:
     """`objects` builds each object from its (key, value) pairs.
 
     By default that is a dict, and a key with two different values is an error.
+    A caller that builds something else checks what is nested in it.
     """
     try:
         value = _decoder(objects).decode(text)
@@ -139,13 +140,12 @@ def _decoder(objects: Objects) -> json.JSONDecoder:
 
 
 def _check_depth(value: Any, depth: int = 1) -> None:
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, dict | list):
         if depth > MAX_JSON_DEPTH:
             raise RecursionError
         for member in value.values() if isinstance(value, dict) else value:
             if type(member) is not str:
-                # A tuple is a (key, value) pair that `objects` kept, and no level of its own.
-                _check_depth(member, depth + (not isinstance(member, tuple)))
+                _check_depth(member, depth + 1)
 
 
 def _refusal(error: Exception, path: object, line: int | None) -> InputError:

@@ -46,6 +46,7 @@ _NOT_TEXT = {
         "decompress it first",
     ),
 }
+_LINE_END = re.compile(rb"\n|(?<!\r)\r++[^\r]")
 _ID_FAULT = re.compile("[\0\t\n\r\ud800-\udfff]")
 
 
@@ -177,7 +178,7 @@ def _blocks(
         file_size = path.stat().st_size if progress and path != STDIN else 0
         lines_end_in_cr = None
         for block in _as_utf8(_decompressed(file, path, size, most), path, options.encoding):
-            if lines_end_in_cr is None and (ending := re.search(rb"\r*\n|\r+[^\r]", block[:MB])):
+            if lines_end_in_cr is None and (ending := _LINE_END.search(block, 0, MB)):
                 lines_end_in_cr = not ending[0].endswith(b"\n")
             if progress and file_size:
                 progress(min(file.count / file_size, 1))

@@ -28,7 +28,7 @@ class Ids:
         buffer: NDArray[np.uint8],
         starts: NDArray[np.integer],
         lengths: NDArray[np.integer],
-        hashes: Words | None = None,
+        hashes: NDArray[np.uint32] | None = None,
     ) -> None:
         self.buffer = buffer
         self.starts = starts
@@ -90,7 +90,7 @@ class Ids:
     def compact(self) -> "Ids":
         """The same ids on a buffer of their own, so that a larger one can be freed."""
         starts = np.empty(len(self), np.int64)
-        hashes = np.empty(len(self), np.uint64)
+        hashes = np.empty(len(self), np.uint32)
         parts, size = [], 0
         for rows, block in self._blocks():
             starts[rows] = np.arange(size, size + block.nbytes, block.shape[1] * WORD)
@@ -100,10 +100,10 @@ class Ids:
         buffer = np.concatenate([*parts, np.frombuffer(SLACK, np.uint8)])
         return Ids(buffer, starts, self.lengths.astype(np.int32), hashes)
 
-    def hashes(self) -> Words:
+    def hashes(self) -> NDArray[np.uint32]:
         """Equal ids have equal hashes. Unequal ones may too, so confirm a match with `equals`."""
         if self._hashes is None:
-            hashes = np.empty(len(self), np.uint64)
+            hashes = np.empty(len(self), np.uint32)
             for rows, block in self._blocks():
                 hashes[rows] = _hash(block)
             self._hashes = hashes
@@ -219,9 +219,9 @@ def _any_word(marks: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return np.asarray(np.ascontiguousarray(marks.T).any(axis=0))
 
 
-def _hash(block: Words) -> Words:
+def _hash(block: Words) -> NDArray[np.uint32]:
     # A word of padding adds nothing, so the hash does not depend on the block's width.
     mixed = block * _ODD
     mixed ^= mixed >> np.uint64(32)
     hashes: Words = mixed @ np.cumprod(np.full(block.shape[1], _ODD))
-    return hashes
+    return (hashes >> np.uint64(32)).astype(np.uint32)

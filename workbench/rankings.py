@@ -211,9 +211,9 @@ def repeats(topic_index: NDArray[np.int64], documents: Ids) -> list[tuple[int, i
 
 
 def _pair_hashes(topic_index: NDArray[np.int64], documents: Ids) -> Words:
-    hashes = topic_index.astype(np.uint64)
-    hashes *= np.uint64(0xD6E8FEB86659FD93)
-    hashes += documents.hashes()
+    hashes = (topic_index << 32).view(np.uint64)
+    hashes |= documents.hashes()
+    hashes *= np.uint64(0xD6E8FEB86659FD93)  # odd, so it stirs the top bits and loses nothing
     return hashes
 
 

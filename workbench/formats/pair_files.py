@@ -118,6 +118,9 @@ class PairFile:
         except InputError as error:
             self.report.add_all(error.problems)
             return False
+        if topic != topic.strip() or document != document.strip():
+            what = f"{pair_name(topic, document)} has white space at the edge of an id"
+            self.report.warning(line, what, "remove it unless it is part of the id")
         return True
 
 

@@ -73,10 +73,10 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
 def _read_six_fields(
     file: PairFile, shape: Shape, options: ReadOptions
 ) -> tuple[str | None, PairRows]:
+    ignores_ranks = options.lenient and options.order != "rank"
+    places = {"score": 4} if ignores_ranks else {"rank": 3, "score": 4}
+
     def numbers(fields: Fields, report: Report) -> Numbers:
-        places = (
-            {"score": 4} if options.lenient and options.order != "rank" else {"rank": 3, "score": 4}
-        )
         return {role: _field(fields, at, role, report, options) for role, at in places.items()}
 
     layout = Layout(shape, 2, {"topic": 0, "tag": 5}, numbers, _SIX)
@@ -94,7 +94,7 @@ def _read_six_fields(
 
 def _read_three_fields(file: PairFile, shape: Shape, options: ReadOptions) -> PairRows:
     def numbers(fields: Fields, report: Report) -> Numbers:
-        return {"third": _field(fields, 2, "rank", report, options)}
+        return {"third": _field(fields, 2, "third field", report, options)}
 
     rows = file.field_rows(Layout(shape, 1, {"topic": 0}, numbers, _THREE))
     third = rows.numbers.pop("third")
@@ -166,6 +166,14 @@ def _check(
     example = "12.5" if role == "score" else "12"
     faulty = _is_faulty(values, role, options)
     report.errors(lines, faulty, what, f"write each {role} as a plain number, such as {example}")
+    if role == "rank" and options.order is None and (values != np.rint(values)).any():
+        # Swapped columns would otherwise agree on a ranking that is upside down. Halves are ties.
+        report.errors(
+            lines,
+            ~faulty & (np.abs(np.modf(values)[0]) % 0.5 > 0),
+            lambda row: f"the rank {quoted(text_of(row))} is not a whole number",
+            "check that rank and score are not swapped; if they are right, pass --order score",
+        )
 
 
 def _is_faulty(values: NDArray[np.float64], role: str, options: ReadOptions) -> NDArray[np.bool_]:

@@ -28,7 +28,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     try:
         for item in chain(head, items):
             pending.append(pool.submit(work, item))
-            if len(pending) > 4 * _THREADS:
+            if len(pending) > 3 * _THREADS:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

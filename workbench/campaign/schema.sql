@@ -196,3 +196,19 @@ CREATE TABLE notepads (
     words TEXT NOT NULL,  -- to highlight
     PRIMARY KEY (assessor, topic_id)
 ) STRICT;
+
+-- What an adaptive step would pick next in a topic, as of its last fit.
+CREATE TABLE reserves (
+    topic_id TEXT NOT NULL REFERENCES topics,
+    step_id INTEGER NOT NULL REFERENCES pool_steps,
+    goal INTEGER NOT NULL,  -- the topic's pool size once the budget is spent
+    choices TEXT NOT NULL,  -- JSON: [document, reason], best first; some may be pooled by now
+    PRIMARY KEY (topic_id, step_id)
+) STRICT;
+CREATE VIEW unspent AS
+    SELECT reserves.*, goal - (
+        SELECT count(*) FROM pairs WHERE pairs.topic_id = reserves.topic_id AND pooled
+    ) AS to_come
+    FROM reserves
+    CROSS JOIN pool_steps ON pool_steps.id = step_id CROSS JOIN topics ON topics.id = topic_id
+    WHERE NOT withdrawn AND NOT dropped AND to_come > 0;

@@ -43,6 +43,7 @@ def create_app(path: Path) -> Flask:
         TRUSTED_HOSTS=[*LOOPBACK_HOSTS, *([public_url.netloc] if public_url.netloc else [])],
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # fields keep their file's order
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     connections.install(app, path)

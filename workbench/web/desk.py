@@ -1,9 +1,9 @@
 """The assessor's pages."""
 
-from flask import Blueprint, abort, render_template, request, send_file
+from flask import Blueprint, abort, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import desk, documents, pictures, topics
+from workbench.campaign import desk, documents, judging, pictures, topics
 from workbench.records import Judgment
 from workbench.web.access import current_person, for_assessors
 from workbench.web.connections import current_store
@@ -31,6 +31,19 @@ def own_judgments() -> ResponseReturnValue:
         topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
         documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
     )
+
+
+@blueprint.post("/my-judgments")
+@for_assessors
+def change_grade() -> ResponseReturnValue:
+    store, me = current_store(), current_person()
+    earlier = judging.latest(store, me.name, (request.form["topic_id"], request.form["doc_id"]))
+    grade = request.form.get("grade", type=int)
+    if earlier is None or grade is None:
+        abort(400, "Choose one of your own judgments, and a grade.")
+    changed = earlier._replace(grade=grade, cannot_judge="", made_at=None, seconds=None)
+    judging.save(store, me, changed)
+    return redirect(request.script_root + request.full_path, 303)
 
 
 @blueprint.get("/picture")

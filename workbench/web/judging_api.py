@@ -48,8 +48,8 @@ def save_judgment() -> ResponseReturnValue:
 @blueprint.get("/judgments")
 @for_assessors
 def own_judgments() -> ResponseReturnValue:
-    mine = desk.own_judgments(current_store(), current_person(), request.args.get("topic_id"))
-    return {"items": [judgment_json(judgment) for judgment in mine]}
+    mine = desk.own_judgments(current_store(), named_sender(), request.args.get("topic_id"))
+    return {"items": [judgment_json(one) for one in mine[: request.args.get("limit", type=int)]]}
 
 
 @blueprint.get("/pair")

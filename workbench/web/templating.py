@@ -44,6 +44,7 @@ _NAVIGATION = {
 
 def install(app: Flask) -> None:
     app.context_processor(_frame)
+    app.add_template_global(time.time, "now")
     for function in (figure, percent, counted, ago, duration, sentence):
         app.add_template_filter(function)
 

@@ -30,6 +30,17 @@ def majority(pair: PairGrades, seed: int) -> int:
     return _break_tie([grade for grade in counts if counts[grade] == most], pair, seed)
 
 
+def dawid_skene(pairs: Sequence[PairGrades], seed: int) -> list[int]:
+    from workbench.agreement.dawid_skene import likeliest_grades  # numpy is slow to import
+
+    # A lone grade stands, and shows nothing about how its assessor errs.
+    likeliest = iter(likeliest_grades([pair.grades for pair in pairs if len(pair.grades) > 1]))
+    return [
+        _break_tie(next(likeliest) if len(pair.grades) > 1 else [*pair.grades.values()], pair, seed)
+        for pair in pairs
+    ]
+
+
 def _break_tie(tied: Sequence[int], pair: PairGrades, seed: int) -> int:
     """Nearest the owner's grade, else by lot. Always taking the lower would tilt the qrels."""
     choices = sorted(set(tied))
@@ -51,4 +62,5 @@ RULES = {
     "majority": _pair_by_pair("the grade given most often", majority),
     "strictest": _pair_by_pair("the lowest grade", lambda pair, _: min(pair.grades.values())),
     "lenient": _pair_by_pair("the highest grade", lambda pair, _: max(pair.grades.values())),
+    "dawid-skene": Rule("the likeliest grade, given how each assessor errs", dawid_skene),
 }

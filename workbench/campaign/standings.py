@@ -70,6 +70,10 @@ def all_standings(store: Store) -> dict[Pair, Standing]:
     )
 
 
+def topic_standings(store: Store, topic_id: str) -> dict[Pair, Standing]:
+    return _standings(store, history(store, "topic_id = ?", (topic_id,)))
+
+
 def standings_of(store: Store, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
     where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
     return _standings(store, history(store, where, (topic_id, json.dumps(list(doc_ids)))))

@@ -31,6 +31,7 @@ COMMANDS = {
     "trec-eval": "Score one run with trec_eval's flags and output.",
     "compare": "Test the differences between runs for significance.",
     "agreement": "Measure how well assessors agree.",
+    "disputes": "List the pairs on which assessors disagree, or decide one.",
     "audit": "Ask whether the qrels can be trusted.",
     "replay": "Play a pooling strategy against known grades.",
     "export": "Write qrels, the pool, topics, judgments or team packs.",

@@ -1,0 +1,76 @@
+"""Agreement between two assessors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agreement.coefficients import NO_VARIETY, Figure, Undefined
+from workbench.agreement.matrix import GradeMatrix, Indices, tally
+
+NOTHING_SHARED = Undefined("the two have graded no pair in common")
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """How many pairs got each grade from the first (rows) and from the second (columns)."""
+
+    grades: tuple[int, ...]
+    counts: Indices
+
+    @classmethod
+    def between(cls, matrix: GradeMatrix, first: int, second: int) -> "Confusion":
+        one, other = matrix.entries_of(first), matrix.entries_of(second)
+        _, in_one, in_other = np.intersect1d(
+            matrix.pair[one], matrix.pair[other], assume_unique=True, return_indices=True
+        )
+        shape = (len(matrix.grades), len(matrix.grades))
+        counts = tally(matrix.level[one[in_one]], matrix.level[other[in_other]], shape)
+        return cls(matrix.grades, counts)
+
+    @classmethod
+    def of(cls, both: Sequence[tuple[int, int]], scale: Sequence[int]) -> "Confusion":
+        """`both` has the first's and the second's grade for each pair."""
+        grades = tuple(sorted(scale))
+        first, second = np.searchsorted(grades, np.array(both, dtype=np.int64).reshape(-1, 2).T)
+        return cls(grades, tally(first, second, (len(grades), len(grades))))
+
+    def binary(self, relevant_from: int) -> "Confusion":
+        relevant = np.array(self.grades) >= relevant_from
+        merge = np.array([~relevant, relevant], dtype=np.int64)
+        return Confusion((0, 1), merge @ self.counts @ merge.T)
+
+    @property
+    def pairs(self) -> int:
+        return int(self.counts.sum())
+
+    def raw_agreement(self) -> Figure:
+        return float(self.counts.trace() / self.pairs) if self.pairs else NOTHING_SHARED
+
+    def leniency(self) -> Figure:
+        """How much higher the first grades than the second, on average."""
+        surplus = self.counts.sum(axis=1) - self.counts.sum(axis=0)
+        return float(surplus @ self.grades / self.pairs) if self.pairs else NOTHING_SHARED
+
+    def kappa(self, power: int = 0) -> Figure:
+        """Cohen's. A disagreement weighs its steps along the scale to this power: 0 for plain."""
+        if not self.pairs:
+            return NOTHING_SHARED
+        levels = np.arange(len(self.grades))
+        steps = abs(levels[:, None] - levels)
+        weights = np.where(steps, steps**power, 0)
+        expected = self.counts.sum(axis=1) @ weights @ self.counts.sum(axis=0) / self.pairs
+        return float(1 - (weights * self.counts).sum() / expected) if expected else NO_VARIETY
+
+
+def overlapping(matrix: GradeMatrix) -> Indices:
+    """A row for each two assessors who share a pair, those who share most first."""
+    width, found = len(matrix.assessors), [np.zeros(0, dtype=np.int64)]
+    # A pair's entries are neighbours, so each is matched with the one `gap` further on.
+    entries, gap, pair = np.arange(len(matrix.pair)), 1, np.append(matrix.pair, -1)
+    while len(entries := entries[pair[entries + gap] == pair[entries]]):
+        one, other = matrix.assessor[entries], matrix.assessor[entries + gap]
+        found.append(np.minimum(one, other) * width + np.maximum(one, other))
+        gap += 1
+    both, shared = np.unique(np.concatenate(found), return_counts=True)
+    return np.column_stack(np.divmod(both[np.argsort(-shared, kind="stable")], width))

@@ -1,0 +1,192 @@
+"""The tables of agreement figures. A name ending in `_binary` is on relevant or not."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.agreement import coefficients
+from workbench.agreement.coefficients import Distance, Figure, Undefined
+from workbench.agreement.confusion import Confusion, overlapping
+from workbench.agreement.matrix import GradeMatrix, Indices, Values
+from workbench.errors import NotFoundError, quoted
+from workbench.tables import Table
+
+BINARY = "_binary"
+MOST_OVERLAPS = 200
+Row = dict[str, str | int | Figure]
+
+_ALONE = Undefined("nobody else graded any of the assessor's pairs")
+_UNTIMED = Undefined("the assessor's judgments came without the time spent on them")
+_UNCHECKED = Undefined("the assessor has graded no pair with a known grade")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A table in which a figure may be undefined, for a reason."""
+
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def listing(cls, statistics: Row, notes: Sequence[str] = ()) -> "Figures":
+        rows: list[Row] = [{"statistic": name, "value": statistics[name]} for name in statistics]
+        return cls(["statistic", "value"], rows, notes)
+
+    def as_table(self) -> Table:
+        names: dict[str, dict[str, None]] = defaultdict(dict)
+        for row in self.rows:
+            for column, cell in row.items():
+                if isinstance(cell, Undefined):
+                    names[cell.reason][str(row.get("statistic", column))] = None
+        reasons = [f"Undefined ({', '.join(names[reason])}): {reason}." for reason in names]
+        cells = [[row[column] for column in self.columns] for row in self.rows]
+        rows = [[None if isinstance(one, Undefined) else one for one in row] for row in cells]
+        return Table(self.columns, rows, [*reasons, *self.notes])
+
+
+class Work(NamedTuple):
+    """What is known of one assessor besides the grades that count for agreement."""
+
+    seconds: list[float]
+    known: list[tuple[int, int]]  # their grade, and the known one
+
+
+def overall(matrix: GradeMatrix, relevant_from: int, seed: int) -> Row:
+    def figures(counts: Indices, **alphas: Distance) -> Row:
+        found: Row = {"raw_agreement": coefficients.raw_agreement(counts)}
+        for name, distance in alphas.items():
+            low, high = coefficients.alpha_interval(counts, distance, seed)
+            found[name] = coefficients.alpha(counts, distance)
+            found |= {f"{name}_low": low, f"{name}_high": high}
+        return found | {"fleiss_kappa": coefficients.fleiss_kappa(counts)}
+
+    return {
+        "assessors": len(matrix.assessors),
+        "judgments": len(matrix.pair),
+        "graded_pairs": int(matrix.counts.any(axis=1).sum()),
+        "shared_pairs": len(coefficients.shared(matrix.counts)),
+        **figures(matrix.counts, alpha_nominal="nominal", alpha_ordinal="ordinal"),
+        # With only two values, both distances give the same alpha.
+        **_binary(figures(matrix.binary(relevant_from).counts, alpha="nominal")),
+    }
+
+
+def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) -> Figures:
+    """`sizes` says how many of the matrix's pairs each topic has, in order."""
+    ends = np.cumsum(list(sizes.values()), dtype=np.int64)
+    graded, binary = (np.split(one.counts, ends) for one in (matrix, matrix.binary(relevant_from)))
+
+    def row(topic: str, counts: Indices, binary_counts: Indices) -> Row:
+        return {
+            "topic": topic,
+            "shared_pairs": len(coefficients.shared(counts)),
+            "raw_agreement": coefficients.raw_agreement(counts),
+            "alpha_nominal": coefficients.alpha(counts, "nominal"),
+            "alpha_ordinal": coefficients.alpha(counts, "ordinal"),
+            "raw_agreement_binary": coefficients.raw_agreement(binary_counts),
+            "alpha_binary": coefficients.alpha(binary_counts, "nominal"),
+        }
+
+    topics = list(zip(sizes, graded, binary, strict=False))
+    rows = [row(*topic) for topic in topics if len(coefficients.shared(topic[1]))]
+    note = f"Topics with no shared pair are left out: {len(topics) - len(rows):,}."
+    return Figures([*row("", graded[-1], binary[-1])], rows, [note] * (len(rows) < len(topics)))
+
+
+def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work]) -> Figures:
+    graded, binary = _against_others(matrix), _against_others(matrix.binary(relevant_from))
+    entries = dict(zip(matrix.assessors, np.bincount(matrix.assessor).tolist(), strict=True))
+    shared = dict(
+        zip(matrix.assessors, _sums(matrix, 1.0 * (matrix.others > 0)).tolist(), strict=True)
+    )
+    alone: Row = {"raw_agreement": _ALONE, "leniency": _ALONE}
+
+    def row(name: str, done: Work) -> Row:
+        known = Confusion.of(done.known, matrix.grades)
+        accuracy, binary_accuracy = (
+            one.raw_agreement() if done.known else _UNCHECKED
+            for one in (known, known.binary(relevant_from))
+        )
+        return {
+            "assessor": name,
+            "judgments": entries.get(name, 0),
+            "shared_pairs": int(shared.get(name, 0)),
+            "known_pairs": known.pairs,
+            "median_seconds": float(median(done.seconds)) if done.seconds else _UNTIMED,
+            **graded.get(name, alone),
+            "accuracy": accuracy,
+            **_binary(binary.get(name, alone) | {"accuracy": binary_accuracy}),
+        }
+
+    return Figures([*row("", Work([], []))], [row(name, work[name]) for name in sorted(work)])
+
+
+def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None = None) -> Figures:
+    """Those who share most come first. A crowd has far too many to list, except for `only` one."""
+    both, notes = overlapping(matrix), []
+    if only is not None:
+        if only not in matrix.assessors:
+            raise NotFoundError(f"{quoted(only)} has no grades that count; name another assessor")
+        index = matrix.assessors.index(only)
+        others = both[(both == index).any(axis=1)].sum(axis=1) - index
+        both = np.column_stack([np.full_like(others, index), others])
+    elif len(both) > MOST_OVERLAPS:
+        notes = [
+            f"Of {len(both):,} combinations of two assessors, only the {MOST_OVERLAPS} that share "
+            "most pairs are compared; name an assessor to see all of theirs."
+        ]
+        both = both[:MOST_OVERLAPS]
+    rows = [
+        {"first": matrix.assessors[first], "second": matrix.assessors[second]}
+        | of_two(Confusion.between(matrix, first, second), relevant_from)
+        for first, second in both.tolist()
+    ]
+    return Figures(["first", "second", *_columns_of_two()], rows, notes)
+
+
+def by_model(confusions: Mapping[str, Confusion], relevant_from: int) -> Figures:
+    rows = [{"model": name} | of_two(confusions[name], relevant_from) for name in confusions]
+    return Figures(["model", *_columns_of_two()], rows)
+
+
+def of_two(confusion: Confusion, relevant_from: int) -> Row:
+    def figures(one: Confusion, **weighted: Figure) -> Row:
+        plain: Row = {"raw_agreement": one.raw_agreement(), "kappa": one.kappa()}
+        return {**plain, **weighted, "leniency": one.leniency()}
+
+    return {
+        "shared_pairs": confusion.pairs,
+        **figures(confusion, kappa_linear=confusion.kappa(1), kappa_quadratic=confusion.kappa(2)),
+        **_binary(figures(confusion.binary(relevant_from))),
+    }
+
+
+def _columns_of_two() -> list[str]:
+    return [*of_two(Confusion.of([], [0, 1]), 1)]
+
+
+def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
+    """Each assessor's grades beside the others' for the same pairs, averaged over those pairs."""
+    others, given = np.maximum(matrix.others, 1), matrix.given
+    agreeing = (matrix.counts[matrix.pair, matrix.level] - 1) / others
+    their_mean = ((matrix.counts @ np.array(matrix.grades))[matrix.pair] - given) / others
+    is_shared = matrix.others > 0
+    sums = (_sums(matrix, one * is_shared).tolist() for one in (1, agreeing, given - their_mean))
+    return {
+        name: {"raw_agreement": agreed / pairs, "leniency": surplus / pairs}
+        for name, pairs, agreed, surplus in zip(matrix.assessors, *sums, strict=True)
+        if pairs
+    }
+
+
+def _sums(matrix: GradeMatrix, values: Values) -> Values:
+    return np.bincount(matrix.assessor, values).astype(np.float64)
+
+
+def _binary(row: Row) -> Row:
+    return {name + BINARY: cell for name, cell in row.items()}

@@ -1,0 +1,113 @@
+"""Everyone's grades, topic by topic, kept between calls: a new judgment costs only its topic."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workbench.campaign import pairs, qrels
+from workbench.campaign.standings import Standing, topic_standings
+from workbench.campaign.store import Store
+from workbench.records import Purpose
+
+T = TypeVar("T")
+
+
+class Kept:
+    """The last result of each piece of work, for as long as what it rests on is the same."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[Hashable, Any]] = {}
+
+    def get(self, name: Hashable, basis: Hashable, work_out: Callable[[], T]) -> T:
+        kept = self._results.get(name)
+        if kept is None or kept[0] != basis:
+            kept = self._results[name] = (basis, work_out())
+        result: T = kept[1]
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class TopicGrades:
+    """Its mappings are by document id. It is equal only to itself, so it can serve as a basis."""
+
+    id: str
+    standings: dict[str, Standing]
+    official: dict[str, int]  # in the order of the qrels
+    copies: dict[str, list[str]]  # the identical documents that carry a document's grade
+    known: dict[str, int]
+    unjudgeable: list[str]
+    kept: Kept = field(default_factory=Kept)
+
+    @cached_property
+    def grades(self) -> dict[str, dict[str, int]]:
+        """The grades that count for agreement, by assessor."""
+        return {
+            doc_id: standing.grades(Purpose.GRADE, Purpose.SECOND_OPINION)
+            for doc_id, standing in self.standings.items()
+        }
+
+    def rows(self, doc_id: str, first_row: int) -> list[int]:
+        """The rows of the official qrels that take this document's grade."""
+        return [first_row + self._rows[one] for one in (doc_id, *self.copies.get(doc_id, ()))]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {doc_id: row for row, doc_id in enumerate(self.official)}
+
+
+def kept_for(store: Store) -> Kept:
+    return _kept(store.path.resolve(), store.secret_key)
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[tuple[TopicGrades, ...]]:
+    """The topics in play. Whatever else is read inside the block is of the same moment."""
+    while True:
+        pairs.catch_up(store)
+        store.execute("BEGIN")
+        try:
+            if not store.value("SELECT 1 FROM topics WHERE stale"):
+                kept, revisions = kept_for(store), sorted(qrels.revisions(store).items())
+                yield tuple(_of_topic(store, kept, *topic) for topic in revisions)
+                return
+        finally:
+            store.execute("ROLLBACK")
+
+
+def current(store: Store) -> tuple[TopicGrades, ...]:
+    with snapshot(store) as topics:
+        return topics
+
+
+def _of_topic(store: Store, kept: Kept, topic_id: str, revision: int) -> TopicGrades:
+    return kept.get(("topic", topic_id), revision, lambda: _read(store, topic_id))
+
+
+def _read(store: Store, topic_id: str) -> TopicGrades:
+    standings = {pair[1]: one for pair, one in topic_standings(store, topic_id).items()}
+    topic = TopicGrades(topic_id, standings, {}, defaultdict(list), {}, [])
+    for doc_id, grade, copy_of, known, unjudgeable in store.execute(
+        "SELECT doc_id, grade, copy_of, known_grade, unjudgeable FROM pairs WHERE topic_id = ? "
+        "AND (unjudgeable OR coalesce(grade, known_grade) NOT NULL) "
+        "ORDER BY doc_id",
+        (topic_id,),
+    ):
+        if grade is not None:
+            topic.official[doc_id] = grade
+            if copy_of is not None:
+                topic.copies[copy_of].append(doc_id)
+        elif unjudgeable:
+            topic.unjudgeable.append(doc_id)
+        if known is not None:
+            topic.known[doc_id] = known
+    return topic
+
+
+@lru_cache(maxsize=2)
+def _kept(path: Path, secret_key: str) -> Kept:
+    """A new campaign may take an old one's path, but not its key."""
+    return Kept()

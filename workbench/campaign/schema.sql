@@ -212,3 +212,13 @@ CREATE VIEW unspent AS
     FROM reserves
     CROSS JOIN pool_steps ON pool_steps.id = step_id CROSS JOIN topics ON topics.id = topic_id
     WHERE NOT withdrawn AND NOT dropped AND to_come > 0;
+
+-- Long work started from a page. `outcome` stays NULL if the server stops first.
+CREATE TABLE jobs (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    started_at REAL NOT NULL,
+    outcome TEXT,
+    report TEXT NOT NULL DEFAULT '[]'  -- JSON
+) STRICT;

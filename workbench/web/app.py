@@ -19,6 +19,7 @@ AREAS = [
     "desk",
     "judging_api",
     "overview",
+    "jobs",
 ]
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 # For any request but an upload, whose route raises its own limit.

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.campaign import pairs, runs, topics
+from workbench.campaign import pairs, planning, runs, topics
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
-from workbench.errors import NotFoundError, WorkbenchError
+from workbench.errors import NotFoundError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.pooling.depth import depth_pool
 from workbench.records import Pair
@@ -28,6 +28,14 @@ class Pick(NamedTuple):
     probability: float | None = None
 
 
+class Reserve(NamedTuple):
+    """What an adaptive step would pick in one topic if no more grades came."""
+
+    topic_id: str
+    goal: int  # the topic's pool size once the budget is spent
+    choices: Sequence[tuple[str, str]]  # document and reason, best first
+
+
 class Step(NamedTuple):
     """A step that has been worked out, and may or may not be taken."""
 
@@ -35,6 +43,8 @@ class Step(NamedTuple):
     settings: Mapping[str, Any]
     picks: Sequence[Pick]
     results_in: int | None = None
+    reserves: Sequence[Reserve] = ()
+    remarks: Sequence[str] = ()
 
 
 class Extension(NamedTuple):
@@ -43,24 +53,33 @@ class Extension(NamedTuple):
     pairs_out: int
     pairs_new: int
     pool_size: int
+    to_come: int = 0  # pairs that an adaptive step will choose as grades arrive
 
     def __str__(self) -> str:
         source = "" if self.results_in is None else f"{counted(self.results_in, 'result')} in, "
         outcome = "would have" if self.step_id is None else "now has"
+        later = f", and {self.to_come:,} more to be chosen as grades arrive" * bool(self.to_come)
         return (
             f"{source}{counted(self.pairs_out, 'pair')} out, {self.pairs_new:,} of them new. "
-            f"The pool {outcome} {counted(self.pool_size, 'pair')}."
+            f"The pool {outcome} {counted(self.pool_size, 'pair')}{later}."
         )
 
 
-def depth_step(store: Store, depth: int, stored: Sequence[runs.StoredRun] | None = None) -> Step:
-    stored = runs.listing(store) if stored is None else stored
-    if not stored:
-        raise WorkbenchError("the campaign has no runs to pool; add some with `workbench add runs`")
+def depth_step(
+    store: Store,
+    depth: int,
+    stored: Sequence[runs.StoredRun] | None = None,
+    per_team: int | None = None,
+) -> Step:
+    stored = planning.runs_to_pool(store, per_team) if stored is None else stored
     pool = depth_pool(runs.load(store, stored), depth)
-    reason = f"in a run's top {depth}"
+    reason = depth_reason(depth)
     picks = [Pick(topic_id, documents, reason) for topic_id, documents in pool.documents.items()]
-    return Step("depth", {"depth": depth}, picks, pool.results_in)
+    return Step("depth", {"depth": depth, "per_team": per_team}, picks, pool.results_in)
+
+
+def depth_reason(depth: int) -> str:
+    return f"in a run's top {depth}"
 
 
 def file_step(paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Step:
@@ -90,6 +109,7 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
         for doc_id in pick.documents
     }
     new, step_id = len(chosen - before), None
+    in_reserve = {(one.topic_id, doc_id) for one in step.reserves for doc_id, _ in one.choices}
     if not dry_run:
         with store.transaction():
             step_id = store.insert(
@@ -100,8 +120,11 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
                 created_at=time.time(),
             )
             add_picks(store, step_id, step.picks)
+            pairs.mark_stale(store, [reserve.topic_id for reserve in step.reserves])
+            keep_reserves(store, step_id, step.reserves)
         pairs.catch_up(store)
-    return Extension(step_id, step.results_in, len(chosen), new, len(before) + new)
+    to_come = len(in_reserve - chosen)
+    return Extension(step_id, step.results_in, len(chosen), new, len(before) + new, to_come)
 
 
 def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
@@ -110,6 +133,14 @@ def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
     store.execute_many(
         f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?)",
         [(step_id, pick.topic_id, json.dumps(pick.documents), *pick[2:]) for pick in picks],
+    )
+
+
+def keep_reserves(store: Store, step_id: int, reserves: Sequence[Reserve]) -> None:
+    """Inside a transaction. Each takes the place of the step's last one for its topic."""
+    store.execute_many(
+        "INSERT OR REPLACE INTO reserves VALUES (?, ?, ?, ?)",
+        [(one.topic_id, step_id, one.goal, json.dumps(one.choices)) for one in reserves],
     )
 
 
@@ -137,12 +168,14 @@ def size(store: Store) -> int:
 
 
 def steps(store: Store) -> Table:
+    pairs.catch_up(store)
     rows = store.rows(
         "SELECT *, (SELECT total(json_array_length(documents)) FROM picks "
-        "WHERE step_id = pool_steps.id) AS chosen FROM pool_steps ORDER BY id"
+        "WHERE step_id = pool_steps.id) AS chosen, (SELECT total(to_come) FROM unspent "
+        "WHERE step_id = pool_steps.id) AS to_come FROM pool_steps ORDER BY id"
     )
     return Table(
-        ["step", "strategy", "settings", "results_in", "pairs_out", "state"],
+        ["step", "strategy", "settings", "results_in", "pairs_out", "to_come", "state"],
         [
             [
                 row["id"],
@@ -150,11 +183,23 @@ def steps(store: Store) -> Table:
                 _describe(json.loads(row["settings"])),
                 row["results_in"],
                 int(row["chosen"]),
+                int(row["to_come"]),
                 "withdrawn" * row["withdrawn"],
             ]
             for row in rows
         ],
     )
+
+
+def reasons(store: Store) -> Table:
+    """Why each pair is in the pool: the first step to choose it, of those that stand."""
+    pairs.catch_up(store)
+    rows = store.execute(
+        "SELECT p.topic_id, doc_id, step_id, strategy, reason FROM live_pairs p "
+        "JOIN picks ON picks.id = pick_id JOIN pool_steps ON pool_steps.id = step_id "
+        "WHERE pooled ORDER BY p.topic_id, pick_id, doc_id"
+    )
+    return Table(["topic", "document", "step", "strategy", "reason"], list(map(tuple, rows)))
 
 
 def _describe(settings: Mapping[str, Any]) -> str:

@@ -27,6 +27,7 @@ class TopicProgress(NamedTuple):
     disputed: int
     unjudgeable: int
     waiting: int
+    to_come: int  # an adaptive step has yet to choose these; `pooled` and `missing` count them
     assessors: tuple[str, ...]
     stalled: bool
 
@@ -69,7 +70,8 @@ class Status:
         if self.total("waiting") or (to_judge and not self.documents and not self.judgments):
             if any(topic.waiting and topic.title is None for topic in self.topics):
                 return NextStep("topics", "Add the missing topics.", "workbench add topics FILE")
-            command = "workbench add documents FILE --only pooled"
+            only = "retrieved" if self.total("to_come") else "pooled"
+            command = f"workbench add documents FILE --only {only}"
             return NextStep("documents", "Add the pooled documents' text.", command)
         if to_judge and not self.can_judge:
             return NextStep("invite", "Invite the assessors.", "workbench invite NAME")
@@ -124,13 +126,17 @@ def by_topic(store: Store) -> list[TopicProgress]:
         at_work[topic_id].append(assessor)
         last_active[topic_id] = max(last_active[topic_id], active_at)
     rows = store.rows(
-        """SELECT id, title, owner, dropped, count(*) FILTER (WHERE pooled) AS pooled,
+        """WITH later AS (SELECT topic_id AS id, max(to_come) AS to_come FROM unspent GROUP BY 1)
+        SELECT id, title, owner, dropped,
+            count(*) FILTER (WHERE pooled) + coalesce(to_come, 0) AS pooled,
             count(*) FILTER (WHERE pooled AND NOT missing AND (copy_of IS NULL OR grade >= 0)),
-            coalesce(sum(missing), 0) AS missing, count(grade), count(*) FILTER (WHERE grade >= ?),
+            coalesce(sum(missing), 0) + coalesce(to_come, 0) * ? AS missing,
+            count(grade), count(*) FILTER (WHERE grade >= ?),
             count(*) FILTER (WHERE disputed), count(*) FILTER (WHERE unjudgeable),
-            count(*) FILTER (WHERE waiting AND missing)
-        FROM topics LEFT JOIN pairs ON topic_id = id GROUP BY id ORDER BY id""",
-        (store.settings.scale.relevant_from,),
+            count(*) FILTER (WHERE waiting AND missing), coalesce(to_come, 0)
+        FROM topics LEFT JOIN later USING (id) LEFT JOIN pairs ON topic_id = id
+        GROUP BY id ORDER BY id""",
+        (store.settings.overlap, store.settings.scale.relevant_from),
     )
     long_ago = time.time() - STALLED_AFTER_SECONDS
     return [
@@ -209,6 +215,8 @@ def lacking_text(store: Store) -> Table:
 
 def remarks(store: Store, now: Status) -> list[str]:
     said = []
+    if to_come := now.total("to_come"):
+        said.append(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
     if now.total("pooled") and not now.documents:
         said.append("The campaign has no documents, so assessors judge by document id.")
     lacking = lacking_text(store).rows if now.total("waiting") else []

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from workbench.campaign import assignments, pairs
+from workbench.campaign import assignments, pairs, reserves
 from workbench.campaign.pair_state import name_mark
 from workbench.campaign.people import Person
 from workbench.campaign.store import Row, Store
@@ -42,7 +42,8 @@ _MY_PLACE = "SELECT 1 FROM assignments WHERE topic_id = t.id AND assessor = :me"
 _PLACES_TAKEN = "(SELECT count(*) FROM assignments WHERE topic_id = t.id AND NOT given_back)"
 _MINE = f"EXISTS ({_MY_PLACE} AND NOT given_back)"
 _NOT_GIVEN_BACK = f"NOT EXISTS ({_MY_PLACE} AND given_back)"
-_FINISHED = "NOT EXISTS (SELECT 1 FROM pairs WHERE topic_id = t.id AND missing AND NOT waiting)"
+_FINISHED = f"""NOT EXISTS (SELECT 1 FROM pairs WHERE topic_id = t.id AND missing AND NOT waiting)
+    AND NOT {reserves.HAS_UNSPENT}"""
 
 
 class _Offer(NamedTuple):
@@ -75,9 +76,10 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
         return []
     queue = _Queue(store, assessor)
     queued = queue.read()
-    if not any(row["wanted"] and not row["put_off"] for row in queued):
+    if not _ahead(queued) or queue.topic_to_draw_from(queued):
         pairs.catch_up(store)
         with store.transaction():
+            queue.draw_ahead()
             queue.find_work()
         queued = queue.read()
     return [(row["topic_id"], row["doc_id"]) for row in queued if row["wanted"]][:limit]
@@ -129,6 +131,10 @@ def judged_and_left(store: Store, assessor: Person, topic_id: str) -> tuple[int,
     return store.value(judged, {**queue.values, "topic": topic_id}), queue.left_in(topic_id)
 
 
+def _ahead(queued: Iterable[Row]) -> int:
+    return sum(bool(row["wanted"]) and not row["put_off"] for row in queued)
+
+
 class _Queue:
     def __init__(self, store: Store, assessor: Person) -> None:
         settings = store.settings
@@ -160,12 +166,27 @@ class _Queue:
 
     def top_up(self) -> None:
         queued = self.read()
-        ahead = sum(bool(row["wanted"]) and not row["put_off"] for row in queued)
+        ahead = _ahead(queued)
         ordinary = [row for row in queued if row["purpose"] != Purpose.CHECK]
         if ordinary and ahead < self.low:
             last = max(ordinary, key=lambda row: row["turn"])
             if self._may_continue(last["topic_id"], Purpose(last["purpose"])):
                 self._fill(last["topic_id"], Purpose(last["purpose"]), ahead, last["position"])
+
+    def topic_to_draw_from(self, queued: list[Row]) -> str | None:
+        """The topic in hand, if little of it is queued and an adaptive step has more to give."""
+        graded = [row for row in queued if row["purpose"] == Purpose.GRADE]
+        if not graded or _ahead(queued) >= reserves.FEWEST_AHEAD or self.assessor.is_model:
+            return None
+        topic_id: str = max(graded, key=lambda row: row["turn"])["topic_id"]
+        has_more = reserves.to_come_in(self.store, topic_id)
+        return topic_id if has_more and self._may_continue(topic_id, Purpose.GRADE) else None
+
+    def draw_ahead(self) -> None:
+        queued = self.read()
+        if topic_id := self.topic_to_draw_from(queued):
+            self._draw(topic_id, reserves.MOST_AHEAD - _ahead(queued))
+            self._fill(topic_id, Purpose.GRADE, _ahead(queued), after=-1)
 
     def find_work(self) -> None:
         """A new topic is taken only once the last is done, so nobody holds topics idle."""
@@ -187,22 +208,36 @@ class _Queue:
         purposes = {Purpose(row["purpose"]) for row in queued}
         if Purpose.GRADE in purposes and not self.shared and not self.assessor.is_model:
             purposes.add(Purpose.CHECK)
-        return len(queued) + sum(
-            self.store.value(
-                f"SELECT count(*) FROM pairs p WHERE topic_id = :topic AND {self._free(purpose)}",
-                {**self.values, "topic": topic_id, "purpose": purpose},
-            )
-            for purpose in purposes
-        )
+        left = len(queued) + sum(self._count_free(topic_id, purpose) for purpose in purposes)
+        to_come = 0 if self.assessor.is_model else reserves.to_come_in(self.store, topic_id)
+        return left + (to_come if to_come and self._may_continue(topic_id, Purpose.GRADE) else 0)
+
+    def _count_free(self, topic_id: str, purpose: Purpose, most: int = -1) -> int:
+        sql = f"SELECT 1 FROM pairs p WHERE topic_id = :topic AND {self._free(purpose)} LIMIT :most"
+        values = {**self.values, "topic": topic_id, "purpose": purpose, "most": most}
+        return int(self.store.value(f"SELECT count(*) FROM ({sql})", values))
+
+    def _draw(self, topic_id: str, wanted: int) -> bool:
+        """Draw from the reserve until so many pairs are free. Says whether any is."""
+        while (free := self._count_free(topic_id, Purpose.GRADE, wanted)) < wanted:
+            if not reserves.draw(self.store, topic_id, wanted - free):
+                break
+        return free > 0
 
     def _first_topic(self, offer: _Offer) -> str | None:
-        topic_id: str | None = self.store.value(
-            f"SELECT id FROM topics t WHERE NOT dropped AND {offer.topics} AND {_NOT_GIVEN_BACK} "
-            "AND EXISTS (SELECT 1 FROM pairs p "
-            f"WHERE topic_id = t.id AND {self._free(offer.purpose)}) ORDER BY id LIMIT 1",
-            {**self.values, "purpose": offer.purpose},
+        may_draw = offer.purpose == Purpose.GRADE and not self.assessor.is_model
+        sql = (
+            f"SELECT id FROM topics t WHERE id > :after AND NOT dropped AND {offer.topics} "
+            f"AND {_NOT_GIVEN_BACK} AND (EXISTS (SELECT 1 FROM pairs p WHERE topic_id = t.id "
+            f"AND {self._free(offer.purpose)}) OR :may_draw AND {reserves.HAS_UNSPENT}) "
+            "ORDER BY id LIMIT 1"
         )
-        return topic_id
+        values = {**self.values, "purpose": offer.purpose, "may_draw": may_draw}
+        topic_id = ""
+        while topic_id := self.store.value(sql, {**values, "after": topic_id}):
+            if not may_draw or self._draw(topic_id, reserves.FEWEST_AHEAD):
+                return topic_id
+        return None
 
     def _may_continue(self, topic_id: str, purpose: Purpose) -> bool:
         is_anyones = self.shared or self.assessor.is_model or purpose != Purpose.GRADE

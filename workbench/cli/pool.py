@@ -1,15 +1,49 @@
+from collections.abc import Iterable
+
 import click
 
 from workbench.cli.options import db_option, format_option, open_campaign, read_options
-from workbench.cli.output import print_table, remark, write_output
+from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.pool_sources import Sources, source_options
+from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
+from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
+from workbench.pooling.depth import depth_pool
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.registry import STRATEGIES, strategy_named
+from workbench.records import Pair
+
+_POSITIVE = click.IntRange(min=1)
+_STRATEGY_HELP = (
+    "\b\nStrategies (* chooses as grades arrive, so only in a campaign):\n"
+    + "\n".join(
+        f"  {name + '*' * kind.adaptive:9} {kind.description}" for name, kind in STRATEGIES.items()
+    )
+)
 
 
-@click.command()
+@click.command(epilog=_STRATEGY_HELP)
 @click.argument("run_paths", nargs=-1, metavar="[RUN]...")
-@click.option("--depth", type=click.IntRange(min=1), metavar="K", help="Take every run's top K.")
+@click.option("--depth", type=_POSITIVE, metavar="K", help="Take every run's top K.")
+@click.option(
+    "--strategy", default="depth", metavar="S", help="How to spend the budget; see below."
+)
+@click.option(
+    "--budget",
+    type=_POSITIVE,
+    metavar="N",
+    help="Bring each topic's pool up to N pairs, those already in it and --depth included.",
+)
+@click.option(
+    "--candidates",
+    type=_POSITIVE,
+    metavar="N",
+    help=f"Spend the budget within every run's top N.  [default: {DEFAULT_CANDIDATES}]",
+)
+@source_options
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.option("--steps", is_flag=True, help="List the steps that built the campaign's pool.")
+@click.option("--why", is_flag=True, help="List each pooled pair with the reason that it entered.")
 @click.option("--withdraw", type=int, metavar="STEP", help="Take out a step's unjudged pairs.")
 @click.option("--restore", type=int, metavar="STEP", help="Put a withdrawn step back.")
 @read_options(runs=True)
@@ -18,8 +52,15 @@ from workbench.formats.options import ReadOptions
 def pool(
     run_paths: tuple[str, ...],
     depth: int | None,
+    strategy: str,
+    budget: int | None,
+    candidates: int | None,
+    per_team: int | None,
+    teams_file: str | None,
+    qrels_file: str | None,
     dry_run: bool,
     steps: bool,
+    why: bool,
     withdraw: int | None,
     restore: int | None,
     options: ReadOptions,
@@ -30,43 +71,62 @@ def pool(
     Given run files, print their pool as topic<TAB>document lines. Otherwise extend the
     campaign's pool, which only ever adds pairs.
     """
-    if steps or withdraw is not None or restore is not None:
-        if run_paths or depth or dry_run:
-            raise click.UsageError("--steps, --withdraw and --restore go alone")
-        _manage_steps(withdraw, restore, output_format)
-    elif depth is None:
-        raise click.UsageError("say how deep to pool, such as --depth 10")
-    elif run_paths:
-        _pool_files(run_paths, depth, dry_run, options)
+    if steps or why or withdraw is not None or restore is not None:
+        if run_paths or depth or budget or dry_run:
+            raise click.UsageError("--steps, --why, --withdraw and --restore go alone")
+        _manage_steps(withdraw, restore, why, output_format)
+        return
+    if not depth and not budget and strategy == "depth":
+        raise click.UsageError("say how much to pool, such as --depth 10 or --budget 50")
+    if candidates and not budget:
+        raise click.UsageError("--candidates goes with --budget")
+    recipe = Recipe(strategy, budget or 0, depth or 0, candidates or DEFAULT_CANDIDATES, per_team)
+    recipe.check()
+    sources = Sources(run_paths, per_team, teams_file, qrels_file, options)
+    sources.check()
+    if run_paths:
+        _pool_files(sources, recipe, dry_run)
     else:
-        _pool_campaign(depth, dry_run)
+        _pool_campaign(recipe, dry_run)
 
 
-def _pool_files(paths: tuple[str, ...], depth: int, dry_run: bool, options: ReadOptions) -> None:
-    from operator import methodcaller
-
+def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool) -> None:
     from workbench.formats.pools import format_pool
-    from workbench.formats.run_files import map_runs
-    from workbench.pooling.depth import depth_pool
 
-    tops = [top for _, top in map_runs(paths, methodcaller("top", depth), options)]
-    pooled = depth_pool(tops, depth)
+    kind = strategy_named(recipe.strategy)
+    if kind.adaptive:
+        raise WorkbenchError(
+            f"{kind.name} chooses from grades as they arrive, and run files have none; use it in "
+            f"a campaign, or try it on known grades with `workbench replay --strategy {kind.name}`"
+        )
+    judged, tops = sources.judged(), sources.tops(recipe.reach)
+    chosen: Iterable[Pair]
+    if recipe.budget:
+        strategy = kind(Candidates.of(tops, recipe.reach), depth=recipe.depth)
+        picks = strategy.choose(dict.fromkeys(strategy.candidates.topics, recipe.budget), judged)
+        chosen = sorted((topic_id, pick.document) for topic_id in picks for pick in picks[topic_id])
+        remark(*recipe.remarks(strategy.candidates))
+    else:
+        chosen = depth_pool(tops, recipe.depth).pairs()
+    new = [pair for pair in chosen if pair[1] not in judged.get(pair[0], ())]
     if not dry_run:
-        write_output([format_pool(pooled.pairs())], None)
-    remark(f"{pooled.results_in:,} results in, {len(pooled):,} pairs out.")
+        write_output([format_pool(new)], None)
+    remark(f"{sum(map(len, tops)):,} results in, {len(new):,} pairs out.")
 
 
-def _pool_campaign(depth: int, dry_run: bool) -> None:
-    from workbench.campaign import pool
+def _pool_campaign(recipe: Recipe, dry_run: bool) -> None:
+    from workbench.campaign import budgets, pool
 
     store = open_campaign()
-    extension = pool.extend(store, pool.depth_step(store, depth), dry_run=dry_run)
-    remark(extension)
-    if extension.step_id and extension.pairs_new:
+    with progress("Pooling"):
+        step = budgets.step(store, recipe)
+        extension = pool.extend(store, step, dry_run=dry_run)
+    remark(extension, *step.remarks)
+    if extension.step_id and (extension.pairs_new or extension.to_come):
         remark(f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`.")
 
 
-def _manage_steps(withdraw: int | None, restore: int | None, output_format: str) -> None:
+def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_format: str) -> None:
     from workbench.campaign import pool
 
     store = open_campaign()
@@ -76,4 +136,4 @@ def _manage_steps(withdraw: int | None, restore: int | None, output_format: str)
         )
     if restore is not None:
         remark(f"Put {pool.set_withdrawn(store, restore, False):,} pairs back in the pool.")
-    print_table(pool.steps(store), output_format)
+    print_table(pool.reasons(store) if why else pool.steps(store), output_format)

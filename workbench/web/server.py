@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.source import MAX_UPLOAD
 from workbench.web import connections
 from workbench.web.app import create_app
+from workbench.web.refitter import Refitter
 
 # A slow page or upload must not keep a judgment waiting for a thread.
 _THREADS = 12
@@ -47,7 +48,9 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        on_ready(int(getattr(server, "effective_port", port)))
-        server.run()
+        with Refitter(path) as refitter:
+            app.teardown_request(lambda _: refitter.wake())
+            on_ready(int(getattr(server, "effective_port", port)))
+            server.run()
     finally:
         connections.close_all(app)

@@ -1,0 +1,104 @@
+"""Steps in which a strategy brings each topic's pool up to a budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from workbench.campaign import documents, pairs, planning, pool, reserves, runs
+from workbench.campaign.reports import counted
+from workbench.campaign.store import Store
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.registry import strategy_named
+from workbench.pooling.strategy import Strategy
+
+
+class Known:
+    """What a strategy may see: the pairs that are pooled or judged, and their official grades."""
+
+    def __init__(self) -> None:
+        self.grades: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
+        self.pool_sizes: defaultdict[str, int] = defaultdict(int)
+        self._revisions: dict[str, int] = {}
+
+    def update(self, store: Store) -> set[str]:
+        """Read the topics that have changed, and say which they are."""
+        pairs.catch_up(store)
+        revisions = dict(map(tuple, store.rows("SELECT id, revision FROM topics")))
+        changed = {topic_id for topic_id, _ in revisions.items() - self._revisions.items()}
+        for topic_id in changed:
+            rows = store.rows(
+                "SELECT doc_id, grade, pooled FROM live_pairs "
+                "WHERE topic_id = ? AND (pooled OR grade NOT NULL OR unjudgeable)",
+                (topic_id,),
+            )
+            self.grades[topic_id] = {doc_id: grade for doc_id, grade, _ in rows}
+            self.pool_sizes[topic_id] = sum(pooled for _, _, pooled in rows)
+        self._revisions = revisions
+        return changed
+
+
+def step(store: Store, recipe: Recipe) -> pool.Step:
+    """A fixed strategy picks everything now. An adaptive one keeps most of it in reserve."""
+    recipe.check()
+    if not recipe.budget:
+        return pool.depth_step(store, recipe.depth, per_team=recipe.per_team)
+    strategy = set_up(store, recipe, planning.runs_to_pool(store, recipe.per_team))
+    known = Known()
+    known.update(store)
+    chosen = choose(strategy, recipe.budget, known, strategy.candidates.topics)
+    picks = [pick for reserve in chosen for pick in _first_picks(store, strategy, reserve)]
+    settings = {name: value for name, value in recipe._asdict().items() if name != "strategy"}
+    kept = chosen if strategy.adaptive else []
+    remarks = recipe.remarks(strategy.candidates) + _remarks(store, strategy, recipe.budget, known)
+    return pool.Step(recipe.strategy, settings, picks, reserves=kept, remarks=remarks)
+
+
+def set_up(store: Store, recipe: Recipe, stored: Sequence[runs.StoredRun]) -> Strategy:
+    kind = strategy_named(recipe.strategy)
+    candidates = planning.candidates(store, stored, recipe.reach)
+    return kind(candidates, relevant_from=store.settings.scale.relevant_from, depth=recipe.depth)
+
+
+def choose(
+    strategy: Strategy, budget: int, known: Known, topic_ids: Iterable[str]
+) -> list[pool.Reserve]:
+    """All that is left of the budget in each of these topics, by the grades so far."""
+    wanted = {topic_id: budget - known.pool_sizes[topic_id] for topic_id in topic_ids}
+    reasons = {"depth": pool.depth_reason(strategy.depth)}
+    reasons[strategy.name] = f"chosen by {strategy.name}"
+    return [
+        pool.Reserve(
+            topic_id,
+            min(budget, known.pool_sizes[topic_id] + len(picks)),
+            [(pick.document, reasons[pick.reason]) for pick in picks],
+        )
+        for topic_id, picks in strategy.choose(wanted, known.grades).items()
+    ]
+
+
+def _first_picks(store: Store, strategy: Strategy, reserve: pool.Reserve) -> list[pool.Pick]:
+    choices = reserve.choices
+    if strategy.adaptive:
+        shallow = sum(reason == pool.depth_reason(strategy.depth) for _, reason in choices)
+        is_idle = not store.value(
+            "SELECT 1 FROM pairs WHERE topic_id = ? AND missing", (reserve.topic_id,)
+        )
+        choices = choices[: shallow or reserves.FEWEST_AHEAD * is_idle]
+    return reserves.as_picks(reserve.topic_id, choices, first_tier=0)
+
+
+def _remarks(store: Store, strategy: Strategy, budget: int, known: Known) -> list[str]:
+    topics = strategy.candidates.topics
+    said = []
+    if full := sum(known.pool_sizes[topic_id] >= budget for topic_id in topics):
+        said.append(
+            f"The budget counts the pairs already pooled, and is spent in {counted(full, 'topic')}."
+        )
+    if strategy.adaptive and documents.count(store):
+        doc_ids = set(chain.from_iterable(topic.documents for topic in topics.values()))
+        if lacking := len(documents.unknown(store, doc_ids)):
+            said.append(
+                f"No text for {lacking:,} of the {len(doc_ids):,} documents that it may choose; "
+                "add them with `workbench add documents FILE --only retrieved`."
+            )
+    return said

@@ -1,0 +1,75 @@
+"""Planning the pool of a campaign: which runs take part, how fast people judge, what it costs."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean
+
+from workbench.campaign import pairs, runs, topics
+from workbench.campaign.store import Store
+from workbench.errors import WorkbenchError
+from workbench.pooling.candidates import Candidates
+from workbench.pooling.plan import Judged, Pace, Plan, Question, first_choices, make_plan
+from workbench.records import Purpose
+
+_FEWEST_TIMED = 20
+_MOST_TIMED = 2000
+_BREAK_SECONDS = 600  # anything longer was not all spent judging
+
+
+def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredRun]:
+    if not (stored := runs.listing(store)):
+        raise WorkbenchError("the campaign has no runs to pool; add some with `workbench add runs`")
+    return first_choices(stored, per_team)
+
+
+def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
+    """The top of these runs, less the dropped topics."""
+    whole = _candidates(store.path.resolve(), tuple(stored), depth)
+    dropped = topics.dropped_ids(store)
+    kept = {topic_id: topic for topic_id, topic in whole.topics.items() if topic_id not in dropped}
+    return Candidates(kept, whole.run_count, whole.depth)
+
+
+@lru_cache(maxsize=3)
+def _candidates(path: Path, stored: tuple[runs.StoredRun, ...], depth: int) -> Candidates:
+    with Store.open(path) as store:
+        return Candidates.of(runs.load(store, stored), depth)
+
+
+def plan(
+    store: Store,
+    question: Question,
+    pace: Pace,
+    per_team: int | None = None,
+    with_judged: bool = False,
+) -> Plan:
+    """`with_judged` counts the work of pairs that are judged already."""
+    stored = runs_to_pool(store, per_team)
+    judged = {} if with_judged else _judged(store)
+    return make_plan(lambda depth: candidates(store, stored, depth), judged, question, pace)
+
+
+def pace(store: Store, overlap: int | None = None) -> Pace:
+    """The mean of people's latest timed judgments, or else as assumed."""
+    assumed = Pace(overlap=overlap or store.settings.overlap)
+    timed = store.column(
+        "SELECT seconds FROM judgments CROSS JOIN people ON name = assessor "
+        "WHERE seconds > 0 AND seconds <= ? AND purpose != ? AND NOT is_model AND NOT excluded "
+        "ORDER BY id DESC LIMIT ?",
+        (_BREAK_SECONDS, Purpose.ADJUDICATION, _MOST_TIMED),
+    )
+    if len(timed) < _FEWEST_TIMED:
+        return assumed
+    source = f"the mean of the last {len(timed):,} in this campaign"
+    return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
+
+
+def _judged(store: Store) -> Judged:
+    pairs.catch_up(store)
+    rows = store.rows(
+        "SELECT topic_id, json_group_array(doc_id) FROM pairs "
+        "WHERE (grade NOT NULL OR unjudgeable) AND NOT missing GROUP BY topic_id"
+    )
+    return {topic_id: json.loads(documents) for topic_id, documents in rows}

@@ -1,0 +1,96 @@
+"""Choosing the adaptive steps' reserves again as grades arrive.
+
+A server runs this module as a process of its own, so that a fit never holds the server's GIL.
+"""
+
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.campaign import budgets, pool, runs, topics
+from workbench.campaign.store import Store
+from workbench.pooling.plan import first_choices
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.registry import STRATEGIES
+from workbench.pooling.strategy import Strategy
+
+_RESERVES_IN_A_BATCH = 20
+
+
+def adaptive_steps(store: Store) -> dict[int, Recipe]:
+    """Those that stand."""
+    return {
+        step_id: Recipe(strategy, **json.loads(settings))
+        for step_id, strategy, settings in store.rows(
+            "SELECT id, strategy, settings FROM pool_steps WHERE NOT withdrawn"
+        )
+        if strategy in STRATEGIES and STRATEGIES[strategy].adaptive
+    }
+
+
+class Refitting:
+    """It remembers what it last saw only to save work; a new one gives the same reserves."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known = budgets.Known()
+        self._set_up: object = None
+        self._strategies: dict[int, Strategy] = {}
+        self._others_are_behind = False
+        self._kept: dict[tuple[int, str], pool.Reserve] = {}
+
+    def refit(self, every_topic: bool = True) -> None:
+        """Topics that have not changed gain less from a fit, and may be left for a later call."""
+        store = self._store
+        steps, stored = adaptive_steps(store), runs.listing(store)
+        set_up = (steps, stored, store.settings.scale, topics.dropped_ids(store))
+        if set_up != self._set_up:
+            self._strategies = {
+                step_id: budgets.set_up(store, recipe, first_choices(stored, recipe.per_team))
+                for step_id, recipe in steps.items()
+            }
+            self._set_up, self._others_are_behind, every_topic = set_up, True, True
+        changed = self._known.update(store)
+        self._others_are_behind |= bool(changed)
+        if self._others_are_behind:
+            for step_id, recipe in steps.items():
+                self._refit_step(step_id, recipe.budget, None if every_topic else changed)
+        self._others_are_behind &= not every_topic
+
+    def _refit_step(self, step_id: int, budget: int, topic_ids: set[str] | None) -> None:
+        store, known, strategy = self._store, self._known, self._strategies[step_id]
+        if topic_ids is None:
+            # A topic that only a withdrawn run had is no candidate, and its reserve is emptied.
+            held = store.column("SELECT topic_id FROM reserves WHERE step_id = ?", (step_id,))
+            topic_ids = {*strategy.candidates.topics, *held}
+        unspent = sorted(one for one in topic_ids if known.pool_sizes[one] < budget)
+        chosen = budgets.choose(strategy, budget, known, unspent) if unspent else []
+        new = [one for one in chosen if self._kept.get((step_id, one.topic_id)) != one]
+        for start in range(0, len(new), _RESERVES_IN_A_BATCH):
+            batch = new[start : start + _RESERVES_IN_A_BATCH]
+            with store.batch():
+                pool.keep_reserves(store, step_id, batch)
+            self._kept.update({(step_id, one.topic_id): one for one in batch})
+
+
+def main(path: Path) -> None:
+    """Refit for each line read, every topic if it says "all", and answer with a line.
+
+    The input ends when the server does, however that ends, and so nothing is left running.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with Store.open(path) as store:
+        # A reserve can be chosen again, so saves need not wait while one is flushed to disk.
+        store.execute("PRAGMA synchronous = NORMAL")
+        refitting = Refitting(store)
+        for line in sys.stdin:
+            refitting.refit(every_topic=line.strip() == "all")
+            os.write(sys.stdout.fileno(), b"\n")
+
+
+if __name__ == "__main__":
+    with suppress(BrokenPipeError):
+        main(Path(sys.argv[1]))

@@ -1,0 +1,174 @@
+"""What a depth pool would cost, before anything is committed."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.charts.axes import Axis
+from workbench.charts.lines import Line, line_chart
+from workbench.errors import WorkbenchError
+from workbench.pooling.candidates import Candidates
+from workbench.tables import Table
+
+USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
+ASSUMED_SECONDS = 30.0
+LEARNED_OFFER = "The learned strategy chooses from the grades so far; `replay` shows its gain."
+
+Judged = Mapping[str, Collection[str]]  # each topic's judged documents
+
+
+class Pace(NamedTuple):
+    seconds: float = ASSUMED_SECONDS  # for each judgment
+    source: str = "assumed"
+    overlap: int = 1
+
+    def unless_given(self, seconds: float | None) -> "Pace":
+        _check_amount("the seconds for a judgment", seconds)
+        return self if seconds is None else self._replace(seconds=seconds, source="as given")
+
+    def hours(self, judgments: float) -> float:
+        return judgments * self.seconds / 3600
+
+    def __str__(self) -> str:
+        assessors = "1 assessor" if self.overlap == 1 else f"{self.overlap} assessors"
+        return f"{self.seconds:g} seconds a judgment ({self.source}), {assessors} for each pair."
+
+
+class Question(NamedTuple):
+    """What to plan for. Where there are two budgets, both must hold."""
+
+    depths: Sequence[int] = USUAL_DEPTHS
+    hours: float | None = None
+    judgments: int | None = None
+
+    def most_judgments(self, pace: Pace) -> float | None:
+        in_hours = None if self.hours is None else round(self.hours * 3600 / pace.seconds, 6)
+        return min((most for most in (in_hours, self.judgments) if most is not None), default=None)
+
+
+class Cost(NamedTuple):
+    depth: int
+    pairs: int
+    per_topic: int  # pairs, on average
+    judged: int  # pairs that are left out of the work
+    judgments: int
+    hours: float
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    question: Question
+    pace: Pace
+    runs: int
+    topics: int
+    pairs: NDArray[np.int64]  # at each depth, from 0
+    judged: NDArray[np.int64]
+
+    def cost(self, depth: int) -> Cost:
+        pairs, judged = (int(counts[: depth + 1][-1]) for counts in (self.pairs, self.judged))
+        judgments = (pairs - judged) * self.pace.overlap
+        per_topic = round(pairs / max(self.topics, 1))
+        return Cost(depth, pairs, per_topic, judged, judgments, self.pace.hours(judgments))
+
+    @property
+    def deepest(self) -> int:
+        return len(self.pairs) - 1
+
+    @property
+    def affordable(self) -> int | None:
+        """The deepest pool within the budget: 0 where none is, and None without a budget."""
+        most = self.question.most_judgments(self.pace)
+        if most is None:
+            return None
+        return int(np.count_nonzero((self.pairs - self.judged)[1:] * self.pace.overlap <= most))
+
+    def costs(self) -> list[Cost]:
+        """At the depths asked for and the affordable one. Past the runs' end, one row will do."""
+        asked = sorted(self.question.depths)
+        within = [depth for depth in asked if depth < self.deepest]
+        depths = {*asked[: len(within) + 1], self.affordable or 0} - {0}
+        return [self.cost(depth) for depth in sorted(depths)]
+
+    def verdict(self) -> str | None:
+        if self.affordable is None:
+            return None
+        cost = self.cost(max(self.affordable, 1))
+        work = f"{cost.judgments:,} judgments, {cost.hours:,.1f} hours"
+        if not self.affordable:
+            return f"The budget allows no depth pool: depth 1 takes {work}."
+        if self.affordable == self.deepest:
+            return f"The budget allows depth {cost.depth}, which is every result: {work}."
+        return f"The budget allows depth {cost.depth}: {work}."
+
+    def as_table(self) -> Table:
+        notes = [f"Runs: {self.runs:,}. Topics: {self.topics:,}. {self.pace}", self.verdict()]
+        return Table(Cost._fields, self.costs(), [*filter(None, notes), LEARNED_OFFER])
+
+    def chart(self) -> str:
+        depths = range(self.costs()[-1].depth + 1)
+        depths = depths[: self.deepest + 1]
+        lines = [Line("Hours of judging", depths, [self.cost(depth).hours for depth in depths])]
+        if (most := self.question.most_judgments(self.pace)) is not None:
+            lines.append(Line("Budget", [0, depths[-1]], [self.pace.hours(most)] * 2))
+        axes = Axis("Depth", high=depths[-1], whole=True), Axis("Hours")
+        return line_chart("Hours of judging at each depth", lines, *axes)
+
+
+def make_plan(
+    candidates_to: Callable[[int], Candidates], judged: Judged, question: Question, pace: Pace
+) -> Plan:
+    """`candidates_to(depth)` reads the runs, and is asked to go deeper only if the budget does."""
+    _check_amount("the hours", question.hours)
+    _check_amount("the judgments", question.judgments)
+    depth = max(question.depths)
+    while True:
+        candidates = candidates_to(depth)
+        counts = _counts_by_depth(candidates, judged)
+        plan = Plan(question, pace, candidates.run_count, len(candidates.topics), *counts)
+        if plan.affordable != depth:
+            return plan
+        depth *= 4
+
+
+def _check_amount(name: str, amount: float | None) -> None:
+    if amount is not None and not 0.001 <= amount <= 1e9:
+        raise WorkbenchError(f"{name} cannot be {amount}; give a number above 0, up to a billion")
+
+
+def _counts_by_depth(
+    candidates: Candidates, judged: Judged
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    size = candidates.depth + 1
+    pairs, done = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    for topic_id, topic in candidates.topics.items():
+        numbers = [topic.numbers[one] for one in judged.get(topic_id, ()) if one in topic.numbers]
+        pairs += np.bincount(topic.best_rank, minlength=size)
+        done += np.bincount(topic.best_rank[numbers], minlength=size)
+    return pairs.cumsum(), done.cumsum()
+
+
+class Submission(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def team(self) -> str: ...
+    @property
+    def priority(self) -> int | None: ...
+
+
+S = TypeVar("S", bound=Submission)
+
+
+def first_choices(submissions: Sequence[S], per_team: int | None) -> list[S]:
+    """At most so many runs of each team: by priority, and then those with none by name."""
+    taken: Counter[str] = Counter()
+    chosen = []
+    for one in sorted(submissions, key=lambda one: (one.priority is None, one.priority, one.name)):
+        taken[one.team] += 1
+        if per_team is None or taken[one.team] <= per_team:
+            chosen.append(one)
+    return chosen

@@ -1,1 +1,47 @@
 """A TREC-style pooling and judging workbench."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workbench.api.campaign import Campaign
+    from workbench.api.functions import compare, evaluate, pool, read_qrels, read_run
+    from workbench.api.scores import Scores
+    from workbench.campaign.qrels import QrelsChoice
+    from workbench.errors import WorkbenchError
+    from workbench.formats.options import ReadOptions
+    from workbench.rankings import Qrels, Run
+
+__all__ = [
+    "Campaign",
+    "Qrels",
+    "QrelsChoice",
+    "ReadOptions",
+    "Run",
+    "Scores",
+    "WorkbenchError",
+    "compare",
+    "evaluate",
+    "pool",
+    "read_qrels",
+    "read_run",
+]
+_MODULES = {
+    "Campaign": "api.campaign",
+    "Qrels": "rankings",
+    "QrelsChoice": "campaign.qrels",
+    "ReadOptions": "formats.options",
+    "Run": "rankings",
+    "Scores": "api.scores",
+    "WorkbenchError": "errors",
+}
+
+if not TYPE_CHECKING:
+    # Names load on first use, so that the command can start without numpy.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+        return getattr(import_module(f"workbench.{_MODULES.get(name, 'api.functions')}"), name)
+
+    def __dir__():
+        return __all__

@@ -61,7 +61,6 @@ def chart(title: str, height: float, parts: Iterable[str]) -> str:
         fill="currentColor",
         font_family="system-ui, sans-serif",
         font_size=FONT_SIZE,
-        **{"class": "chart"},
     )
 
 

@@ -5,20 +5,13 @@ from typing import Any
 import click
 
 from workbench.cli.output import write_output
+from workbench.cli.scoring_options import version_option
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_qrels
 from workbench.formats.runs import read_runs
 from workbench.scoring.trec_report import TrecFlags, trec_report
 
-version_option = click.option(
-    "--trec-eval",
-    "version",
-    type=click.Choice([9, 10]),
-    default=10,
-    show_default=True,
-    help="The version of trec_eval whose arithmetic to follow.",
-)
 _COUNT = click.IntRange(0, 2**62)
 
 

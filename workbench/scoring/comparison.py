@@ -115,7 +115,10 @@ def compare_runs(
     seed: int = 0,
 ) -> Comparison:
     """Test each run against the baseline, or with none, every two runs."""
+    measures = measures or compared_by_default()
     _check(evaluation, measures)
+    if permutations is not None and permutations < 1:
+        raise WorkbenchError(f"there cannot be {permutations} permutations; give 1 or more")
     order = evaluation.best_first(measures[0])
     if baseline is None:
         pairs = list(combinations(order, 2))

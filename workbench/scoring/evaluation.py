@@ -71,6 +71,14 @@ class Evaluation:
             return None
         return self.values(measure) + self.values(replace(measure, name="Unjudged"))
 
+    def grades_by_rank(self, run: str, topic: str) -> dict[int, int]:
+        """For the judged results of one ranking."""
+        if topic not in self.topics:
+            return {}
+        hits = self.select([run]).graded.judged
+        hits = hits.where(hits.topic == self.topics.index(topic))
+        return dict(zip(hits.rank.tolist(), self.graded.grades[hits.row].tolist(), strict=True))
+
     def label(self, name: Measure | str) -> str:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 

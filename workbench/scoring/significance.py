@@ -46,7 +46,7 @@ def randomisation_test(
             np.abs(sums[first] - sums[second]) >= observed[:, None], axis=1
         )
     if 2**topics <= permutations:
-        return as_large / 2.0**topics
+        return np.asarray(as_large / 2**topics)
     return (as_large + 1) / (permutations + 1)
 
 

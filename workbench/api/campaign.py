@@ -1,0 +1,129 @@
+"""A campaign file, from Python."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from workbench.api.functions import Scoring, as_method, scores_of
+from workbench.api.inputs import File
+from workbench.api.scores import Measures, Scores, as_measures
+from workbench.campaign import (
+    documents,
+    judgment_import,
+    pool,
+    progress,
+    qrels,
+    run_import,
+    scores,
+    topics,
+)
+from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.reports import Added
+from workbench.campaign.settings import Settings, scale_named
+from workbench.campaign.store import Store
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.teams import read_teams
+from workbench.rankings import Qrels
+from workbench.scoring.evaluation import Evaluation
+from workbench.tables import Cell
+
+if TYPE_CHECKING:
+    from workbench.scoring.comparison import Comparison
+
+Files = File | Iterable[File]
+
+
+class Campaign:
+    """Each method does what the command of the same name does. Use one from one thread."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @classmethod
+    def create(
+        cls,
+        path: File,
+        *,
+        scale: File = "binary",
+        relevant_from: int = 1,
+        overlap: int = 1,
+        name: str = Settings.name,
+    ) -> Self:
+        """`scale` is "binary", "graded" or a file of grades."""
+        grades = scale_named(str(scale), relevant_from, DEFAULTS)
+        return cls(Store.create(Path(path), Settings(name=name, scale=grades, overlap=overlap)))
+
+    @classmethod
+    def open(cls, path: File) -> Self:
+        return cls(Store.open(Path(path)))
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def add_runs(
+        self, paths: Files, *, teams: File | None = None, options: ReadOptions = DEFAULTS
+    ) -> Added:
+        table = read_teams(teams, options) if teams else None
+        return run_import.add(self._store, _listed(paths), options, teams=table)
+
+    def add_topics(self, paths: Files, *, options: ReadOptions = DEFAULTS) -> Added:
+        return topics.add(self._store, _listed(paths), options)
+
+    def add_documents(
+        self, paths: Files, *, only: documents.Only | None = None, options: ReadOptions = DEFAULTS
+    ) -> Added:
+        return documents.add(self._store, _listed(paths), options, only=only)
+
+    def add_judgments(
+        self,
+        paths: Files,
+        *,
+        assessor: str | None = None,
+        model: bool = False,
+        options: ReadOptions = DEFAULTS,
+    ) -> Added:
+        files = _listed(paths)
+        return judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
+
+    def pool(self, depth: int, *, dry_run: bool = False) -> pool.Extension:
+        """Add each run's top `depth` to the pool."""
+        return pool.extend(self._store, pool.depth_step(self._store, depth), dry_run=dry_run)
+
+    def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:
+        return qrels.resolved(self._store, choice)
+
+    def evaluate(
+        self, measures: Measures = (), choice: QrelsChoice = OFFICIAL, **scoring: Unpack[Scoring]
+    ) -> Scores:
+        return scores_of(self._evaluation(choice, scoring), measures)
+
+    def compare(
+        self,
+        measures: Measures = (),
+        choice: QrelsChoice = OFFICIAL,
+        *,
+        baseline: str | None = None,
+        **scoring: Unpack[Scoring],
+    ) -> "Comparison":
+        from workbench.scoring.comparison import compare_runs  # scipy is slow to import
+
+        found = self._evaluation(choice, scoring)
+        return compare_runs(found, as_measures(measures), baseline=baseline)
+
+    def status(self) -> dict[str, Cell]:
+        figures = progress.status(self._store).as_table().rows
+        return {str(figure): value for figure, value in figures}
+
+    def _evaluation(self, choice: QrelsChoice, scoring: Scoring) -> Evaluation:
+        method = as_method(scoring, DEFAULTS)
+        return scores.require_scores(scores.evaluation(self._store, choice, method))
+
+
+def _listed(paths: Files) -> list[File]:
+    return [paths] if isinstance(paths, File) else list(paths)

@@ -1,0 +1,144 @@
+"""Scores from the stored runs and judgments.
+
+The runs, the qrels and their join are kept between calls, so that a new judgment costs only its
+own topic's work.
+"""
+
+import threading
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.campaign import documents, qrels, runs, topics
+from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.store import Store
+from workbench.errors import WorkbenchError
+from workbench.rankings import Qrels, Run
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.join import Join
+from workbench.scoring.method import Method, consensus_qrels, estimated, judged
+from workbench.scoring.rejoin import rejoined
+
+AS_USUAL = Method()
+_NO_QRELS = Qrels.from_dict({})
+
+
+class Result(NamedTuple):
+    rank: int
+    doc_id: str
+    score: float
+    grade: int | None
+    title: str
+    text: str
+
+
+def evaluation(
+    store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
+) -> Evaluation:
+    """Of every run that stands. It has no runs or no topics while the campaign has none."""
+    kept = _kept(store.path.resolve(), store.secret_key)
+    with kept.lock:
+        return kept.evaluation(store, choice, with_scale(store, method))
+
+
+def require_scores(found: Evaluation) -> Evaluation:
+    if not found.runs:
+        raise WorkbenchError(
+            "the campaign has no runs to score; add some with `workbench add runs`"
+        )
+    if not found.topics:
+        raise WorkbenchError(
+            "nothing has been judged yet; judge the pool, or get an unjudged estimate with a "
+            "consensus of teams, as in `workbench score --consensus 2`"
+        )
+    return found
+
+
+def with_scale(store: Store, method: Method) -> Method:
+    """With the campaign's lowest relevant grade, unless the method names another."""
+    if method.relevant_from or method.consensus:
+        return method
+    return replace(method, relevant_from=store.settings.scale.relevant_from)
+
+
+def ranking(
+    store: Store, found: Evaluation, method: Method, run: str, topic_id: str, shown: slice
+) -> list[Result]:
+    """Part of a run's results for a topic, with the grades that `found` scored them by."""
+    results = method.prepare(runs.load_one(store, runs.named(store, run)))
+    rows = results.rows(topic_id)
+    grades = found.grades_by_rank(run, topic_id)
+    doc_ids, scores = results.documents[rows].tolist(), results.scores[rows].tolist()
+    listed = []
+    for rank, (doc_id, score) in list(enumerate(zip(doc_ids, scores, strict=True), 1))[shown]:
+        document = documents.get(store, doc_id)
+        listed.append(Result(rank, doc_id, score, grades.get(rank), document.title, document.text))
+    return listed
+
+
+class _Kept:
+    """What was last worked out for one campaign."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._evaluations: dict[Hashable, Evaluation] = {}
+        self._runs_key: Hashable = None
+        self._runs: list[Run] = []
+        self._qrels = _NO_QRELS
+        self._join = Join.of([], _NO_QRELS)
+        self._revisions: dict[str, int] = {}
+        self._grades: dict[str, dict[str, int]] = {}
+
+    def evaluation(self, store: Store, choice: QrelsChoice, method: Method) -> Evaluation:
+        # Read first, so that a judgment made meanwhile leaves what is kept marked as old.
+        revisions, stored = qrels.revisions(store), tuple(runs.listing(store))
+        key = (stored, tuple(revisions.items()), store.settings, choice, method)
+        if key not in self._evaluations:
+            self._load(store, stored, method)
+            if method.consensus:
+                found = self._estimate(store, stored, method)
+            else:
+                chosen = method.remaining(self._resolved(store, choice, revisions))
+                found = judged(self._joined(chosen), chosen, method)
+                found = replace(found, remarks=tuple(qrels.remarks(store, choice)))
+            self._evaluations = {key: found}
+        return self._evaluations[key]
+
+    def _load(self, store: Store, stored: tuple[runs.StoredRun, ...], method: Method) -> None:
+        key = (tuple(run.id for run in stored), method.version, method.without)
+        if key != self._runs_key:
+            self._runs = [method.prepare(run) for run in runs.load(store, stored)]
+            self._qrels, self._join = _NO_QRELS, Join.of(self._runs, _NO_QRELS)
+            self._runs_key = key
+
+    def _resolved(self, store: Store, choice: QrelsChoice, revisions: dict[str, int]) -> Qrels:
+        if choice != OFFICIAL:
+            return qrels.resolved(store, choice)
+        changed = [topic for topic in revisions if revisions[topic] != self._revisions.get(topic)]
+        unchanged = {topic: self._grades.get(topic, {}) for topic in revisions.keys() - changed}
+        self._grades = unchanged | qrels.official(store, changed).to_dict()
+        self._revisions = revisions
+        return Qrels.from_dict(self._grades)
+
+    def _joined(self, now: Qrels) -> Join:
+        self._join, self._qrels = rejoined(self._join, self._runs, self._qrels, now), now
+        return self._join
+
+    def _estimate(
+        self, store: Store, stored: tuple[runs.StoredRun, ...], method: Method
+    ) -> Evaluation:
+        agreed = consensus_qrels(self._runs, {run.name: run.team for run in stored}, method)
+        dropped = topics.dropped_ids(store)
+        in_play = np.array([topic not in dropped for topic in agreed.topics])
+        agreed = agreed.where(in_play[agreed.topic_index()])
+        return estimated(self._joined(agreed), agreed, method)
+
+
+@lru_cache(maxsize=2)
+def _kept(path: Path, secret_key: str) -> _Kept:
+    """The secret key tells apart two campaigns that had the same path."""
+    return _Kept()

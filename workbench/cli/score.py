@@ -1,0 +1,44 @@
+"""`workbench score`"""
+
+import click
+
+from workbench.cli.output import print_table, remark, write_output
+from workbench.cli.scoring_options import plot_option, scoring_options
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.latex import to_latex
+from workbench.scoring.measures import Measure
+from workbench.scoring.score_tables import default_measures, leaderboard, score_rows
+
+
+@click.command()
+@scoring_options
+@click.option("--per-topic", is_flag=True, help="Give each topic's scores too.")
+@click.option("--intervals", is_flag=True, help="Give a 95% interval for each mean.")
+@plot_option("Draw precision and recall curves.")
+def score(
+    evaluation: Evaluation,
+    measures: list[Measure],
+    cutoff: int,
+    output_format: str,
+    per_topic: bool,
+    intervals: bool,
+    plot: str | None,
+) -> None:
+    """Score run files, or with none, the campaign's runs.
+
+    Without -m: precision (P), recall (R) and F1 at the cutoff, the share of those results that
+    is judged, the same three for the whole list (SetP, SetR, SetF), AP and nDCG.
+    """
+    measures = measures or default_measures(evaluation, cutoff)
+    if plot:
+        from workbench.scoring.curves import curves_file
+
+        write_output([curves_file(evaluation, measures[0])], plot)
+    build = leaderboard if output_format in ("table", "latex") else score_rows
+    table = build(evaluation, measures, per_topic=per_topic, intervals=intervals)
+    if output_format == "latex":
+        caption = [f"Means over {len(evaluation.topics):,} topics.", *evaluation.basis(measures)]
+        write_output([to_latex(table, " ".join(caption))], None)
+        remark(*table.notes)
+    else:
+        print_table(table, output_format)

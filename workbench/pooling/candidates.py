@@ -61,6 +61,21 @@ class TopicCandidates:
     def sum_by_run(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         return np.asarray(np.bincount(self.run, values, self.run_count), dtype=np.float64)
 
+    def sum_above(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each result, the sum over the results that its run ranks higher."""
+        earlier = np.cumsum(values) - values
+        return np.asarray(earlier - earlier[np.arange(1, len(values) + 1) - self.rank])
+
+    def by_run(self, numbers: NDArray[np.intp], values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Results' values with a row for each of these candidates and a column for each run."""
+        row_of = np.full(len(self), -1)
+        row_of[numbers] = np.arange(len(numbers))
+        rows = row_of[self.candidate]
+        kept = np.flatnonzero(rows >= 0)
+        table = np.zeros((len(numbers), self.run_count))
+        table[rows[kept], self.run[kept]] = values[kept]
+        return table
+
 
 @dataclass(frozen=True, eq=False)
 class Candidates:

@@ -1,29 +1,104 @@
-"""The `learned` strategy: a model of which candidates are relevant, refitted as grades arrive."""
+"""The `learned` strategy: likely relevant documents, first those that put the runs in order.
+
+docs/strategies.md explains it on one page.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.pooling.strategy import Pooled, Priorities, Strategy, TopicState
+from workbench.pooling.expected_ap import expected_ap
+from workbench.pooling.regression import Floats
+from workbench.pooling.relevance import RelevanceModel
+from workbench.pooling.strategy import Pooled, Strategy, TopicState
+
+SHORTLIST = 60
+CLOSENESS = 0.4  # how near two runs are to count as close, in standard deviations of the runs' AP
+DOUBT_WEIGHT = 1.0
+BIAS_WEIGHT = 1.0
+
+_NEGLIGIBLE = 1e-12
+
+
+class Outlook(NamedTuple):
+    """A topic's AP now and with everything judged, and how its shortlist would change each."""
+
+    shortlist: NDArray[np.intp]
+    chances: Floats
+    ap_now: Floats
+    change_now: Floats
+    ap_final: Floats
+    change_final: Floats
+
+    @classmethod
+    def of(cls, state: TopicState, chances: Floats, count: int) -> "Outlook":
+        topic = state.candidates
+        shortlist = np.zeros(0, dtype=np.intp)
+        if count:
+            shortlist = state.best(chances * topic.best_rank**-0.25, max(SHORTLIST, 2 * count))
+        # A pair that is waiting for its grade already counts, by its chance.
+        now = expected_ap(topic, chances * state.pooled, shortlist)
+        return cls(shortlist, chances[shortlist], *now, *expected_ap(topic, chances, shortlist))
 
 
 class Learned(Strategy):
     name = "learned"
-    description = "Learns from every grade which runs to trust, overall and on each topic."
+    description = "Learns which runs to trust, and favours documents that separate close runs."
     adaptive = True
     batch = 5
 
-    def learn(self, pooled: Pooled) -> Priorities:
-        states = [self.state(topic, pooled) for topic in self.candidates.topics]
-        shared = sum((_evidence(state) for state in states), np.zeros(self.candidates.run_count))
+    @cached_property
+    def model(self) -> RelevanceModel:
+        return RelevanceModel(self.candidates, self.relevant_from)
 
-        def priorities(state: TopicState) -> NDArray[np.float64]:
-            topic = state.candidates
-            weights = np.exp(np.tanh(shared / len(states)) + np.tanh(_evidence(state)))
-            return topic.sum_by_candidate(weights[topic.run] / np.sqrt(topic.rank))
+    def pick(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[int]]:
+        states = {
+            topic: self.state(topic, pooled)
+            for topic in self.candidates.topics
+            if topic in wanted or pooled.get(topic)
+        }
+        outlooks = {
+            topic: Outlook.of(states[topic], chances, wanted.get(topic, 0))
+            for topic, chances in self.model.chances(states).items()
+        }
+        return _steer(outlooks, wanted)
 
-        return priorities
+
+def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[str, list[int]]:
+    """Pick so that the gaps between close runs move toward what judging everything would show."""
+    now = np.sum([outlook.ap_now for outlook in outlooks.values()], axis=0)
+    final = np.sum([outlook.ap_final for outlook in outlooks.values()], axis=0)
+    # A small pool inflates every run's AP alike. That changes no rank, so it is scaled away.
+    scale, bias = 1.0, np.zeros(len(now))
+    if now.std() > _NEGLIGIBLE:
+        scale = final.std() / now.std()
+        bias = final - scale * now
+
+    close = _close_pairs(final)
+    lists = {topic: outlook for topic, outlook in outlooks.items() if len(outlook.shortlist)}
+    pulls = {topic: scale * outlook.change_now @ close for topic, outlook in lists.items()}
+    stakes = {topic: (pulls[topic] * lists[topic].change_final).sum(axis=1) for topic in lists}
+    usual_stake = sum(np.abs(stake).mean() / len(stakes) for stake in stakes.values()) + _NEGLIGIBLE
+
+    picks: dict[str, list[int]] = {}
+    for topic, outlook in lists.items():
+        doubt = DOUBT_WEIGHT * stakes[topic] * (1 - outlook.chances)
+        rows: list[int] = []
+        for _ in range(min(wanted[topic], len(outlook.shortlist))):
+            repair = BIAS_WEIGHT * pulls[topic] @ bias
+            worth = outlook.chances * (1 + (doubt + repair) / usual_stake)
+            worth[rows] = -np.inf
+            rows.append(row := int(worth.argmax()))
+            bias -= scale * outlook.chances[row] * outlook.change_now[row]
+        picks[topic] = outlook.shortlist[rows].tolist()
+    return picks
 
 
-def _evidence(state: TopicState) -> NDArray[np.float64]:
-    topic = state.candidates
-    return topic.sum_by_run((2.0 * state.relevant - state.judged)[topic.candidate] / topic.rank)
+def _close_pairs(scores: Floats) -> Floats:
+    """The matrix M for which x·M·y sums (xi − xj)(yi − yj) over pairs of runs, by closeness."""
+    gaps = (scores[:, None] - scores) / (CLOSENESS * scores.std() + _NEGLIGIBLE)
+    closeness = np.exp(-(gaps**2) / 2)
+    return np.asarray(np.diag(closeness.sum(axis=1)) - closeness)

@@ -1,19 +1,25 @@
 """The strategies of the literature. Each looks at one topic at a time."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.pooling.strategy import Pooled, Priorities, Strategy, TopicState
+from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
 
 class TopicByTopic(Strategy):
-    def learn(self, pooled: Pooled) -> Priorities:
-        return self.priorities
+    def pick(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[int]]:
+        picks = {}
+        for topic, count in wanted.items():
+            state = self.state(topic, pooled)
+            picks[topic] = state.best(self.priorities(state), count).tolist()
+        return picks
 
     @abstractmethod
-    def priorities(self, state: TopicState) -> NDArray[np.float64]: ...
+    def priorities(self, state: TopicState) -> NDArray[np.float64]:
+        """A number for each candidate. The highest is judged first."""
 
 
 class Depth(TopicByTopic):
@@ -54,9 +60,7 @@ class MoveToFront(TopicByTopic):
         # An ungraded document counts as a miss, so picks made ahead are spread over the runs.
         topic = state.candidates
         miss = ~state.relevant[topic.candidate]
-        earlier = np.cumsum(miss) - miss
-        misses_above = earlier - earlier[np.arange(len(miss)) - (topic.rank - 1)]
-        return _by_best_result(state, -misses_above.astype(np.float64))
+        return _by_best_result(state, -topic.sum_above(miss.astype(np.float64)))
 
 
 class MaxMean(TopicByTopic):

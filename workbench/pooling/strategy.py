@@ -1,7 +1,7 @@
 """The interface that live judging and replay share: from the pool so far to the next pairs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -24,7 +24,6 @@ class Pick(NamedTuple):
 class TopicState:
     """What is known of each of a topic's candidates."""
 
-    topic: str
     candidates: TopicCandidates
     pooled: NDArray[np.bool_]
     grades: NDArray[np.int64]  # negative where there is none
@@ -34,9 +33,14 @@ class TopicState:
     def judged(self) -> NDArray[np.bool_]:
         return self.grades >= 0
 
-
-# Gives each of a topic's candidates a number. The highest is judged first.
-Priorities = Callable[[TopicState], NDArray[np.float64]]
+    def best(self, priorities: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+        """The candidates outside the pool with the highest priority; ties by their number."""
+        left = np.flatnonzero(~self.pooled)
+        keys = -priorities[left]
+        if count < len(left):
+            within_reach = keys <= np.partition(keys, count - 1)[count - 1]
+            left, keys = left[within_reach], keys[within_reach]
+        return left[np.argsort(keys, kind="stable")[:count]]
 
 
 class Strategy(ABC):
@@ -62,17 +66,24 @@ class Strategy(ABC):
         Pass all of the pool, and ask for many topics at once: a strategy may learn from every
         topic, and does so once for each call.
         """
-        priorities = self.learn(pooled)
-        return {
-            topic: self._best(self.state(topic, pooled), priorities, count)
-            if topic in self.candidates.topics and count > 0
-            else []
-            for topic, count in wanted.items()
-        }
+        picks: dict[str, list[Pick]] = {topic: [] for topic in wanted}
+        pooled, remaining = dict(pooled), {}
+        for topic in sorted(wanted):
+            if topic not in self.candidates.topics or wanted[topic] <= 0:
+                continue
+            if shallow := self._shallow(topic, pooled)[: wanted[topic]]:
+                picks[topic] = [Pick(document, "depth") for document in shallow]
+                pooled[topic] = {**pooled.get(topic, {}), **dict.fromkeys(shallow)}
+            if len(shallow) < wanted[topic]:
+                remaining[topic] = wanted[topic] - len(shallow)
+        for topic, numbers in (self.pick(remaining, pooled) if remaining else {}).items():
+            documents = self.candidates.topics[topic].documents
+            picks[topic] += [Pick(documents[number], self.name) for number in numbers]
+        return picks
 
     @abstractmethod
-    def learn(self, pooled: Pooled) -> Priorities:
-        """Do whatever all topics share, and return the rule for one topic."""
+    def pick(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[int]]:
+        """The strategy's own rule: for each topic, the numbers of the candidates to judge."""
 
     def state(self, topic: str, pooled: Pooled) -> TopicState:
         candidates, known = self.candidates.topics[topic], pooled.get(topic, {})
@@ -83,16 +94,10 @@ class Strategy(ABC):
         in_pool[numbers] = True
         grades[numbers] = [-1 if grade is None else grade for grade in known.values()]
         relevant = grades >= self.relevant_from
-        return TopicState(topic, candidates, in_pool[:size], grades[:size], relevant[:size])
+        return TopicState(candidates, in_pool[:size], grades[:size], relevant[:size])
 
-    def _best(self, state: TopicState, priorities: Priorities, count: int) -> list[Pick]:
-        left = np.flatnonzero(~state.pooled)
-        shallow = state.candidates.best_rank <= self.depth
-        keys = np.where(shallow, -np.inf, -priorities(state))[left]
-        if count < len(left):
-            within_reach = keys <= np.partition(keys, count - 1)[count - 1]
-            left, keys = left[within_reach], keys[within_reach]
-        return [
-            Pick(state.candidates.documents[number], "depth" if shallow[number] else self.name)
-            for number in left[np.argsort(keys, kind="stable")[:count]].tolist()
-        ]
+    def _shallow(self, topic: str, pooled: Pooled) -> list[str]:
+        """What is still missing of the top `depth` of every run."""
+        candidates, known = self.candidates.topics[topic], pooled.get(topic, {})
+        end = candidates.best_rank.searchsorted(self.depth, side="right")
+        return [document for document in candidates.documents[:end] if document not in known]

@@ -200,5 +200,4 @@ if (asked.topic_id && asked.doc_id) work.revisit({ topic_id: asked.topic_id, doc
 history.replaceState(null, "", location.pathname);
 byId("document").focus();
 await outbox.send();
-if (outbox.pending().length) lineup.sync();
-else work.recall().then(draw, () => {});
+if (!outbox.pending().length) work.recall().then(draw, () => {});

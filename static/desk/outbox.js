@@ -10,14 +10,14 @@ const NEVER_ACCEPTED = [400, 404, 413];
 
 export class Outbox {
   #prefix = `${document.body.dataset.storage} `;
-  #onDrained;
+  #onTried;
   #sending = null;
   #retry = null;
   #obstacle = null;
 
-  /** `onDrained` is called whenever everything has been sent. */
-  constructor(onDrained) {
-    this.#onDrained = onDrained;
+  /** `onTried` is called whenever everything has been sent, or sending has failed. */
+  constructor(onTried) {
+    this.#onTried = onTried;
     addEventListener("online", () => this.send());
     addEventListener("storage", () => this.#show());
     addEventListener("beforeunload", (event) => {
@@ -43,8 +43,8 @@ export class Outbox {
       this.#sending = null;
       this.#show();
       if (this.#obstacle) this.#retry = setTimeout(() => this.send(), RETRY_MS);
-      else if (this.pending().length) this.send();
-      else this.#onDrained();
+      else if (this.pending().length) return void this.send();
+      this.#onTried();
     });
     return this.#sending;
   }

@@ -1,0 +1,42 @@
+import pytest
+
+
+@pytest.fixture
+def two_runs(cli, write):
+    cli("init")
+    cli("add runs", write("a", "7 Q0 x 1 3 a\n7 Q0 y 2 2 a\n7 Q0 z 3 1 a\n"))
+    cli("add runs", write("b", "7 Q0 x 1 3 b\n7 Q0 w 2 2 b\n"))
+    return lambda: cli("export pool").stdout.replace("7\t", "").split()
+
+
+def test_pooling_again_only_adds(two_runs, cli, write):
+    assert "4 results in, 3 pairs out, 3 of them new" in cli("pool --depth 2").stderr
+    assert "0 of them new" in cli("pool --depth 1").stderr
+    cli("add runs", write("late", "7 Q0 v 1 3 late\n"))
+    cli("runs --withdraw b")
+    assert "1 of them new. The pool now has 4 pairs" in cli("pool --depth 1").stderr
+    assert two_runs() == ["v", "w", "x", "y"]
+
+
+def test_a_dry_run_only_counts(two_runs, cli):
+    assert "would have 4 pairs" in cli("pool --depth 9 --dry-run").stderr
+    assert two_runs() == []
+
+
+def test_withdrawing_keeps_what_is_judged_or_another_step_chose(two_runs, cli, client, exported):
+    cli("pool --depth 9")
+    cli("pool --depth 1")
+    ann = client("ann")
+    ann.next()
+    ann.judge(("7", "y"), 1)
+    assert "Took 2" in cli("pool --withdraw 1").stderr
+    assert two_runs() == ["x", "y"] and ann.next() == [("7", "x")]
+    ann.judge(("7", "z"), 0)  # was on the screen already
+    assert exported() == {("7", "y"): 1, ("7", "z"): 0}
+    cli("pool --restore 1")
+    assert two_runs() == ["w", "x", "y", "z"]
+
+
+def test_a_pool_made_from_files_can_be_added(two_runs, cli):
+    cli("add pool -", stdin=cli("pool a b --depth 2").stdout)
+    assert two_runs() == ["w", "x", "y"]

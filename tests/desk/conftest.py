@@ -1,0 +1,60 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from workbench.campaign import desk as campaign_desk
+from workbench.campaign import people
+
+
+class Desk:
+    """An assessor at the judging page."""
+
+    def __init__(self, page):
+        self.page, self.id = page, page.locator("#document-body .document-id")
+
+    def shown(self):
+        expect(self.page.locator("#document-body")).to_be_visible()
+        return self.id.inner_text()
+
+    def press(self, key):
+        """Press a key on the document that is shown, and return that document's id."""
+        doc_id = self.shown()
+        self.page.keyboard.press(key)
+        return doc_id
+
+    def wait_until_saved(self):
+        expect(self.page.locator("#save-state")).to_have_text("All saved")
+
+    def wait_until_loaded(self, documents):
+        loaded = "performance.getEntriesByType('resource').filter(r => /pair/.test(r.name)).length"
+        while self.page.evaluate(loaded) < documents:
+            self.page.wait_for_timeout(20)
+        self.page.wait_for_timeout(100)
+
+    def expect_text(self, selector, pattern):
+        expect(self.page.locator(selector)).to_have_text(re.compile(pattern, re.DOTALL))
+
+
+@pytest.fixture
+def sit(serve, invite, visit):
+    """`sit(name)` invites an assessor and opens their desk. `sit.server` serves them all."""
+
+    def sit_down(name="ann", **context_options):
+        sit_down.server = sit_down.server or serve()
+        return Desk(visit(sit_down.server, invite(name), **context_options))
+
+    sit_down.server = None
+    return sit_down
+
+
+@pytest.fixture
+def stored(open_store):
+    """`stored()` is ann's latest judgment of each document, by the document's id."""
+
+    def read():
+        store = open_store()
+        mine = campaign_desk.own_judgments(store, people.named(store, "ann"))
+        return {judgment.doc_id: judgment for judgment in mine}
+
+    return read

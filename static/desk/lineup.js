@@ -9,9 +9,9 @@ const IDLE_POLL_MS = 10_000;
 export const keyOf = (pair) => `${pair.topic_id}\t${pair.doc_id}`;
 
 /** Fill in an item's `topic`, `document` and `judgment`. */
-export async function load(item) {
+export async function load(item, path = "pair") {
   if (item.document) return;
-  const loaded = await get("pair", { topic_id: item.topic_id, doc_id: item.doc_id });
+  const loaded = await get(path, { topic_id: item.topic_id, doc_id: item.doc_id });
   Object.assign(item, { ...loaded, judgment: item.judgment === undefined ? loaded.judgment : item.judgment });
   if (item.document.picture) Object.assign(new Image(), { referrerPolicy: "no-referrer", src: item.document.picture });
 }

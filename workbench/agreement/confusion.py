@@ -59,8 +59,9 @@ class Confusion:
         levels = np.arange(len(self.grades))
         steps = abs(levels[:, None] - levels)
         weights = np.where(steps, steps**power, 0)
-        expected = self.counts.sum(axis=1) @ weights @ self.counts.sum(axis=0) / self.pairs
-        return float(1 - (weights * self.counts).sum() / expected) if expected else NO_VARIETY
+        expected = self.counts.sum(axis=1) @ weights @ self.counts.sum(axis=0)
+        observed = (weights * self.counts).sum() * self.pairs
+        return float(1 - observed / expected) if expected else NO_VARIETY
 
 
 def overlapping(matrix: GradeMatrix) -> Indices:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.agreement import coefficients
 from workbench.agreement.coefficients import Distance, Figure, Undefined
@@ -101,9 +102,7 @@ def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) 
 def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work]) -> Figures:
     graded, binary = _against_others(matrix), _against_others(matrix.binary(relevant_from))
     entries = dict(zip(matrix.assessors, np.bincount(matrix.assessor).tolist(), strict=True))
-    shared = dict(
-        zip(matrix.assessors, _sums(matrix, 1.0 * (matrix.others > 0)).tolist(), strict=True)
-    )
+    shared = dict(zip(matrix.assessors, _sums(matrix, matrix.others > 0).tolist(), strict=True))
     alone: Row = {"raw_agreement": _ALONE, "leniency": _ALONE}
 
     def row(name: str, done: Work) -> Row:
@@ -184,7 +183,7 @@ def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
     }
 
 
-def _sums(matrix: GradeMatrix, values: Values) -> Values:
+def _sums(matrix: GradeMatrix, values: ArrayLike) -> Values:
     return np.bincount(matrix.assessor, values).astype(np.float64)
 
 

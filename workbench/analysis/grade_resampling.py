@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.agreement.coefficients import Figure, Undefined
-from workbench.agreement.figures import Figures, Row
+from workbench.agreement.figures import Row
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Indices, Values
 from workbench.scoring.measures import Measure
@@ -23,28 +23,33 @@ class OpenPair(NamedTuple):
     grades: Sequence[int]  # one for each assessor
 
 
+class RankRange(NamedTuple):
+    run: str
+    rank: int
+    best_rank: int
+    worst_rank: int
+    same_rank: float  # the share of draws that leave it at its official rank
+    score: float
+    lowest_score: float
+    highest_score: float
+
+
 @dataclass(frozen=True, eq=False)
 class Resampled:
     runs: tuple[str, ...]
     official: Values  # by run
     drawn: Values  # by draw and run
 
-    def rank_ranges(self) -> Figures:
+    def rank_ranges(self) -> list[RankRange]:
         """Best run first. Runs with equal scores share the better rank."""
-        official, drawn = _ranks(self.official[None])[0], _ranks(self.drawn)
-        ranks, scores = np.vstack([official, drawn]), np.vstack([self.official, self.drawn])
-        columns = {
-            "run": list(self.runs),
-            "rank": official.tolist(),
-            "best_rank": ranks.min(axis=0).tolist(),
-            "worst_rank": ranks.max(axis=0).tolist(),
-            "same_rank": (drawn == official).mean(axis=0).tolist(),
-            "score": self.official.tolist(),
-            "lowest_score": scores.min(axis=0).tolist(),
-            "highest_score": scores.max(axis=0).tolist(),
-        }
-        order = sorted(range(len(self.runs)), key=lambda run: (official[run], self.runs[run]))
-        return Figures([*columns], [{name: columns[name][i] for name in columns} for i in order])
+        scores = np.vstack([self.official, self.drawn])
+        ranks = _ranks(scores)
+        kept = (ranks[1:] == ranks[0]).mean(axis=0)
+        of_ranks, of_scores = (
+            [one[0], one.min(axis=0), one.max(axis=0)] for one in (ranks, scores)
+        )
+        columns = (column.tolist() for column in (*of_ranks, kept, *of_scores))
+        return sorted(map(RankRange, self.runs, *columns), key=lambda row: (row.rank, row.run))
 
     def summary(self) -> Row:
         taus = _kendall_taus(self.official, self.drawn)

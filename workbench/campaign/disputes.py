@@ -10,10 +10,11 @@ from workbench.analysis.grade_resampling import OpenPair, Resampled
 from workbench.campaign import judging, people, runs, scores, topic_grades
 from workbench.campaign.people import Person, Role
 from workbench.campaign.reports import OnProgress
-from workbench.campaign.standings import Standing
+from workbench.campaign.standings import Standing, standings_of
 from workbench.campaign.store import Store
 from workbench.campaign.topic_grades import TopicGrades
-from workbench.records import Judgment, Purpose
+from workbench.errors import WorkbenchError
+from workbench.records import Judgment, Pair, Purpose
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Values
 from workbench.scoring.measures import Measure
@@ -37,21 +38,30 @@ class Dispute(NamedTuple):
     grade: int | None  # in the official qrels
     effect: Effect | None = None  # None where there is no leaderboard to move
 
+    @property
+    def answers(self) -> list[Judgment]:
+        """The grades and "cannot judge" answers to weigh: no checks, and no superseded round."""
+        given = [one for one in self.standing.answers if one.purpose != Purpose.CHECK]
+        graded = [one for one in given if one.purpose == Purpose.GRADE and one.grade is not None]
+        last = max((one.round for one in graded), default=0)
+        return [one for one in given if one.round >= last]
+
 
 class Stability(NamedTuple):
     resampled: Resampled
     judged: int  # pairs in the qrels
     shared: int  # of those, graded by several assessors
     open: int  # of those, the ones whose grades differ with no decision standing
+    basis: list[str]  # what the measure rests on, where that needs saying
 
-    def notes(self) -> list[str]:
-        notes = [f"Each draw gives {self.open:,} disputed pairs one assessor's grade, by lot."]
-        if self.shared < self.judged:
-            notes.append(
-                f"Only {self.shared:,} of the {self.judged:,} judged pairs have several grades. "
-                "The rest cannot vary, though another assessor might have graded them otherwise."
-            )
-        return notes
+    @property
+    def caveat(self) -> str:
+        if self.shared == self.judged:
+            return ""
+        return (
+            f"Of the {self.judged:,} judged pairs, {self.judged - self.shared:,} have no second "
+            "grade. They cannot vary here, though another assessor might have graded them otherwise."
+        )
 
 
 def measure_named(name: str | None) -> Measure:
@@ -86,18 +96,19 @@ def listing(
     return [Dispute(*one[:4], effects.get(one[:2])) for one in found]
 
 
-def answers(standing: Standing) -> list[Judgment]:
-    """The grades and "cannot judge" answers to weigh: no checks, and none of a superseded round."""
-    given = [one for one in standing.answers if one.purpose != Purpose.CHECK]
-    graded = (one.round for one in given if one.purpose == Purpose.GRADE and one.grade is not None)
-    last = max(graded, default=0)
-    return [one for one in given if one.round >= last]
+def of_pair(store: Store, pair: Pair) -> Dispute:
+    """Any pair of the pool can be decided, whether or not it is in dispute."""
+    judging.require_pair(store, pair)
+    grade = store.value("SELECT grade FROM pairs WHERE topic_id = ? AND doc_id = ?", pair)
+    return Dispute(*pair, standings_of(store, pair[0], [pair[1]]).get(pair, Standing()), grade)
 
 
 def decide(
     store: Store, coordinator: Person, decision: Judgment, client_id: str | None = None
 ) -> None:
     """The decision overrides any rule and erases nothing. One with no grade takes it back."""
+    if decision.cannot_judge:
+        raise WorkbenchError('a decision cannot be "cannot judge"; give a grade, or take it back')
     judging.save(store, coordinator, decision._replace(purpose=Purpose.ADJUDICATION), client_id)
 
 
@@ -128,7 +139,9 @@ def stability(
             if len(grades) > 1 and doc_id in topic.official
         )
         drawn = grade_resampling.resample(found.graded, measure, pairs, seed, on_progress)
-        return Stability(drawn, len(found.graded.grades), shared, len(pairs))
+        return Stability(
+            drawn, len(found.graded.grades), shared, len(pairs), found.basis([measure])
+        )
 
     basis = (found, topics, measure)
     return topic_grades.kept_for(store).get("stability", basis, work_out)
@@ -137,7 +150,7 @@ def stability(
 def as_table(found: Iterable[Dispute]) -> Table:
     columns = ["topic", "document", "answers", "grade", "state", "swaps", "shift"]
     rows: list[list[Cell]] = [
-        [*one[:2], _in_words(one.standing), one.grade, _state(one), *(one.effect or (None, None))]
+        [*one[:2], _in_words(one.answers), one.grade, _state(one), *(one.effect or (None, None))]
         for one in found
     ]
     return Table(columns, rows)
@@ -199,13 +212,13 @@ def _decided_at(one: Dispute) -> float:
     return (one.standing.decision and one.standing.decision.made_at) or 0
 
 
-def _in_words(standing: Standing) -> str:
+def _in_words(answers: list[Judgment]) -> str:
     def said(answer: Judgment) -> str:
         return (
             f"cannot judge ({answer.cannot_judge})" if answer.grade is None else str(answer.grade)
         )
 
-    return "; ".join(f"{one.assessor}: {said(one)}" for one in answers(standing))
+    return "; ".join(f"{one.assessor}: {said(one)}" for one in answers)
 
 
 def _state(one: Dispute) -> str:

@@ -58,7 +58,7 @@ def agreement(
     if confusion:
         table = _confusion(confusion, other, binary)
     elif resamples:
-        table = _stability(measure, by_run=not matters).as_table()
+        table = _stability(measure, by_run=not matters)
     else:
         table = _figures(by, other).as_table()
     print_table(table, output_format)
@@ -79,14 +79,15 @@ def _confusion(first: str, second: str | None, binary: bool) -> Table:
     return campaign_agreement.confusion_table(found, first, second)
 
 
-def _stability(measure: str | None, by_run: bool) -> Figures:
+def _stability(measure: str | None, by_run: bool) -> Table:
+    from workbench.analysis.grade_resampling import RankRange
     from workbench.campaign import disputes
 
     with progress("Resampling grades") as on_progress:
         chosen = disputes.measure_named(measure)
         found = disputes.stability(open_campaign(), chosen, on_progress)
-    notes = [f"Runs are ranked by {chosen}.", *found.notes()]
-    if not by_run:
-        return Figures.listing(found.resampled.summary(), notes)
-    ranges = found.resampled.rank_ranges()
-    return Figures(ranges.columns, ranges.rows, notes)
+    notes = [f"Ranked by {chosen}; disputed pairs resampled: {found.open:,}.", *found.basis]
+    notes += [found.caveat] if found.caveat else []
+    if by_run:
+        return Table(RankRange._fields, found.resampled.rank_ranges(), notes)
+    return Figures.listing(found.resampled.summary(), notes).as_table()

@@ -19,6 +19,8 @@ AREAS = [
     "desk",
     "judging_api",
     "overview",
+    "agreement",
+    "disputes",
     "jobs",
 ]
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]

@@ -1,0 +1,68 @@
+"""The pooling strategies by the yardstick of docs/strategies.md."""
+
+import time
+from pathlib import Path
+from statistics import fmean
+
+from workbench.analysis.replay import Replayer
+from workbench.analysis.replay_files import read_replayer
+from workbench.analysis.yardstick import FULL_BUDGET, Needs, cost, drops_when_left_out
+from workbench.cli.output import print_table
+from workbench.formats.options import ReadOptions
+from workbench.pooling.registry import STRATEGIES
+from workbench.tables import Cell, Table
+
+# Each campaign, with the lowest grade that its organisers count as relevant.
+CAMPAIGNS = {"dl19-passage": 2, "robust03": 1, "covid-round1": 1, "clef-ehealth2016": 1}
+TIMED = "covid-round1"
+FAIRNESS_BUDGETS = (50, 100)
+
+Campaign = tuple[Replayer, dict[str, list[str]]]
+
+
+def main(data: Path) -> None:
+    started = time.perf_counter()
+    read(data, TIMED)[0].play(STRATEGIES["learned"], FULL_BUDGET)
+    seconds = time.perf_counter() - started
+    print(f"Reading {TIMED} and replaying learned to {FULL_BUDGET} a topic: {seconds:.1f} s")
+
+    campaigns = {name: read(data, name) for name in CAMPAIGNS}
+    print("\nJudgments a topic, ranking / found")
+    print_table(costs(campaigns))
+    print("\nA left-out team's worst drop in rank, mean over teams")
+    print_table(fairness(campaigns))
+
+
+def read(data: Path, name: str) -> Campaign:
+    folder = data / "campaigns" / name
+    return read_replayer(
+        [folder / "runs"],
+        folder / "qrels.txt",
+        folder / "teams.tsv",
+        relevant_from=CAMPAIGNS[name],
+        options=ReadOptions(order="score"),
+    )
+
+
+def costs(campaigns: dict[str, Campaign]) -> Table:
+    needs = {
+        name: [Needs.of(replayer.play(kind, FULL_BUDGET)) for replayer, _ in campaigns.values()]
+        for name, kind in STRATEGIES.items()
+    }
+    rows: list[list[Cell]] = [
+        [name, *(f"{ranking} / {found}" for ranking, found in each), cost(each, needs["depth"])]
+        for name, each in needs.items()
+    ]
+    return Table(["strategy", *campaigns, "cost"], rows)
+
+
+def fairness(campaigns: dict[str, Campaign]) -> Table:
+    rows: list[list[Cell]] = []
+    for name in ("depth", "learned"):
+        drops = [
+            drops_when_left_out(replayer, STRATEGIES[name], teams, FAIRNESS_BUDGETS).values()
+            for replayer, teams in campaigns.values()
+        ]
+        for place, budget in enumerate(FAIRNESS_BUDGETS):
+            rows.append([name, budget, *(fmean(team[place] for team in each) for each in drops)])
+    return Table(["strategy", "budget", *campaigns], rows)

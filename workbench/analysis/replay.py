@@ -1,0 +1,117 @@
+"""Playing a strategy against grades that are already known."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import numpy as np
+
+from workbench.analysis.run_ranks import kendall_tau, ranks_by
+from workbench.errors import WorkbenchError, unmatched_ids
+from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
+from workbench.pooling.strategy import Strategy
+from workbench.rankings import Qrels, Run
+from workbench.records import Pair
+from workbench.scoring.graded import Graded
+from workbench.scoring.join import Indices, Join, Mask
+from workbench.scoring.measures import Measure
+
+_NEVER = np.iinfo(np.int64).max
+
+
+class Replayer:
+    """Runs and their known grades. A candidate with no grade is judged not relevant.
+
+    Only the topics of the qrels take part, and only the top `candidates` of each run.
+    """
+
+    def __init__(
+        self,
+        runs: Iterable[Run],
+        qrels: Qrels,
+        *,
+        relevant_from: int = 1,
+        candidates: int = DEFAULT_CANDIDATES,
+    ) -> None:
+        tops = [run.top(candidates) for run in runs]
+        self.qrels, self.relevant_from, self.depth = qrels, relevant_from, candidates
+        self.grades = qrels.to_dict()
+        self.other_topics = {topic for run in tops for topic in run.topics} - set(qrels.topics)
+        self.runs = [self._on_known_topics(run) for run in tops]
+        if not any(map(len, self.runs)):
+            what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
+            raise WorkbenchError(f"{what}; write topic ids alike in both")
+        self.join = Join.of(self.runs, qrels)
+        self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
+        self.true_ranks = self.ranks(self.relevant)
+
+    def play(
+        self,
+        kind: type[Strategy],
+        budget: int,
+        *,
+        depth: int = 0,
+        without: Collection[str] = (),
+        on_progress: Callable[[float], None] = lambda _: None,
+    ) -> "Replay":
+        """Judge `budget` pairs of each topic. The runs named in `without` offer no candidates."""
+        candidates = Candidates.of((r for r in self.runs if r.name not in without), self.depth)
+        strategy = kind(candidates, relevant_from=self.relevant_from, depth=depth)
+        judged: dict[str, dict[str, int]] = {topic: {} for topic in candidates.topics}
+        trace: list[Pair] = []
+        budget = min(budget, max(map(len, candidates.topics.values()), default=1))
+        step = kind.batch if kind.adaptive else budget
+        for spent in range(0, budget, step):
+            # Whole batches are asked for, so that a smaller budget gives a prefix of a larger one.
+            for topic, picks in strategy.choose(dict.fromkeys(judged, step), judged).items():
+                for document, _ in picks[: budget - spent]:
+                    judged[topic][document] = max(self.grades[topic].get(document, 0), 0)
+                    trace.append((topic, document))
+            on_progress(min(1, (spent + step) / budget))
+        return Replay(self, trace)
+
+    def ranks(self, relevant: Mask) -> Indices:
+        """Each run's rank by mean AP, if just these rows of the qrels are relevant."""
+        return ranks_by(Measure("AP").means(Graded(self.join, relevant.astype(np.int64))))
+
+    def among(self, names: Collection[str]) -> Mask:
+        return np.array([run.name in names for run in self.runs])
+
+    def _on_known_topics(self, run: Run) -> Run:
+        known = np.array([topic in self.grades for topic in run.topics], dtype=np.bool_)
+        return run.where(known[run.topic_index()])
+
+
+class Replay:
+    """What a strategy judged, and what that shows after any number of judgments a topic."""
+
+    def __init__(self, replayer: Replayer, trace: list[Pair]) -> None:
+        self.replayer, self.trace = replayer, trace
+        turns: dict[str, dict[str, int]] = {}
+        for topic, document in trace:
+            earlier = turns.setdefault(topic, {})
+            earlier[document] = len(earlier) + 1
+        self.lengths = [len(documents) for documents in turns.values()]
+        by_pair = Qrels.from_dict(turns)
+        # A pair that was never judged is found at row -1.
+        self._turn = np.append(by_pair.grades, _NEVER)[by_pair.find(replayer.qrels)]
+
+    def judgments(self, budget: int) -> int:
+        return sum(min(length, budget) for length in self.lengths)
+
+    def found(self, budget: int) -> int:
+        return int(self._found(budget).sum())
+
+    def share_found(self, budget: int) -> float | None:
+        """Of all relevant candidates, if there are any."""
+        relevant = int(self.replayer.relevant.sum())
+        return self.found(budget) / relevant if relevant else None
+
+    def ranks(self, budget: int) -> Indices:
+        """Each run's rank by mean AP on the grades so far."""
+        return self.replayer.ranks(self._found(budget))
+
+    def tau(self, budget: int) -> float | None:
+        """Against the ranking with every candidate judged."""
+        return kendall_tau(self.ranks(budget), self.replayer.true_ranks)
+
+    def _found(self, budget: int) -> Mask:
+        return self.replayer.relevant & (self._turn <= budget)

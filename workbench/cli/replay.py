@@ -1,0 +1,85 @@
+import click
+
+from workbench.analysis import yardstick
+from workbench.analysis.replay_files import read_replayer
+from workbench.cli.options import format_option, read_options, relevant_from_option, teams_option
+from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.formats.options import ReadOptions
+from workbench.formats.pools import format_pool
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
+from workbench.pooling.registry import STRATEGIES, strategy_named
+
+_POSITIVE = click.IntRange(min=1)
+
+
+@click.command()
+@click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
+@click.option("--qrels", "qrels_file", required=True, metavar="FILE", help="The known grades.")
+@click.option("--strategy", default="depth", metavar="S", help=f"One of {', '.join(STRATEGIES)}.")
+@click.option("--budget", type=_POSITIVE, required=True, metavar="N", help="Judgments a topic.")
+@click.option("--depth", type=_POSITIVE, metavar="K", help="Judge every run's top K first.")
+@click.option(
+    "--candidates",
+    type=_POSITIVE,
+    default=DEFAULT_CANDIDATES,
+    show_default=True,
+    metavar="N",
+    help="Cut every run to its top N.",
+)
+@click.option("--trace", metavar="FILE", help="Write topic<TAB>document lines in the order judged.")
+@click.option(
+    "--fairness",
+    is_flag=True,
+    help="Replay without each team in turn, and print how far its runs drop.",
+)
+@relevant_from_option
+@teams_option
+@read_options(runs=True, grades=True)
+@format_option
+def replay(
+    run_paths: tuple[str, ...],
+    qrels_file: str,
+    strategy: str,
+    budget: int,
+    depth: int | None,
+    candidates: int,
+    trace: str | None,
+    fairness: bool,
+    relevant_from: int | None,
+    teams_file: str | None,
+    options: ReadOptions,
+    output_format: str,
+) -> None:
+    """Play a pooling strategy against known grades, and show what each budget would have bought.
+
+    The strategy learns a grade only by spending a judgment on it. A pair that the qrels lack is
+    judged not relevant.
+    """
+    if fairness and trace:
+        raise click.UsageError("--fairness plays many replays, so it has no one --trace")
+    kind, depth = strategy_named(strategy), depth or 0
+    replayer, teams = read_replayer(
+        run_paths,
+        qrels_file,
+        teams_file,
+        relevant_from=relevant_from or 1,
+        candidates=max(candidates, depth),
+        options=options,
+    )
+    if replayer.other_topics:
+        remark(f"Topics left out because the qrels lack them: {len(replayer.other_topics):,}.")
+    if fairness:
+        with progress("Leaving each team out") as advance:
+            drops = yardstick.drops_when_left_out(
+                replayer, kind, teams, [budget], depth=depth, on_progress=advance
+            )
+        print_table(yardstick.fairness_table(drops, [budget]), output_format)
+        return
+    with progress(f"Replaying {strategy}") as advance:
+        played = replayer.play(kind, budget, depth=depth, on_progress=advance)
+    if trace:
+        write_output([format_pool(played.trace)], trace)
+    if trace != "-":
+        print_table(yardstick.progress_table(played, budget), output_format)
+    if teams_file:
+        remark(yardstick.most_underrated(played, teams, budget))

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, quoted
 from workbench.pooling.sample import Sample
-from workbench.rankings import Qrels
+from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import some
 from workbench.scoring.join import Indices, Join, Mask, Values
 from workbench.scoring.registry import ratio
@@ -36,7 +36,7 @@ class AtCutoff(NamedTuple):
     cutoff: int
     precision: Estimate
     recall: Estimate  # summed over topics
-    outside: Indices  # for each run, its results that the sample could not have drawn
+    outside: Mask  # the runs with results that the sample could not have drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,7 @@ class Estimates:
     found: int
     relevant: Estimate
     cutoffs: list[AtCutoff]
+    remarks: tuple[str, ...]
 
     def table(self) -> Table:
         rows: list[list[Cell]] = [["all", "relevant", *self.relevant.at(0)]]
@@ -63,10 +64,11 @@ class Estimates:
             f"From {self.judged:,} judgments in {self.topics:,} topics, with 95% intervals. "
             f"Relevant documents outside every sampled run's top {self.candidates} are not "
             "counted. Recall is summed over topics, so topics with many relevant documents "
-            "weigh more."
+            "weigh more.",
+            *self.remarks,
         ]
         for one in self.cutoffs:
-            if strays := [run for run, count in zip(self.runs, one.outside, strict=True) if count]:
+            if strays := [self.runs[index] for index in np.flatnonzero(one.outside)]:
                 notes.append(
                     f"No estimate at {one.cutoff} for {some(strays)}: some of those results were "
                     "not candidates when the sample was drawn; draw a new one with every run."
@@ -105,30 +107,29 @@ class JudgedSample:
         """For each row, its stratum's number within its topic."""
         return [self.sample.strata[index].number for index in self.stratum.tolist()]
 
-
-def estimate(
-    judged: JudgedSample, join: Join, relevant_from: int = 1, cutoffs: Iterable[int] = ()
-) -> Estimates:
-    """`join` is of the runs to `judged.qrels`."""
-    reach = judged.sample.candidates
-    cutoffs = sorted(set(cutoffs) or {min(DEFAULT_CUTOFF, reach), reach})
-    if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
-        raise WorkbenchError(
-            f"the sample reaches only the top {reach} of each run; give a cutoff from 1 to {reach}"
+    def estimates(
+        self, runs: Iterable[Run], relevant_from: int = 1, cutoffs: Iterable[int] = ()
+    ) -> Estimates:
+        reach = self.sample.candidates
+        cutoffs = sorted(set(cutoffs) or {min(DEFAULT_CUTOFF, reach), reach})
+        if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
+            raise WorkbenchError(
+                f"the sample reaches only the top {reach} of each run; "
+                f"give a cutoff from 1 to {reach}"
+            )
+        join = Join.of((run.top(reach) for run in runs), self.qrels)
+        design, rows = _Design(self, relevant_from), np.arange(len(self.qrels))
+        everything = design.count(np.zeros_like(rows), rows, 1)
+        return Estimates(
+            runs=join.runs,
+            topics=len(join.topics),
+            candidates=reach,
+            judged=int(design.drawn.sum()),
+            found=int(everything.found.sum()),
+            relevant=design.total(everything),
+            cutoffs=[_at_cutoff(design, everything, join, cutoff) for cutoff in cutoffs],
+            remarks=self.sample.remarks,
         )
-    design = _Design(judged, relevant_from)
-    rows = np.arange(len(judged.qrels))
-    everything = design.count(np.zeros_like(rows), rows, 1)
-    relevant = design.total(everything)
-    return Estimates(
-        runs=join.runs,
-        topics=len(join.topics),
-        candidates=reach,
-        judged=int(design.drawn.sum()),
-        found=int(everything.found.sum()),
-        relevant=relevant,
-        cutoffs=[_at_cutoff(design, everything, join, cutoff) for cutoff in cutoffs],
-    )
 
 
 class _Counts(NamedTuple):
@@ -203,5 +204,5 @@ def _at_cutoff(design: _Design, everything: _Counts, join: Join, cutoff: int) ->
     top, topics = join.top(cutoff), len(join.topics)
     counts = design.count(top.hits.ranking // topics, top.hits.row, len(join.runs))
     precision = Estimate(*(array / (cutoff * topics) for array in design.total(counts)))
-    outside = (top.lengths - top.hits.count).sum(axis=1)
+    outside = (top.lengths > top.hits.count).any(axis=1) | ~top.lengths.any(axis=1)
     return AtCutoff(cutoff, precision, design.share(counts, everything), outside)

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from workbench.campaign import documents, pairs, planning, pool, reserves, runs
+from workbench.campaign import documents, pairs, planning, pool, reserves, runs, sampling
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import strategy_named
+from workbench.pooling.sample import SAMPLE
 from workbench.pooling.strategy import Strategy
 
 
@@ -40,6 +41,8 @@ class Known:
 def step(store: Store, recipe: Recipe) -> pool.Step:
     """A fixed strategy picks everything now. An adaptive one keeps most of it in reserve."""
     recipe.check()
+    if recipe.strategy == SAMPLE:
+        return sampling.step(store, recipe)
     if not recipe.budget:
         return pool.depth_step(store, recipe.depth, per_team=recipe.per_team)
     strategy = set_up(store, recipe, planning.runs_to_pool(store, recipe.per_team))

@@ -26,6 +26,7 @@ class Pick(NamedTuple):
     tier: int = 0  # lower tiers are judged first
     stratum: int | None = None
     probability: float | None = None
+    undrawn: Sequence[str] = ()  # the rest of a sample's stratum
 
 
 class Reserve(NamedTuple):
@@ -131,8 +132,11 @@ def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
     """Inside a transaction; call `pairs.catch_up` after it."""
     pairs.mark_stale(store, {pick.topic_id for pick in picks})
     store.execute_many(
-        f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(step_id, pick.topic_id, json.dumps(pick.documents), *pick[2:]) for pick in picks],
+        f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (step_id, one.topic_id, json.dumps(one.documents), *one[2:-1], json.dumps(one.undrawn))
+            for one in picks
+        ],
     )
 
 

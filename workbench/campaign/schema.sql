@@ -96,6 +96,7 @@ CREATE TABLE picks (
     tier INTEGER NOT NULL,  -- lower tiers are judged first
     stratum INTEGER,
     probability REAL,
+    undrawn TEXT NOT NULL,  -- JSON: the rest of a sample's stratum
     documents TEXT NOT NULL  -- JSON
 ) STRICT;
 CREATE INDEX picks_by_topic ON picks (topic_id);
@@ -221,4 +222,61 @@ CREATE TABLE jobs (
     started_at REAL NOT NULL,
     outcome TEXT,
     report TEXT NOT NULL DEFAULT '[]'  -- JSON
+) STRICT;
+
+-- A grade that an identical document carried in the campaign whose judgments were imported.
+CREATE TABLE imported_copies (
+    topic_id TEXT NOT NULL REFERENCES topics,
+    doc_id TEXT NOT NULL,
+    copy_of TEXT NOT NULL,
+    PRIMARY KEY (topic_id, doc_id)
+) STRICT, WITHOUT ROWID;
+-- It stands until this campaign has something of its own to say about the pair.
+CREATE VIEW standing_imported_copies AS
+    SELECT * FROM imported_copies AS copy WHERE NOT EXISTS (
+        SELECT 1 FROM pairs WHERE topic_id = copy.topic_id AND doc_id = copy.doc_id
+        AND (grade IS NOT NULL OR unjudgeable OR pairs.copy_of IS NOT NULL));
+
+CREATE TABLE releases (
+    name TEXT PRIMARY KEY,
+    created_at REAL NOT NULL,
+    rule TEXT NOT NULL,
+    with_models INTEGER NOT NULL,
+    scale TEXT NOT NULL,  -- JSON
+    seed INTEGER NOT NULL,
+    checksum TEXT NOT NULL,
+    topics INTEGER NOT NULL,
+    pairs INTEGER NOT NULL,
+    relevant INTEGER NOT NULL,
+    unfinished TEXT NOT NULL,  -- JSON: the topics with work or disputes open, left out or not
+    last_judgment INTEGER NOT NULL
+) STRICT;
+
+-- Written before their release's own row, which seals them.
+CREATE TABLE release_topics (
+    release TEXT NOT NULL REFERENCES releases DEFERRABLE INITIALLY DEFERRED,
+    topic_id TEXT NOT NULL,
+    owner TEXT,
+    grades TEXT NOT NULL,  -- JSON: by document
+    sources TEXT NOT NULL,  -- JSON: by document, the ids of the judgments that made its grade
+    PRIMARY KEY (release, topic_id)
+) STRICT;
+CREATE TRIGGER releases_never_change BEFORE UPDATE ON releases
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER releases_never_go BEFORE DELETE ON releases
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER releases_are_never_replaced BEFORE INSERT ON releases
+    WHEN EXISTS (SELECT 1 FROM releases WHERE name = new.name)
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_topics_never_change BEFORE UPDATE ON release_topics
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_topics_never_go BEFORE DELETE ON release_topics
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_topics_are_sealed BEFORE INSERT ON release_topics
+    WHEN EXISTS (SELECT 1 FROM releases WHERE name = new.release)
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+
+-- The releases that teams can see.
+CREATE TABLE publications (
+    release TEXT PRIMARY KEY REFERENCES releases
 ) STRICT;

@@ -33,6 +33,7 @@ COMMANDS = {
     "agreement": "Measure how well assessors agree.",
     "disputes": "List the pairs on which assessors disagree, or decide one.",
     "audit": "Ask whether the qrels can be trusted.",
+    "estimate": "Estimate precision and recall from a random sample.",
     "replay": "Play a pooling strategy against known grades.",
     "export": "Write qrels, the pool, topics, judgments or team packs.",
 }

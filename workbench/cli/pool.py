@@ -11,6 +11,7 @@ from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.depth import depth_pool
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES, strategy_named
+from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION, draw_sample
 from workbench.records import Pair
 
 _POSITIVE = click.IntRange(min=1)
@@ -19,6 +20,7 @@ _STRATEGY_HELP = (
     + "\n".join(
         f"  {name + '*' * kind.adaptive:9} {kind.description}" for name, kind in STRATEGIES.items()
     )
+    + f"\n  {SAMPLE:9} {SAMPLE_DESCRIPTION}"
 )
 
 
@@ -40,6 +42,7 @@ _STRATEGY_HELP = (
     metavar="N",
     help=f"Spend the budget within every run's top N.  [default: {DEFAULT_CANDIDATES}]",
 )
+@click.option("--seed", type=int, metavar="N", help="For a sample.  [default: the campaign's, or 0]")
 @source_options
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.option("--steps", is_flag=True, help="List the steps that built the campaign's pool.")
@@ -55,6 +58,7 @@ def pool(
     strategy: str,
     budget: int | None,
     candidates: int | None,
+    seed: int | None,
     per_team: int | None,
     teams_file: str | None,
     qrels_file: str | None,
@@ -80,7 +84,8 @@ def pool(
         raise click.UsageError("say how much to pool, such as --depth 10 or --budget 50")
     if candidates and not budget:
         raise click.UsageError("--candidates goes with --budget")
-    recipe = Recipe(strategy, budget or 0, depth or 0, candidates or DEFAULT_CANDIDATES, per_team)
+    reach = candidates or DEFAULT_CANDIDATES
+    recipe = Recipe(strategy, budget or 0, depth or 0, reach, per_team, seed)
     recipe.check()
     sources = Sources(run_paths, per_team, teams_file, qrels_file, options)
     sources.check()
@@ -93,15 +98,20 @@ def pool(
 def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool) -> None:
     from workbench.formats.pools import format_pool
 
-    kind = strategy_named(recipe.strategy)
-    if kind.adaptive:
+    kind = None if recipe.strategy == SAMPLE else strategy_named(recipe.strategy)
+    if kind and kind.adaptive:
         raise WorkbenchError(
             f"{kind.name} chooses from grades as they arrive, and run files have none; use it in "
             f"a campaign, or try it on known grades with `workbench replay --strategy {kind.name}`"
         )
     judged, tops = sources.judged(), sources.tops(recipe.reach)
     chosen: Iterable[Pair]
-    if recipe.budget:
+    if kind is None:
+        frame = Candidates.of(tops, recipe.reach)
+        sample = draw_sample(frame, recipe.budget, recipe.depth, recipe.seed or 0)
+        chosen = sample.pairs()
+        remark(*sample.remarks)
+    elif recipe.budget:
         strategy = kind(Candidates.of(tops, recipe.reach), depth=recipe.depth)
         picks = strategy.choose(dict.fromkeys(strategy.candidates.topics, recipe.budget), judged)
         chosen = sorted((topic_id, pick.document) for topic_id in picks for pick in picks[topic_id])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.registry import strategy_named
+from workbench.pooling.sample import SAMPLE
 
 
 class Recipe(NamedTuple):
@@ -13,6 +14,7 @@ class Recipe(NamedTuple):
     depth: int = 0  # every run's top so many come first
     candidates: int = DEFAULT_CANDIDATES
     per_team: int | None = None
+    seed: int | None = None  # of a sample; None for the campaign's
 
     @property
     def reach(self) -> int:
@@ -20,7 +22,10 @@ class Recipe(NamedTuple):
         return max(self.candidates, self.depth) if self.budget else self.depth
 
     def check(self) -> None:
-        strategy_named(self.strategy)
+        if self.strategy != SAMPLE:
+            strategy_named(self.strategy)
+            if self.seed is not None:
+                raise WorkbenchError(f"only {SAMPLE} draws at random; leave out the seed")
         if not self.budget and self.strategy != "depth":
             raise WorkbenchError(
                 f"{self.strategy} needs a budget; give the pairs to judge in each topic, such as 50"

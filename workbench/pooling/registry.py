@@ -3,6 +3,7 @@
 from workbench.errors import WorkbenchError
 from workbench.pooling import published
 from workbench.pooling.learned import Learned
+from workbench.pooling.sample import SAMPLE
 from workbench.pooling.strategy import Strategy
 
 STRATEGIES: dict[str, type[Strategy]] = {
@@ -21,5 +22,6 @@ STRATEGIES: dict[str, type[Strategy]] = {
 
 def strategy_named(name: str) -> type[Strategy]:
     if name not in STRATEGIES:
-        raise WorkbenchError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+        choices = ", ".join([*STRATEGIES, SAMPLE])
+        raise WorkbenchError(f"there is no strategy {name!r}; choose from {choices}")
     return STRATEGIES[name]

@@ -44,10 +44,10 @@ class Sample:
         return iter(sorted((one.topic, document) for one in self.strata for document in one.drawn))
 
 
-def draw_sample(candidates: Candidates, budget: int, depth: int | None, seed: int) -> Sample:
+def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> Sample:
     """`budget` pairs for each topic, of which the top `depth` of every run comes first.
 
-    With no depth, each topic has the deepest that takes no more than half of the budget.
+    With a depth of 0, each topic has the deepest that takes no more than half of the budget.
     """
     if budget < _FEWEST_DRAWS:
         raise WorkbenchError(f"a sample needs a budget of {_FEWEST_DRAWS} or more; raise it")
@@ -57,7 +57,7 @@ def draw_sample(candidates: Candidates, budget: int, depth: int | None, seed: in
         whole = len(of_topic)
         if whole > budget:
             fitting = int(of_topic.best_rank[budget - kept_back]) - 1
-            shallower += fitting < (depth or 0)
+            shallower += fitting < depth
             whole = int((of_topic.best_rank <= min(fitting, depth or fitting)).sum())
         for number, (members, count) in enumerate(_plan(of_topic, whole, budget - whole), 1):
             # A pair keeps its random number, so a later, larger sample reuses most judgments.

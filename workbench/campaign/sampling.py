@@ -1,0 +1,30 @@
+"""Drawing a random sample as a step of the pool."""
+
+from workbench.campaign import planning, pool
+from workbench.campaign.store import Store
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.sample import SAMPLE, Stratum, draw_sample
+
+
+def step(store: Store, recipe: Recipe) -> pool.Step:
+    """The draw ignores what is pooled or judged already, which is what keeps it random."""
+    seed = store.settings.seed if recipe.seed is None else recipe.seed
+    stored = planning.runs_to_pool(store, recipe.per_team)
+    candidates = planning.candidates(store, stored, recipe.reach)
+    sample = draw_sample(candidates, recipe.budget, recipe.depth, seed)
+    settings = recipe._replace(seed=seed, candidates=sample.candidates)._asdict()
+    del settings["strategy"]
+    return pool.Step(SAMPLE, settings, list(map(_pick, sample.strata)), remarks=sample.remarks)
+
+
+def _pick(stratum: Stratum) -> pool.Pick:
+    # All strata share a tier, so that assessors meet them mixed and cannot tell which is which.
+    how = f"with probability {stratum.probability:.3g}" if stratum.undrawn else "whole"
+    return pool.Pick(
+        stratum.topic,
+        stratum.drawn,
+        f"sample, stratum {stratum.number}, drawn {how}",
+        stratum=stratum.number,
+        probability=stratum.probability,
+        undrawn=stratum.undrawn,
+    )

@@ -1,0 +1,101 @@
+"""`workbench estimate`"""
+
+from dataclasses import replace
+from operator import methodcaller
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.analysis.estimates import DEFAULT_CUTOFF, Estimates, JudgedSample
+from workbench.cli.options import (
+    db_option,
+    format_option,
+    open_campaign,
+    qrels_options,
+    read_options,
+    relevant_from_option,
+)
+from workbench.cli.output import print_table, progress
+from workbench.formats.options import ReadOptions
+from workbench.formats.qrels import read_qrels
+from workbench.formats.run_files import map_runs
+from workbench.pooling.candidates import Candidates
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.sample import SAMPLE, draw_sample
+
+if TYPE_CHECKING:
+    from workbench.campaign.qrels import QrelsChoice
+
+_POSITIVE = click.IntRange(1, 10**9)
+_AS_DRAWN = "With run files: as given to `pool`."
+
+
+@click.command()
+@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
+@click.option("--qrels", "qrels_file", metavar="FILE", help="With run files: the sample's grades.")
+@click.option("--budget", type=_POSITIVE, metavar="N", help=_AS_DRAWN)
+@click.option("--depth", type=_POSITIVE, metavar="K", help=_AS_DRAWN)
+@click.option("--candidates", type=_POSITIVE, metavar="N", help=_AS_DRAWN)
+@click.option("--seed", type=int, metavar="N", help=_AS_DRAWN)
+@click.option(
+    "--cutoff",
+    "cutoffs",
+    type=_POSITIVE,
+    multiple=True,
+    metavar="K",
+    help=f"Of precision and recall.  [default: {DEFAULT_CUTOFF}, and as deep as the sample goes]",
+)
+@relevant_from_option
+@qrels_options
+@read_options(runs=True, grades=True)
+@format_option
+@db_option
+def estimate(
+    run_paths: tuple[str, ...],
+    qrels_file: str | None,
+    cutoffs: tuple[int, ...],
+    relevant_from: int | None,
+    choice: "QrelsChoice | None",
+    options: ReadOptions,
+    output_format: str,
+    **drawn_with: int | None,
+) -> None:
+    """Estimate relevant documents, precision and recall from a judged random sample.
+
+    Draw the sample with `workbench pool --strategy sample`. Given run files, the sample is drawn
+    again from the same options, and the qrels must grade all of it.
+    """
+    design = {name: value for name, value in drawn_with.items() if value is not None}
+    if run_paths and (choice or not qrels_file or "budget" not in design):
+        raise click.UsageError(
+            "run files take --qrels and the --budget that the sample was drawn with, "
+            "and not --resolve or --with-models"
+        )
+    if not run_paths and (qrels_file or design):
+        raise click.UsageError("a campaign knows its own sample and grades; give run files too")
+    with progress("Estimating"):
+        if qrels_file:
+            recipe = Recipe(SAMPLE, **design)
+            found = _of_files(run_paths, qrels_file, recipe, cutoffs, relevant_from or 1, options)
+        else:
+            from workbench.campaign import estimates, qrels
+
+            chosen = choice or qrels.OFFICIAL
+            found = estimates.estimates(open_campaign(), chosen, cutoffs, relevant_from)
+    print_table(found.table(), output_format)
+
+
+def _of_files(
+    run_paths: tuple[str, ...],
+    qrels_file: str,
+    recipe: Recipe,
+    cutoffs: tuple[int, ...],
+    relevant_from: int,
+    options: ReadOptions,
+) -> Estimates:
+    qrels = read_qrels(qrels_file, options)
+    read = map_runs(run_paths, methodcaller("top", recipe.reach), options)
+    tops = [replace(top, name=label.name) for label, top in read]
+    candidates = Candidates.of(tops, recipe.reach)
+    sample = draw_sample(candidates, recipe.budget, recipe.depth, recipe.seed or 0)
+    return JudgedSample.of(sample, qrels).estimates(tops, relevant_from, cutoffs)

@@ -1,0 +1,1 @@
+"""The parts of scripts/benchmark.py. Each has a `main` that takes the folder of test data."""

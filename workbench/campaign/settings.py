@@ -21,6 +21,7 @@ class Settings:
     share_topics: bool = False
     seed: int = 0
     max_results: int | None = None  # for each topic of a run
+    submissions_open: bool = True  # whether teams may change their runs
     document_url: str = ""  # a link for each document, with {id} in it
     picture_folder: str = ""
     picture_hosts: tuple[str, ...] = ()
@@ -47,6 +48,7 @@ class Settings:
             "second opinions": self.second_opinions,
             "topics": "shared" if self.share_topics else "owned",
             "max results": self.max_results or "any",
+            "submissions": "open" if self.submissions_open else "closed",
             "document url": self.document_url,
             "picture folder": self.picture_folder,
             "picture hosts": ", ".join(self.picture_hosts),

@@ -35,6 +35,12 @@ from workbench.formats.options import ReadOptions
 @click.option(
     "--max-results", type=click.IntRange(min=0), metavar="N", help="For each topic; 0 for any."
 )
+@click.option(
+    "--open-submissions/--close-submissions",
+    "submissions_open",
+    default=None,
+    help="Whether teams may submit and change their runs.",
+)
 @click.option("--document-url", metavar="PATTERN", help="A link for documents, with {id} in it.")
 @click.option("--picture-folder", metavar="FOLDER", help="Where the items' pictures are.")
 @click.option("--picture-hosts", metavar="HOSTS", help="Hosts to show pictures from, with commas.")

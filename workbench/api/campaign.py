@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import Self, Unpack
 
 from workbench.api.functions import Scoring, as_method, scores_of
 from workbench.api.inputs import File
@@ -24,11 +24,9 @@ from workbench.campaign.store import Store
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.teams import read_teams
 from workbench.rankings import Qrels
+from workbench.scoring.comparison import Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.tables import Cell
-
-if TYPE_CHECKING:
-    from workbench.scoring.comparison import Comparison
 
 Files = File | Iterable[File]
 
@@ -110,9 +108,7 @@ class Campaign:
         *,
         baseline: str | None = None,
         **scoring: Unpack[Scoring],
-    ) -> "Comparison":
-        from workbench.scoring.comparison import compare_runs  # scipy is slow to import
-
+    ) -> Comparison:
         found = self._evaluation(choice, scoring)
         return compare_runs(found, as_measures(measures), baseline=baseline)
 

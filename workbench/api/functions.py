@@ -1,7 +1,7 @@
 """Reading, pooling, scoring and comparing, with no campaign."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from workbench.api import inputs
 from workbench.api.inputs import File, QrelsLike, Runs, TeamsLike
@@ -11,12 +11,10 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.run_files import load_runs
 from workbench.pooling.depth import depth_pool
 from workbench.rankings import Qrels, Run
+from workbench.scoring.comparison import Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
 from workbench.scoring.score_tables import default_measures
-
-if TYPE_CHECKING:
-    from workbench.scoring.comparison import Comparison
 
 
 class Scoring(TypedDict, total=False):
@@ -76,10 +74,8 @@ def compare(
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **scoring: Unpack[Scoring],
-) -> "Comparison":
+) -> Comparison:
     """Test each run against the baseline, or with none, every two runs."""
-    from workbench.scoring.comparison import compare_runs  # scipy is slow to import
-
     found = inputs.evaluation(qrels, runs, as_method(scoring, options), teams, options)
     chosen = as_measures(measures)
     return compare_runs(found, chosen, baseline=baseline, permutations=permutations, seed=seed)

@@ -5,19 +5,19 @@ own topic's work.
 """
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.campaign import documents, qrels, runs, topics
+from workbench.campaign import documents, qrels, releases, runs, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.store import Store
+from workbench.campaign.topic_grades import kept_for
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
+from workbench.records import Document
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
 from workbench.scoring.method import Method, consensus_qrels, estimated, judged
@@ -29,20 +29,18 @@ _NO_QRELS = Qrels.from_dict({})
 
 class Result(NamedTuple):
     rank: int
-    doc_id: str
+    document: Document
     score: float
     grade: int | None
-    title: str
-    text: str
 
 
 def evaluation(
     store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
 ) -> Evaluation:
     """Of every run that stands. It has no runs or no topics while the campaign has none."""
-    kept = _kept(store.path.resolve(), store.secret_key)
-    with kept.lock:
-        return kept.evaluation(store, choice, with_scale(store, method))
+    scorer = kept_for(store).get("scores", None, _Scorer)
+    with scorer.lock:
+        return scorer.evaluation(store, choice, with_scale(store, method, choice))
 
 
 def require_scores(found: Evaluation) -> Evaluation:
@@ -58,30 +56,35 @@ def require_scores(found: Evaluation) -> Evaluation:
     return found
 
 
-def with_scale(store: Store, method: Method) -> Method:
-    """With the campaign's lowest relevant grade, unless the method names another."""
+def with_scale(store: Store, method: Method, choice: QrelsChoice = OFFICIAL) -> Method:
+    """With the qrels' lowest relevant grade, unless the method names another.
+
+    On a residual collection, it also takes the earlier release's pairs out of the runs.
+    """
+    if choice.residual:
+        method = replace(method, without=releases.judged_in(store, choice.residual, method.without))
     if method.relevant_from or method.consensus:
         return method
-    return replace(method, relevant_from=store.settings.scale.relevant_from)
+    return replace(method, relevant_from=qrels.scale_of(store, choice).relevant_from)
 
 
 def ranking(
-    store: Store, found: Evaluation, method: Method, run: str, topic_id: str, shown: slice
+    store: Store, one_run: Evaluation, method: Method, topic_id: str, ranks: Iterable[int]
 ) -> list[Result]:
-    """Part of a run's results for a topic, with the grades that `found` scored them by."""
-    results = method.prepare(runs.load_one(store, runs.named(store, run)))
-    rows = results.rows(topic_id)
-    grades = found.grades_by_rank(run, topic_id)
-    doc_ids, scores = results.documents[rows].tolist(), results.scores[rows].tolist()
-    listed = []
-    for rank, (doc_id, score) in list(enumerate(zip(doc_ids, scores, strict=True), 1))[shown]:
-        document = documents.get(store, doc_id)
-        listed.append(Result(rank, doc_id, score, grades.get(rank), document.title, document.text))
-    return listed
+    """Some of a run's results for a topic, with the grades that it was scored by."""
+    run = method.prepare(runs.load_one(store, runs.named(store, one_run.runs[0])))
+    rows, hits = run.rows(topic_id), one_run.graded.judged
+    hits = hits.where(hits.topic == one_run.topics.index(topic_id))
+    grades = dict(zip(hits.rank.tolist(), one_run.graded.grades[hits.row].tolist(), strict=True))
+    doc_ids, scores = run.documents[rows].tolist(), run.scores[rows].tolist()
+    return [
+        Result(rank, documents.get(store, doc_ids[rank - 1]), scores[rank - 1], grades.get(rank))
+        for rank in ranks
+    ]
 
 
-class _Kept:
-    """What was last worked out for one campaign."""
+class _Scorer:
+    """Holds what was last worked out for one campaign."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -136,9 +139,3 @@ class _Kept:
         in_play = np.array([topic not in dropped for topic in agreed.topics])
         agreed = agreed.where(in_play[agreed.topic_index()])
         return estimated(self._joined(agreed), agreed, method)
-
-
-@lru_cache(maxsize=2)
-def _kept(path: Path, secret_key: str) -> _Kept:
-    """The secret key tells apart two campaigns that had the same path."""
-    return _Kept()

@@ -11,11 +11,10 @@ from workbench.scoring.comparison import (
     Comparison,
     Test,
     compare_runs,
-    compared_by_default,
-    difference_chart,
 )
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
+from workbench.scoring.score_tables import compared_by_default
 
 _MOST_CHARTS = 20
 
@@ -79,9 +78,8 @@ def _charts(comparison: Comparison) -> str:
     pairs = list(dict.fromkeys((found.run, found.against) for found in comparison.differences))
     if len(pairs) > _MOST_CHARTS:
         remark(f"Only the first {_MOST_CHARTS} pairs are drawn; choose runs with --run.")
-    evaluation, measure = comparison.evaluation, comparison.measures[0]
     charts = [
-        (f"{run} against {against}", difference_chart(evaluation, measure, run, against))
+        (f"{run} against {against}", comparison.chart(run, against))
         for run, against in pairs[:_MOST_CHARTS]
     ]
     return sheet("Differences by topic", charts)

@@ -31,7 +31,7 @@ def score(
     """
     measures = measures or default_measures(evaluation, cutoff)
     if plot:
-        from workbench.scoring.curves import curves_file
+        from workbench.scoring.plots import curves_file
 
         write_output([curves_file(evaluation, measures[0])], plot)
     build = leaderboard if output_format in ("table", "latex") else score_rows

@@ -133,7 +133,7 @@ class _Sources:
         if not self.run_files:
             return scores.require_scores(scores.evaluation(store, choice, method))
         grades = qrels.resolved(store, choice)
-        found = self._of(grades, self.run_files, scores.with_scale(store, method))
+        found = self._of(grades, self.run_files, scores.with_scale(store, method, choice))
         return replace(found, remarks=tuple(qrels.remarks(store, choice)))
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:
@@ -159,8 +159,7 @@ def scoring_options(command: Command) -> Command:
         method = Method(**{f.name: given.pop(f.name) for f in fields(Method) if f.name in given})
         return command(evaluation=sources.evaluation(method), **given)
 
-    return functools.reduce(_decorated, reversed(_OPTIONS), with_evaluation)
-
-
-def _decorated(command: Command, option: Callable[[Command], Command]) -> Command:
-    return option(command)
+    decorated: Command = with_evaluation
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated

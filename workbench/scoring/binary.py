@@ -1,60 +1,69 @@
 """Measures for which a document is relevant, not relevant or unjudged."""
 
+from typing import Any
+
 import numpy as np
 
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Indices, Values
-from workbench.scoring.registry import At, measure, ratio
+from workbench.scoring.registry import At, Share, measure, ratio
 
 RECALL_LEVELS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-_RECALL = {"unit": "percent", "uses_recall": True}
-_COUNT = {"unit": "number", "summary": "sum"}
+_SHARE: dict[str, Any] = {"unit": "percent"}
+_RECALL: dict[str, Any] = {**_SHARE, "uses_recall": True}
+_COUNT: dict[str, Any] = {"unit": "number", "summary": "sum"}
 
 
-@measure("P", "Precision: the share of the top k that is relevant.", At.CUTOFF, unit="percent")
-def precision(graded: Graded) -> Values:
-    return ratio(graded.found, graded.depth)
+@measure("P", "The share of the top k that is relevant.", At.CUTOFF, title="Precision", **_SHARE)
+def precision(graded: Graded) -> Share:
+    return Share(graded.found, graded.depth)
 
 
-@measure("SetP", "Precision of the whole list.", unit="percent")
-def set_precision(graded: Graded, *, relative: bool = False) -> Values:
+@measure("SetP", "The share of the whole list that is relevant.", title="Precision", **_SHARE)
+def set_precision(graded: Graded, *, relative: bool = False) -> Share:
     return relative_precision(graded) if relative else precision(graded)
 
 
-@measure("SetR", "Recall of the whole list.", At.NOTHING, **_RECALL)
 @measure(
-    "R", "Recall: the share of the known relevant documents in the top k.", At.CUTOFF, **_RECALL
+    "SetR",
+    "The share of the known relevant documents in the whole list.",
+    title="Recall",
+    **_RECALL,
 )
-def recall(graded: Graded) -> Values:
-    return ratio(graded.recalled.count, graded.per_topic(graded.counts_for_recall))
+@measure(
+    "R",
+    "The share of the known relevant documents in the top k.",
+    At.CUTOFF,
+    title="Recall",
+    **_RECALL,
+)
+def recall(graded: Graded) -> Share:
+    return Share(graded.recalled.count, graded.per_topic(graded.counts_for_recall))
 
 
-@measure("SetF", "F1 of the whole list.", At.NOTHING, **_RECALL)
+@measure(
+    "SetF", "The harmonic mean of the whole list's precision and recall.", title="F1", **_RECALL
+)
 @measure("F1", "The harmonic mean of precision and recall in the top k.", At.CUTOFF, **_RECALL)
 def f_measure(graded: Graded, *, beta: float = 1.0) -> Values:
     # trec_eval does not square beta.
-    p, r = precision(graded), recall(graded)
+    p, r = ratio(*precision(graded)), ratio(*recall(graded))
     return ratio((beta + 1) * p * r, beta * p + r)
 
 
-@measure(
-    "Judged",
-    "The share of the results in the top k that are judged.",
-    At.ANY_CUTOFF,
-    unit="percent",
-)
-def judged(graded: Graded) -> Values:
-    return ratio(graded.judged.count, graded.join.lengths)
+@measure("Judged", "The share of the results in the top k that is judged.", At.ANY_CUTOFF, **_SHARE)
+def judged(graded: Graded) -> Share:
+    return Share(graded.judged.count, graded.join.lengths)
 
 
 @measure(
     "Unjudged",
-    "Unjudged results in the top k, over k: how far P@k could still rise.",
+    "Unjudged results in the top k, over k: how far P@k could rise.",
     At.CUTOFF,
-    unit="percent",
+    **_SHARE,
 )
-def unjudged(graded: Graded) -> Values:
-    return ratio(graded.join.lengths - graded.judged.count, graded.depth)
+def unjudged(graded: Graded) -> Share:
+    return Share(graded.join.lengths - graded.judged.count, graded.depth)
 
 
 @measure("GMAP", "The geometric mean of AP, which stresses hard topics.", summary="geometric")
@@ -86,8 +95,8 @@ def r_precision(graded: Graded, multiple: float = 1.0) -> Values:
 
 
 @measure("RelativeP", "Relevant results in the top k, over the most there could be.", At.CUTOFF)
-def relative_precision(graded: Graded) -> Values:
-    return ratio(graded.found, np.minimum(graded.depth, graded.all_relevant))
+def relative_precision(graded: Graded) -> Share:
+    return Share(graded.found, np.minimum(graded.depth, graded.all_relevant))
 
 
 @measure("SetAP", "Precision times recall, for the whole list.")
@@ -151,17 +160,17 @@ def utility(
     return np.asarray(earned, dtype=np.float64)
 
 
-@measure("NumQ", "The number of topics.", At.NOTHING, **_COUNT)
+@measure("NumQ", "The number of topics.", **_COUNT)
 def topic_count(graded: Graded) -> int:
     return 1
 
 
-@measure("NumRet", "The number of results.", At.NOTHING, **_COUNT)
+@measure("NumRet", "The number of results.", **_COUNT)
 def result_count(graded: Graded, *, rel: int | None = None) -> Indices:
     return graded.join.lengths if rel is None else graded.found
 
 
-@measure("NumRel", "The number of known relevant documents.", At.NOTHING, **_COUNT)
+@measure("NumRel", "The number of known relevant documents.", **_COUNT)
 def relevant_count(graded: Graded) -> Indices:
     return graded.all_relevant
 

@@ -8,14 +8,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from workbench.charts.axes import Axis
-from workbench.charts.bars import Bar, bar_chart
 from workbench.errors import WorkbenchError
 from workbench.scoring import significance
+from workbench.scoring.plots import difference_chart
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import Mark, to_latex
 from workbench.scoring.measures import Measure
-from workbench.scoring.score_tables import DEFAULT_CUTOFF
+from workbench.scoring.score_tables import compared_by_default
 from workbench.tables import Cell, Table
 
 Test = Literal["t", "randomisation"]
@@ -55,6 +54,12 @@ class Comparison:
 
     def table(self) -> Table:
         return Table(Difference._fields, self.differences, self.notes)
+
+    def chart(self, run: str, against: str) -> str:
+        """The first measure's differences by topic, as SVG text."""
+        evaluation, measure = self.evaluation, self.measures[0]
+        other = evaluation.values(measure)[evaluation.graded.join.index(against)]
+        return difference_chart(evaluation, measure, run, against, other)
 
     def latex(self, test: Test = "t", alpha: float = ALPHA) -> str:
         """Each run's means, with the best in bold and significant differences marked."""
@@ -102,10 +107,6 @@ class Comparison:
         ]
 
 
-def compared_by_default(cutoff: int = DEFAULT_CUTOFF) -> list[Measure]:
-    return [*(Measure(name, cutoff) for name in ("P", "R", "F1", "nDCG")), Measure("AP")]
-
-
 def compare_runs(
     evaluation: Evaluation,
     measures: Sequence[Measure],
@@ -143,15 +144,6 @@ def compare_runs(
             f"p-value can be below {ALPHA}; name a baseline, or ask for more permutations."
         )
     return Comparison(evaluation, measures, baseline, differences, notes)
-
-
-def difference_chart(evaluation: Evaluation, measure: Measure, run: str, against: str) -> str:
-    join, values = evaluation.graded.join, evaluation.values(measure)
-    gaps = (values[join.index(run)] - values[join.index(against)]).tolist()
-    bars = sorted(map(Bar, evaluation.topics, gaps), key=lambda bar: -bar.value)
-    title = f"Difference in {evaluation.label(measure)}"
-    axis = Axis(title, percent=measure.definition.unit == "percent")
-    return bar_chart(f"{title}: {run} less {against}", bars, "Topics, largest gain first", axis)
 
 
 def _check(evaluation: Evaluation, measures: Sequence[Measure]) -> None:

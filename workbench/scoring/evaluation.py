@@ -47,8 +47,8 @@ class Evaluation:
 
     def best_first(self, measure: Measure) -> list[int]:
         """The indexes of the runs. Equal scores go by name."""
-        means = self.means(measure).round(12).tolist()
-        return sorted(range(len(means)), key=lambda run: (-means[run], self.runs[run]))
+        places = self.places(measure)
+        return sorted(range(len(places)), key=lambda run: (places[run], self.runs[run]))
 
     def interval(self, measure: Measure) -> tuple[Values, Values] | None:
         """Student's 95% interval for each mean, had other topics been drawn. A count has none."""
@@ -71,13 +71,10 @@ class Evaluation:
             return None
         return self.values(measure) + self.values(replace(measure, name="Unjudged"))
 
-    def grades_by_rank(self, run: str, topic: str) -> dict[int, int]:
-        """For the judged results of one ranking."""
-        if topic not in self.topics:
-            return {}
-        hits = self.select([run]).graded.judged
-        hits = hits.where(hits.topic == self.topics.index(topic))
-        return dict(zip(hits.rank.tolist(), self.graded.grades[hits.row].tolist(), strict=True))
+    def places(self, measure: Measure) -> list[int]:
+        """Each run's place, from 1. Equal scores share one."""
+        behind = -self.means(measure).round(12)
+        return [int(ahead) + 1 for ahead in np.searchsorted(np.sort(behind), behind)]
 
     def label(self, name: Measure | str) -> str:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)

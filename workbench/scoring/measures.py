@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.scoring import binary, gains  # noqa: F401  (they fill the registry)
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Values
-from workbench.scoring.registry import DEFINITIONS, At, Definition
+from workbench.scoring.join import Indices, Values
+from workbench.scoring.registry import DEFINITIONS, At, Definition, Share, ratio
 
 GEOMETRIC_FLOOR = 0.00001
 
@@ -31,17 +31,16 @@ class Measure:
 
     def values(self, graded: Graded) -> Values:
         """By run and topic. A topic that a run omits is scored as an empty list."""
-        given = dict(self.parameters)
-        if "rel" in given:
-            graded = replace(graded, relevant_from=given["rel"])
-        if given.get("judged_only"):
-            graded = graded.judged_only()
-        if self.cutoff:
-            graded = graded.top(self.cutoff)
-        level = [self.at] if self.definition.at is At.LEVEL else []
-        own = {name: given[name] for name in self.definition.parameters if name in given}
-        values = self.definition.formula(graded, *level, **own)
+        found = self._take(graded)
+        values = ratio(*found) if isinstance(found, Share) else found
         return np.broadcast_to(values, graded.join.lengths.shape).astype(np.float64)
+
+    def counts(self, graded: Graded) -> Indices | None:
+        """For a measure that is one count over another: the two, by run and topic."""
+        found, shape = self._take(graded), graded.join.lengths.shape
+        if not isinstance(found, Share):
+            return None
+        return np.stack([np.broadcast_to(count, shape) for count in found], axis=-1)
 
     def means(self, graded: Graded) -> Values:
         """For each run, its score over all topics."""
@@ -63,6 +62,18 @@ class Measure:
 
     def cell(self, value: float) -> float | int:
         return int(value) if self.definition.summary == "sum" else float(value)
+
+    def _take(self, graded: Graded) -> Any:
+        given = dict(self.parameters)
+        if "rel" in given:
+            graded = replace(graded, relevant_from=given["rel"])
+        if given.get("judged_only"):
+            graded = graded.judged_only()
+        if self.cutoff:
+            graded = graded.top(self.cutoff)
+        level = [self.at] if self.definition.at is At.LEVEL else []
+        own = {name: given[name] for name in self.definition.parameters if name in given}
+        return self.definition.formula(graded, *level, **own)
 
     def __str__(self) -> str:
         """As ir_measures writes it."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,13 @@ class At(Enum):
     LEVEL = "@x"
 
 
+class Share(NamedTuple):
+    """What a formula may return so that pages can show the counts, as in "7 of 10"."""
+
+    part: ArrayLike
+    whole: ArrayLike
+
+
 @dataclass(frozen=True)
 class Definition:
     """`formula` takes a `Graded`, cut at the cutoff if there is one, and then any level.
@@ -36,6 +43,7 @@ class Definition:
     unit: Literal["fraction", "percent", "number"] = "fraction"
     summary: Literal["mean", "sum", "geometric"] = "mean"
     uses_recall: bool = False
+    title: str = ""  # in plain words, for a column's heading
 
     @property
     def parameters(self) -> dict[str, Any]:

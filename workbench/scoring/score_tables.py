@@ -22,6 +22,10 @@ def default_measures(evaluation: Evaluation, cutoff: int = DEFAULT_CUTOFF) -> li
     ]
 
 
+def compared_by_default(cutoff: int = DEFAULT_CUTOFF) -> list[Measure]:
+    return [*(Measure(name, cutoff) for name in ("P", "R", "F1", "nDCG")), Measure("AP")]
+
+
 def score_rows(
     evaluation: Evaluation,
     measures: Sequence[Measure],

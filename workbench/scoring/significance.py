@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import stdtr
 
 from workbench.scoring.join import Indices, Values
 
@@ -24,6 +23,8 @@ def effect_size(gaps: Values) -> Values:
 
 
 def t_test(gaps: Values) -> Values:
+    from scipy.special import stdtr  # slow to import
+
     topics = gaps.shape[1]
     return np.asarray(2 * stdtr(topics - 1, -np.abs(effect_size(gaps)) * np.sqrt(topics)))
 

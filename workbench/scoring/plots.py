@@ -1,4 +1,4 @@
-"""How runs trade precision for recall."""
+"""Scores as charts: how runs trade precision for recall, and how they differ by topic."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.charts.axes import Axis
+from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.svg import sheet
 from workbench.scoring.binary import RECALL_LEVELS
 from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.join import Values
 from workbench.scoring.measures import Measure
 
 _CUTOFFS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
@@ -55,3 +57,14 @@ def curves_file(evaluation: Evaluation, measure: Measure) -> str:
     """The charts in one SVG file. The best runs by `measure` are the ones in colour."""
     ranked = evaluation.select(evaluation.runs[run] for run in evaluation.best_first(measure))
     return sheet("Precision and recall", [(each.title, each.chart()) for each in curves(ranked)])
+
+
+def difference_chart(
+    evaluation: Evaluation, measure: Measure, run: str, against: str, other: Values
+) -> str:
+    """The run's score on each topic, less the `other` scores, which are called `against`."""
+    gaps = evaluation.values(measure)[evaluation.graded.join.index(run)] - other
+    bars = sorted(map(Bar, evaluation.topics, gaps.tolist()), key=lambda bar: -bar.value)
+    title = f"Difference in {evaluation.label(measure)}"
+    axis = Axis(title, percent=measure.definition.unit == "percent")
+    return bar_chart(f"{title}: {run} less {against}", bars, "Topics, largest gain first", axis)

@@ -19,9 +19,11 @@ AREAS = [
     "desk",
     "judging_api",
     "overview",
+    "scores",
     "agreement",
     "disputes",
     "jobs",
+    "releases",
 ]
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 # For any request but an upload, whose route raises its own limit.

@@ -11,11 +11,25 @@ from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.formats.qrels import format_qrels
+from workbench.tables import Table
+
+QRELS_LAYOUTS = {"trec": "TREC's four columns", "tsv": "BEIR's TSV", "json": "ranx's JSON"}
+TABLE_FORMATS = {
+    "tsv": Table.to_tsv,
+    # Without a byte-order mark, Excel reads a CSV in the locale's encoding and garbles Hangul.
+    "csv": lambda table: "\ufeff" + table.to_csv(),
+    "json": Table.to_json,
+}
 
 
 class Exported(NamedTuple):
     text: str
     remarks: list[str]
+
+
+def table_file(table: Table, file_format: str) -> str:
+    """The text of a file in one of `TABLE_FORMATS`."""
+    return TABLE_FORMATS[file_format](table)
 
 
 def qrels_file(
@@ -25,7 +39,8 @@ def qrels_file(
     binary: bool = False,
     file_name: str | None = None,
 ) -> Exported:
-    resolved, relevant_from = qrels.resolved(store, choice), store.settings.scale.relevant_from
+    resolved = qrels.resolved(store, choice)
+    relevant_from = qrels.scale_of(store, choice).relevant_from
     if binary:
         resolved = replace(resolved, grades=(resolved.grades >= relevant_from).astype(np.int64))
     remarks = [
@@ -33,11 +48,14 @@ def qrels_file(
         *qrels.remarks(store, choice),
     ]
     if layout == "trec":
-        command = trec_eval_command(1 if binary else relevant_from, file_name or "QRELS")
+        run_name = "RESIDUAL-RUN" if choice.residual else "RUN"
+        command = trec_eval_command(1 if binary else relevant_from, file_name or "QRELS", run_name)
         remarks.append(f"To reproduce the scores: {command}")
     return Exported(format_qrels(resolved, layout), remarks)
 
 
-def trec_eval_command(relevant_from: int, qrels_name: str, run_name: str = "RUN") -> str:
-    level = [f"-l{relevant_from}"] if relevant_from != 1 else []
-    return shlex.join(["trec_eval", "-c", *level, "-m", "all_trec", qrels_name, run_name])
+def trec_eval_command(
+    relevant_from: int, qrels_name: str, run_name: str = "RUN", per_topic: bool = False
+) -> str:
+    flags = [*["-q"] * per_topic, "-c", *[f"-l{relevant_from}"] * (relevant_from != 1)]
+    return shlex.join(["trec_eval", *flags, "-m", "all_trec", qrels_name, run_name])

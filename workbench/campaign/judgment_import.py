@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.campaign import pairs, people
+from workbench.campaign import history_import, pairs, people
 from workbench.campaign.imports import importing
 from workbench.campaign.reports import Added, OnProgress
 from workbench.campaign.standings import JUDGMENT_COLUMNS, history, newest
 from workbench.campaign.store import Store
 from workbench.errors import InputError, WorkbenchError
+from workbench.formats.history import Entry, is_history, read_history
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.qrels import read_judgments
+from workbench.formats.pair_files import PairFile
+from workbench.formats.qrels import judgments_in
 from workbench.formats.source import expand, stem
 from workbench.records import Judgment, Purpose
 
@@ -36,11 +38,19 @@ def add(
 ) -> Added:
     """Each judgment is `assessor`'s, else that of its assessor column, else of its file's name."""
     scale = store.settings.scale
-    given = _read(store, paths, options, assessor)
+    given, histories = _read(store, paths, options, assessor)
+    entries = [entry for in_file in histories for entry in in_file]
+    if entries and (assessor or is_model):
+        raise WorkbenchError(
+            "a campaign's exported judgments say who made each, and which are a model's; "
+            "leave out --assessor and --model"
+        )
     names = sorted({judgment.assessor for judgment in given})
-    for name in names:
+    for name in {*names, *(entry.judgment.assessor for entry in entries)}:
         people.check_name(name)
-    new, now = _not_yet_held(store, given), time.time()
+    new = history_import.not_yet_held(store, histories) if entries else []
+    new += _not_yet_held(store, given)
+    now, remarks = time.time(), []
     with importing(store) as this:
         for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
             batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
@@ -52,18 +62,23 @@ def add(
         with this.last_commit():
             if store.settings.scale != scale:
                 raise WorkbenchError("the scale changed during the import; run it again")
+            if entries:
+                remarks = history_import.adopt_facts(store, entries, this.id)
             for name in names:
-                _enrol(store, name, is_model)
+                history_import.enrol_judge(store, name, is_model)
             pairs.mark_stale(store, {judgment.topic_id for judgment in new})
     pairs.catch_up(store)
-    return Added("judgment", len(new), len(given) - len(new))
+    return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
 
 def add_known_grades(
     store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
 ) -> Added:
     """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
-    given = {(one.topic_id, one.doc_id): one.grade for one in _read(store, paths, options, "known")}
+    judgments, histories = _read(store, paths, options, "known")
+    if histories:
+        raise WorkbenchError("known grades are one for each pair; give qrels, not judgments")
+    given = {(one.topic_id, one.doc_id): one.grade for one in judgments}
     with store.transaction():
         held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}
         new = [
@@ -77,14 +92,19 @@ def add_known_grades(
 
 def _read(
     store: Store, paths: Iterable[Path | str], options: ReadOptions, assessor: str | None
-) -> list[Judgment]:
+) -> tuple[list[Judgment], list[list[Entry]]]:
+    """The judgments of plain files, and each file that is another campaign's whole history."""
     judgments: list[Judgment] = []
+    histories = []
     earlier: dict[_Key, tuple[Path, Judgment]] = {}
     for path in sorted(expand(paths)):
-        name = stem(path)
+        name, file = stem(path), PairFile(path, options)
+        if is_history(file):
+            histories.append(read_history(file, options, store.settings.scale))
+            continue
         in_file = [
             judgment._replace(assessor=assessor or judgment.assessor or name)
-            for judgment in read_judgments(path, options, store.settings.scale)
+            for judgment in judgments_in(file, options, store.settings.scale)
         ]
         for key, last in {_key(judgment): judgment for judgment in in_file}.items():
             other_path, other = earlier.setdefault(key, (path, last))
@@ -96,7 +116,9 @@ def _read(
                 remedy = "import the files one at a time, the newer last, or name each --assessor"
                 raise InputError.at(path, None, what, remedy)
         judgments += in_file
-    return judgments
+    # The latest export has the last word, whatever the files are called.
+    histories.sort(key=lambda entries: max((e.judgment.made_at or 0 for e in entries), default=0))
+    return judgments, histories
 
 
 def _not_yet_held(store: Store, given: list[Judgment]) -> list[Judgment]:
@@ -123,11 +145,3 @@ def _is_news(given: list[Judgment], held: list[Judgment]) -> bool:
 def _key(judgment: Judgment) -> _Key:
     is_decision = judgment.purpose == Purpose.ADJUDICATION
     return judgment.topic_id, judgment.doc_id, judgment.assessor, judgment.round, is_decision
-
-
-def _enrol(store: Store, name: str, is_model: bool) -> None:
-    # A coordinator judges too, under their own name.
-    person = people.find(store, name)
-    is_coordinator = person is not None and person.role == people.Role.COORDINATOR
-    if is_model or not is_coordinator:
-        people.enrol(store, name, people.Role.ASSESSOR, is_model)

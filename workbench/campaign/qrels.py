@@ -3,18 +3,21 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
-from workbench.campaign import pairs, people
+from workbench.campaign import pairs, people, releases
 from workbench.campaign.reports import counted
 from workbench.campaign.standings import Standing, all_standings
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels
-from workbench.records import Pair, Purpose
+from workbench.records import Judgment, Pair, Purpose, Scale
 
 ASSESSOR_RULE = "assessor:"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,14 @@ class QrelsChoice:
 
     rule: str = DEFAULT_RULE  # one of RULES, or an assessor's name, or "assessor:" and a name
     with_models: bool = False  # model labels fill the pairs that people have not graded
+    release: str | None = None  # in place of the judgments as they stand
+    residual: str | None = None  # an earlier release, whose pairs are left out
+
+    def __post_init__(self) -> None:
+        if self.release and (self.rule != DEFAULT_RULE or self.with_models):
+            raise WorkbenchError(
+                "a release keeps the rule that it was frozen with; choose a release or a rule"
+            )
 
 
 OFFICIAL = QrelsChoice()
@@ -32,12 +43,45 @@ def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
     """One grade for each judged pair, by topic and then document. Unjudged pairs are left out."""
     if choice == OFFICIAL:
         return official(store)
+    if choice.residual:
+        return _residual(resolved(store, replace(choice, residual=None)), store, choice.residual)
+    if choice.release:
+        return releases.qrels_of(store, choice.release)
     pairs.catch_up(store)
     standings = all_standings(store)
     grades = _by_rule(store, standings, choice.rule)
     labels = _model_labels(store, standings) if choice.with_models else {}
     merged = _with_copies(store, labels) | _with_copies(store, grades)
     return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
+
+
+def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
+    """For each pair of the qrels as they stand, the judgments that its grade is made from."""
+    standings = all_standings(store)
+    if choice.rule in RULES:
+        graded = {pair: made for pair, one in standings.items() if (made := _counted(one))}
+    else:
+        graded = {pair: [one] for pair, one in _answers(store, standings, choice.rule).items()}
+    labels = {
+        pair: [one for one in standing.model_answers if one.grade is not None]
+        for pair, standing in standings.items()
+        if choice.with_models and standing.model_grades()
+    }
+    return _with_copies(store, labels) | _with_copies(store, graded)
+
+
+def scale_of(store: Store, choice: QrelsChoice) -> Scale:
+    """A release keeps its own, whatever the campaign's has become."""
+    return releases.named(store, choice.release).scale if choice.release else store.settings.scale
+
+
+def copies(store: Store) -> list[tuple[str, str, str]]:
+    """Each topic, document, and the identical document whose grade it carries."""
+    rows = store.execute(
+        "SELECT topic_id, doc_id, copy_of FROM pairs WHERE copy_of NOT NULL "
+        "UNION ALL SELECT * FROM standing_imported_copies"
+    )
+    return [tuple(row) for row in rows]
 
 
 def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
@@ -47,7 +91,10 @@ def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
     return _as_qrels(
         store.execute(
             f"SELECT topic_id, doc_id, grade FROM live_pairs WHERE grade IS NOT NULL {only} "
-            "ORDER BY topic_id, doc_id",
+            "UNION ALL SELECT topic_id, copy.doc_id, grade FROM standing_imported_copies AS copy "
+            "CROSS JOIN live_pairs AS original USING (topic_id) "
+            "WHERE original.doc_id = copy.copy_of AND original.copy_of IS NULL "
+            f"AND grade IS NOT NULL {only} ORDER BY 1, 2",
             {"topics": json.dumps(list(topic_ids or ()))},
         )
     )
@@ -61,6 +108,11 @@ def revisions(store: Store) -> dict[str, int]:
     }
 
 
+def count_graded(store: Store) -> int:
+    pairs.catch_up(store)
+    return int(store.value("SELECT count(grade) FROM live_pairs"))
+
+
 def count_disputed(store: Store) -> int:
     pairs.catch_up(store)
     return int(store.value("SELECT count(*) FROM live_pairs WHERE disputed"))
@@ -68,6 +120,12 @@ def count_disputed(store: Store) -> int:
 
 def remarks(store: Store, choice: QrelsChoice) -> list[str]:
     """What a reader of these qrels, or of scores made from them, should know."""
+    if choice.residual:
+        left_out = f"The pairs that release {choice.residual} judged are left out."
+        return [*remarks(store, replace(choice, residual=None)), left_out]
+    if choice.release:
+        release = releases.named(store, choice.release)
+        return [f"The qrels are release {release.name}, of {release.made}.", *release.caveats()]
     disputed = count_disputed(store)
     said = [f"{counted(disputed, 'pair')} still disputed"]
     if disputed:
@@ -90,7 +148,8 @@ def pair_grades(store: Store, standings: Mapping[Pair, Standing]) -> list[PairGr
 
 def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, int]:
     if rule not in RULES:
-        return _of_assessor(store, standings, rule.removeprefix(ASSESSOR_RULE))
+        answers = _answers(store, standings, rule).items()
+        return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
     graded = pair_grades(store, standings)
     by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
     decided = {
@@ -101,7 +160,28 @@ def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
     return {(one.topic_id, one.doc_id): grade for one, grade in by_rule} | decided
 
 
-def _of_assessor(store: Store, standings: Mapping[Pair, Standing], name: str) -> dict[Pair, int]:
+def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
+    remaining = whole.where(releases.qrels_of(store, earlier).find(whole) < 0)
+    if len(whole) and not len(remaining):
+        raise WorkbenchError(
+            f"release {earlier!r} judged every pair of these qrels, so none would be left; "
+            "name an earlier release, or judge more pairs"
+        )
+    return remaining
+
+
+def _counted(standing: Standing) -> list[Judgment]:
+    if standing.decision:
+        return [standing.decision]
+    grades = standing.grades(Purpose.GRADE)
+    graded = (one for one in standing.answers if one.grade is not None)
+    latest = {one.assessor: one for one in graded if one.purpose == Purpose.GRADE}
+    return [latest[name] for name in grades]
+
+
+def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, Judgment]:
+    """The grades of the one assessor that `rule` names."""
+    name = rule.removeprefix(ASSESSOR_RULE)
     person = people.find(store, name)
     if person is None or person.excluded:
         raise WorkbenchError(
@@ -109,7 +189,7 @@ def _of_assessor(store: Store, standings: Mapping[Pair, Standing], name: str) ->
             f"resolve by {', '.join(RULES)}, or an assessor's name"
         )
     return {
-        pair: answer.grade
+        pair: answer
         for pair, standing in standings.items()
         for answer in (*standing.answers, *standing.model_answers)
         if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
@@ -125,11 +205,10 @@ def _model_labels(store: Store, standings: Mapping[Pair, Standing]) -> dict[Pair
     }
 
 
-def _with_copies(store: Store, grades: dict[Pair, int]) -> dict[Pair, int]:
-    copies = store.rows("SELECT topic_id, doc_id, copy_of FROM live_pairs WHERE copy_of NOT NULL")
+def _with_copies(store: Store, grades: dict[Pair, T]) -> dict[Pair, T]:
     carried = {
         (topic_id, doc_id): grades[topic_id, original]
-        for topic_id, doc_id, original in copies
+        for topic_id, doc_id, original in copies(store)
         if (topic_id, original) in grades
     }
     return carried | grades

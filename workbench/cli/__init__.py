@@ -35,6 +35,8 @@ COMMANDS = {
     "audit": "Ask whether the qrels can be trusted.",
     "estimate": "Estimate precision and recall from a random sample.",
     "replay": "Play a pooling strategy against known grades.",
+    "release": "Freeze the qrels; list, publish, compare and trace releases.",
+    "backup": "Copy the campaign safely, even while it is served.",
     "export": "Write qrels, the pool, topics, judgments or team packs.",
 }
 

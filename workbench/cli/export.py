@@ -1,12 +1,24 @@
+from pathlib import Path
+
 import click
 
 from workbench.campaign import exports, pool, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
-from workbench.cli.options import db_option, open_campaign, qrels_options
-from workbench.cli.output import remark, render, write_output
+from workbench.campaign.reports import counted
+from workbench.cli.options import campaign_path, db_option, open_campaign, qrels_options
+from workbench.cli.output import progress, remark, render, write_output
+from workbench.cli.scoring_options import version_option
+from workbench.errors import WorkbenchError
 from workbench.formats.pools import format_pool
+from workbench.tables import Table
 
 output_option = click.option("-o", "--output", metavar="PATH", help="[default: standard output]")
+table_format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", *exports.TABLE_FORMATS]),
+    help="CSV is for spreadsheets.  [default: as PATH ends, else tsv]",
+)
 
 
 @click.group()
@@ -21,16 +33,16 @@ def export() -> None:
 @click.option(
     "--format",
     "layout",
-    type=click.Choice(["trec", "tsv", "json"]),
+    type=click.Choice(list(exports.QRELS_LAYOUTS)),
     default="trec",
-    help="TREC's four columns, BEIR's TSV or ranx's JSON.",
+    help=f"{', '.join(exports.QRELS_LAYOUTS.values())}.",
 )
 @output_option
 @db_option
 def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: str | None) -> None:
     """One resolved grade for each judged pair. Unjudged pairs are left out."""
     exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, layout, binary, output)
-    write_output([exported.text], output)
+    _write(exported.text, output)
     remark(*exported.remarks)
 
 
@@ -39,15 +51,67 @@ def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: 
 @db_option
 def export_pool(output: str | None) -> None:
     """The pool, as topic<TAB>document lines."""
-    write_output([format_pool(pool.all_pairs(open_campaign()))], output)
+    _write(format_pool(pool.all_pairs(open_campaign())), output)
 
 
 @export.command("topics")
-@click.option(
-    "--format", "output_format", type=click.Choice(["table", "tsv", "csv", "json"]), default="tsv"
-)
+@table_format_option
 @output_option
 @db_option
-def export_topics(output_format: str, output: str | None) -> None:
+def export_topics(output_format: str | None, output: str | None) -> None:
     """The topics: id, title, description, narrative and any other fields."""
-    write_output([render(topics.as_table(open_campaign()), output_format)], output)
+    _write_table(topics.as_table(open_campaign()), output_format, output)
+
+
+@export.command("judgments")
+@click.option("--anonymous", is_flag=True, help="Write numbers in place of the assessors' names.")
+@table_format_option
+@output_option
+@db_option
+def export_judgments(anonymous: bool, output_format: str | None, output: str | None) -> None:
+    """Every judgment, with its assessor, time and note.
+
+    `add judgments` in a new campaign on the same scale gives the same qrels and disputes.
+    """
+    from workbench.campaign import judgment_export
+
+    with progress("Exporting judgments"):
+        table = judgment_export.as_table(open_campaign(), anonymous)
+        _write_table(table, output_format, output)
+    remark(f"{counted(len(table.rows), 'judgment')}.")
+    if anonymous:
+        remark("Notes are as they were written, and may name people.")
+
+
+@export.command("packs")
+@qrels_options
+@click.option("--team", metavar="NAME", help="Only this team's pack.")
+@version_option
+@click.option("-o", "--output", type=Path, default="packs", show_default=True, help="A new folder.")
+@db_option
+def export_packs(choice: QrelsChoice | None, team: str | None, version: int, output: Path) -> None:
+    """A folder for each team: its scores, each topic's best, median and worst, and the qrels."""
+    from workbench.campaign import archives
+    from workbench.campaign.packs import Packs
+
+    with progress("Writing packs") as on_progress:
+        packs = Packs(open_campaign(), choice or OFFICIAL, version)
+        archives.write_folder(packs.files(team, on_progress), output)
+    remark(f"Wrote {counted(1 if team else len(packs.teams), 'pack')} in {output}.", *packs.remarks)
+
+
+def _write_table(table: Table, output_format: str | None, output: str | None) -> None:
+    ending = Path(output or "").suffix.lower().removeprefix(".")
+    chosen = output_format or (ending if ending in exports.TABLE_FORMATS else "tsv")
+    _write(
+        render(table, chosen) if chosen == "table" else exports.table_file(table, chosen), output
+    )
+
+
+def _write(text: str, output: str | None) -> None:
+    campaign = campaign_path().resolve()
+    if output and str(Path(output).resolve()) in (
+        f"{campaign}{end}" for end in ("", "-wal", "-shm")
+    ):
+        raise WorkbenchError(f"{output}: this is the campaign itself; name another file with -o")
+    write_output([text], output)

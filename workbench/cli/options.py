@@ -113,6 +113,10 @@ _QRELS_OPTIONS = {
     "with_models": click.option(
         "--with-models", is_flag=True, help="Let model labels fill the unjudged pairs."
     ),
+    "release": click.option("--release", metavar="NAME", help="Use this release's qrels."),
+    "residual": click.option(
+        "--residual", metavar="NAME", help="Leave out the pairs that this earlier release judged."
+    ),
 }
 
 

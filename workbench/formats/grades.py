@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -38,9 +37,9 @@ class GradeRows(NamedTuple):
     report: Report
 
 
-def read_grades(path: str | Path, options: ReadOptions, further: Sequence[str]) -> GradeRows:
+def read_grades(file: PairFile, options: ReadOptions, further: Sequence[str]) -> GradeRows:
     """`further` names the roles of the columns to keep, where a table has them."""
-    file = PairFile(path, options)
+    path = file.path
     cells: dict[str, list[str]] = {}
     if file.is_empty():
         rows = PairRows.of([], [], {"grade": []}, [])

@@ -88,7 +88,7 @@ class PairFile:
         from workbench.formats.json_text import parse_json
 
         # Keys are kept as pairs, so that a repeated one is seen.
-        nested = parse_json(self._whole_text(), self.path, tuple)
+        nested = parse_json(self.whole_text(), self.path, tuple)
         remedy = f'write it as {{"topic": {{"document": {role}}}}}'
         if not isinstance(nested, tuple):
             raise InputError.at(self.path, None, "the JSON is not an object of topics", remedy)
@@ -102,7 +102,7 @@ class PairFile:
                 elif self._are_ids(topic, document, 0):
                     yield topic, document, number
 
-    def _whole_text(self) -> str:
+    def whole_text(self) -> str:
         whole = bytearray()
         for piece in self.pieces:
             whole += piece

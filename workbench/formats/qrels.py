@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import quoted
+from workbench.errors import InputError, quoted
 from workbench.formats.grades import GradeRows, read_grades
+from workbench.formats.history import is_history
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.pair_files import pair_name
+from workbench.formats.pair_files import PairFile, pair_name
 from workbench.formats.qrels_text import format_qrels
 from workbench.formats.times import read_times
 from workbench.rankings import Qrels, repeats
 from workbench.records import Judgment, Scale
 
-__all__ = ["format_qrels", "read_judgments", "read_qrels"]
+__all__ = ["format_qrels", "judgments_in", "read_judgments", "read_qrels"]
 
 
 def _assessor(cell: str) -> str:
@@ -35,7 +36,12 @@ COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
 
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """One grade for each pair. Negative grades are kept."""
-    file = read_grades(path, options, ["assessor", "time"])
+    opened = PairFile(path, options)
+    if is_history(opened):
+        what = "these are a campaign's judgments, with undone grades and second opinions among them"
+        remedy = "use its `export qrels`, or import them with `workbench add judgments`"
+        raise InputError.at(path, None, what, remedy)
+    file = read_grades(opened, options, ["assessor", "time"])
     pairs = _Pairs(file)
     counted = pairs.counted
     if "assessor" in pairs.fields:
@@ -69,7 +75,11 @@ def read_judgments(
 
     A negative grade is no judgment. `assessor` is "" where the file names none.
     """
-    file = read_grades(path, options, ["time", *COLUMNS])
+    return judgments_in(PairFile(path, options), options, scale)
+
+
+def judgments_in(opened: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
+    file = read_grades(opened, options, ["time", *COLUMNS])
     pairs = _Pairs(file)
     if scale:
         _check_scale(file, scale)

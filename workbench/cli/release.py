@@ -1,0 +1,92 @@
+import sys
+
+import click
+
+from workbench.campaign import freezing, releases, tracing
+from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.reports import counted
+from workbench.campaign.store import Store
+from workbench.cli.options import db_option, format_option, open_campaign, qrels_options
+from workbench.cli.output import print_table, progress, remark, render
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option(
+    "--leave-out-unfinished/--keep-unfinished",
+    default=None,
+    help="What to do with topics that have judging or disputes open.  [default: ask, else keep]",
+)
+@click.option("--leave-out", multiple=True, metavar="TOPIC", help="Leave this topic out.")
+@qrels_options
+@click.option("--publish/--unpublish", default=None, help="Let teams download NAME, or stop them.")
+@click.option("--show", is_flag=True, help="Describe NAME, with what was unfinished.")
+@click.option("--diff", metavar="EARLIER", help="List what changed from EARLIER to NAME.")
+@click.option(
+    "--trace", nargs=2, metavar="TOPIC DOCUMENT", help="List the judgments behind a line of NAME."
+)
+@format_option
+@db_option
+def release(
+    name: str | None,
+    leave_out_unfinished: bool | None,
+    leave_out: tuple[str, ...],
+    choice: QrelsChoice | None,
+    publish: bool | None,
+    show: bool,
+    diff: str | None,
+    trace: tuple[str, str] | None,
+    output_format: str,
+) -> None:
+    """Freeze the qrels as the release NAME, which never changes. With no NAME, list releases.
+
+    --publish, --unpublish, --show, --diff and --trace work on a release that is frozen already.
+    """
+    freezes = leave_out_unfinished is not None or bool(leave_out or choice)
+    actions = sum([freezes, publish is not None, show, diff is not None, trace is not None])
+    if actions > 1:
+        raise click.UsageError("freeze, publish, show, compare or trace: one at a time")
+    if actions and name is None:
+        raise click.UsageError("give the release's NAME")
+    store = open_campaign()
+    if name is None:
+        print_table(releases.as_table(releases.listing(store)), output_format)
+    elif publish is not None:
+        releases.set_published(store, name, publish)
+        remark(f"Teams can {'now' if publish else 'no longer'} download {name} and their packs.")
+    elif show:
+        _describe(releases.named(store, name), output_format)
+    elif diff is not None:
+        print_table(releases.differences(store, diff, name), output_format)
+    elif trace is not None:
+        print_table(tracing.trace(store, name, *trace), output_format)
+    else:
+        freezing.check_name(store, name)
+        left_out = _choose_left_out(store, set(leave_out), leave_out_unfinished)
+        with progress("Freezing the qrels"):
+            frozen = freezing.freeze(store, name, choice or OFFICIAL, left_out)
+        print_table(releases.as_table([frozen]), output_format)
+        remark(
+            f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
+            *frozen.caveats(),
+            "Teams cannot see it until you run this again with --publish.",
+        )
+
+
+def _describe(frozen: releases.Release, output_format: str) -> None:
+    print_table(releases.as_table([frozen]), output_format)
+    remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
+    if frozen.unfinished:
+        remark(*frozen.caveats(), render(releases.unfinished_table(frozen.unfinished), "table"))
+
+
+def _choose_left_out(store: Store, named: set[str], all_unfinished: bool | None) -> set[str]:
+    unfinished = [topic for topic in freezing.unfinished(store) if topic.topic_id not in named]
+    if not unfinished:
+        return named
+    listed = render(releases.unfinished_table(unfinished, with_state=False), "table")
+    remark(f"The campaign has {releases.open_work(unfinished)}:", listed)
+    if all_unfinished is None and sys.stdin.isatty() and sys.stderr.isatty():
+        question = "Leave these topics out of the release? (Ctrl+C freezes nothing)"
+        all_unfinished = click.confirm(question, default=None, err=True)
+    return named | {topic.topic_id for topic in unfinished if all_unfinished}

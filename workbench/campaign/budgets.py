@@ -1,7 +1,7 @@
 """Steps in which a strategy brings each topic's pool up to a budget."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
 from workbench.campaign import documents, pairs, planning, pool, reserves, runs, sampling
@@ -19,23 +19,25 @@ class Known:
     def __init__(self) -> None:
         self.grades: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
         self.pool_sizes: defaultdict[str, int] = defaultdict(int)
+        self.steps_begun: defaultdict[str, set[int]] = defaultdict(set)  # with a graded pick
         self._revisions: dict[str, int] = {}
 
-    def update(self, store: Store) -> set[str]:
-        """Read the topics that have changed, and say which they are."""
+    def update(self, store: Store) -> bool:
+        """Read the topics that have changed, and say whether any has."""
         pairs.catch_up(store)
         revisions = dict(map(tuple, store.rows("SELECT id, revision FROM topics")))
         changed = {topic_id for topic_id, _ in revisions.items() - self._revisions.items()}
         for topic_id in changed:
             rows = store.rows(
-                "SELECT doc_id, grade, pooled FROM live_pairs "
-                "WHERE topic_id = ? AND (pooled OR grade NOT NULL OR unjudgeable)",
+                "SELECT doc_id, grade, pooled, (SELECT step_id FROM picks WHERE id = pick_id) "
+                "FROM live_pairs WHERE topic_id = ? AND (pooled OR grade NOT NULL OR unjudgeable)",
                 (topic_id,),
             )
-            self.grades[topic_id] = {doc_id: grade for doc_id, grade, _ in rows}
-            self.pool_sizes[topic_id] = sum(pooled for _, _, pooled in rows)
+            self.grades[topic_id] = {doc_id: grade for doc_id, grade, _, _ in rows}
+            self.pool_sizes[topic_id] = sum(row["pooled"] for row in rows)
+            self.steps_begun[topic_id] = {step for _, grade, _, step in rows if grade is not None}
         self._revisions = revisions
-        return changed
+        return bool(changed)
 
 
 def step(store: Store, recipe: Recipe) -> pool.Step:
@@ -63,10 +65,15 @@ def set_up(store: Store, recipe: Recipe, stored: Sequence[runs.StoredRun]) -> St
 
 
 def choose(
-    strategy: Strategy, budget: int, known: Known, topic_ids: Iterable[str]
+    strategy: Strategy,
+    budget: int,
+    known: Known,
+    topic_ids: Iterable[str],
+    hidden: Container[str] = (),
 ) -> list[pool.Reserve]:
     """All that is left of the budget in each of these topics, by the grades so far."""
     wanted = {topic_id: budget - known.pool_sizes[topic_id] for topic_id in topic_ids}
+    seen = {topic_id: one for topic_id, one in known.grades.items() if topic_id not in hidden}
     reasons = {"depth": pool.depth_reason(strategy.depth)}
     reasons[strategy.name] = f"chosen by {strategy.name}"
     return [
@@ -75,7 +82,7 @@ def choose(
             min(budget, known.pool_sizes[topic_id] + len(picks)),
             [(pick.document, reasons[pick.reason]) for pick in picks],
         )
-        for topic_id, picks in strategy.choose(wanted, known.grades).items()
+        for topic_id, picks in strategy.choose(wanted, seen).items()
     ]
 
 

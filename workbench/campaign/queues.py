@@ -236,7 +236,7 @@ class _Queue:
         topic_id = ""
         while topic_id := self.store.value(sql, {**values, "after": topic_id}):
             if not may_draw or self._draw(topic_id, reserves.FEWEST_AHEAD):
-                return topic_id
+                return str(topic_id)
         return None
 
     def _may_continue(self, topic_id: str, purpose: Purpose) -> bool:

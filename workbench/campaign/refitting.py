@@ -43,31 +43,41 @@ class Refitting:
         self._kept: dict[tuple[int, str], pool.Reserve] = {}
 
     def refit(self, every_topic: bool = True) -> None:
-        """Topics that have not changed gain less from a fit, and may be left for a later call."""
+        """The topics under way come first. Those not yet begun may be left for a later call."""
         store = self._store
         steps, stored = adaptive_steps(store), runs.listing(store)
         set_up = (steps, stored, store.settings.scale, topics.dropped_ids(store))
-        if set_up != self._set_up:
+        if is_new := set_up != self._set_up:
             self._strategies = {
                 step_id: budgets.set_up(store, recipe, first_choices(stored, recipe.per_team))
                 for step_id, recipe in steps.items()
             }
-            self._set_up, self._others_are_behind, every_topic = set_up, True, True
-        changed = self._known.update(store)
-        self._others_are_behind |= bool(changed)
-        if self._others_are_behind:
-            for step_id, recipe in steps.items():
-                self._refit_step(step_id, recipe.budget, None if every_topic else changed)
-        self._others_are_behind &= not every_topic
+            self._set_up = set_up
+        changed = self._known.update(store) or is_new
+        self._others_are_behind |= changed
+        with_others = self._others_are_behind and (every_topic or is_new)
+        for step_id, recipe in steps.items():
+            under_way, not_begun = self._unspent(step_id, recipe.budget)
+            # Replay takes all topics forward together. People go topic by topic, and a strategy
+            # that saw the untouched ones would spend these topics' budget making up for them.
+            if changed:
+                self._choose(step_id, recipe.budget, under_way, hidden=not_begun)
+            if with_others:
+                self._choose(step_id, recipe.budget, not_begun, hidden=set())
+        self._others_are_behind &= not with_others
 
-    def _refit_step(self, step_id: int, budget: int, topic_ids: set[str] | None) -> None:
-        store, known, strategy = self._store, self._known, self._strategies[step_id]
-        if topic_ids is None:
-            # A topic that only a withdrawn run had is no candidate, and its reserve is emptied.
-            held = store.column("SELECT topic_id FROM reserves WHERE step_id = ?", (step_id,))
-            topic_ids = {*strategy.candidates.topics, *held}
-        unspent = sorted(one for one in topic_ids if known.pool_sizes[one] < budget)
-        chosen = budgets.choose(strategy, budget, known, unspent) if unspent else []
+    def _unspent(self, step_id: int, budget: int) -> tuple[set[str], set[str]]:
+        """The topics with budget left: those where a pick has been graded, and the others."""
+        # A topic that only a withdrawn run had has no candidates, and its reserve must be emptied.
+        held = self._store.column("SELECT topic_id FROM reserves WHERE step_id = ?", (step_id,))
+        every = {*self._strategies[step_id].candidates.topics, *held}
+        unspent = {one for one in every if self._known.pool_sizes[one] < budget}
+        under_way = {one for one in unspent if step_id in self._known.steps_begun[one]}
+        return under_way, unspent - under_way
+
+    def _choose(self, step_id: int, budget: int, topic_ids: set[str], hidden: set[str]) -> None:
+        store, strategy = self._store, self._strategies[step_id]
+        chosen = budgets.choose(strategy, budget, self._known, sorted(topic_ids), hidden)
         new = [one for one in chosen if self._kept.get((step_id, one.topic_id)) != one]
         for start in range(0, len(new), _RESERVES_IN_A_BATCH):
             batch = new[start : start + _RESERVES_IN_A_BATCH]

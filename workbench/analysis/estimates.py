@@ -204,5 +204,5 @@ def _at_cutoff(design: _Design, everything: _Counts, join: Join, cutoff: int) ->
     top, topics = join.top(cutoff), len(join.topics)
     counts = design.count(top.hits.ranking // topics, top.hits.row, len(join.runs))
     precision = Estimate(*(array / (cutoff * topics) for array in design.total(counts)))
-    outside = (top.lengths > top.hits.count).any(axis=1) | ~top.lengths.any(axis=1)
+    outside = ((top.lengths - top.hits.count).sum(axis=1) > 0) | (top.lengths.sum(axis=1) == 0)
     return AtCutoff(cutoff, precision, design.share(counts, everything), outside)

@@ -50,7 +50,7 @@ def estimates(
     relevant_from: int | None = None,
 ) -> Estimates:
     """For every run that stands. A NotFoundError means that no sample stands."""
-    level = relevant_from or store.settings.scale.relevant_from
+    level = relevant_from or qrels.scale_of(store, choice).relevant_from
     return _estimates(store.path.resolve(), state(store), choice, tuple(cutoffs), level)
 
 
@@ -66,7 +66,7 @@ def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = F
     graded = judged.qrels
     if binary:
         grades = graded.grades.copy()
-        grades[grades >= 0] = grades[grades >= 0] >= store.settings.scale.relevant_from
+        grades[grades >= 0] = grades[grades >= 0] >= qrels.scale_of(store, choice).relevant_from
         graded = replace(graded, grades=grades)
     return format_sampled(graded, judged.stratum_numbers())
 
@@ -98,9 +98,8 @@ def _latest_step(store: Store) -> Row:
             "estimates; draw one with `workbench pool --strategy sample --budget 100`"
         )
     if steps[0]["withdrawn"]:
-        raise NotFoundError(
-            f"the sample was withdrawn; put it back with `workbench pool --restore {steps[0]['id']}`"
-        )
+        restore = f"workbench pool --restore {steps[0]['id']}"
+        raise NotFoundError(f"the sample was withdrawn; put it back with `{restore}`")
     return steps[0]
 
 

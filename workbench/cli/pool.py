@@ -42,7 +42,7 @@ _STRATEGY_HELP = (
     metavar="N",
     help=f"Spend the budget within every run's top N.  [default: {DEFAULT_CANDIDATES}]",
 )
-@click.option("--seed", type=int, metavar="N", help="For a sample.  [default: the campaign's, or 0]")
+@click.option("--seed", type=int, metavar="N", help="For a sample.  [default: the campaign's]")
 @source_options
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.option("--steps", is_flag=True, help="List the steps that built the campaign's pool.")

@@ -19,13 +19,14 @@ AREAS = [
     "desk",
     "judging_api",
     "overview",
+    "audit",
+    "estimates",
     "scores",
     "agreement",
     "disputes",
     "jobs",
     "releases",
 ]
-LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 # For any request but an upload, whose route raises its own limit.
 MAX_REQUEST_BYTES = 1_000_000
 
@@ -45,7 +46,7 @@ def create_app(path: Path) -> Flask:
         SESSION_COOKIE_SECURE=public_url.scheme == "https",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
-        TRUSTED_HOSTS=[*LOOPBACK_HOSTS, *([public_url.netloc] if public_url.netloc else [])],
+        PUBLIC_URL=public_url,
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]  # fields keep their file's order

@@ -33,6 +33,7 @@ _NAVIGATION = {
             "Leaderboard": "scores.leaderboard",
             "Curves": "scores.curves",
             "Compare": "scores.compare",
+            "Estimates": "estimates.page",
             "Audit": "audit.page",
             "Releases": "releases.page",
         },

@@ -1,0 +1,147 @@
+"""The audit in plain words. docs/audit.md gives the reasons for the thresholds."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from workbench.analysis.audit import LEAST_JUDGED, Audit
+from workbench.analysis.coverage import FEWEST_RELEVANT, FEWEST_TEAMS, NONE, TOO_DENSE, TOO_FEW
+from workbench.scoring.evaluation import some
+from workbench.tables import Table
+
+LEAST_TAU = 0.9
+MOST_LOSS = 0.05  # of the best run's score
+MOST_DROP = 0.1  # of the number of runs; one place is always allowed
+MOST_MISSED = 0.1  # of the relevant documents found
+
+
+class Level(StrEnum):
+    """From best to worst."""
+
+    GOOD = "good"
+    WARNING = "warning"
+    PROBLEM = "problem"
+
+
+class Finding(NamedTuple):
+    check: str
+    level: Level
+    question: str
+    answer: str
+
+
+_VERDICTS = {
+    Level.GOOD: "Yes. No check found a reason to hold them back.",
+    Level.WARNING: "Yes, if the warnings below are published with them.",
+    Level.PROBLEM: "Not yet. Mend the problems below first.",
+}
+_FLAGS = {
+    NONE: "No relevant document, so every run scores zero",
+    TOO_FEW: f"Fewer than {FEWEST_RELEVANT} relevant, so one grade can swing a score",
+    TOO_DENSE: "Over a third of the judged documents relevant, so more were likely missed",
+}
+
+
+def findings(audit: Audit) -> list[Finding]:
+    """The verdict, then what it rests on."""
+    checks = [_fairness(audit), _completeness(audit), _topics(audit), _runs(audit)]
+    if audit.unfinished:
+        answer = f"No. Pairs of the pool still to be judged: {audit.unfinished:,}."
+        checks.insert(0, Finding("judging", Level.PROBLEM, "Is the judging finished?", answer))
+    worst = max((check.level for check in checks), key=list(Level).index)
+    return [Finding("verdict", worst, "Can I publish these qrels?", _VERDICTS[worst]), *checks]
+
+
+def findings_table(audit: Audit) -> Table:
+    return Table(Finding._fields, findings(audit), audit.remarks)
+
+
+def advice(audit: Audit) -> str:
+    """On the next judgments."""
+    if not audit.suggestions:
+        return "Nothing is left to add: the runs' top results are all judged or in the pool."
+    most = ", ".join(f"{topic} ({count:,})" for topic, count in audit.next_by_topic.most_common(5))
+    return (
+        f"The next {len(audit.suggestions):,} would go to {len(audit.next_by_topic):,} of the "
+        f"{len(audit.topics):,} topics, most to {most}. A model of the grades so far expects "
+        f"{_expected(audit):,} of them to be relevant; it tends to expect too many."
+    )
+
+
+def _expected(audit: Audit) -> int:
+    return round(sum(suggestion.chance for suggestion in audit.suggestions))
+
+
+def _fairness(audit: Audit) -> Finding:
+    question = "Are they fair to a team that had no part in the pool?"
+    if audit.least_tau is None or len(audit.teams) < 2:
+        answer = "Unknown: the test needs runs from two teams or more, with different scores."
+        return Finding("fairness", Level.WARNING, question, answer)
+    runs = [run for team in audit.teams for run in team.runs]
+    team, loser = audit.teams[0], max(runs, key=lambda run: run.loss)
+    level, answer = Level.GOOD, "Yes."
+    if audit.least_tau < LEAST_TAU:
+        level, answer = Level.PROBLEM, "No, the order of the runs depends on who took part."
+    elif team.worst.drop > max(1, MOST_DROP * len(runs)) or loser.loss > MOST_LOSS * max(
+        run.score for run in runs
+    ):
+        level, answer = Level.WARNING, "Mostly, but a new system may be underrated."
+    answer += " Without the relevant documents that only its own team found, "
+    if team.worst.drop > 0:
+        run = team.worst
+        answer += f"{run.run} would fall furthest, from rank {run.rank} to {run.rank_without}."
+    else:
+        answer += "no run would lose a place."
+    if loser.loss > 0:
+        answer += (
+            f" The largest loss of {audit.question.measure} is {loser.run}’s, from "
+            f"{loser.score:.4f} to {loser.score_without:.4f}."
+        )
+    answer += f" Kendall’s τ never falls below {audit.least_tau:.2f}, where 1 is the same order."
+    return Finding("fairness", level, question, answer)
+
+
+def _completeness(audit: Audit) -> Finding:
+    question, expected = "Did the pool find the relevant documents?", _expected(audit)
+    is_short = max(audit.missing or 0, expected) > MOST_MISSED * audit.relevant
+    answer = f"Not all. It found {audit.relevant:,}" if is_short else f"It found {audit.relevant:,}"
+    if audit.missing is None:
+        answer += f". A lower bound on those missed needs {FEWEST_TEAMS} teams or more."
+    elif audit.missing:
+        answer += (
+            f", and an estimated lower bound puts those missed at {audit.missing:,} or more. "
+            f"So true recall is at most about {audit.most_found:.0%} of pool-based recall, and "
+            "may be far less."
+        )
+    else:
+        answer += ". The lower bound on those missed is zero, which does not prove that none is."
+    if is_short and expected > (audit.missing or 0):
+        answer += f" The next judgments alone are expected to find about {expected:,} more."
+    level = Level.WARNING if is_short or audit.missing is None else Level.GOOD
+    return Finding("completeness", level, question, answer)
+
+
+def _topics(audit: Audit) -> Finding:
+    flagged, total = [topic for topic in audit.topics if topic.flag], len(audit.topics)
+    level, said = Level.GOOD, ["Yes. None has too few relevant documents, or too many."]
+    if flagged:
+        level = Level.PROBLEM if 2 * len(flagged) > total else Level.WARNING
+        said = [f"Not {len(flagged):,} of the {total:,}."]
+    for flag, meaning in _FLAGS.items():
+        if named := [topic.topic for topic in flagged if topic.flag == flag]:
+            said.append(f"{meaning}: {some(named)}.")
+    if audit.other_topics:
+        said.append(f"In runs but not judged, so left out: {some(audit.other_topics)}.")
+    return Finding("topics", level, "Is every topic fit to score on?", " ".join(said))
+
+
+def _runs(audit: Audit) -> Finding:
+    question, top = "Are the runs’ top results judged?", audit.question.cutoff
+    if not (thin := audit.thinly_judged):
+        answer = f"Yes. At least {LEAST_JUDGED:.0%} of every run’s top {top} is judged."
+        return Finding("runs", Level.GOOD, question, answer)
+    named = some([f"{run} ({audit.judged[run]:.0%})" for run in thin])
+    answer = (
+        f"Not for {len(thin):,} of the {len(audit.judged):,} runs. Under {LEAST_JUDGED:.0%} of "
+        f"their top {top} is judged, so their scores may be too low: {named}."
+    )
+    return Finding("runs", Level.WARNING, question, answer)

@@ -1,0 +1,81 @@
+"""The audit of a campaign's qrels, and acting on its advice."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from workbench.analysis.audit import Audit, Question
+from workbench.analysis.next_judgments import best_next
+from workbench.campaign import documents, planning, pool, qrels, runs, scores
+from workbench.campaign.budgets import Known
+from workbench.campaign.estimates import state
+from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.reports import counted
+from workbench.campaign.store import Store
+from workbench.errors import NotFoundError, WorkbenchError
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
+from workbench.scoring.method import Method
+
+AS_USUAL = Question()
+
+
+def audit(
+    store: Store,
+    choice: QrelsChoice = OFFICIAL,
+    question: Question = AS_USUAL,
+    relevant_from: int | None = None,
+) -> Audit:
+    """Kept until the campaign changes. A NotFoundError means that there is nothing to audit yet."""
+    if choice.residual:
+        raise WorkbenchError("an audit needs all that the pool found; leave out --residual")
+    level = relevant_from or qrels.scale_of(store, choice).relevant_from
+    return _audit(store.path.resolve(), state(store), choice, question, level)
+
+
+def add_next(store: Store, found: Audit) -> tuple[pool.Extension, list[str]]:
+    """Add the audit's next judgments to the pool as one step. Also gives remarks."""
+    if not found.suggestions:
+        raise WorkbenchError("there is nothing to add; the runs' top results are all in the pool")
+    chosen = [(one.topic, one.document) for one in found.suggestions]
+    reason = "among the likeliest to be relevant, by the audit"
+    extension = pool.extend(store, pool.listed_step("audit", chosen, reason, pairs=len(chosen)))
+    doc_ids = {doc_id for _, doc_id in chosen}
+    if documents.count(store) and (lacking := documents.unknown(store, doc_ids)):
+        return extension, [
+            f"No text yet for {counted(len(lacking), 'document')}; "
+            "add it with `workbench add documents FILE`."
+        ]
+    return extension, []
+
+
+@lru_cache(maxsize=4)
+def _audit(
+    path: Path, _state: Hashable, choice: QrelsChoice, question: Question, relevant_from: int
+) -> Audit:
+    with Store.open(path) as store:
+        stored = runs.listing(store)
+        evaluation = scores.evaluation(store, choice, Method(relevant_from))
+        if not evaluation.runs or not evaluation.topics:
+            raise NotFoundError(
+                "there is nothing to audit yet; add runs, pool them and judge some of the pool"
+            )
+        known = Known()
+        known.update(store)
+        grades = qrels.resolved(store, choice).to_dict()
+        pooled = {topic: dict.fromkeys(known.grades[topic]) | grades[topic] for topic in grades}
+        candidates = planning.candidates(store, stored, DEFAULT_CANDIDATES)
+        suggestions = best_next(candidates, pooled, relevant_from, question.next)
+        teams = {run.name: run.team for run in stored}
+        found = Audit.of(evaluation.graded, teams, suggestions, question)
+        unfinished = 0 if choice.release else _unfinished(store)
+        return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
+
+
+def _unfinished(store: Store) -> int:
+    """With the pairs that an adaptive step has yet to choose."""
+    return int(
+        store.value(
+            "SELECT (SELECT count(*) FROM live_pairs WHERE missing) + total(to_come) FROM unspent"
+        )
+    )

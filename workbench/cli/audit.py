@@ -1,0 +1,133 @@
+"""`workbench audit`"""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit_charts import TITLES, charts
+from workbench.analysis.audit_files import audit_files
+from workbench.analysis.audit_findings import advice, findings, findings_table
+from workbench.analysis.next_judgments import NEXT
+from workbench.charts.svg import sheet
+from workbench.cli.options import (
+    db_option,
+    format_option,
+    open_campaign,
+    qrels_options,
+    read_options,
+    relevant_from_option,
+    teams_option,
+)
+from workbench.cli.output import print_table, progress, remark, render, write_output
+from workbench.cli.scoring_options import plot_option
+from workbench.formats.options import ReadOptions
+from workbench.formats.qrels import read_qrels
+from workbench.scoring.names import parse_measure
+from workbench.tables import Table
+
+if TYPE_CHECKING:
+    from workbench.campaign.qrels import QrelsChoice
+
+_TABLES = {
+    "findings": findings_table,
+    "teams": Audit.team_table,
+    "runs": Audit.run_table,
+    "topics": Audit.topic_table,
+    "next": Audit.next_table,
+}
+_WIDTH = 88
+_POSITIVE = click.IntRange(1, 10**9)
+
+
+@click.command()
+@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
+@click.option("--qrels", "qrels_file", metavar="FILE", help="With run files: the qrels to audit.")
+@teams_option
+@click.option("--show", type=click.Choice(list(_TABLES)), help="Print this table.")
+@click.option("-m", "--measure", default="AP", show_default=True, help="To rank the runs by.")
+@click.option("--cutoff", type=_POSITIVE, default=10, show_default=True, help="The k of Judged@k.")
+@click.option(
+    "--depth", type=_POSITIVE, metavar="K", help="The pool's depth.  [default: told from the qrels]"
+)
+@click.option(
+    "--next", "count", type=_POSITIVE, default=NEXT, show_default=True, help="Judgments to place."
+)
+@click.option("--add-next", is_flag=True, help="Add those to the campaign's pool, as one step.")
+@plot_option("Draw the charts.")
+@relevant_from_option
+@qrels_options
+@read_options(runs=True, grades=True)
+@format_option
+@db_option
+def audit(
+    run_paths: tuple[str, ...],
+    qrels_file: str | None,
+    teams_file: str | None,
+    show: str | None,
+    measure: str,
+    cutoff: int,
+    depth: int | None,
+    count: int,
+    add_next: bool,
+    plot: str | None,
+    relevant_from: int | None,
+    choice: "QrelsChoice | None",
+    options: ReadOptions,
+    output_format: str,
+) -> None:
+    """Say whether qrels are fit to publish, and where to judge next.
+
+    Checks fairness to a team left out of the pool, the relevant documents missed, the topics and
+    the runs. Give run files and --qrels, or neither for the campaign.
+    """
+    if bool(run_paths) != bool(qrels_file) or (teams_file and not run_paths):
+        raise click.UsageError("run files, --qrels and --teams go together; a campaign needs none")
+    if run_paths and (choice or add_next):
+        raise click.UsageError(
+            "--add-next and the choice of qrels are for a campaign; from files, use --show next"
+        )
+    question = Question(parse_measure(measure), cutoff, depth, count)
+    with progress("Auditing"):
+        if qrels_file:
+            grades = read_qrels(qrels_file, options)
+            found = audit_files(
+                run_paths, grades, teams_file, relevant_from or 1, question, options
+            )
+        else:
+            from workbench.campaign import audit, qrels
+
+            found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, question, relevant_from)
+    if plot:
+        drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
+        write_output([sheet("Audit of the qrels", drawn)], plot)
+    if show or output_format != "table":
+        print_table(_TABLES[show or "findings"](found), output_format)
+    else:
+        write_output(_in_words(found), None)
+        remark(*found.remarks, f"For the figures: --show {'|'.join(list(_TABLES)[1:])}.")
+    if add_next:
+        _add_next(found)
+
+
+def _in_words(found: Audit) -> list[str]:
+    parts = [(f"{one.question} [{one.level}]", one.answer) for one in findings(found)]
+    parts.append(("Where are the next judgments best spent?", advice(found)))
+    # As rows of a table, so that an id cannot carry control codes to the terminal.
+    return [
+        render(Table([heading], [[f"  {line}"] for line in _wrapped(answer)]), "table") + "\n"
+        for heading, answer in parts
+    ]
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _add_next(found: Audit) -> None:
+    from workbench.campaign.audit import add_next
+
+    extension, remarks = add_next(open_campaign(), found)
+    undo = f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`."
+    remark(extension, *remarks, undo)

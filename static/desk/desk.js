@@ -60,6 +60,7 @@ function showItem(item) {
     byId("topic").hidden = false;
     byId("topic").scrollTop = 0;
     showTopic(item.topic_id, item.topic);
+    byId("new-topic-title").textContent = byId("topic-title").textContent;
     topicWork.open(item.topic_id);
   }
   if (item) {

@@ -1,4 +1,4 @@
-// Keys press the visible, enabled button whose data-key names them.
+// Keys press the visible, enabled button or label whose data-key names them.
 
 export function listenForKeys() {
   addEventListener("keydown", (event) => {
@@ -10,7 +10,9 @@ export function listenForKeys() {
     const button = name && document.querySelector(`[data-key="${CSS.escape(name)}"]:not(:disabled)`);
     if (!button || button.closest("[hidden]")) return;
     event.preventDefault();
-    if (!event.repeat || "repeats" in button.dataset) button.click();
+    if (event.repeat && !("repeats" in button.dataset)) return;
+    button.click();
+    if (button.matches("button")) button.animate({ boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] }, 400);
   });
 }
 

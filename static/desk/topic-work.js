@@ -19,6 +19,7 @@ export class TopicWork {
     this.#outbox = outbox;
     this.#onWords = onWords;
     for (const id of ["notepad", "own-words"]) {
+      byId(id).labels[0].addEventListener("click", () => (byId(id).closest("details").open = true));
       byId(id).addEventListener("input", () => this.#edited());
       byId(id).addEventListener("blur", () => this.#save());
     }
@@ -89,10 +90,12 @@ export class TopicWork {
     const progress = this.#topics.get(this.#topicId)?.progress;
     byId("progress").hidden = !progress;
     if (!progress) return;
-    const { judged, left, seconds_each: secondsEach } = progress;
+    const { judged, left, waiting, seconds_each: secondsEach } = progress;
     Object.assign(byId("progress-bar"), { max: judged + left || 1, value: judged });
     const timeLeft = secondsEach && left ? ` · ${roughly(secondsEach * left)} left` : "";
     byId("progress-text").textContent = `${judged} of ${judged + left} in this topic${timeLeft}`;
+    byId("waiting").hidden = !waiting;
+    byId("waiting").textContent = `${counted(waiting, "more document")} will follow when the coordinator adds the text.`;
   }
 }
 

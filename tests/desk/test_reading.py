@@ -38,9 +38,11 @@ def test_own_words_and_the_notepad_are_kept_and_private(one_pair, sit, cli):
     cli("settings --overlap 2")
     desk = sit()
     page = desk.page
-    page.get_by_label("More words").fill("moon, sun (")
-    page.get_by_label("Notepad").fill("Only about the sea")
-    page.keyboard.press("Escape")
+    expect(page.get_by_label("Notepad")).to_be_enabled()
+    for key, typed in (("h", "moon, sun ("), ("p", "Only about the sea")):
+        desk.press(key)
+        page.keyboard.type(typed)
+        page.keyboard.press("Escape")
     expect(page.locator("mark")).to_have_text(["moon", "tide", "sun ("])
     for key, reached in (("j", "moon"), ("j", "tide"), ("k", "moon"), ("k", "sun (")):
         desk.press(key)
@@ -52,6 +54,15 @@ def test_own_words_and_the_notepad_are_kept_and_private(one_pair, sit, cli):
     other = sit("bo").page.get_by_label("Notepad")
     expect(other).to_be_enabled()
     expect(other).to_have_value("")
+
+
+def test_the_page_says_that_pairs_wait_for_text(one_pair, sit, cli, write):
+    one_pair({"title": "tides"}, {"text": "Here."})
+    cli("add pool", write("more.tsv", "t\tabsent\n"))
+    desk = sit()
+    desk.expect_text("#waiting", "1 more document will follow")
+    desk.press("1")
+    desk.expect_text("#pause", "yet to add the text for 1 pair")
 
 
 def test_guidelines_come_first_and_again_when_they_change(pooled, sit, cli, write):

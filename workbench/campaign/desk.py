@@ -22,6 +22,7 @@ class Notepad(NamedTuple):
 class Progress(NamedTuple):
     judged: int  # in the topic
     left: int
+    waiting: int  # for their text
     seconds_each: float | None
 
 
@@ -61,7 +62,9 @@ def progress(store: Store, assessor: Person, topic_id: str) -> Progress:
         (assessor.name, topic_id, _RECENT_JUDGMENTS),
     )
     judged, left = queues.judged_and_left(store, assessor, topic_id)
-    return Progress(judged, left, median(times) if times else None)
+    sql = "SELECT count(*) FROM pairs WHERE topic_id = ? AND digest IS NULL AND waiting AND missing"
+    waiting_here = store.value(sql, (topic_id,))
+    return Progress(judged, left, waiting_here, median(times) if times else None)
 
 
 def waiting(store: Store) -> Waiting:

@@ -128,8 +128,15 @@ class JudgedSample:
             found=int(everything.found.sum()),
             relevant=design.total(everything),
             cutoffs=[_at_cutoff(design, everything, join, cutoff) for cutoff in cutoffs],
-            remarks=self.sample.remarks,
+            remarks=(*self.sample.remarks, *_on_other_topics(join)),
         )
+
+
+def _on_other_topics(join: Join) -> list[str]:
+    others = sorted(set().union(*join.other_topics))
+    return [f"Topics that are dropped or were not sampled are left out: {some(others)}."] * bool(
+        others
+    )
 
 
 class _Counts(NamedTuple):

@@ -7,22 +7,30 @@ from workbench.analysis.replay import Replayer
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.sample import Sample, draw_sample
 from workbench.rankings import Qrels
+from workbench.records import Pair
 from workbench.tables import Table
+
+
+def judge(replayer: Replayer, pairs: Iterable[Pair]) -> dict[str, dict[str, int]]:
+    """The known grades of these pairs, and 0 where there is none."""
+    grades: dict[str, dict[str, int]] = {}
+    for topic, document in pairs:
+        grades.setdefault(topic, {})[document] = max(replayer.grades[topic].get(document, 0), 0)
+    return grades
 
 
 class SampleReplayer:
     def __init__(self, replayer: Replayer) -> None:
         self.replayer = replayer
         self.candidates = Candidates.of(replayer.runs, replayer.depth)
-        self.truth = self.estimates(draw_sample(self.candidates, len(self.candidates) + 1, 0, 0))
+        self.truth = self.estimates(self.draw(len(self.candidates) + 1, 0, 0))
 
-    def estimates(self, sample: Sample, cutoffs: Iterable[int] = ()) -> Estimates:
-        known = self.replayer.grades
-        grades: dict[str, dict[str, int]] = {topic: {} for topic in known}
-        for topic, document in sample.pairs():
-            grades[topic][document] = max(known[topic].get(document, 0), 0)
-        judged = JudgedSample.of(sample, Qrels.from_dict(grades))
-        return judged.estimates(self.replayer.runs, self.replayer.relevant_from, cutoffs)
+    def estimates(self, sample: Sample) -> Estimates:
+        judged = JudgedSample.of(sample, Qrels.from_dict(judge(self.replayer, sample.pairs())))
+        return judged.estimates(self.replayer.runs, self.replayer.relevant_from)
+
+    def draw(self, budget: int, depth: int, seed: int) -> Sample:
+        return draw_sample(self.candidates, budget, depth, seed)
 
     def table(self, sample: Sample) -> Table:
         estimated, truths = self.estimates(sample).table(), self.truth.table().records()

@@ -1,18 +1,16 @@
 """The audit of a campaign's qrels, and acting on its advice."""
 
-from collections.abc import Hashable
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 
 from workbench.analysis.audit import Audit, Question
-from workbench.analysis.next_judgments import best_next
+from workbench.analysis.next_judgments import Suggestion, best_next
 from workbench.campaign import documents, planning, pool, qrels, runs, scores
 from workbench.campaign.budgets import Known
 from workbench.campaign.estimates import state
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
+from workbench.campaign.topic_grades import kept_for
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.method import Method
@@ -30,7 +28,8 @@ def audit(
     if choice.residual:
         raise WorkbenchError("an audit needs all that the pool found; leave out --residual")
     level = relevant_from or qrels.scale_of(store, choice).relevant_from
-    return _audit(store.path.resolve(), state(store), choice, question, level)
+    asked = (choice, question, level)
+    return kept_for(store).get("audit", (state(store), asked), lambda: _audit(store, *asked))
 
 
 def add_next(store: Store, found: Audit) -> tuple[pool.Extension, list[str]]:
@@ -49,27 +48,31 @@ def add_next(store: Store, found: Audit) -> tuple[pool.Extension, list[str]]:
     return extension, []
 
 
-@lru_cache(maxsize=4)
-def _audit(
-    path: Path, _state: Hashable, choice: QrelsChoice, question: Question, relevant_from: int
-) -> Audit:
-    with Store.open(path) as store:
-        stored = runs.listing(store)
-        evaluation = scores.evaluation(store, choice, Method(relevant_from))
-        if not evaluation.runs or not evaluation.topics:
-            raise NotFoundError(
-                "there is nothing to audit yet; add runs, pool them and judge some of the pool"
-            )
-        known = Known()
-        known.update(store)
-        grades = qrels.resolved(store, choice).to_dict()
-        pooled = {topic: dict.fromkeys(known.grades[topic]) | grades[topic] for topic in grades}
-        candidates = planning.candidates(store, stored, DEFAULT_CANDIDATES)
-        suggestions = best_next(candidates, pooled, relevant_from, question.next)
-        teams = {run.name: run.team for run in stored}
-        found = Audit.of(evaluation.graded, teams, suggestions, question)
-        unfinished = 0 if choice.release else _unfinished(store)
-        return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
+def _audit(store: Store, choice: QrelsChoice, question: Question, relevant_from: int) -> Audit:
+    evaluation = scores.evaluation(store, choice, Method(relevant_from))
+    if not evaluation.runs or not evaluation.topics:
+        raise NotFoundError(
+            "there is nothing to audit yet; add runs, pool them and judge some of the pool"
+        )
+    asked = (choice, relevant_from, question.next)
+    suggestions = kept_for(store).get(
+        "next judgments", (state(store), asked), lambda: _suggestions(store, *asked)
+    )
+    teams = {run.name: run.team for run in runs.listing(store, with_withdrawn=True)}
+    found = Audit.of(evaluation.graded, teams, suggestions, question)
+    unfinished = 0 if choice.release else _unfinished(store)
+    return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
+
+
+def _suggestions(
+    store: Store, choice: QrelsChoice, relevant_from: int, count: int
+) -> list[Suggestion]:
+    known = Known()
+    known.update(store)
+    grades = qrels.resolved(store, choice).to_dict()
+    pooled = {topic: dict.fromkeys(known.grades[topic]) | grades[topic] for topic in grades}
+    candidates = planning.candidates(store, runs.listing(store), DEFAULT_CANDIDATES)
+    return best_next(candidates, pooled, relevant_from, count)
 
 
 def _unfinished(store: Store) -> int:

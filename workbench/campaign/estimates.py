@@ -2,16 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign import pairs, qrels, runs, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Row, Store
+from workbench.campaign.topic_grades import kept_for
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.formats.sampled import format_sampled
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
@@ -46,18 +45,23 @@ _UNGRADED = """
 def estimates(
     store: Store,
     choice: QrelsChoice = OFFICIAL,
-    cutoffs: Iterable[int] = (),
+    cutoffs: Sequence[int] = (),
     relevant_from: int | None = None,
 ) -> Estimates:
     """For every run that stands. A NotFoundError means that no sample stands."""
     level = relevant_from or qrels.scale_of(store, choice).relevant_from
-    return _estimates(store.path.resolve(), state(store), choice, tuple(cutoffs), level)
+
+    def work_out() -> Estimates:
+        found = _judged_sample(store, choice).estimates(runs.load(store), level, cutoffs)
+        return replace(found, remarks=(*found.remarks, *qrels.remarks(store, choice)))
+
+    return kept_for(store).get("estimates", (state(store), choice, tuple(cutoffs), level), work_out)
 
 
 def state(store: Store) -> Hashable:
     """Changes whenever the runs, the pool, the judgments or the settings do."""
     revisions = tuple(qrels.revisions(store).items())
-    return store.secret_key, revisions, tuple(runs.listing(store)), store.settings
+    return revisions, tuple(runs.listing(store)), store.settings
 
 
 def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = False) -> str:
@@ -73,16 +77,6 @@ def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = F
 
 def has_sample(store: Store) -> bool:
     return any(not step["withdrawn"] for step in _sample_steps(store))
-
-
-@lru_cache(maxsize=4)
-def _estimates(
-    path: Path, _state: Hashable, choice: QrelsChoice, cutoffs: tuple[int, ...], relevant_from: int
-) -> Estimates:
-    with Store.open(path) as store:
-        judged = _judged_sample(store, choice)
-        found = judged.estimates(runs.load(store), relevant_from, cutoffs)
-        return replace(found, remarks=(*found.remarks, *qrels.remarks(store, choice)))
 
 
 def _sample_steps(store: Store) -> list[Row]:
@@ -111,12 +105,11 @@ def _judged_sample(store: Store, choice: QrelsChoice) -> JudgedSample:
         (step["id"],),
     )
     drawn = [Stratum(row[0], row[1], json.loads(row[2]), json.loads(row[3])) for row in rows]
-    dropped = topics.dropped_ids(store) & {one.topic for one in drawn}
+    dropped = topics.dropped_ids(store)
     strata = [one for one in drawn if one.topic not in dropped]
     if not strata:
         raise WorkbenchError("every topic of the sample is dropped; bring some back")
-    remarks = (f"Dropped topics are left out: {some(sorted(dropped))}.",) if dropped else ()
-    sample = Sample(strata, json.loads(step["settings"])["candidates"], remarks)
+    sample = Sample(strata, json.loads(step["settings"])["candidates"])
     grades = qrels.resolved(store, choice)
     _require_finished(store, step["id"], sample, grades)
     return JudgedSample.of(sample, grades)

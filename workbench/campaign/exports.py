@@ -6,14 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.campaign import qrels
+from workbench.campaign import estimates, qrels
 from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.formats.qrels import format_qrels
 from workbench.tables import Table
 
-QRELS_LAYOUTS = {"trec": "TREC's four columns", "tsv": "BEIR's TSV", "json": "ranx's JSON"}
+QRELS_LAYOUTS = {
+    "trec": "TREC's four columns",
+    "tsv": "BEIR's TSV",
+    "json": "ranx's JSON",
+    "sampled": "NIST's five columns for a sample",
+}
 TABLE_FORMATS = {
     "tsv": Table.to_tsv,
     # Without a byte-order mark, Excel reads a CSV in the locale's encoding and garbles Hangul.
@@ -39,6 +44,10 @@ def qrels_file(
     binary: bool = False,
     file_name: str | None = None,
 ) -> Exported:
+    if layout == "sampled":
+        return Exported(
+            estimates.sampled_qrels(store, choice, binary), qrels.remarks(store, choice)
+        )
     resolved = qrels.resolved(store, choice)
     relevant_from = qrels.scale_of(store, choice).relevant_from
     if binary:

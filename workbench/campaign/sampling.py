@@ -5,16 +5,18 @@ from workbench.campaign.store import Store
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE, Stratum, draw_sample
 
+_ON_TOP = "To stay random, a sample has its whole budget, whatever is in the pool already."
+
 
 def step(store: Store, recipe: Recipe) -> pool.Step:
-    """The draw ignores what is pooled or judged already, which is what keeps it random."""
     seed = store.settings.seed if recipe.seed is None else recipe.seed
     stored = planning.runs_to_pool(store, recipe.per_team)
     candidates = planning.candidates(store, stored, recipe.reach)
     sample = draw_sample(candidates, recipe.budget, recipe.depth, seed)
     settings = recipe._replace(seed=seed, candidates=sample.candidates)._asdict()
     del settings["strategy"]
-    return pool.Step(SAMPLE, settings, list(map(_pick, sample.strata)), remarks=sample.remarks)
+    remarks = [*sample.remarks, *[_ON_TOP] * bool(pool.size(store))]
+    return pool.Step(SAMPLE, settings, list(map(_pick, sample.strata)), remarks=remarks)
 
 
 def _pick(stratum: Stratum) -> pool.Pick:

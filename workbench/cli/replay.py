@@ -2,12 +2,14 @@ import click
 
 from workbench.analysis import yardstick
 from workbench.analysis.replay_files import read_replayer
+from workbench.analysis.sample_replay import SampleReplayer
 from workbench.cli.options import format_option, read_options, relevant_from_option, teams_option
 from workbench.cli.output import print_table, progress, remark, write_output
 from workbench.formats.options import ReadOptions
 from workbench.formats.pools import format_pool
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.registry import STRATEGIES, strategy_named
+from workbench.pooling.sample import SAMPLE
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -15,7 +17,9 @@ _POSITIVE = click.IntRange(min=1)
 @click.command()
 @click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
 @click.option("--qrels", "qrels_file", required=True, metavar="FILE", help="The known grades.")
-@click.option("--strategy", default="depth", metavar="S", help=f"One of {', '.join(STRATEGIES)}.")
+@click.option(
+    "--strategy", default="depth", metavar="S", help=f"One of {', '.join([*STRATEGIES, SAMPLE])}."
+)
 @click.option("--budget", type=_POSITIVE, required=True, metavar="N", help="Judgments a topic.")
 @click.option("--depth", type=_POSITIVE, metavar="K", help="Judge every run's top K first.")
 @click.option(
@@ -26,6 +30,7 @@ _POSITIVE = click.IntRange(min=1)
     metavar="N",
     help="Cut every run to its top N.",
 )
+@click.option("--seed", type=int, default=0, metavar="N", help="For a sample.")
 @click.option("--trace", metavar="FILE", help="Write topic<TAB>document lines in the order judged.")
 @click.option(
     "--fairness",
@@ -43,6 +48,7 @@ def replay(
     budget: int,
     depth: int | None,
     candidates: int,
+    seed: int,
     trace: str | None,
     fairness: bool,
     relevant_from: int | None,
@@ -57,7 +63,9 @@ def replay(
     """
     if fairness and trace:
         raise click.UsageError("--fairness plays many replays, so it has no one --trace")
-    kind, depth = strategy_named(strategy), depth or 0
+    if fairness and strategy == SAMPLE:
+        raise click.UsageError("a sample gives no estimates for runs left out; drop --fairness")
+    kind, depth = None if strategy == SAMPLE else strategy_named(strategy), depth or 0
     replayer, teams = read_replayer(
         run_paths,
         qrels_file,
@@ -68,6 +76,9 @@ def replay(
     )
     if replayer.other_topics:
         remark(f"Topics left out because the qrels lack them: {len(replayer.other_topics):,}.")
+    if kind is None:
+        _replay_sample(SampleReplayer(replayer), budget, depth, seed, trace, output_format)
+        return
     if fairness:
         with progress("Leaving each team out") as advance:
             drops = yardstick.drops_when_left_out(
@@ -83,3 +94,19 @@ def replay(
         print_table(yardstick.progress_table(played, budget), output_format)
     if teams_file:
         remark(yardstick.most_underrated(played, teams, budget))
+
+
+def _replay_sample(
+    sampler: SampleReplayer,
+    budget: int,
+    depth: int,
+    seed: int,
+    trace: str | None,
+    output_format: str,
+) -> None:
+    sample = sampler.draw(budget, depth, seed)
+    if trace:
+        in_turn = ((one.topic, document) for one in sample.strata for document in one.drawn)
+        write_output([format_pool(in_turn)], trace)
+    if trace != "-":
+        print_table(sampler.table(sample), output_format)

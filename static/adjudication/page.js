@@ -35,7 +35,7 @@ function draw() {
 
 function showItem(item) {
   shown = item;
-  byId("note").value = item?.judgment?.note ?? "";
+  byId("note").value = item?.draftNote ?? item?.judgment?.note ?? "";
   byId("note-row").hidden = !byId("note").value;
   if (!item) return;
   showTopic(item.topic_id, item.topic);
@@ -119,6 +119,7 @@ for (const [grade, button] of gradeButtons) {
   // A double click is one decision, not two.
   button.addEventListener("click", (event) => event.detail < 2 && act(decide, `${describe({ grade })}.`));
 }
+byId("note").addEventListener("input", () => shown && (shown.draftNote = byId("note").value));
 listenForKeys();
 act(() => docket.restart());
 

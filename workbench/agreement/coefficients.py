@@ -20,7 +20,7 @@ Figure = float | Undefined
 Distance = Literal["nominal", "ordinal"]
 
 NO_OVERLAP = Undefined("no pair has grades from two assessors")
-NO_VARIETY = Undefined("all the grades compared are the same, so chance would agree as well")
+NO_VARIETY = Undefined("kappa and alpha cannot allow for chance where all the grades are the same")
 
 
 def shared(counts: Indices) -> Indices:
@@ -44,8 +44,8 @@ def fleiss_kappa(counts: Indices) -> Figure:
     sizes = counts.sum(axis=1)
     if sizes.min() != sizes.max():
         return Undefined(
-            f"it needs the same number of grades for each pair, and these have {sizes.min()} to "
-            f"{sizes.max()}; alpha allows for that"
+            "Fleiss’ kappa needs the same number of grades for each pair, and these have "
+            f"{sizes.min()} to {sizes.max()}; alpha allows for that"
         )
     expected = float(((counts.sum(axis=0) / counts.sum()) ** 2).sum())
     return NO_VARIETY if expected == 1 else (observed - expected) / (1 - expected)
@@ -68,7 +68,7 @@ def alpha_interval(counts: Indices, distance: Distance, seed: int) -> tuple[Figu
     # Pairs with the same counts are interchangeable, and there are few kinds of them.
     kinds, pairs = np.unique(counts, axis=0, return_counts=True)
     if len(kinds) == 1:
-        no_spread = Undefined("every pair has the same grades, so resampling shows no spread")
+        no_spread = Undefined("there is no interval where every pair has the same set of grades")
         return no_spread, no_spread
     random = np.random.default_rng(seed % 2**64)
     batches = np.array_split(np.arange(RESAMPLES), 1 + RESAMPLES * len(kinds) // _CELLS_AT_ONCE)

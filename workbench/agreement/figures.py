@@ -20,9 +20,9 @@ BINARY = "_binary"
 MOST_OVERLAPS = 200
 Row = dict[str, str | int | Figure]
 
-_ALONE = Undefined("nobody else graded any of the assessor's pairs")
-_UNTIMED = Undefined("the assessor's judgments came without the time spent on them")
-_UNCHECKED = Undefined("the assessor has graded no pair with a known grade")
+_ALONE = Undefined("agreement and leniency need a pair that someone else has graded too")
+_UNTIMED = Undefined("pace needs the time spent, and these judgments came without it")
+_UNCHECKED = Undefined("accuracy needs a judgment of a pair with a known grade")
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None =
     elif len(both) > MOST_OVERLAPS:
         notes = [
             f"Of {len(both):,} combinations of two assessors, only the {MOST_OVERLAPS} that share "
-            "most pairs are compared; name an assessor to see all of theirs."
+            "most pairs are compared; choose an assessor to see all of theirs."
         ]
         both = both[:MOST_OVERLAPS]
     rows = [

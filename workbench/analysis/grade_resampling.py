@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.agreement.coefficients import Figure, Undefined
+from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Row
+from workbench.analysis.run_ranks import kendall_tau, ranks_by
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Indices, Values
 from workbench.scoring.measures import Measure
 
 DRAWS = 200
-_ALL_TIED = Undefined("it needs two runs whose scores differ")
+_ALL_TIED = Undefined("Kendall’s tau needs two runs whose scores differ")
 
 
 class OpenPair(NamedTuple):
@@ -52,17 +54,13 @@ class Resampled:
         return sorted(map(RankRange, self.runs, *columns), key=lambda row: (row.rank, row.run))
 
     def summary(self) -> Row:
-        taus = _kendall_taus(self.official, self.drawn)
-
-        def of_taus(summarise: Callable[[Values], np.floating]) -> Figure:
-            return float(summarise(taus)) if len(taus) else _ALL_TIED
-
-        stays_best = (_ranks(self.drawn) == 1) & (_ranks(self.official[None]) == 1)
+        official, drawn = ranks_by(self.official), _ranks(self.drawn)
+        taus = [tau for ranks in drawn if (tau := kendall_tau(official, ranks)) is not None]
         return {
-            "draws": len(self.drawn),
-            "tau_mean": of_taus(np.mean),
-            "tau_lowest": of_taus(np.min),
-            "same_best_run": float(stays_best.any(axis=1).mean()),
+            "draws": len(drawn),
+            "tau_mean": fmean(taus) if taus else _ALL_TIED,
+            "tau_lowest": min(taus) if taus else _ALL_TIED,
+            "same_best_run": float(((drawn == 1) & (official == 1)).any(axis=1).mean()),
         }
 
 
@@ -89,17 +87,4 @@ def resample(
 
 
 def _ranks(scores: Values) -> Indices:
-    """Rounded, so that scores which differ only by the order of adding tie."""
-    worse = -scores.round(12)
-    return np.array([np.searchsorted(np.sort(row), row) + 1 for row in worse])
-
-
-def _kendall_taus(official: Values, drawn: Values) -> Values:
-    """Kendall's tau-b for each draw that has one."""
-    first, second = np.triu_indices(len(official), 1)
-    before, *after = (
-        np.sign(row[first] - row[second]) for row in _ranks(np.vstack([official, drawn]))
-    )
-    untied = np.array([np.count_nonzero(one) for one in after]) * np.count_nonzero(before)
-    agreeing = np.array([before @ one for one in after])
-    return np.asarray(agreeing[untied > 0] / np.sqrt(untied[untied > 0]))
+    return np.array([ranks_by(row) for row in scores])

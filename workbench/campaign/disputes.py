@@ -60,7 +60,7 @@ class Stability(NamedTuple):
             return ""
         return (
             f"Of the {self.judged:,} judged pairs, {self.judged - self.shared:,} have no second "
-            "grade. They cannot vary here, though another assessor might have graded them otherwise."
+            "grade. They cannot vary here, though another assessor might have disagreed."
         )
 
 

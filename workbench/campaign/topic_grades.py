@@ -35,6 +35,7 @@ class TopicGrades:
     """Its mappings are by document id. It is equal only to itself, so it can serve as a basis."""
 
     id: str
+    revision: int
     standings: dict[str, Standing]
     official: dict[str, int]  # in the order of the qrels
     copies: dict[str, list[str]]  # the identical documents that carry a document's grade
@@ -71,8 +72,7 @@ def snapshot(store: Store) -> Iterator[tuple[TopicGrades, ...]]:
         store.execute("BEGIN")
         try:
             if not store.value("SELECT 1 FROM topics WHERE stale"):
-                kept, revisions = kept_for(store), sorted(qrels.revisions(store).items())
-                yield tuple(_of_topic(store, kept, *topic) for topic in revisions)
+                yield _topics(store)
                 return
         finally:
             store.execute("ROLLBACK")
@@ -83,28 +83,37 @@ def current(store: Store) -> tuple[TopicGrades, ...]:
         return topics
 
 
-def _of_topic(store: Store, kept: Kept, topic_id: str, revision: int) -> TopicGrades:
-    return kept.get(("topic", topic_id), revision, lambda: _read(store, topic_id))
+def _topics(store: Store) -> tuple[TopicGrades, ...]:
+    revisions = qrels.revisions(store)
+    shared: dict[str, TopicGrades] = kept_for(store).get("topics", None, dict)
+    held = dict(shared)  # another thread may be at another moment
+    changed = [id for id in revisions if id not in held or held[id].revision != revisions[id]]
+    if changed:
+        official, copies = qrels.official(store, changed).to_dict(), _copies(store)
+        for id in changed:
+            held[id] = shared[id] = _read(
+                store, id, revisions[id], official.get(id, {}), copies[id]
+            )
+    return tuple(held[id] for id in sorted(revisions))
 
 
-def _read(store: Store, topic_id: str) -> TopicGrades:
-    standings = {pair[1]: one for pair, one in topic_standings(store, topic_id).items()}
-    topic = TopicGrades(topic_id, standings, {}, defaultdict(list), {}, [])
-    for doc_id, grade, copy_of, known, unjudgeable in store.execute(
-        "SELECT doc_id, grade, copy_of, known_grade, unjudgeable FROM pairs WHERE topic_id = ? "
-        "AND (unjudgeable OR coalesce(grade, known_grade) NOT NULL) "
-        "ORDER BY doc_id",
-        (topic_id,),
-    ):
-        if grade is not None:
-            topic.official[doc_id] = grade
-            if copy_of is not None:
-                topic.copies[copy_of].append(doc_id)
-        elif unjudgeable:
-            topic.unjudgeable.append(doc_id)
-        if known is not None:
-            topic.known[doc_id] = known
-    return topic
+def _copies(store: Store) -> dict[str, dict[str, list[str]]]:
+    copies: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for topic_id, doc_id, original in qrels.copies(store):
+        copies[topic_id].setdefault(original, []).append(doc_id)
+    return copies
+
+
+def _read(
+    store: Store, id: str, revision: int, official: dict[str, int], copies: dict[str, list[str]]
+) -> TopicGrades:
+    standings = {pair[1]: one for pair, one in topic_standings(store, id).items()}
+    known = store.rows("SELECT doc_id, grade FROM known_grades WHERE topic_id = ?", (id,))
+    unjudgeable = store.column(
+        "SELECT doc_id FROM pairs WHERE topic_id = ? AND unjudgeable ORDER BY doc_id", (id,)
+    )
+    known_grades = {row["doc_id"]: row["grade"] for row in known}
+    return TopicGrades(id, revision, standings, official, copies, known_grades, unjudgeable)
 
 
 @lru_cache(maxsize=2)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from workbench.agreement import figures
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Figures
-from workbench.campaign import agreement, disputes, runs
+from workbench.campaign import agreement, disputes, runs, topics
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.web.access import for_coordinators
@@ -17,7 +17,6 @@ from workbench.web.connections import current_store
 from workbench.web.paging import paginate
 
 blueprint = Blueprint("agreement", __name__, url_prefix="/agreement")
-blueprint.add_app_template_test(lambda cell: isinstance(cell, Undefined), "undefined_figure")
 
 # The column that orders each table at first; a minus sign puts the greatest first.
 _USUAL_ORDER = {
@@ -90,6 +89,16 @@ def ranks() -> ResponseReturnValue:
     return render_template(
         "agreement/ranks.html", found=found, measure=measure, ranges=ranges, chart=chart
     )
+
+
+@blueprint.app_template_test()
+def undefined_figure(cell: object) -> bool:
+    return isinstance(cell, Undefined)
+
+
+@blueprint.app_template_global()
+def topic_title(topic_id: str) -> str:
+    return topics.get(current_store(), topic_id).title
 
 
 def _ordered(found: Figures, order: str) -> Figures:

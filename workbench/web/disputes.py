@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import disputes, documents, topics
+from workbench.campaign import disputes, documents
 from workbench.campaign.disputes import Dispute, Kind
 from workbench.errors import WorkbenchError
 from workbench.records import Judgment
@@ -32,7 +32,6 @@ def page() -> ResponseReturnValue:
         measure=disputes.measure_named(request.args.get("measure")),
         counts=disputes.counts(store),
         page=shown,
-        topics={one.topic_id: topics.get(store, one.topic_id) for one in shown.rows},
         documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
     )
 

@@ -1,0 +1,78 @@
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.fixture
+def sitting(pooled, client, serve, invite, visit):
+    """A coordinator's page on three disputes, all loaded, and its server."""
+    pooled("--scale graded --overlap 2", topics=1)
+    ann, bob = client("ann"), client("bob")
+    for number in (1, 2, 3):
+        ann.judge(("t1", f"t1-d{number}"), 2, note="<i>on point</i>", evidence="Text of")
+        bob.judge(("t1", f"t1-d{number}"), 0)
+    server = serve()
+    page = visit(server, invite("boss", "coordinator"))
+    page.goto(f"{server.url}/disputes")
+    with page.expect_response("**/api/dispute?*t1-d3*") as last:
+        page.get_by_role("link", name="Adjudicate by keyboard").click()
+    last.value.finished()
+    return page, server
+
+
+def press(page, key, on):
+    expect(page.locator("#document-body .document-id")).to_have_text(on)
+    page.keyboard.press(key)
+
+
+def decided(page, rows):
+    expect(page.locator("#save-state")).to_have_text("All saved")
+    return {row["document"]: row["grade"] for row in rows("disputes --show decided")}
+
+
+def test_deciding_skipping_and_undoing_by_keyboard(sitting, rows):
+    page, _ = sitting
+    expect(page.locator("#answers li").first).to_contain_text("2 Highly relevant<i>on point</i>")
+    expect(page.locator("#document-body mark.evidence")).to_have_text("Text of")
+    press(page, "3", on="t1-d1")
+    press(page, "ArrowRight", on="t1-d2")
+    press(page, "0", on="t1-d3")
+    expect(page.locator("#pause-reason")).to_contain_text("You left 1 pair unchanged")
+    page.keyboard.press("u")
+    assert decided(page, rows) == {"t1-d1": 3}
+    press(page, "n", on="t1-d3")
+    page.keyboard.type("2 words\n")
+    page.keyboard.press("ArrowLeft")
+    press(page, "ArrowRight", on="t1-d2")
+    expect(page.locator("#note")).to_have_value("2 words")
+    press(page, "1", on="t1-d3")
+    page.keyboard.press("m")
+    press(page, "2", on="t1-d2")
+    assert decided(page, rows) == {"t1-d1": 3, "t1-d2": 2, "t1-d3": 1}
+
+
+def test_revisiting_a_decision(sitting, cli, rows):
+    page, server = sitting
+    cli("disputes --decide t1 t1-d2 1 --note 'on balance'")
+    page.goto(f"{server.url}/disputes?show=decided")
+    page.get_by_role("link", name="Text of t1-d2").click()
+    expect(page.locator("#decided")).to_contain_text("Decided by coordinator: 1 Related")
+    expect(page.locator("#note")).to_have_value("on balance")
+    press(page, "3", on="t1-d2")
+    assert decided(page, rows) == {"t1-d2": 3}
+    page.keyboard.press("u")
+    assert decided(page, rows) == {"t1-d2": 1}
+    press(page, "x", on="t1-d2")
+    assert decided(page, rows) == {}
+
+
+def test_decisions_outlast_a_dropped_server(sitting, rows):
+    page, server = sitting
+    server.kill()
+    press(page, "1", on="t1-d1")
+    press(page, "2", on="t1-d2")
+    expect(page.locator("#save-state")).to_have_text("2 unsaved")
+    server.start()
+    page.on("dialog", lambda leaving: leaving.accept())
+    page.reload()
+    expect(page.locator("#progress-text")).to_have_text("0 of 1 pair decided")
+    assert decided(page, rows) == {"t1-d1": 1, "t1-d2": 2}

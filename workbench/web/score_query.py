@@ -39,7 +39,8 @@ class ScoreQuery:
         measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
         if len(measures) > _MOST_MEASURES:
             raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")
-        choice, method = _choice(), scores.with_scale(current_store(), _method())
+        choice = _choice()
+        method = scores.with_scale(current_store(), _method(), choice)
         evaluation = scores.evaluation(current_store(), choice, method)
         usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
         measures = measures or usual
@@ -81,8 +82,11 @@ def is_on(name: str) -> bool:
 
 
 def _choice() -> QrelsChoice:
+    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
+    if release:  # it keeps the rule that it was frozen with, so the form hides the others
+        return QrelsChoice(release=release, residual=residual)
     rule = request.args.get("resolve") or OFFICIAL.rule
-    return QrelsChoice(rule=rule, with_models=is_on("with_models"))
+    return QrelsChoice(rule, is_on("with_models"), residual=residual)
 
 
 def _method() -> Method:
@@ -90,6 +94,8 @@ def _method() -> Method:
     recall = request.args.get("recall")
     consensus = _number("consensus") if recall in (None, "consensus") else None
     reference = request.args.getlist("reference") if recall in (None, "reference") else []
+    if recall == "reference" and not reference:
+        raise WorkbenchError("relative recall needs reference runs; go back and choose one or more")
     return Method(
         relevant_from=None if consensus else _number("relevant_from"),
         version=_number("trec_eval") or Method.version,

@@ -7,7 +7,7 @@ import numpy as np
 from flask import Blueprint, Response, render_template, request
 
 from workbench.agreement.rules import RULES
-from workbench.campaign import people, qrels, runs, scores, topics
+from workbench.campaign import exports, people, qrels, releases, runs, scores, topics
 from workbench.campaign.people import Role
 from workbench.errors import NotFoundError, quoted
 from workbench.records import Topic
@@ -84,7 +84,7 @@ def ranking() -> str:
     alone = query.evaluation.select([name])
     if topic_id not in alone.topics:
         raise NotFoundError(f"the topic {quoted(topic_id)} is not scored; choose another")
-    index, scale = alone.topics.index(topic_id), store.settings.scale
+    index, scale = alone.topics.index(topic_id), qrels.scale_of(store, query.choice)
     page = paginate(range(1, alone.graded.join.lengths[0, index] + 1), size=50)
     return _page(
         "ranking",
@@ -133,8 +133,7 @@ def compare() -> str:
 @blueprint.get("/leaderboard/scores.csv")
 @for_coordinators
 def scores_file() -> Response:
-    # Without the byte-order mark, Excel misreads names in other scripts.
-    return _download("\ufeff" + _rows().to_csv(), "text/csv")
+    return _download(exports.table_file(_rows(), "csv"), "text/csv")
 
 
 @blueprint.get("/curves/curves.svg")
@@ -194,6 +193,7 @@ def _page(name: str, query: ScoreQuery, **context: Any) -> str:
         query=query,
         found=query.evaluation,
         rules=RULES,
+        releases=[release.name for release in releases.listing(current_store())],
         assessors={qrels.ASSESSOR_RULE + name: name for name in assessors},
         definitions=DEFINITIONS.values(),
         **context,

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.analysis.replay import Replay, Replayer
 from workbench.pooling.strategy import Strategy
 from workbench.scoring.join import Indices, Mask
-from workbench.tables import Table
+from workbench.tables import Cell, Table
 
 STEP = 5
 FULL_BUDGET = 300
@@ -93,7 +93,7 @@ def drops_when_left_out(
 
 
 def fairness_table(drops: Mapping[str, Sequence[int]], budgets: Sequence[int]) -> Table:
-    rows = [[team, *each] for team, each in sorted(drops.items())]
+    rows: list[list[Cell]] = [[team, *each] for team, each in sorted(drops.items())]
     means = np.mean(list(drops.values()), axis=0)
     average = ", ".join(f"{mean:.2f} at {b}" for b, mean in zip(budgets, means, strict=True))
     note = f"The most places that a team's run loses when the team is left out. Mean: {average}."

@@ -18,8 +18,6 @@ def expected_ap(
     precision = (1 + topic.sum_above(chance)) / topic.rank
     relevant = chances.sum()
     ap = topic.sum_by_run(chance * precision) / max(relevant, 1)
-    if not len(numbers):
-        return ap, np.zeros((0, topic.run_count))
     # A relevant document adds its own precision, and lifts that of the relevant ones below it.
     lift = chance / topic.rank
     lift_below = topic.sum_by_run(lift)[topic.run] - topic.sum_above(lift) - lift

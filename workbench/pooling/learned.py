@@ -16,9 +16,10 @@ from workbench.pooling.relevance import RelevanceModel
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
 SHORTLIST = 60
-CLOSENESS = 0.4  # how near two runs are to count as close, in standard deviations of the runs' AP
+CLOSENESS = 3.0  # how near two runs are to count as close, in standard deviations of their gap
 DOUBT_WEIGHT = 1.0
 BIAS_WEIGHT = 1.0
+LEAST_USE = 0.1  # of a relevant document, even one that would mislead for now
 
 _NEGLIGIBLE = 1e-12
 
@@ -36,12 +37,15 @@ class Outlook(NamedTuple):
     @classmethod
     def of(cls, state: TopicState, chances: Floats, count: int) -> "Outlook":
         topic = state.candidates
-        shortlist = np.zeros(0, dtype=np.intp)
-        if count:
-            shortlist = state.best(chances * topic.best_rank**-0.25, max(SHORTLIST, 2 * count))
+        shortlist = state.best(chances * topic.best_rank**-0.25, max(SHORTLIST, 2 * count))
         # A pair that is waiting for its grade already counts, by its chance.
         now = expected_ap(topic, chances * state.pooled, shortlist)
         return cls(shortlist, chances[shortlist], *now, *expected_ap(topic, chances, shortlist))
+
+    def covariance(self) -> Floats:
+        """Of the runs' final AP, as far as it hangs on the shortlist."""
+        spread = self.change_final * np.sqrt(self.chances * (1 - self.chances))[:, None]
+        return np.asarray(spread.T @ spread)
 
 
 class Learned(Strategy):
@@ -77,19 +81,20 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
         scale = final.std() / now.std()
         bias = final - scale * now
 
-    close = _close_pairs(final)
+    close = _close_pairs(final, sum((o.covariance() for o in outlooks.values()), np.zeros((1, 1))))
     lists = {topic: outlook for topic, outlook in outlooks.items() if len(outlook.shortlist)}
     pulls = {topic: scale * outlook.change_now @ close for topic, outlook in lists.items()}
     stakes = {topic: (pulls[topic] * lists[topic].change_final).sum(axis=1) for topic in lists}
     usual_stake = sum(np.abs(stake).mean() / len(stakes) for stake in stakes.values()) + _NEGLIGIBLE
 
     picks: dict[str, list[int]] = {}
-    for topic, outlook in lists.items():
+    for topic in filter(lists.__contains__, wanted):
+        outlook = lists[topic]
         doubt = DOUBT_WEIGHT * stakes[topic] * (1 - outlook.chances)
         rows: list[int] = []
         for _ in range(min(wanted[topic], len(outlook.shortlist))):
             repair = BIAS_WEIGHT * pulls[topic] @ bias
-            worth = outlook.chances * (1 + (doubt + repair) / usual_stake)
+            worth = outlook.chances * np.maximum(1 + (doubt + repair) / usual_stake, LEAST_USE)
             worth[rows] = -np.inf
             rows.append(row := int(worth.argmax()))
             bias -= scale * outlook.chances[row] * outlook.change_now[row]
@@ -97,8 +102,13 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
     return picks
 
 
-def _close_pairs(scores: Floats) -> Floats:
+def _close_pairs(scores: Floats, covariance: Floats) -> Floats:
     """The matrix M for which x·M·y sums (xi − xj)(yi − yj) over pairs of runs, by closeness."""
-    gaps = (scores[:, None] - scores) / (CLOSENESS * scores.std() + _NEGLIGIBLE)
-    closeness = np.exp(-(gaps**2) / 2)
+    own = np.diag(covariance)
+    variance = own[:, None] + own - 2 * covariance
+    # Without a floor, two runs that are nearly the same would take all the weight.
+    variance += 0.05 * variance.mean() + _NEGLIGIBLE
+    gaps = scores[:, None] - scores
+    closeness = np.exp(-(gaps**2) / (2 * CLOSENESS**2 * variance)) / variance
+    np.fill_diagonal(closeness, 0)
     return np.asarray(np.diag(closeness.sum(axis=1)) - closeness)

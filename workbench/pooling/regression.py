@@ -27,7 +27,7 @@ def logistic(log_odds: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
-def fit(topics: Sequence[Examples], steps: int = NEWTON_STEPS) -> tuple[Floats, list[Floats]]:
+def fit(topics: Sequence[Examples]) -> tuple[Floats, list[Floats]]:
     """The shared weights and each topic's own, with a standard normal prior on every weight.
 
     Each step is a weighted least-squares fit. A topic's own weights are eliminated from it one
@@ -37,7 +37,7 @@ def fit(topics: Sequence[Examples], steps: int = NEWTON_STEPS) -> tuple[Floats, 
     narrow = [_narrowed(topic.own) for topic in topics]
     # Starting near the targets keeps the first steps from overshooting.
     log_odds = [3 * topic.target - 1.5 for topic in topics]
-    for _ in range(steps):
+    for _ in range(NEWTON_STEPS):
         system, eliminated = np.eye(width + 1), []
         for topic, own, odds in zip(topics, narrow, log_odds, strict=True):
             chance = logistic(odds)
@@ -45,7 +45,8 @@ def fit(topics: Sequence[Examples], steps: int = NEWTON_STEPS) -> tuple[Floats, 
             aim = odds - topic.offset + (topic.target - chance) / curvature
             weight = curvature * topic.importance
             root = np.sqrt(weight)[:, None]
-            left, right = root * own, root * np.column_stack([topic.shared, aim])
+            left, right = root * own, np.column_stack([topic.shared, aim])
+            right *= root
             cross = left.T @ right
             solved = np.linalg.solve(left.T @ left + np.eye(own.shape[1]), cross)
             system += right.T @ right - cross.T @ solved

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.pooling.candidates import Candidates, TopicCandidates
 from workbench.pooling.regression import Examples, Floats, fit, logistic
@@ -13,7 +14,7 @@ from workbench.pooling.strategy import TopicState
 # Standard deviations of the weights before any grade is seen. docs/strategies.md has the method.
 SHARED_RUN_SPREAD = 3.9  # of all runs together, so that it suits any number of runs
 OWN_RUN_SPREAD = 1.6
-OWN_TRAIT_SPREADS = np.array([0.5, 0.45, 0.45])  # of the first traits; the others are only shared
+OWN_TRAIT_SPREADS = np.array([0.8, 0.3, 0.3])  # of the first traits; the others are only shared
 GRADE_EFFECT = 0.5
 
 _RANK_SCALES = (3, 10, 30)
@@ -23,7 +24,7 @@ class TopicFeatures:
     """A run's vote for a document falls with the logarithm of its rank. Traits sum the votes up."""
 
     def __init__(self, topic: TopicCandidates, depth: int, topics_with: Mapping[str, int]) -> None:
-        def vote(rank: np.ndarray) -> Floats:
+        def vote(rank: NDArray[np.int32]) -> Floats:
             return np.asarray(1 - np.log(rank) / np.log(5 * depth))
 
         self.topic = topic

@@ -24,7 +24,7 @@ def rows(result):
 
 
 @pytest.fixture
-def files(write):
+def one_run(write):
     write("q", QRELS)
     write("r", RUN)
 
@@ -76,7 +76,7 @@ def test_score_gives_the_same_figures_for_many_runs_at_once(cli, data):
         assert row["measure"] == "num_rel" or float(f"{value:.4f}") == float(row["value"]), row
 
 
-def test_a_missing_topic_is_refused_unless_counted_or_left_out(cli, files):
+def test_a_missing_topic_is_refused_unless_counted_or_left_out(cli, one_run):
     assert "topic 2" in cli("trec-eval -m map q r", fails=True).stderr
     assert rows(cli("trec-eval -m map --trec-eval 9 q r")) == [("map", "all", "0.1667")]
     first, mean = ("map", "1", "0.1667"), ("map", "all", "0.0833")
@@ -95,11 +95,11 @@ def test_a_missing_topic_is_refused_unless_counted_or_left_out(cli, files):
         ("-qn -m relstring --trec-eval 9", ("relstring", "1", "'-01'")),
     ],
 )
-def test_flags(cli, files, flags, line):
+def test_flags(cli, one_run, flags, line):
     assert rows(cli(f"trec-eval -c {flags} q r")) == [line]
 
 
-def test_runs_are_taken_as_leniently_as_trec_eval_takes_them(cli, files):
+def test_runs_are_taken_as_leniently_as_trec_eval_takes_them(cli, one_run):
     loose = "1 Q0 b first 1 tag and more\n1 Q0 a second 2 tag\n"
     result = cli("trec-eval -c -m runid -m P.1 q -", stdin=loose)
     assert rows(result) == [("runid", "all", "tag"), ("P_1", "all", "0.5000")]
@@ -117,5 +117,5 @@ def test_runs_are_taken_as_leniently_as_trec_eval_takes_them(cli, files):
         ("-m utility.1", "four numbers"),
     ],
 )
-def test_what_it_cannot_do_is_refused_clearly(cli, files, flags, message):
+def test_what_it_cannot_do_is_refused_clearly(cli, one_run, flags, message):
     assert message in cli(f"trec-eval -c {flags} q r", fails=True).stderr

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self, Unpack
 
-from workbench.api.functions import Scoring, as_method, scores_of
+from workbench.api.functions import Scoring, as_method, check_depth, scores_of
 from workbench.api.inputs import File
 from workbench.api.scores import Measures, Scores, as_measures
 from workbench.campaign import (
@@ -91,6 +91,7 @@ class Campaign:
 
     def pool(self, depth: int, *, dry_run: bool = False) -> pool.Extension:
         """Add each run's top `depth` to the pool."""
+        check_depth(depth)
         return pool.extend(self._store, pool.depth_step(self._store, depth), dry_run=dry_run)
 
     def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:

@@ -43,8 +43,7 @@ def read_qrels(path: File, options: ReadOptions = DEFAULTS) -> Qrels:
 
 def pool(runs: Runs, depth: int, *, options: ReadOptions = DEFAULTS) -> dict[str, list[str]]:
     """For each topic, the documents that any run has in its top `depth`, each once."""
-    if depth < 1:
-        raise WorkbenchError(f"the depth cannot be {depth}; give 1 or more")
+    check_depth(depth)
     tops = inputs.each_run(runs, lambda run: run.top(depth), options)
     return depth_pool((top for _, top in tops), depth).documents
 
@@ -79,6 +78,11 @@ def compare(
     found = inputs.evaluation(qrels, runs, as_method(scoring, options), teams, options)
     chosen = as_measures(measures)
     return compare_runs(found, chosen, baseline=baseline, permutations=permutations, seed=seed)
+
+
+def check_depth(depth: int) -> None:
+    if depth < 1:
+        raise WorkbenchError(f"the depth cannot be {depth}; give 1 or more")
 
 
 def scores_of(found: Evaluation, measures: Measures) -> Scores:

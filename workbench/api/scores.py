@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.scoring.plots import curves_file
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure, parse_measures
+from workbench.scoring.plots import curves_file
 from workbench.scoring.score_tables import leaderboard, score_rows
 from workbench.tables import Table
 

@@ -19,7 +19,9 @@ def precision(graded: Graded) -> Share:
     return Share(graded.found, graded.depth)
 
 
-@measure("SetP", "The share of the whole list that is relevant.", title="Precision", **_SHARE)
+@measure(
+    "SetP", "The share of the whole list that is relevant.", title="Full-list precision", **_SHARE
+)
 def set_precision(graded: Graded, *, relative: bool = False) -> Share:
     return relative_precision(graded) if relative else precision(graded)
 
@@ -27,7 +29,7 @@ def set_precision(graded: Graded, *, relative: bool = False) -> Share:
 @measure(
     "SetR",
     "The share of the known relevant documents in the whole list.",
-    title="Recall",
+    title="Full-list recall",
     **_RECALL,
 )
 @measure(
@@ -42,7 +44,10 @@ def recall(graded: Graded) -> Share:
 
 
 @measure(
-    "SetF", "The harmonic mean of the whole list's precision and recall.", title="F1", **_RECALL
+    "SetF",
+    "The harmonic mean of the whole list's precision and recall.",
+    title="Full-list F1",
+    **_RECALL,
 )
 @measure("F1", "The harmonic mean of precision and recall in the top k.", At.CUTOFF, **_RECALL)
 def f_measure(graded: Graded, *, beta: float = 1.0) -> Values:

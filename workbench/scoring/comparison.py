@@ -10,10 +10,10 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.scoring import significance
-from workbench.scoring.plots import difference_chart
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import Mark, to_latex
 from workbench.scoring.measures import Measure
+from workbench.scoring.plots import difference_chart
 from workbench.scoring.score_tables import compared_by_default
 from workbench.tables import Cell, Table
 

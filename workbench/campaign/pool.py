@@ -121,7 +121,6 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
                 created_at=time.time(),
             )
             add_picks(store, step_id, step.picks)
-            pairs.mark_stale(store, [reserve.topic_id for reserve in step.reserves])
             keep_reserves(store, step_id, step.reserves)
         pairs.catch_up(store)
     to_come = len(in_reserve - chosen)
@@ -142,6 +141,8 @@ def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
 
 def keep_reserves(store: Store, step_id: int, reserves: Sequence[Reserve]) -> None:
     """Inside a transaction. Each takes the place of the step's last one for its topic."""
+    new_topics = "INSERT OR IGNORE INTO topics (id) VALUES (?)"
+    store.execute_many(new_topics, [(one.topic_id,) for one in reserves])
     store.execute_many(
         "INSERT OR REPLACE INTO reserves VALUES (?, ?, ?, ?)",
         [(one.topic_id, step_id, one.goal, json.dumps(one.choices)) for one in reserves],
@@ -158,6 +159,14 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
         touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
         pairs.mark_stale(store, store.column(touched, (step_id,)))
     return abs(size(store) - before)
+
+
+def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
+    """`set_withdrawn`, with what it did in words."""
+    moved = set_withdrawn(store, step_id, withdrawn)
+    if withdrawn:
+        return f"Took {counted(moved, 'unjudged pair')} out of the pool."
+    return f"Put {counted(moved, 'pair')} back in the pool."
 
 
 def all_pairs(store: Store) -> list[Pair]:

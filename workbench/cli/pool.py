@@ -140,10 +140,7 @@ def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_f
     from workbench.campaign import pool
 
     store = open_campaign()
-    if withdraw is not None:
-        remark(
-            f"Took {pool.set_withdrawn(store, withdraw, True):,} unjudged pairs out of the pool."
-        )
-    if restore is not None:
-        remark(f"Put {pool.set_withdrawn(store, restore, False):,} pairs back in the pool.")
+    for step_id, withdrawn in ((withdraw, True), (restore, False)):
+        if step_id is not None:
+            remark(pool.withdraw_or_restore(store, step_id, withdrawn))
     print_table(pool.reasons(store) if why else pool.steps(store), output_format)

@@ -1,3 +1,5 @@
+import gc
+
 import click
 
 from workbench.agreement.figures import Figures
@@ -55,6 +57,9 @@ def agreement(
     ):
         if given and not applies:
             raise WorkbenchError(f"{option} does nothing here; use it with {use}")
+    # Searching the judgments for garbage, again and again as they load, took a third of the time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     if confusion:
         table = _confusion(confusion, other, binary)
     elif resamples:

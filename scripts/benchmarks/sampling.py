@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from scripts.benchmarks.pooling import CAMPAIGNS, Campaign, read
 from workbench.analysis.audit import Audit, Question
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.analysis.next_judgments import NEXT, best_next
@@ -21,6 +20,8 @@ from workbench.records import Pair
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join, Values
 from workbench.tables import Cell, Table
+
+from .pooling import CAMPAIGNS, Campaign, read
 
 REPLAYS = 200
 BUDGET = 100

@@ -14,6 +14,7 @@ from workbench.charts.ranges import Range, range_chart
 MOST_TEAMS = 15
 _NAMED_TOPICS = 5
 _MOST_CURVES = 100
+_MOST_BARS = 16
 _POINTS = 25
 
 TITLES = {
@@ -29,9 +30,9 @@ def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
     topics = sorted(audit.topics, key=lambda one: (-(one.missing or 0), -one.relevant))
     drawn = {"teams": _teams(audit), "found": _found(topics, topic)}
     if audit.missing:
-        bars = [Bar(one.topic, one.missing or 0) for one in topics]
+        bars = [Bar(one.topic, one.missing or 0) for one in topics[:_MOST_BARS] if one.missing]
         axis = Axis("Missed, at least", whole=True)
-        drawn["missing"] = bar_chart(TITLES["missing"], bars, "Topics", axis)
+        drawn["missing"] = bar_chart(TITLES["missing"], bars, "Topics that miss most", axis)
     shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
     axis = Axis(f"Judged@{audit.question.cutoff}", 0, 1, percent=True)
     return drawn | {"runs": bar_chart(TITLES["runs"], shares, "Runs, least judged first", axis)}

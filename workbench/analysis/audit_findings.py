@@ -35,9 +35,9 @@ _VERDICTS = {
     Level.PROBLEM: "Not yet. Mend the problems below first.",
 }
 _FLAGS = {
-    NONE: "No relevant document, so every run scores zero",
-    TOO_FEW: f"Fewer than {FEWEST_RELEVANT} relevant, so one grade can swing a score",
-    TOO_DENSE: "Over a third of the judged documents relevant, so more were likely missed",
+    NONE: "With no relevant document, so that every run scores zero",
+    TOO_FEW: f"With fewer than {FEWEST_RELEVANT} relevant, so that one grade can swing a score",
+    TOO_DENSE: "With over a third of the judged documents relevant, a sign of many missed",
 }
 
 
@@ -59,10 +59,10 @@ def advice(audit: Audit) -> str:
     """On the next judgments."""
     if not audit.suggestions:
         return "Nothing is left to add: the runs' top results are all judged or in the pool."
-    most = ", ".join(f"{topic} ({count:,})" for topic, count in audit.next_by_topic.most_common(5))
+    most = ", ".join(f"{n:,} to topic {topic}" for topic, n in audit.next_by_topic.most_common(3))
     return (
         f"The next {len(audit.suggestions):,} would go to {len(audit.next_by_topic):,} of the "
-        f"{len(audit.topics):,} topics, most to {most}. A model of the grades so far expects "
+        f"{len(audit.topics):,} topics, led by {most}. A model of the grades so far expects "
         f"{_expected(audit):,} of them to be relevant; it tends to expect too many."
     )
 
@@ -103,7 +103,11 @@ def _fairness(audit: Audit) -> Finding:
 def _completeness(audit: Audit) -> Finding:
     question, expected = "Did the pool find the relevant documents?", _expected(audit)
     is_short = max(audit.missing or 0, expected) > MOST_MISSED * audit.relevant
-    answer = f"Not all. It found {audit.relevant:,}" if is_short else f"It found {audit.relevant:,}"
+    answer = (
+        f"Probably not all. It found {audit.relevant:,}"
+        if is_short
+        else f"It found {audit.relevant:,}"
+    )
     if audit.missing is None:
         answer += f". A lower bound on those missed needs {FEWEST_TEAMS} teams or more."
     elif audit.missing:
@@ -125,7 +129,7 @@ def _topics(audit: Audit) -> Finding:
     level, said = Level.GOOD, ["Yes. None has too few relevant documents, or too many."]
     if flagged:
         level = Level.PROBLEM if 2 * len(flagged) > total else Level.WARNING
-        said = [f"Not {len(flagged):,} of the {total:,}."]
+        said = [f"No, {len(flagged):,} of the {total:,} should be judged further or dropped."]
     for flag, meaning in _FLAGS.items():
         if named := [topic.topic for topic in flagged if topic.flag == flag]:
             said.append(f"{meaning}: {some(named)}.")

@@ -24,7 +24,10 @@ _NOT_A_CAMPAIGN = "this is not a campaign file; name the right one with --db"
 _STORAGE_FAULTS = {
     sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
     sqlite3.SQLITE_IOERR: "the disk refused to read or write; check that it has free space",
-    sqlite3.SQLITE_READONLY: "the file or its folder is read-only; allow writing to both",
+    sqlite3.SQLITE_READONLY: (
+        "the file or its folder is read-only; "
+        "allow writing to both, and to any -wal and -shm files beside it"
+    ),
     sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check who may read and write it",
     sqlite3.SQLITE_BUSY: "another program is holding the file; close it and try again",
     sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup",

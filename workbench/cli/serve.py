@@ -23,18 +23,24 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open
 @click.command()
 @click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
 @port_option
-@click.option("--url", help="The public URL that people will use. The campaign remembers it.")
+@click.option(
+    "--url", help='The public URL that people will use. The campaign remembers it; "" forgets it.'
+)
 @db_option
 def serve(host: str, port: int | None, url: str | None) -> None:
     """Serve the campaign's pages and API until interrupted."""
     with Store.open(campaign_path()) as store:
-        if url is not None:
-            configure.change(store, public_url=url)
-        if host not in (LOOPBACK, "localhost") and not store.settings.public_url:
+        public_url = store.settings.public_url if url is None else url
+        is_local = host in (LOOPBACK, "localhost")
+        if not (is_local or public_url):
             raise WorkbenchError(
                 "serving to a network needs the address that people will use; "
                 "add it like --url https://example.org/judging"
             )
+        if url is not None:
+            configure.change(store, public_url=url)
+    if not is_local and not public_url.lower().startswith("https:"):
+        remark("Without https, others on this network can read sign-in links and judgments.")
     run_server(campaign_path(), host, port, _print_coordinators_link)
 
 

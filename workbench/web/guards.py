@@ -1,11 +1,18 @@
 """What keeps other sites, and markup inside documents, from acting as the user."""
 
-from urllib.parse import urlsplit
+import logging
+import re
+import traceback
+from urllib.parse import SplitResult, urlsplit
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, current_app, request
+from werkzeug.exceptions import SecurityError
 
 from workbench.web.connections import current_store
 
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+_USUAL_PORTS = {"http": 80, "https": 443}
+_TOKEN = re.compile(r"(?<=/invitation/)\S+|\b[0-9a-f]{40}\b")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; img-src 'self'"
@@ -13,8 +20,22 @@ _POLICY = (
 
 
 def install(app: Flask) -> None:
+    app.before_request(_refuse_other_hosts)
     app.before_request(_refuse_cross_site)
     app.after_request(_add_headers)
+    # Both log the path of a request that fails.
+    for logger in (app.logger, logging.getLogger("waitress")):
+        logger.addFilter(_hide_tokens)
+
+
+def _refuse_other_hosts() -> None:
+    """Another site could point its own name at this address, and then read our pages.
+
+    Flask's TRUSTED_HOSTS cannot match an IPv6 address, or a name written with capitals.
+    """
+    host = _host(urlsplit(f"//{request.host}"))
+    if not host or host not in (*_LOOPBACK_HOSTS, _host(current_app.config["PUBLIC_URL"])):
+        raise SecurityError
 
 
 def _refuse_cross_site() -> None:
@@ -26,11 +47,30 @@ def _refuse_cross_site() -> None:
     else:
         # Browsers send Origin with every post. A request with neither header is a script's.
         origin = request.headers.get("Origin")
-        public = urlsplit(current_store().settings.public_url)
-        ours = [None, f"{request.scheme}://{request.host}", f"{public.scheme}://{public.netloc}"]
-        is_ours = origin in ours
+        ours = map(_origin, [urlsplit(request.host_url), current_app.config["PUBLIC_URL"]])
+        is_ours = origin is None or origin in ours
     if not is_ours:
         abort(403, "This request came from another site, so it was refused.")
+
+
+def _host(url: SplitResult) -> str:
+    """As a browser writes it."""
+    host = url.hostname or ""
+    return host if host.isascii() else host.encode("idna").decode()
+
+
+def _origin(url: SplitResult) -> str:
+    host = f"[{_host(url)}]" if ":" in _host(url) else _host(url)
+    port = "" if url.port in (None, _USUAL_PORTS.get(url.scheme)) else f":{url.port}"
+    return f"{url.scheme}://{host}{port}"
+
+
+def _hide_tokens(record: logging.LogRecord) -> bool:
+    message = record.getMessage()
+    if record.exc_info:
+        message += "\n" + "".join(traceback.format_exception(*record.exc_info)).rstrip()
+    record.msg, record.args, record.exc_info = _TOKEN.sub("TOKEN", message), None, None
+    return True
 
 
 def _add_headers(response: Response) -> Response:
@@ -40,7 +80,10 @@ def _add_headers(response: Response) -> Response:
         picture_hosts = "".join(f" https://{host} http://{host}" for host in hosts)
     response.headers["Content-Security-Policy"] = _POLICY + picture_hosts
     response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    # An error page at an invitation's address would name that address when fetching its styles.
+    holds_token = "/invitation/" in request.path
+    response.headers["Referrer-Policy"] = "no-referrer" if holds_token else "same-origin"
     if request.endpoint != "static":
         response.headers["Cache-Control"] = "no-store"
     return response

@@ -1,15 +1,17 @@
 """The application on waitress."""
 
+import errno
 import logging
+import os
 import signal
+import socket
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes
 
 from waitress.server import create_server
 
-from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.formats.source import MAX_UPLOAD
 from workbench.web import connections
@@ -23,34 +25,41 @@ _MOST_CONNECTIONS = 500
 
 def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> None:
     """Serve until interrupted. `on_ready` is given the port once it is listening."""
-    with Store.open(path) as store:
-        public_url = urlsplit(store.settings.public_url)
+    listener = _listen(host, port)
     app = create_app(path)
-    try:
-        server = create_server(
-            app,
-            host=host,
-            port=port,
-            threads=_THREADS,
-            connection_limit=_MOST_CONNECTIONS,
-            max_request_body_size=MAX_UPLOAD,
-            url_scheme=public_url.scheme or "http",
-            url_prefix=public_url.path,
-            ident="workbench",
-        )
-    except OSError as error:
-        raise WorkbenchError(
-            f"cannot listen on {host} port {port}: {error.strerror}; choose another with --port"
-        ) from error
-    except ValueError as error:
-        raise WorkbenchError(f"{host!r} is not this machine's address; check --host") from error
+    public_url = app.config["PUBLIC_URL"]
+    server = create_server(
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_MOST_CONNECTIONS,
+        max_request_body_size=MAX_UPLOAD,
+        url_scheme=public_url.scheme or "http",
+        url_prefix=unquote_to_bytes(public_url.path).decode("latin-1"),  # as WSGI holds paths
+        ident="workbench",
+    )
     # A short queue under load is normal, and waitress would warn of it on every request.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         with Refitter(path) as refitter:
             app.teardown_request(lambda _: refitter.wake())
-            on_ready(int(getattr(server, "effective_port", port)))
+            on_ready(listener.getsockname()[1])
             server.run()
     finally:
         connections.close_all(app)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Not left to waitress, whose socket would share a busy port on Windows without a word."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]"), port), family=family)
+    except (OSError, TypeError) as error:  # a name that cannot be encoded is a TypeError
+        code = getattr(error, "errno", None)
+        if code in (errno.EADDRINUSE, errno.EACCES):
+            raise WorkbenchError(
+                f"cannot listen on {host} port {port}: {os.strerror(code)}; "
+                "stop what is using it, or choose another with --port"
+            ) from error
+        raise WorkbenchError(f"{host!r} is not this machine's address; check --host") from error

@@ -1,6 +1,7 @@
 """Files for other tools."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ QRELS_LAYOUTS = {
     "json": "ranx's JSON",
     "sampled": "NIST's five columns for a sample",
 }
-TABLE_FORMATS = {
+TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
     "tsv": Table.to_tsv,
     # Without a byte-order mark, Excel reads a CSV in the locale's encoding and garbles Hangul.
     "csv": lambda table: "\ufeff" + table.to_csv(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -53,7 +52,7 @@ def page(problem: str = "") -> str:
 @for_coordinators
 def freeze() -> ResponseReturnValue:
     name = request.form.get("name", "").strip()
-    choice = QrelsChoice(request.form.get("rule", DEFAULT_RULE), "with_models" in request.form)
+    choice = QrelsChoice(request.form.get("resolve", DEFAULT_RULE), "with_models" in request.form)
     leave_out = set(request.form.getlist("leave_out"))
     if "leave_out_unfinished" in request.form:
         leave_out |= {topic.topic_id for topic in freezing.unfinished(current_store())}
@@ -173,14 +172,12 @@ def backup_file() -> Response:
 
 def _choice() -> QrelsChoice:
     """A team gets published releases only: the newest, unless it names another."""
-    given: dict[str, Any] = {
-        name: value for name in ("rule", "release", "residual") if (value := request.args.get(name))
-    }
+    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
     if current_person().role == Role.TEAM:
-        given["release"] = releases.published_named(current_store(), given.get("release")).name
-        if "residual" in given:
-            releases.published_named(current_store(), given["residual"])
-    return QrelsChoice(with_models=_flag("with_models"), **given)
+        release = releases.published_named(current_store(), release).name
+        residual = residual and releases.published_named(current_store(), residual).name
+    rule = request.args.get("resolve") or DEFAULT_RULE
+    return QrelsChoice(rule, _flag("with_models"), release, residual)
 
 
 def _table_download(name: str, table: Table) -> Response:

@@ -1,23 +1,26 @@
 """Changing a campaign's settings."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from workbench.campaign import pairs
+from workbench.campaign import pairs, people
 from workbench.campaign.settings import Settings, scale_named
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.records import Scale
+from workbench.records import Grade, Scale
 
 _SHAPE_THE_WORK = ("overlap", "second_opinions", "seed")
 
 
 def change(store: Store, **changes: Any) -> Settings:
     """Set any fields of `Settings`. Picture hosts are given as one text, with commas."""
+    if "name" in changes:
+        people.check_name(changes["name"])
     if changes.get("public_url"):
         changes["public_url"] = _checked_public_url(changes["public_url"])
     if (pattern := changes.get("document_url")) and not (
@@ -54,6 +57,24 @@ def chosen_scale(
     if relevant_from is None and scale.grades == present.grades:
         return present
     return replace(scale, relevant_from=relevant_from or 1)
+
+
+def scale_of(grades: Sequence[Grade], relevant_from: int) -> Scale:
+    """A scale from grades that were typed in, in any order."""
+    if len(grades) < 2:
+        raise WorkbenchError("a scale needs at least two grades; add one")
+    values = [grade.value for grade in grades]
+    for grade in grades:
+        if values.count(grade.value) > 1:
+            raise WorkbenchError(f"the scale has grade {grade.value} twice; keep one")
+        if not grade.label:
+            raise WorkbenchError(f"grade {grade.value} has no label; give it one")
+    return Scale(tuple(sorted(grades)), relevant_from)
+
+
+def is_scale_in_use(store: Store) -> bool:
+    sql = "SELECT EXISTS (SELECT 1 FROM judgments) OR EXISTS (SELECT 1 FROM known_grades)"
+    return bool(store.value(sql))
 
 
 def read_guidelines(path: Path, options: ReadOptions = DEFAULTS) -> str:
@@ -96,9 +117,9 @@ def _check_scale_change(store: Store, before: Scale, after: Scale) -> None:
     A further grade is refused too: it would change what the grades beside it meant.
     """
     is_same = [grade[:2] for grade in before.grades] == [grade[:2] for grade in after.grades]
-    in_use = "SELECT EXISTS (SELECT 1 FROM judgments) OR EXISTS (SELECT 1 FROM known_grades)"
-    if not is_same and store.value(in_use):
+    if not is_same and is_scale_in_use(store):
         raise WorkbenchError(
             "grades have been given on the present scale, and this change would alter their "
-            "meaning; export the judgments and import them into a new campaign with --map"
+            "meaning; export the judgments, and map their grades as you import them into a new "
+            "campaign"
         )

@@ -1,4 +1,4 @@
-"""Where the campaign stands, and what to do next."""
+"""Where the campaign stands."""
 
 import time
 from collections import defaultdict
@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.campaign import documents, pairs, people
-from workbench.campaign.reports import counted
-from workbench.campaign.store import Store
+from workbench.campaign.store import Row, Store
 from workbench.tables import Table
 
 STALLED_AFTER_SECONDS = 2 * 24 * 3600
-_EXAMPLES = 10
 
 
 class TopicProgress(NamedTuple):
@@ -31,6 +29,10 @@ class TopicProgress(NamedTuple):
     assessors: tuple[str, ...]
     stalled: bool
 
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.pooled and not self.missing and not self.dropped)
+
 
 class PersonProgress(NamedTuple):
     person: people.Person
@@ -38,12 +40,6 @@ class PersonProgress(NamedTuple):
     topics: int
     seconds: float  # spent at the desk
     last_active: float | None
-
-
-class NextStep(NamedTuple):
-    name: str
-    advice: str
-    command: str
 
 
 @dataclass(frozen=True)
@@ -54,34 +50,11 @@ class Status:
     judgments: int
     topics: list[TopicProgress]  # less the dropped ones
     can_judge: bool  # somebody has a link
+    teams: int  # that have a link
+    releases: int
 
     def total(self, figure: str) -> int:
         return sum(getattr(topic, figure) for topic in self.topics)
-
-    @property
-    def next_step(self) -> NextStep:
-        to_judge = self.total("missing")
-        if not self.runs and not self.total("pooled"):
-            return NextStep("runs", "Add the submitted runs.", "workbench add runs FOLDER")
-        if not self.total("pooled") and not self.total("graded"):
-            return NextStep("pool", "Build the pool.", "workbench pool --depth 10")
-        if to_judge and not any(topic.title is not None for topic in self.topics):
-            return NextStep("topics", "Add the topics' text.", "workbench add topics FILE")
-        if self.total("waiting") or (to_judge and not self.documents and not self.judgments):
-            if any(topic.waiting and topic.title is None for topic in self.topics):
-                return NextStep("topics", "Add the missing topics.", "workbench add topics FILE")
-            only = "retrieved" if self.total("to_come") else "pooled"
-            command = f"workbench add documents FILE --only {only}"
-            return NextStep("documents", "Add the pooled documents' text.", command)
-        if to_judge and not self.can_judge:
-            return NextStep("invite", "Invite the assessors.", "workbench invite NAME")
-        if to_judge:
-            advice = f"Judge the pool: {counted(to_judge, 'judgment')} to go."
-            return NextStep("judge", advice, "workbench serve")
-        if disputed := self.total("disputed"):
-            advice = f"Adjudicate {counted(disputed, 'disputed pair')}."
-            return NextStep("adjudicate", advice, "workbench serve")
-        return NextStep("release", "Freeze the qrels as a release.", "workbench release NAME")
 
     def as_table(self) -> Table:
         figures = {
@@ -110,45 +83,58 @@ def status(store: Store) -> Status:
         assessors=sum(person.role == people.Role.ASSESSOR for person in everyone),
         judgments=store.value("SELECT count(*) FROM judgments"),
         topics=[topic for topic in by_topic(store) if not topic.dropped],
-        can_judge=any(one.is_invited and one.role != people.Role.TEAM for one in everyone),
+        can_judge=any(map(can_judge, everyone)),
+        teams=sum(person.is_invited and person.role == people.Role.TEAM for person in everyone),
+        releases=store.value("SELECT count(*) FROM releases"),
     )
 
 
-def by_topic(store: Store) -> list[TopicProgress]:
+def can_judge(person: people.Person) -> bool:
+    """Whether they have a link, and their grades would count."""
+    is_apart = person.role == people.Role.TEAM or person.is_model or person.excluded
+    return person.is_invited and not is_apart
+
+
+def by_topic(store: Store, only: str | None = None) -> list[TopicProgress]:
+    """Every topic, or `only` the one with that id."""
     pairs.catch_up(store)
-    at_work = defaultdict(list)
-    last_active: dict[str, float] = defaultdict(float)
-    for topic_id, assessor, active_at in store.rows(
-        "SELECT topic_id, assessor, max(assigned_at, coalesce((SELECT max(made_at) FROM "
-        "judgment_rows j WHERE j.assessor = a.assessor AND j.topic_id = a.topic_id), 0)) "
-        "FROM assignments a WHERE NOT given_back ORDER BY assigned_at"
-    ):
-        at_work[topic_id].append(assessor)
-        last_active[topic_id] = max(last_active[topic_id], active_at)
+    settings = store.settings
+    at_work, last_active = _at_work(store)
     rows = store.rows(
         """WITH later AS (SELECT topic_id AS id, max(to_come) AS to_come FROM unspent GROUP BY 1)
         SELECT id, title, owner, dropped,
             count(*) FILTER (WHERE pooled) + coalesce(to_come, 0) AS pooled,
             count(*) FILTER (WHERE pooled AND NOT missing AND (copy_of IS NULL OR grade >= 0)),
-            coalesce(sum(missing), 0) + coalesce(to_come, 0) * ? AS missing,
-            count(grade), count(*) FILTER (WHERE grade >= ?),
+            coalesce(sum(missing), 0) + coalesce(to_come, 0) * :overlap AS missing,
+            count(grade), count(*) FILTER (WHERE grade >= :relevant),
             count(*) FILTER (WHERE disputed), count(*) FILTER (WHERE unjudgeable),
             count(*) FILTER (WHERE waiting AND missing), coalesce(to_come, 0)
         FROM topics LEFT JOIN later USING (id) LEFT JOIN pairs ON topic_id = id
-        GROUP BY id ORDER BY id""",
-        (store.settings.overlap, store.settings.scale.relevant_from),
+        WHERE :only IS NULL OR id = :only GROUP BY id ORDER BY id""",
+        {"overlap": settings.overlap, "relevant": settings.scale.relevant_from, "only": only},
     )
     long_ago = time.time() - STALLED_AFTER_SECONDS
-    return [
-        TopicProgress._make(
-            (
-                *row,
-                tuple(at_work.get(row["id"], ())),
-                row["missing"] > 0 and last_active.get(row["id"], long_ago) < long_ago,
-            )
-        )
-        for row in rows
-    ]
+
+    def progress_of(row: Row) -> TopicProgress:
+        stalled = row["missing"] > 0 and last_active.get(row["id"], long_ago) < long_ago
+        return TopicProgress._make((*row, tuple(at_work.get(row["id"], ())), stalled))
+
+    return list(map(progress_of, rows))
+
+
+def _at_work(store: Store) -> tuple[dict[str, list[str]], dict[str, float]]:
+    """For each topic that is taken: its assessors, the owner first, and when one last worked."""
+    assessors = defaultdict(list)
+    last_active: dict[str, float] = defaultdict(float)
+    for topic_id, assessor, active_at in store.rows(
+        "SELECT topic_id, assessor, max(assigned_at, coalesce((SELECT max(made_at) FROM "
+        "judgment_rows j WHERE j.assessor = a.assessor AND j.topic_id = a.topic_id), 0)) "
+        "FROM assignments a JOIN topics ON topics.id = topic_id WHERE NOT given_back "
+        "ORDER BY assessor IS NOT owner, assigned_at"
+    ):
+        assessors[topic_id].append(assessor)
+        last_active[topic_id] = max(last_active[topic_id], active_at)
+    return assessors, last_active
 
 
 def by_person(store: Store) -> list[PersonProgress]:
@@ -211,20 +197,3 @@ def lacking_text(store: Store) -> Table:
     )
     rows = [*(("topic", id) for id in topic_ids), *(("document", id) for id in doc_ids)]
     return Table(["kind", "id"], rows)
-
-
-def remarks(store: Store, now: Status) -> list[str]:
-    said = []
-    if to_come := now.total("to_come"):
-        said.append(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
-    if now.total("pooled") and not now.documents:
-        said.append("The campaign has no documents, so assessors judge by document id.")
-    lacking = lacking_text(store).rows if now.total("waiting") else []
-    for kind in ("topic", "document") if now.documents else ("topic",):
-        if ids := [str(id) for row_kind, id in lacking if row_kind == kind]:
-            more = " and more (`workbench status --no-text` lists all)" * (len(ids) > _EXAMPLES)
-            listed = ", ".join(ids[:_EXAMPLES])
-            said.append(f"No text for {counted(len(ids), f'pooled {kind}')}: {listed}{more}.")
-    if stalled := [topic.id for topic in now.topics if topic.stalled]:
-        said.append(f"Stalled for two days or more: {', '.join(stalled)}.")
-    return said

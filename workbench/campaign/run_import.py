@@ -1,6 +1,7 @@
 """Checking submitted runs against the campaign, and storing them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.campaign import documents, runs, topics
@@ -9,7 +10,7 @@ from workbench.campaign.reports import Added, OnProgress, counted
 from workbench.campaign.runs import StoredRun
 from workbench.campaign.store import Store
 from workbench.errors import InputError, Problem
-from workbench.formats.checker import Expected, check_runs
+from workbench.formats.checker import CheckedFile, Expected, check_runs
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.run_files import name_runs
 from workbench.formats.source import stem
@@ -29,24 +30,39 @@ def expectations(store: Store) -> Expected:
     )
 
 
+def checked(
+    paths: Iterable[Path | str], options: ReadOptions, expected: Expected, within: Path | None
+) -> list[CheckedFile]:
+    """Raises if any file has an error. The folder `within` is no part of any run's name."""
+    files = check_runs(paths, options, expected)
+    if any(file.errors for file in files):
+        raise InputError(problem for file in files for problem in file.problems)
+    if within is None:
+        return files
+
+    def moved(run: Run) -> Run:
+        return replace(run, source=str(Path(run.source).relative_to(within)))
+
+    return [file._replace(runs=list(map(moved, file.runs))) for file in files]
+
+
 def add(
     store: Store,
     paths: Iterable[Path | str],
     options: ReadOptions = DEFAULTS,
     *,
     teams: Teams | None = None,
+    within: Path | None = None,
     on_progress: OnProgress | None = None,
 ) -> Added:
     """Import every run, or none if any has an error. One that is held already is left alone."""
-    files = check_runs(paths, options, expectations(store))
-    if any(file.errors for file in files):
-        raise InputError(problem for file in files for problem in file.problems)
+    files = checked(paths, options, expectations(store), within)
     held = runs.listing(store, with_withdrawn=True)
     new: list[Run] = []
     repeats: list[tuple[Run, StoredRun]] = []
     warnings: list[Problem] = []
     for file in files:
-        matches = [(run, _same_run(run, held, teams)) for run in file.runs]
+        matches = [(run, same_run(run, held, _team(run, teams))) for run in file.runs]
         new += [run for run, stored in matches if stored is None]
         repeats += [(run, stored) for run, stored in matches if stored is not None]
         if any(stored is None for _, stored in matches):
@@ -71,9 +87,9 @@ def _team(run: Run, teams: Teams | None) -> str | None:
     return teams.of(run.source, run.tag) if teams else None
 
 
-def _same_run(run: Run, held: Sequence[StoredRun], teams: Teams | None) -> StoredRun | None:
+def same_run(run: Run, held: Sequence[StoredRun], team: str | None) -> StoredRun | None:
     """The same ranking under the same tag, unless it is plainly another team's submission."""
-    digest, team = run.digest(), _team(run, teams)
+    digest = run.digest()
     alike = [stored for stored in held if (stored.digest, stored.tag) == (digest, run.tag)]
     same_file = [stored for stored in alike if stem(stored.file) == stem(run.source)]
     renamed = [stored for stored in alike if run.tag and team in (None, stored.team)]

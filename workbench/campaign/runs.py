@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.campaign import people
 from workbench.campaign.imports import Import
 from workbench.campaign.store import Store
-from workbench.errors import NotFoundError
+from workbench.errors import NotFoundError, WorkbenchError
 from workbench.ids import Ids
 from workbench.rankings import Run
 from workbench.tables import Table
 
+LAST_PRIORITY = 9999
 _RESULTS_IN_A_PART = 50_000
 
 
@@ -51,7 +53,7 @@ def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Ru
 
 
 def load_one(store: Store, stored: StoredRun) -> Run:
-    sizes = json.loads(store.value("SELECT sizes FROM runs WHERE id = ?", (stored.id,)))
+    sizes = json.loads(store.value("SELECT sizes FROM run_rows WHERE id = ?", (stored.id,)))
     parts = store.rows("SELECT * FROM run_parts WHERE run_id = ? ORDER BY part", (stored.id,))
     return Run(
         name=stored.name,
@@ -94,25 +96,38 @@ def reveal(
     return names
 
 
+def hide(store: Store, name: str) -> None:
+    """Free a replaced run's name. Its results stay, since a reader may be half way through them."""
+    _update(store, name, "name", None)
+
+
 def set_withdrawn(store: Store, name: str, withdrawn: bool) -> None:
     """A withdrawn run is neither pooled nor scored. Pairs that it brought stay in the pool."""
     _update(store, name, "withdrawn", withdrawn)
 
 
 def set_team(store: Store, name: str, team: str | None) -> None:
+    if team is not None:
+        people.check_name(team)
     _update(store, name, "team", team)
 
 
 def set_priority(store: Store, name: str, priority: int | None) -> None:
+    if priority is not None and not 1 <= priority <= LAST_PRIORITY:
+        raise WorkbenchError(f"{priority} is no priority; give a number from 1 to {LAST_PRIORITY}")
     _update(store, name, "priority", priority)
 
 
 def as_table(store: Store) -> Table:
+    return table_of(listing(store, with_withdrawn=True))
+
+
+def table_of(stored: Iterable[StoredRun]) -> Table:
     return Table(
         ["run", "team", "priority", "results", "file", "state"],
         [
             [run.name, run.team, run.priority, run.results, run.file, "withdrawn" * run.withdrawn]
-            for run in listing(store, with_withdrawn=True)
+            for run in stored
         ],
     )
 

@@ -1,6 +1,7 @@
 import click
 
-from workbench.campaign import progress
+from workbench.campaign import advice, finishing, progress
+from workbench.campaign.reports import counted
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
 
@@ -10,12 +11,18 @@ from workbench.cli.output import print_table, remark
 @format_option
 @db_option
 def status(no_text: bool, output_format: str) -> None:
-    """Show progress, and what to do next."""
+    """Show progress, when judging should be finished, and what to do next."""
     store = open_campaign()
     if no_text:
         print_table(progress.lacking_text(store), output_format)
         return
     now = progress.status(store)
     print_table(now.as_table(), output_format)
-    remark(*progress.remarks(store, now))
-    remark(f"Next: {now.next_step.advice} (`{now.next_step.command}`)")
+    if to_come := now.total("to_come"):
+        remark(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
+    for concern in advice.concerns(store, now):
+        remark(concern.text + f" (`{concern.command}`)" * bool(concern.command))
+    if estimate := finishing.estimate(store, now.total("missing")):
+        remark(estimate)
+    step = advice.next_step(now)
+    remark(f"Next: {step.text} (`{step.command}`)")

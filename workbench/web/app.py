@@ -25,6 +25,13 @@ AREAS = [
     "agreement",
     "disputes",
     "jobs",
+    "pool",
+    "uploads",
+    "runs",
+    "people",
+    "settings",
+    "topics",
+    "teams",
     "releases",
 ]
 # For any request but an upload, whose route raises its own limit.

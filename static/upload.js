@@ -1,0 +1,44 @@
+// Sends the upload form with a progress bar, which a plain post cannot show.
+
+const form = document.getElementById("upload");
+const button = form.querySelector("button");
+const bar = form.querySelector("progress");
+const problem = document.getElementById("upload-problem");
+const LOST = "The upload did not arrive. Check the connection, and try again.";
+
+function show({ sending = false, message = "" }) {
+  button.disabled = sending;
+  bar.hidden = !sending;
+  problem.hidden = !message;
+  problem.textContent = message;
+}
+
+function isTooMuch() {
+  const files = [...form.elements.files.files, ...form.elements.teams.files];
+  const bytes = files.reduce((total, file) => total + file.size, 0);
+  return files.length > Number(form.dataset.mostFiles) || bytes > Number(form.dataset.mostBytes);
+}
+
+function answer(request) {
+  if (request.status === 200) {
+    show({});
+    location.assign(request.responseURL);
+  } else if (request.status === 413) {
+    show({ message: form.dataset.tooMuch });
+  } else {
+    show({ message: request.response?.querySelector(".notice.problem")?.textContent || LOST });
+  }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (isTooMuch()) return show({ message: form.dataset.tooMuch });
+  // fetch does not report how much has been sent.
+  const request = new XMLHttpRequest();
+  request.open("POST", form.action);
+  request.responseType = "document";
+  request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
+  request.onloadend = () => answer(request);
+  show({ sending: true });
+  request.send(new FormData(form));
+});

@@ -1,0 +1,69 @@
+"""What the coordinator should do next, and what needs their attention."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.campaign import progress
+from workbench.campaign.progress import Status
+from workbench.campaign.reports import counted
+from workbench.campaign.store import Store
+
+_EXAMPLES = 10
+
+
+class Advice(NamedTuple):
+    name: str  # by which a page finds its link
+    text: str
+    command: str = ""
+
+
+def next_step(now: Status) -> Advice:
+    to_go = now.total("missing")
+    if not now.runs and not now.total("pooled"):
+        wait = ", or wait for the teams to submit" * bool(now.teams)
+        return Advice("runs", f"Add the runs{wait}.", "workbench add runs FOLDER")
+    if not now.total("pooled") and not now.total("graded"):
+        return Advice("pool", "Build the pool.", "workbench pool --depth 10")
+    if to_go and not any(topic.title is not None for topic in now.topics):
+        return Advice("topics", "Add the topics' text.", "workbench add topics FILE")
+    if now.total("waiting") or (to_go and not now.documents and not now.judgments):
+        if any(topic.waiting and topic.title is None for topic in now.topics):
+            return Advice("topics", "Add the missing topics.", "workbench add topics FILE")
+        only = "retrieved" if now.total("to_come") else "pooled"
+        command = f"workbench add documents FILE --only {only}"
+        return Advice("documents", "Add the pooled documents' text.", command)
+    if to_go and not now.can_judge:
+        return Advice("invite", "Invite the assessors.", "workbench invite NAME")
+    if to_go:
+        text = f"Judge the pool: {counted(to_go, 'judgment')} to go."
+        return Advice("judge", text, "workbench serve")
+    if disputed := now.total("disputed"):
+        text = f"Adjudicate {counted(disputed, 'disputed pair')}."
+        return Advice("adjudicate", text, "workbench serve")
+    if not now.releases:
+        return Advice("release", "Freeze the qrels as a release.", "workbench release NAME")
+    return Advice("results", "Read the results.", "workbench score")
+
+
+def concerns(store: Store, now: Status) -> list[Advice]:
+    found = []
+    if stalled := [topic.id for topic in now.topics if topic.stalled]:
+        found.append(Advice("stalled", f"Stalled for two days or more: {_some(stalled)}."))
+    if now.total("pooled") and not now.documents:
+        text = "The campaign has no documents, so assessors judge by document id."
+        found.append(Advice("documents", text))
+    lacking = progress.lacking_text(store).rows if now.total("waiting") else []
+    for kind in ("topic", "document") if now.documents else ("topic",):
+        if ids := [str(id) for row_kind, id in lacking if row_kind == kind]:
+            text = f"No text for {counted(len(ids), f'pooled {kind}')}: {_some(ids)}."
+            command = "workbench status --no-text" * (len(ids) > _EXAMPLES)
+            found.append(Advice(f"{kind}s", text, command))
+    if count := now.total("unjudgeable"):
+        found.append(Advice("cannot judge", f"Assessors could not judge {counted(count, 'pair')}."))
+    if count := now.total("disputed"):
+        found.append(Advice("disputes", f"Assessors disagree on {counted(count, 'pair')}."))
+    return found
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:_EXAMPLES]) + " and more" * (len(ids) > _EXAMPLES)

@@ -1,0 +1,134 @@
+"""What can be uploaded, and the import that each kind of file goes to."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from workbench.campaign import documents, judgment_import, pool, run_import, topics
+from workbench.campaign.reports import OnProgress
+from workbench.campaign.staging import Upload
+from workbench.campaign.store import Store
+from workbench.formats import documents as document_files
+from workbench.formats import topics as topic_files
+from workbench.formats.columns import ROLES, Roles
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.teams import read_teams
+
+
+class Choices(NamedTuple):
+    """How to import an upload. Each kind heeds those that bear on it."""
+
+    options: ReadOptions = DEFAULTS
+    teams_encoding: str = DEFAULTS.encoding
+    replace: bool = False
+    only: documents.Only | None = None
+    assessor: str | None = None
+    is_model: bool = False
+
+
+class Kind(NamedTuple):
+    label: str
+    description: str
+    roles: Roles  # what a table's columns can hold
+    add: Callable[[Store, Upload, Choices, OnProgress], list[str]]
+
+
+def add(
+    store: Store, kind: Kind, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    """Import the upload, all or nothing. Returns the lines of the report."""
+    with upload.in_use():
+        return list(map(upload.without_folders, kind.add(store, upload, choices, on_progress)))
+
+
+def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
+    table = upload.teams_table
+    return run_import.add(
+        store,
+        upload.files,
+        choices.options,
+        teams=read_teams(table, ReadOptions(choices.teams_encoding)) if table else None,
+        within=upload.files_folder,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _topics(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return topics.add(store, upload.files, choices.options, choices.replace).lines()
+
+
+def _documents(
+    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    return documents.add(
+        store,
+        upload.files,
+        choices.options,
+        only=choices.only,
+        replace=choices.replace,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _judgments(
+    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    return judgment_import.add(
+        store,
+        upload.files,
+        choices.options,
+        assessor=choices.assessor,
+        is_model=choices.is_model,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _known(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return judgment_import.add_known_grades(store, upload.files, choices.options).lines()
+
+
+def _pool(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return [str(pool.extend(store, pool.file_step(upload.files, choices.options)))]
+
+
+def _pair_and(*roles: str) -> Roles:
+    return {role: ROLES[role] for role in ("topic", "document", *roles)}
+
+
+KINDS = {
+    "runs": Kind(
+        "Runs",
+        "Each system's ranked documents: TREC's six columns, JSON, or a table.",
+        _pair_and("rank", "score", "run"),
+        _runs,
+    ),
+    "topics": Kind(
+        "Topics",
+        "The queries or users: TREC's markup, XML, JSON, or a table.",
+        topic_files.ROLES,
+        _topics,
+    ),
+    "documents": Kind(
+        "Documents",
+        "What assessors read: JSON Lines, TREC's markup, a table, or a file for each.",
+        document_files.ROLES,
+        _documents,
+    ),
+    "judgments": Kind(
+        "Judgments",
+        "Grades given elsewhere, by people or by a model: qrels, or a table.",
+        _pair_and("grade", "assessor", "time", "note"),
+        _judgments,
+    ),
+    "known": Kind(
+        "Known grades",
+        "Pairs whose grade you are sure of, mixed in unmarked to check assessors.",
+        _pair_and("grade"),
+        _known,
+    ),
+    "pool": Kind(
+        "Pool",
+        "Pairs to judge that were chosen elsewhere: a topic and a document on each line.",
+        _pair_and(),
+        _pool,
+    ),
+}

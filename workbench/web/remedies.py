@@ -1,0 +1,26 @@
+"""Messages reworded for somebody who has a form in front of them, and no command line."""
+
+import re
+
+_ON_A_PAGE = {
+    r"name its encoding with --encoding \(.*\)": "choose its encoding",
+    r"give --encoding a name": "choose an encoding",
+    r"name columns with --column ROLE=NAME": "choose the columns",
+    r"choose with --column ROLE=NAME, such as .*": "choose between the columns",
+    r"give --column one of": "choose one of",
+    r" with --column \w+=NAME": " among the columns",
+    r"(pass )?--order (rank|score)": r"order the results by \2",
+    r"--map (-?\d+=\d+)": r"\1",
+    r"a grade in --map": "a grade to convert",
+    r"(use|with) --replace to take": r"\1 “Replace texts” to take",
+    r"name each --assessor": "name the assessor of each",
+    r" \(--reissue\)": "",
+    r"; `workbench \w+` lists (them|the names)": "",
+}
+
+
+def on_a_page(message: object) -> str:
+    text = str(message)
+    for pattern, wording in _ON_A_PAGE.items():
+        text = re.sub(pattern, wording, text)
+    return text

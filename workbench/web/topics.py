@@ -1,0 +1,148 @@
+"""The topics' progress, who judges them, and their text."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign import assignments, people, progress, topics
+from workbench.campaign.people import Role
+from workbench.campaign.progress import TopicProgress
+from workbench.campaign.reports import counted
+from workbench.errors import WorkbenchError
+from workbench.records import Topic
+from workbench.web import forms
+from workbench.web.access import for_coordinators
+from workbench.web.connections import current_store
+from workbench.web.paging import paginate
+
+blueprint = Blueprint("topics", __name__)
+
+_STATES: dict[str, Callable[[TopicProgress], object]] = {
+    "unfinished": lambda topic: topic.missing,
+    "free": lambda topic: topic.missing and not topic.assessors,
+    "stalled": lambda topic: topic.stalled,
+    "waiting for text": lambda topic: topic.waiting,
+    "disputed": lambda topic: topic.disputed,
+    "finished": lambda topic: topic.is_finished,
+    "dropped": lambda topic: topic.dropped,
+}
+
+
+@blueprint.get("/topics")
+@for_coordinators
+def page(problem: str = "") -> str:
+    every = progress.by_topic(current_store())
+    return render_template(
+        "topics/page.html",
+        has_any=bool(every),
+        page=paginate(list(filter(_passes_filters, every))),
+        states=[(name, name.capitalize()) for name in _STATES],
+        owners=_owners(),
+        problem=problem,
+    )
+
+
+@blueprint.post("/topics")
+@for_coordinators
+def assign_ticked() -> ResponseReturnValue:
+    topic_ids, names = request.form.getlist("topic"), _chosen_assessors()
+    try:
+        if not topic_ids:
+            raise WorkbenchError("no topic is ticked; tick the ones to assign")
+        for topic_id in topic_ids:
+            assignments.assign(current_store(), topic_id, names)
+    except WorkbenchError as error:
+        return forms.refused(error, page)
+    outcome = f"assigned to {names[0]}" if names else "set free"
+    back = request.script_root + request.full_path
+    return forms.done(f"{counted(len(topic_ids), 'topic')} {outcome}.", back)
+
+
+@blueprint.get("/topic")
+@for_coordinators
+def topic(problem: str = "") -> str:
+    store = current_store()
+    held = topics.get(store, request.args["topic"])
+    (state,) = progress.by_topic(store, held.id)
+    return render_template(
+        "topics/topic.html",
+        topic=held,
+        state=state,
+        texts=_texts(held),
+        owners=_owners(*state.assessors),
+        problem=problem,
+    )
+
+
+@blueprint.post("/topic/text")
+@for_coordinators
+def edit() -> ResponseReturnValue:
+    store = current_store()
+    held = topics.get(store, request.args["topic"])
+    fields = dict(held.fields)
+    for name, before in _texts(held).items():
+        text = forms.tidy(request.form.get(f"field-{name}", before))
+        if text != forms.tidy(before):
+            fields[name] = text.split("\n") if isinstance(fields.get(name), list) else text
+            if not text:
+                del fields[name]
+    try:
+        if not forms.typed("title"):
+            raise WorkbenchError("the title is empty; assessors need one")
+        topics.edit(store, Topic(held.id, forms.typed("title"), fields))
+    except WorkbenchError as error:
+        return forms.refused(error, topic)
+    return _done("The text is saved.")
+
+
+@blueprint.post("/topic/assessors")
+@for_coordinators
+def assign() -> ResponseReturnValue:
+    is_again = "again" in request.form
+    hand_over = assignments.judge_again if is_again else assignments.assign
+    try:
+        hand_over(current_store(), request.args["topic"], _chosen_assessors())
+    except WorkbenchError as error:
+        return forms.refused(error, topic)
+    return _done("A new round has begun." if is_again else "The assessors are saved.")
+
+
+@blueprint.post("/topic/dropped")
+@for_coordinators
+def set_dropped() -> ResponseReturnValue:
+    dropped = request.form["dropped"] == "yes"
+    topics.set_dropped(current_store(), request.args["topic"], dropped)
+    return _done(f"The topic is {'dropped' if dropped else 'restored'}.")
+
+
+def _passes_filters(topic: TopicProgress) -> bool:
+    words, is_in_state = request.args.get("find", ""), _STATES.get(request.args.get("state", ""))
+    written = "\n".join((topic.id, topic.title or "", *topic.assessors))
+    return words.casefold() in written.casefold() and bool(not is_in_state or is_in_state(topic))
+
+
+def _owners(*at_work: str) -> list[tuple[str, str]]:
+    """The choices of who is to judge a topic."""
+    names = [
+        person.name
+        for person in people.everyone(current_store())
+        if progress.can_judge(person) or (person.role == Role.COORDINATOR and not person.excluded)
+    ]
+    return [("", "Nobody: free to take"), *forms.as_options(sorted({*names, *at_work}))]
+
+
+def _chosen_assessors() -> list[str]:
+    """The owner first."""
+    names = [request.form.get("owner", ""), *request.form.getlist("also")]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _texts(topic: Topic) -> dict[str, str]:
+    """Each field as it is edited, a list with an entry on each line."""
+    fields = {"description": "", "narrative": "", **topic.fields}
+    return {name: v if isinstance(v, str) else "\n".join(v) for name, v in fields.items()}
+
+
+def _done(message: str) -> ResponseReturnValue:
+    return forms.done(message, url_for("topics.topic", topic=request.args["topic"]))

@@ -40,7 +40,7 @@ def test_stored_and_given_runs_score_as_files_do(campaign, means, flags):
 def test_scores_follow_every_change_to_the_campaign(campaign, cli, write, means):
     write("more.txt", "1 0 u 1\n")
     write("other.txt", "1 0 a 0\n1 0 b 0\n1 0 c 0\n")
-    write("late", "2 Q0 e 1 1 late\n")
+    write("late", "1 Q0 b 1 1 late\n2 Q0 e 1 1 late\n")
     seen = [means("")]
     for change in [
         "add judgments more.txt",

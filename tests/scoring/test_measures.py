@@ -95,6 +95,11 @@ def test_by_hand(name, expected):
     assert score(name, "axnb", {"a": 1, "b": 2, "c": 3, "n": -1}) == pytest.approx(expected)
 
 
+def test_exponential_gain_is_refused_where_it_would_overflow():
+    with pytest.raises(WorkbenchError, match="too large"):
+        score("nDCG(dcg='exp-log2')", "a", {"a": 2000})
+
+
 def test_the_versions_round_recall_levels_differently():
     runs, qrels = [{"1": {"a": 3, "x": 2, "b": 1}}], {"1": {"a": 1, "b": 1, "c": 1}}
     measure = parse_measure("IPrec@0.4")

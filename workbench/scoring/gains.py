@@ -4,11 +4,13 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.errors import WorkbenchError
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Hits, Indices, Values
 from workbench.scoring.registry import At, measure, ratio
 
 Gains = tuple[tuple[int, float], ...]  # grade, gain
+_LARGEST_EXPONENT = 900  # sums of higher powers of 2 could overflow
 
 
 @measure(
@@ -19,6 +21,8 @@ Gains = tuple[tuple[int, float], ...]  # grade, gain
 def ndcg(graded: Graded, *, dcg: Literal["log2", "exp-log2"] = "log2", gains: Gains = ()) -> Values:
     gain = _gain(graded, gains)
     if dcg == "exp-log2":
+        if gain.max(initial=0) > _LARGEST_EXPONENT:
+            raise WorkbenchError("these grades are too large for exponential gain; use plain nDCG")
         gain = np.exp2(gain) - 1
     hits, ideal = graded.hits_among(gain != 0), graded.ideal(gain)
     if graded.cutoff:

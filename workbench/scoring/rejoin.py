@@ -4,40 +4,48 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.ids import ranges
-from workbench.rankings import Qrels, Run
+from workbench.ids import Ids, ranges
+from workbench.rankings import ByTopic, Qrels, Run
 from workbench.scoring.join import Hits, Indices, Join
+
+_MOST_CHANGED_TOPICS = 100
 
 
 def rejoined(join: Join, runs: Sequence[Run], before: Qrels, now: Qrels) -> Join:
     """The same as `Join.of(runs, now)`, given the join of those runs to `before`.
 
-    Only the topics whose pairs have changed are joined again.
+    Only the topics whose pairs have changed are joined again, unless they are many.
     """
     was = _unchanged_topics(before, now)
-    if now.topics == before.topics and (was >= 0).all():
+    changed = np.flatnonzero(was < 0).tolist()
+    if now.topics == before.topics and not changed:
         return join
-    if 2 * (was < 0).sum() >= len(was):
+    if not runs or len(changed) >= min(len(was) / 2, _MOST_CHANGED_TOPICS):
         return Join.of(runs, now)
-    changed = {now.topics[index] for index in np.flatnonzero(was < 0)}
-    fresh = Join.of((_only(run, changed) for run in runs), now)
 
-    def merged(old: Indices, new: Indices) -> Indices:
-        return np.where(was >= 0, old[:, was], new)
+    # Each ranking's hits are one stretch of the old hits, or of the fresh ones put after them.
+    old = join.hits
+    ranks, rows = [old.rank], [old.row]
+    lengths, counts = join.lengths[:, was], old.count[:, was]
+    starts = old.starts[:-1].reshape(old.shape)[:, was]
+    for topic in changed:
+        lengths[:, topic], fresh = _join_topic(runs, now, now.topics[topic])
+        counts[:, topic] = fresh.count[:, 0]
+        starts[:, topic] = fresh.starts[:-1] + sum(map(len, ranks))
+        ranks.append(fresh.rank)
+        rows.append(fresh.row)
 
-    # Each ranking's hits are one stretch of either the old hits or the fresh ones after them.
-    old, new = join.hits, fresh.hits
-    counts = merged(old.count, new.count).reshape(-1)
-    starts = merged(_first_hits(old), _first_hits(new) + len(old.rank))
-    taken = ranges(starts.reshape(-1), counts)
-    rows = np.concatenate([old.row, new.row])[taken]
-    moved = np.where(was >= 0, now.offsets[:-1] - before.offsets[was], 0)
-    rows += np.repeat(np.tile(moved, len(runs)), counts)
-    ranks = np.concatenate([old.rank, new.rank])[taken]
-    hits = Hits(new.shape, np.repeat(np.arange(len(counts)), counts), ranks, rows)
+    sizes = counts.reshape(-1)
+    taken = ranges(starts.reshape(-1), sizes)
+    moved = np.tile(np.where(was < 0, 0, now.offsets[:-1] - before.offsets[was]), len(runs))
+    hits = Hits(
+        (len(runs), len(now.topics)),
+        np.repeat(np.arange(len(sizes)), sizes),
+        np.concatenate(ranks)[taken],
+        np.concatenate(rows)[taken] + np.repeat(moved, sizes),
+    )
     judged = set(now.topics)
     others = tuple(tuple(topic for topic in run.topics if topic not in judged) for run in runs)
-    lengths = merged(join.lengths, fresh.lengths)
     return Join(join.runs, now.topics, now.offsets, lengths, hits, others)
 
 
@@ -55,10 +63,14 @@ def _unchanged_topics(before: Qrels, now: Qrels) -> Indices:
     return was
 
 
-def _first_hits(hits: Hits) -> Indices:
-    return hits.starts[:-1].reshape(hits.shape)
-
-
-def _only(run: Run, topics: set[str]) -> Run:
-    wanted = np.array([topic in topics for topic in run.topics], dtype=np.bool_)
-    return run.where(np.repeat(wanted, np.diff(run.offsets)))
+def _join_topic(runs: Sequence[Run], qrels: Qrels, topic: str) -> tuple[Indices, Hits]:
+    """Each run's length and hits for one topic. One search for all runs is much the quickest."""
+    rankings = [run.documents[run.rows(topic)] for run in runs]
+    lengths = np.array([len(ranking) for ranking in rankings], dtype=np.int64)
+    documents = Ids.from_bytes(b"".join(ranking.to_bytes() for ranking in rankings))
+    rows = qrels.find(
+        ByTopic(topics=(topic,), offsets=np.array([0, len(documents)]), documents=documents)
+    )
+    owners = np.repeat(np.arange(len(runs)), lengths)
+    results = Hits((len(runs), 1), owners, ranges(np.ones_like(lengths), lengths), rows)
+    return lengths, results.where(rows >= 0)

@@ -64,7 +64,7 @@ def run() -> str:
         "run",
         query,
         run=name,
-        notes=alone.topic_notes(),
+        topic_notes=alone.topic_notes(),
         means=[mean_figures(alone, measure)[0] for measure in query.measures],
         place=found.places(query.focus)[index],
         columns=[topic_figures(alone, measure) for measure in query.measures],

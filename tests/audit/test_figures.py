@@ -1,14 +1,18 @@
 import json
 
+import numpy as np
 import pytest
 import pytrec_eval
 from scipy.stats import kendalltau
 
 from scripts.benchmarks import pooling, sampling
 from tests.real_files import parse_qrels, parse_run
-from workbench.analysis.audit import Question
+from workbench.analysis.audit import Audit, Question
 from workbench.analysis.audit_files import audit_files
 from workbench.formats.qrels import read_qrels
+from workbench.rankings import Qrels, Run
+from workbench.scoring.graded import Graded
+from workbench.scoring.join import Join
 
 
 @pytest.fixture
@@ -112,6 +116,22 @@ def test_a_shallow_pool_of_a_real_campaign(data, name):
     _, _, bound, missed, _, relevant_next, _, deeper = sampling.audit(pooling.read(data, name), 5)
     assert 0 < bound < missed
     assert relevant_next > 2 * deeper
+
+
+def test_qrels_that_hold_every_relevant_document_show_none_missing():
+    chance = np.random.default_rng(0)
+    worth = chance.normal(size=(40, 300))
+
+    def by_topic(values):
+        return {f"t{t}": {f"d{d}": v for d, v in enumerate(row)} for t, row in enumerate(values)}
+
+    qrels = Qrels.from_dict(by_topic((worth > 1.3).astype(int)))
+    runs = [
+        Run.from_dict(by_topic(worth + chance.normal(size=worth.shape)), name).top(20)
+        for name in "pqrst"
+    ]
+    teams = {run.name: run.name for run in runs}
+    assert Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], Question()).missing == 0
 
 
 def test_the_depth_of_an_official_pool_is_told_from_its_qrels(data):

@@ -47,7 +47,7 @@ def test_with_no_depth_half_the_budget_is_judged_whole():
 def test_a_depth_that_leaves_nothing_to_sample_is_cut_and_said():
     (run,) = rankings(1, 100)
     sample = draw_sample(candidates([run]), 20, 20, 0)
-    assert [len(one.drawn) for one in sample.strata] == [18, 2]
+    assert [len(one.drawn) for one in sample.strata] == [10, 5, 5]
     assert "In 1 of the 1 topics the top 20" in sample.remarks[0]
 
 

@@ -113,8 +113,8 @@ def _completeness(audit: Audit) -> Finding:
     elif audit.missing:
         answer += (
             f", and an estimated lower bound puts those missed at {audit.missing:,} or more. "
-            f"So true recall is at most about {audit.most_found:.0%} of pool-based recall, and "
-            "may be far less."
+            f"So the true recall of judged results is at most about {audit.most_found:.0%} of "
+            "their pool-based recall, and may be far less."
         )
     else:
         answer += ". The lower bound on those missed is zero, which does not prove that none is."

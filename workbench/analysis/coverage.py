@@ -45,13 +45,7 @@ class TopicCoverage(NamedTuple):
 def coverage(graded: Graded, finds: Finds, depth: int) -> list[TopicCoverage]:
     """`depth` is the pool's."""
     best, join = best_ranks(graded), graded.join
-    missing: list[int | None] = [None] * len(join.topics)
-    if len(finds.teams) >= FEWEST_TEAMS:
-        # Every depth gives a bound. One depth serves all topics, so that noise cannot choose it.
-        bounds = (_all_relevant(graded, finds, each) for each in sorted({*_DEPTHS, depth}))
-        missing = max(
-            (np.maximum(one - graded.all_relevant, 0) for one in bounds), key=sum
-        ).tolist()
+    missing = _missing(graded, finds, depth)
     topics = []
     for topic, (first, last), bound in zip(
         join.topics, pairwise(join.offsets), missing, strict=True
@@ -60,6 +54,16 @@ def coverage(graded: Graded, finds: Finds, depth: int) -> list[TopicCoverage]:
         in_turn = rows[np.argsort(best[rows], kind="stable")]
         topics.append(TopicCoverage(topic, graded.is_relevant[in_turn], bound))
     return topics
+
+
+def _missing(graded: Graded, finds: Finds, depth: int) -> list[int | None]:
+    if len(finds.teams) < FEWEST_TEAMS:
+        return [None] * len(graded.join.topics)
+    # Every depth gives a bound. One topic's is noisy, so their total chooses the depth, and
+    # settles whether anything is shown to be missing at all.
+    bounds = (_all_relevant(graded, finds, each) for each in sorted({*_DEPTHS, depth}))
+    beyond = max(bounds, key=sum) - graded.all_relevant
+    return list((np.maximum(beyond, 0) * (beyond.sum() > 0)).tolist())
 
 
 def _all_relevant(graded: Graded, finds: Finds, depth: int) -> Indices:

@@ -47,18 +47,20 @@ class Sample:
 def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> Sample:
     """`budget` pairs for each topic, of which the top `depth` of every run comes first.
 
-    With a depth of 0, each topic has the deepest that takes no more than half of the budget.
+    With a depth of 0, or one that leaves under a tenth of the budget, a topic has the deepest
+    that takes no more than half.
     """
     if budget < _FEWEST_DRAWS:
         raise WorkbenchError(f"a sample needs a budget of {_FEWEST_DRAWS} or more; raise it")
-    kept_back = max(_FEWEST_DRAWS, budget // 10 if depth else budget - budget // 2)
     strata, shallower = [], 0
     for topic, of_topic in candidates.topics.items():
-        whole = len(of_topic)
-        if whole > budget:
-            fitting = int(of_topic.best_rank[budget - kept_back]) - 1
-            shallower += fitting < depth
-            whole = int((of_topic.best_rank <= min(fitting, depth or fitting)).sum())
+        whole = int((of_topic.best_rank <= depth).sum())
+        if len(of_topic) <= budget:
+            whole = len(of_topic)
+        elif not depth or budget - whole < max(_FEWEST_DRAWS, budget // 10):
+            shallower += depth > 0
+            too_deep = of_topic.best_rank[min(budget // 2, budget - _FEWEST_DRAWS)]
+            whole = int((of_topic.best_rank < too_deep).sum())
         for number, (members, count) in enumerate(_plan(of_topic, whole, budget - whole), 1):
             # A pair keeps its random number, so a later, larger sample reuses most judgments.
             members.sort(key=lambda document: draw(seed, SAMPLE, topic, document))

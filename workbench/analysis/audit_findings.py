@@ -96,7 +96,7 @@ def _fairness(audit: Audit) -> Finding:
             f" The largest loss of {audit.question.measure} is {loser.run}’s, from "
             f"{loser.score:.4f} to {loser.score_without:.4f}."
         )
-    answer += f" Kendall’s τ never falls below {audit.least_tau:.2f}, where 1 is the same order."
+    answer += f" The lowest Kendall’s τ is {audit.least_tau:.3f}, where 1 is the same order."
     return Finding("fairness", level, question, answer)
 
 

@@ -15,6 +15,9 @@ from workbench.campaign.store import Store
 # is drawn can no longer profit from new grades, so both are small.
 FEWEST_AHEAD = 3
 MOST_AHEAD = 4
+# A draw derives the whole topic again, and in a large pool a few more grades teach little.
+_POOLED_FOR_EACH_EXTRA = 40
+_MOST_EXTRA = 8
 
 # Whether the topic `t` has budget left.
 HAS_UNSPENT = "EXISTS (SELECT 1 FROM unspent WHERE topic_id = t.id)"
@@ -31,7 +34,7 @@ def to_come_in(store: Store, topic_id: str) -> int:
 
 
 def draw(store: Store, topic_id: str, count: int) -> bool:
-    """Pool the next `count` pairs that can be read, inside a transaction. False if none came."""
+    """Pool the next `count` or so readable pairs, inside a transaction. False if none came."""
     pairs.catch_up(store)
     reserve = store.row(
         "SELECT * FROM unspent WHERE topic_id = ? ORDER BY step_id DESC", (topic_id,)
@@ -43,6 +46,7 @@ def draw(store: Store, topic_id: str, count: int) -> bool:
     )
     choices = [choice for choice in json.loads(reserve["choices"]) if choice[0] not in pooled]
     choices = choices[: reserve["to_come"]]
+    count += min(len(pooled) // _POOLED_FOR_EACH_EXTRA, _MOST_EXTRA)
     drawn = choices[: _length_of_draw(store, topic_id, [doc_id for doc_id, _ in choices], count)]
     pool.add_picks(store, reserve["step_id"], as_picks(topic_id, drawn, first_tier=len(pooled)))
     pairs.catch_up(store)

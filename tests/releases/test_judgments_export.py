@@ -109,13 +109,21 @@ def test_any_history_survives_the_round_trip(cli, seed):
             assert "Added 0 judgments" in cli(f"add judgments {file} --db {name}").stderr
 
         # Every line of a release can be traced, to grades that include its own.
-        choice = QrelsChoice(list(RULES)[seed % 4], with_models=seed % 3 == 0)
         for store in (old, new):
-            freezing.freeze(store, "first", choice)
+            freezing.freeze(store, "first", (), list(RULES)[seed % 4], with_models=seed % 3 == 0)
             for topic, grades in releases.grades(store, "first").items():
                 for document, grade in grades.items():
                     traced = tracing.trace(store, "first", topic, document).records()
                     assert grade in [row["grade"] for row in traced if row["part"] == "counted"]
+
+
+def test_real_assessors_grades_survive_the_round_trip(cli, data):
+    for name in ("campaign.db", "new.db"):
+        cli(f"init --scale graded --db {name}")
+    cli("add judgments", data / "labels" / "dl19-rejudged" / "main")
+    cli("export judgments --anonymous -o out.csv")
+    assert "Added 9,004 judgments" in cli("add judgments out.csv --db new.db").stderr
+    assert cli("export qrels --db new.db").output == cli("export qrels").output
 
 
 @pytest.fixture

@@ -37,6 +37,7 @@ def test_a_team_gets_only_published_releases(released, cli, client):
             assert hidden.status_code == 404
             assert hidden.text == team.get(f"{url}?release=never").text
         assert team.get(f"{url}?resolve=ann").status_code == 400
+    assert team.get("/api/qrels?format=sampled").status_code == 403
     cli("release first --unpublish")
     assert team.get("/api/qrels?release=first").status_code == 404
 
@@ -69,6 +70,13 @@ def test_a_download_is_what_the_command_writes(released, cli, client, url, comma
     assert reply.headers["Content-Disposition"].startswith("attachment")
     assert reply.data == cli(f"export {command}").stdout_bytes
     assert reply.text.startswith("\ufeff") == ("csv" in url)
+
+
+def test_an_empty_campaign_says_how_to_begin(cli, client):
+    cli("init")
+    boss = client("boss", "coordinator")
+    assert "Nothing to release yet" in boss.get("/releases").text
+    assert "no runs to score" in boss.get("/downloads/pack").text
 
 
 def test_a_refused_form_keeps_what_was_chosen(released, client):

@@ -6,8 +6,9 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
+from workbench.agreement.rules import DEFAULT_RULE
 from workbench.campaign import progress, qrels, releases
-from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.releases import Release, Unfinished
 from workbench.campaign.snapshots import snapshot
 from workbench.campaign.standings import JUDGMENT_COLUMNS
@@ -41,10 +42,15 @@ def check_name(store: Store, name: str) -> None:
 
 
 def freeze(
-    store: Store, name: str, choice: QrelsChoice = OFFICIAL, leave_out: Collection[str] = ()
+    store: Store,
+    name: str,
+    leave_out: Collection[str] = (),
+    rule: str = DEFAULT_RULE,
+    with_models: bool = False,
 ) -> Release:
     """Freeze everything judged, less the topics in `leave_out`."""
     check_name(store, name)
+    choice = QrelsChoice(rule, with_models)
     with snapshot(store):
         created_at, settings = time.time(), store.settings
         open_topics = _with_left_out(store, leave_out)
@@ -64,8 +70,8 @@ def freeze(
     every_grade = [grade for docs in grades.values() for grade in docs.values()]
     record = {
         "created_at": created_at,
-        "rule": choice.rule,
-        "with_models": choice.with_models,
+        "rule": rule,
+        "with_models": with_models,
         "scale": _json(asdict(settings.scale)),
         "seed": settings.seed,
         "checksum": _checksum(grades),

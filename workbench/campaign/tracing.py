@@ -73,4 +73,4 @@ def _part(row: Row, sources: Collection[int]) -> str:
         return "after the release"
     if row["grade"] is None:
         return f"cannot judge: {row['cannot_judge']}" if row["cannot_judge"] else "an undo"
-    return "did not count"
+    return "a model's, did not count" if row["is_model"] else "did not count"

@@ -103,16 +103,18 @@ _READ_OPTIONS = {
         help="Read one grade as another, such as 5=3.",
     ),
 }
+rule_option = click.option(
+    "--resolve",
+    "rule",
+    metavar="RULE",
+    help=f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
+)
+with_models_option = click.option(
+    "--with-models", is_flag=True, help="Let model labels fill the unjudged pairs."
+)
 _QRELS_OPTIONS = {
-    "rule": click.option(
-        "--resolve",
-        "rule",
-        metavar="RULE",
-        help=f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
-    ),
-    "with_models": click.option(
-        "--with-models", is_flag=True, help="Let model labels fill the unjudged pairs."
-    ),
+    "rule": rule_option,
+    "with_models": with_models_option,
     "release": click.option("--release", metavar="NAME", help="Use this release's qrels."),
     "residual": click.option(
         "--residual", metavar="NAME", help="Leave out the pairs that this earlier release judged."

@@ -2,11 +2,17 @@ import sys
 
 import click
 
+from workbench.agreement.rules import DEFAULT_RULE
 from workbench.campaign import freezing, releases, tracing
-from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
-from workbench.cli.options import db_option, format_option, open_campaign, qrels_options
+from workbench.cli.options import (
+    db_option,
+    format_option,
+    open_campaign,
+    rule_option,
+    with_models_option,
+)
 from workbench.cli.output import print_table, progress, remark, render
 
 
@@ -18,7 +24,8 @@ from workbench.cli.output import print_table, progress, remark, render
     help="What to do with topics that have judging or disputes open.  [default: ask, else keep]",
 )
 @click.option("--leave-out", multiple=True, metavar="TOPIC", help="Leave this topic out.")
-@qrels_options
+@rule_option
+@with_models_option
 @click.option("--publish/--unpublish", default=None, help="Let teams download NAME, or stop them.")
 @click.option("--show", is_flag=True, help="Describe NAME, with what was unfinished.")
 @click.option("--diff", metavar="EARLIER", help="List what changed from EARLIER to NAME.")
@@ -31,7 +38,8 @@ def release(
     name: str | None,
     leave_out_unfinished: bool | None,
     leave_out: tuple[str, ...],
-    choice: QrelsChoice | None,
+    rule: str | None,
+    with_models: bool,
     publish: bool | None,
     show: bool,
     diff: str | None,
@@ -42,7 +50,7 @@ def release(
 
     --publish, --unpublish, --show, --diff and --trace work on a release that is frozen already.
     """
-    freezes = leave_out_unfinished is not None or bool(leave_out or choice)
+    freezes = leave_out_unfinished is not None or bool(leave_out or rule or with_models)
     actions = sum([freezes, publish is not None, show, diff is not None, trace is not None])
     if actions > 1:
         raise click.UsageError("freeze, publish, show, compare or trace: one at a time")
@@ -64,7 +72,7 @@ def release(
         freezing.check_name(store, name)
         left_out = _choose_left_out(store, set(leave_out), leave_out_unfinished)
         with progress("Freezing the qrels"):
-            frozen = freezing.freeze(store, name, choice or OFFICIAL, left_out)
+            frozen = freezing.freeze(store, name, left_out, rule or DEFAULT_RULE, with_models)
         print_table(releases.as_table([frozen]), output_format)
         remark(
             f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",

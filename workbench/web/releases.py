@@ -52,12 +52,12 @@ def page(problem: str = "") -> str:
 @for_coordinators
 def freeze() -> ResponseReturnValue:
     name = request.form.get("name", "").strip()
-    choice = QrelsChoice(request.form.get("resolve", DEFAULT_RULE), "with_models" in request.form)
+    rule, with_models = request.form.get("resolve", DEFAULT_RULE), "with_models" in request.form
     leave_out = set(request.form.getlist("leave_out"))
     if "leave_out_unfinished" in request.form:
         leave_out |= {topic.topic_id for topic in freezing.unfinished(current_store())}
     try:
-        freezing.freeze(current_store(), name, choice, leave_out)
+        freezing.freeze(current_store(), name, leave_out, rule, with_models)
     except StorageError:
         raise
     except WorkbenchError as error:
@@ -118,9 +118,11 @@ def differences() -> str:
 @_for_teams_too
 def qrels_file() -> Response:
     choice, layout = _choice(), _option("format", exports.QRELS_LAYOUTS)
+    if layout == "sampled" and current_person().role == Role.TEAM:
+        abort(403, "That layout shows the pool as it stands, which is no part of a release.")
     exported = exports.qrels_file(current_store(), choice, layout, _flag("binary"))
     name = archives.safe_name(f"qrels-{choice.release or 'current'}")
-    return text_download(f"{name}.{'txt' if layout == 'trec' else layout}", exported.text)
+    return text_download(f"{name}.{layout if layout in ('tsv', 'json') else 'txt'}", exported.text)
 
 
 @blueprint.get("/downloads/pack")

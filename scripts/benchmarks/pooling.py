@@ -21,10 +21,12 @@ Campaign = tuple[Replayer, dict[str, list[str]]]
 
 
 def main(data: Path) -> None:
-    started = time.perf_counter()
+    started, cpu_started = time.perf_counter(), time.process_time()
     read(data, TIMED)[0].play(STRATEGIES["learned"], FULL_BUDGET)
-    seconds = time.perf_counter() - started
-    print(f"Reading {TIMED} and replaying learned to {FULL_BUDGET} a topic: {seconds:.1f} s")
+    took = (
+        f"{time.perf_counter() - started:.1f} s, {time.process_time() - cpu_started:.1f} s of CPU"
+    )
+    print(f"Reading {TIMED} and replaying learned to {FULL_BUDGET} a topic: {took}")
 
     campaigns = {name: read(data, name) for name in CAMPAIGNS}
     print("\nJudgments a topic, ranking / found")

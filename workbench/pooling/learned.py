@@ -4,7 +4,7 @@ docs/strategies.md explains it on one page.
 """
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,6 @@ from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
 SHORTLIST = 60
 CLOSENESS = 3.0  # how near two runs are to count as close, in standard deviations of their gap
-DOUBT_WEIGHT = 1.0
-BIAS_WEIGHT = 1.0
 LEAST_USE = 0.1  # of a relevant document, even one that would mislead for now
 
 _NEGLIGIBLE = 1e-12
@@ -37,7 +35,8 @@ class Outlook(NamedTuple):
     @classmethod
     def of(cls, state: TopicState, chances: Floats, count: int) -> "Outlook":
         topic = state.candidates
-        shortlist = state.best(chances * topic.best_rank**-0.25, max(SHORTLIST, 2 * count))
+        promise = chances * topic.best_rank**-0.25  # AP hardly notices a document far down
+        shortlist = state.best(promise, max(SHORTLIST, 2 * count))
         # A pair that is waiting for its grade already counts, by its chance.
         now = expected_ap(topic, chances * state.pooled, shortlist)
         return cls(shortlist, chances[shortlist], *now, *expected_ap(topic, chances, shortlist))
@@ -81,8 +80,9 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
         scale = final.std() / now.std()
         bias = final - scale * now
 
-    close = _close_pairs(final, sum((o.covariance() for o in outlooks.values()), np.zeros((1, 1))))
+    close = _close_pairs(final, reduce(np.add, map(Outlook.covariance, outlooks.values())))
     lists = {topic: outlook for topic, outlook in outlooks.items() if len(outlook.shortlist)}
+    # For each document: how it would move the close gaps, and how much of them hangs on it.
     pulls = {topic: scale * outlook.change_now @ close for topic, outlook in lists.items()}
     stakes = {topic: (pulls[topic] * lists[topic].change_final).sum(axis=1) for topic in lists}
     usual_stake = sum(np.abs(stake).mean() / len(stakes) for stake in stakes.values()) + _NEGLIGIBLE
@@ -90,10 +90,10 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
     picks: dict[str, list[int]] = {}
     for topic in filter(lists.__contains__, wanted):
         outlook = lists[topic]
-        doubt = DOUBT_WEIGHT * stakes[topic] * (1 - outlook.chances)
+        doubt = stakes[topic] * (1 - outlook.chances)
         rows: list[int] = []
         for _ in range(min(wanted[topic], len(outlook.shortlist))):
-            repair = BIAS_WEIGHT * pulls[topic] @ bias
+            repair = pulls[topic] @ bias
             worth = outlook.chances * np.maximum(1 + (doubt + repair) / usual_stake, LEAST_USE)
             worth[rows] = -np.inf
             rows.append(row := int(worth.argmax()))

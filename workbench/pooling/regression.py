@@ -57,7 +57,7 @@ def fit(topics: Sequence[Examples]) -> tuple[Floats, list[Floats]]:
             fitted = topic.shared @ shared + own @ (solved @ np.append(-shared, 1))
             log_odds.append(topic.offset + fitted)
             own_weights.append((weight * (aim - fitted)) @ topic.own)
-    return shared, own_weights
+    return np.asarray(shared), own_weights
 
 
 def _narrowed(features: Floats) -> Floats:

@@ -6,7 +6,9 @@ from collections import defaultdict
 
 import pytest
 
+from tests.conftest import ROOT
 from workbench.campaign import pool
+from workbench.pooling.plan import LEARNED_COST
 
 RANKINGS = {"a1": "a b c d", "a2": "b a e f", "b1": "g b h c"}
 
@@ -57,6 +59,11 @@ def test_sizes_and_hours_at_each_depth(cli, runs):
 )
 def test_the_deepest_pool_within_a_budget(cli, runs, budget, verdict):
     assert f"The budget allows {verdict}" in cli(f"plan runs {budget}").stderr
+
+
+def test_the_offer_of_learned_is_the_documented_figure(cli, runs):
+    assert f"**{LEARNED_COST:.2f}**" in (ROOT / "docs/strategies.md").read_text(encoding="utf-8")
+    assert f"about {LEARNED_COST:.0%} of a depth pool" in cli("plan runs").stderr
 
 
 def test_judged_pairs_are_left_out(cli, runs):

@@ -16,7 +16,12 @@ from workbench.tables import Table
 
 USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
 ASSUMED_SECONDS = 30.0
-LEARNED_OFFER = "The learned strategy chooses from the grades so far; `replay` shows its gain."
+LEARNED_COST = 0.57  # from docs/strategies.md, with settings chosen on the other campaigns
+LEARNED_OFFER = (
+    f"In replays of four public campaigns, the learned strategy needed about {LEARNED_COST:.0%} "
+    "of a depth pool's judgments to rank the runs as well and find as many relevant documents. "
+    "Your gain will differ, and a depth pool is safer for qrels that later runs will use."
+)
 
 Judged = Mapping[str, Collection[str]]  # each topic's judged documents
 

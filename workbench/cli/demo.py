@@ -6,16 +6,21 @@ from workbench.campaign import people
 from workbench.campaign.store import Store
 from workbench.cli.output import remark
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
-from workbench.demo.build import build_demo
+from workbench.demo.build import build_demo, new_folder
+from workbench.demo.files import write_examples
 
 
 @click.command()
 @port_option
 @no_browser_option
-def demo(port: int | None, no_browser: bool) -> None:
+@click.option("--files-only", is_flag=True, help="Only write the example files.")
+def demo(port: int | None, no_browser: bool, files_only: bool) -> None:
     """Build a half-judged sample campaign in a new folder, serve it and print sign-in links."""
-    path = build_demo(Path())
-    remark(f"Example files are in {path.parent}. Their text is model-written and model-labelled.")
+    folder = new_folder(Path())
+    remark(f"Example files are in {folder}. Their text is model-written and model-labelled.")
+    if files_only:
+        write_examples(folder)
+        return
 
     def welcome(store: Store) -> None:
         coordinator = people.sign_in_url(store, people.console_token(store))
@@ -24,4 +29,4 @@ def demo(port: int | None, no_browser: bool) -> None:
         if not no_browser:
             open_browser(coordinator)
 
-    run_server(path, LOOPBACK, port, welcome)
+    run_server(build_demo(folder), LOOPBACK, port, welcome)

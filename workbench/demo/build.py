@@ -11,9 +11,8 @@ from workbench.errors import WorkbenchError
 from workbench.formats.teams import read_teams
 
 
-def build_demo(parent: Path) -> Path:
-    """Write example files and their campaign in a new folder. Returns the campaign's path."""
-    folder = _new_folder(parent)
+def build_demo(folder: Path) -> Path:
+    """Write example files and their campaign in an empty folder. Returns the campaign's path."""
     files = write_examples(folder)
     settings = Settings(
         name="Demo campaign",
@@ -30,7 +29,8 @@ def build_demo(parent: Path) -> Path:
         return store.path
 
 
-def _new_folder(parent: Path) -> Path:
+def new_folder(parent: Path) -> Path:
+    """One that did not exist, so that no campaign is ever touched."""
     folders = (parent / f"workbench-demo{f'-{number}' * (number > 1)}" for number in count(1))
     folder = next(folder for folder in folders if not folder.exists())
     try:

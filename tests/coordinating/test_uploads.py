@@ -18,10 +18,11 @@ def staged():
 
 def test_many_runs_with_their_teams(coordinator, open_store):
     files = {f"r{n}.txt": run_text(f"tag{n}", f"d{n}", "d") for n in range(143)}
-    teams = {"teams.csv": "run,team\nr0.txt,서울대\n".encode("cp949")}
+    teams = {"teams.csv": "run,team,priority\nr0.txt,서울대,2\n".encode("cp949")}
     state, report = upload(coordinator(), "runs", files, teams, teams_encoding="cp949")
     assert (state, report[0]) == ("done", "Added 143 runs.")
-    assert runs.named(open_store(), "tag0").team == "서울대"
+    first = runs.named(open_store(), "tag0")
+    assert (first.team, first.priority) == ("서울대", 2)
     assert staged() == []
 
 

@@ -11,6 +11,7 @@ from workbench.formats import documents as document_files
 from workbench.formats import topics as topic_files
 from workbench.formats.columns import ROLES, Roles
 from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.priorities import read_priorities
 from workbench.formats.teams import read_teams
 
 
@@ -41,12 +42,13 @@ def add(
 
 
 def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
-    table = upload.teams_table
+    table, table_options = upload.teams_table, ReadOptions(choices.teams_encoding)
     return run_import.add(
         store,
         upload.files,
         choices.options,
-        teams=read_teams(table, ReadOptions(choices.teams_encoding)) if table else None,
+        teams=read_teams(table, table_options) if table else None,
+        priorities=read_priorities(table, table_options) if table else None,
         within=upload.files_folder,
         on_progress=on_progress,
     ).lines()

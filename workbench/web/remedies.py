@@ -11,6 +11,8 @@ _ON_A_PAGE = {
     r" with --column \w+=NAME": " among the columns",
     r"(pass )?--order (rank|score)": r"order the results by \2",
     r"--map (-?\d+=\d+)": r"\1",
+    r"--map GRADE=GRADE": "convert the grades",
+    r"leave out --assessor and --model": "name no assessor, and do not mark them as a model's",
     r"a grade in --map": "a grade to convert",
     r"(use|with) --replace to take": r"\1 “Replace texts” to take",
     r"name each --assessor": "name the assessor of each",

@@ -56,4 +56,7 @@ def test_only_coordinators_see_the_reasons(pooled, client):
     pooled(topics=1, documents=1)
     assert client("ann").get("/pool/reasons.csv").status_code == 403
     lines = client("cora", "coordinator").get("/pool/reasons.csv").text.splitlines()
-    assert lines == ["topic,document,step,strategy,reason", "t1,t1-d1,1,depth,in a run's top 1"]
+    assert lines == [
+        "\ufefftopic,document,step,strategy,reason",
+        "t1,t1-d1,1,depth,in a run's top 1",
+    ]

@@ -9,10 +9,10 @@ import numpy as np
 
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Row
-from workbench.analysis.run_ranks import kendall_tau, ranks_by
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Indices, Values
 from workbench.scoring.measures import Measure
+from workbench.scoring.run_ranks import kendall_tau, ranks_by
 
 DRAWS = 200
 _ALL_TIED = Undefined("Kendall’s tau needs two runs whose scores differ")

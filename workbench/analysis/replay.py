@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
-from workbench.analysis.run_ranks import kendall_tau, ranks_by
 from workbench.errors import WorkbenchError, unmatched_ids
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.strategy import Strategy
@@ -13,6 +12,7 @@ from workbench.records import Pair
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Indices, Join, Mask
 from workbench.scoring.measures import Measure
+from workbench.scoring.run_ranks import kendall_tau, ranks_by
 
 _NEVER = np.iinfo(np.int64).max
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.analysis.finds import Finds, best_ranks
-from workbench.analysis.run_ranks import kendall_tau, ranks_by
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
+from workbench.scoring.run_ranks import kendall_tau, ranks_by
 
 
 class RunChange(NamedTuple):

@@ -8,6 +8,7 @@ from workbench.agreement.confusion import Confusion
 from workbench.agreement.figures import Figures, Row, Work
 from workbench.agreement.matrix import GradeMatrix
 from workbench.campaign import people, topic_grades
+from workbench.campaign.kept import kept_for
 from workbench.campaign.settings import Settings
 from workbench.campaign.store import Store
 from workbench.campaign.topic_grades import TopicGrades
@@ -96,7 +97,7 @@ class Agreement:
 
 def of(store: Store) -> Agreement:
     basis = topic_grades.current(store), store.settings
-    return topic_grades.kept_for(store).get("agreement", basis, lambda: Agreement(*basis))
+    return kept_for(store).get("agreement", basis, lambda: Agreement(*basis))
 
 
 def confusion(store: Store, first: str, second: str | None = None) -> Confusion:

@@ -7,10 +7,10 @@ from workbench.analysis.next_judgments import Suggestion, best_next
 from workbench.campaign import documents, planning, pool, qrels, runs, scores
 from workbench.campaign.budgets import Known
 from workbench.campaign.estimates import state
+from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
-from workbench.campaign.topic_grades import kept_for
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.method import Method

@@ -8,6 +8,7 @@ from workbench.analysis import dispute_effects, grade_resampling
 from workbench.analysis.dispute_effects import Effect
 from workbench.analysis.grade_resampling import OpenPair, Resampled
 from workbench.campaign import judging, people, runs, scores, topic_grades
+from workbench.campaign.kept import kept_for
 from workbench.campaign.people import Person, Role
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.standings import Standing, standings_of
@@ -144,7 +145,7 @@ def stability(
         )
 
     basis = (found, topics, measure)
-    return topic_grades.kept_for(store).get("stability", basis, work_out)
+    return kept_for(store).get("stability", basis, work_out)
 
 
 def as_table(found: Iterable[Dispute]) -> Table:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign import pairs, qrels, runs, topics
+from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
 from workbench.campaign.store import Row, Store
-from workbench.campaign.topic_grades import kept_for
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.formats.sampled import format_sampled
 from workbench.pooling.sample import SAMPLE, Sample, Stratum

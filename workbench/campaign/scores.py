@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.campaign import documents, qrels, releases, runs, topics
+from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.store import Store
-from workbench.campaign.topic_grades import kept_for
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.records import Document

@@ -1,33 +1,16 @@
 """Everyone's grades, topic by topic, kept between calls: a new judgment costs only its topic."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Any, TypeVar
+from functools import cached_property
 
-from workbench.campaign import pairs, qrels
+from workbench.campaign import qrels, snapshots
+from workbench.campaign.kept import Kept, kept_for
 from workbench.campaign.standings import Standing, topic_standings
 from workbench.campaign.store import Store
 from workbench.records import Purpose
-
-T = TypeVar("T")
-
-
-class Kept:
-    """The last result of each piece of work, for as long as what it rests on is the same."""
-
-    def __init__(self) -> None:
-        self._results: dict[Hashable, tuple[Hashable, Any]] = {}
-
-    def get(self, name: Hashable, basis: Hashable, work_out: Callable[[], T]) -> T:
-        kept = self._results.get(name)
-        if kept is None or kept[0] != basis:
-            kept = self._results[name] = (basis, work_out())
-        result: T = kept[1]
-        return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +43,11 @@ class TopicGrades:
         return {doc_id: row for row, doc_id in enumerate(self.official)}
 
 
-def kept_for(store: Store) -> Kept:
-    return _kept(store.path.resolve(), store.secret_key)
-
-
 @contextmanager
 def snapshot(store: Store) -> Iterator[tuple[TopicGrades, ...]]:
     """The topics in play. Whatever else is read inside the block is of the same moment."""
-    while True:
-        pairs.catch_up(store)
-        store.execute("BEGIN")
-        try:
-            if not store.value("SELECT 1 FROM topics WHERE stale"):
-                yield _topics(store)
-                return
-        finally:
-            store.execute("ROLLBACK")
+    with snapshots.snapshot(store):
+        yield _topics(store)
 
 
 def current(store: Store) -> tuple[TopicGrades, ...]:
@@ -114,9 +86,3 @@ def _read(
     )
     known_grades = {row["doc_id"]: row["grade"] for row in known}
     return TopicGrades(id, revision, standings, official, copies, known_grades, unjudgeable)
-
-
-@lru_cache(maxsize=2)
-def _kept(path: Path, secret_key: str) -> Kept:
-    """A new campaign may take an old one's path, but not its key."""
-    return Kept()

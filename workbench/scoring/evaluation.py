@@ -8,6 +8,7 @@ import numpy as np
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Values
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
+from workbench.scoring.run_ranks import ranks_by
 
 POOL_RECALL = (
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
@@ -73,8 +74,8 @@ class Evaluation:
 
     def places(self, measure: Measure) -> list[int]:
         """Each run's place, from 1. Equal scores share one."""
-        behind = -self.means(measure).round(12)
-        return [int(ahead) + 1 for ahead in np.searchsorted(np.sort(behind), behind)]
+        places: list[int] = ranks_by(self.means(measure)).tolist()
+        return places
 
     def label(self, name: Measure | str) -> str:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)

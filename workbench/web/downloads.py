@@ -15,6 +15,8 @@ _TYPES = {
     ".tsv": "text/tab-separated-values",
     ".csv": "text/csv",
     ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".tex": "text/x-tex",
     ".zip": "application/zip",
     ".db": "application/vnd.sqlite3",
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import budgets, planning, pool, reserves, runs
+from workbench.campaign import budgets, exports, planning, pool, reserves, runs
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError, quoted
@@ -82,7 +82,8 @@ def set_withdrawn() -> ResponseReturnValue:
 @blueprint.get("/pool/reasons.csv")
 @for_coordinators
 def reasons() -> ResponseReturnValue:
-    return text_download("pool-reasons.csv", pool.reasons(current_store()).to_csv())
+    table = pool.reasons(current_store())
+    return text_download("pool-reasons.csv", exports.table_file(table, "csv"))
 
 
 def _render(asked: Mapping[str, str] | None = None, problem: str = "") -> str:

@@ -25,6 +25,7 @@ from workbench.scoring.score_tables import score_rows
 from workbench.tables import Table
 from workbench.web.access import for_coordinators
 from workbench.web.connections import current_store
+from workbench.web.downloads import text_download
 from workbench.web.paging import paginate
 from workbench.web.score_figures import mean_figures, topic_figures, written
 from workbench.web.score_query import ScoreQuery, is_on
@@ -133,7 +134,7 @@ def compare() -> str:
 @blueprint.get("/leaderboard/scores.csv")
 @for_coordinators
 def scores_file() -> Response:
-    return _download(exports.table_file(_rows(), "csv"), "text/csv")
+    return text_download("scores.csv", exports.table_file(_rows(), "csv"))
 
 
 @blueprint.get("/curves/curves.svg")
@@ -141,14 +142,14 @@ def scores_file() -> Response:
 def curves_file() -> Response:
     query = ScoreQuery.read()
     drawn = plots.curves_file(query.chosen(_RUNS_UNLESS_CHOSEN), query.focus)
-    return _download(drawn, "image/svg+xml")
+    return text_download("curves.svg", drawn)
 
 
 @blueprint.get("/compare/comparison.tex")
 @for_coordinators
 def comparison_file() -> Response:
     query = ScoreQuery.read(to_compare=True)
-    return _download(_comparison(query, query.measures).latex(_test()), "text/x-tex")
+    return text_download("comparison.tex", _comparison(query, query.measures).latex(_test()))
 
 
 @blueprint.get("/api/scores")
@@ -198,8 +199,3 @@ def _page(name: str, query: ScoreQuery, **context: Any) -> str:
         definitions=DEFINITIONS.values(),
         **context,
     )
-
-
-def _download(text: str, mimetype: str) -> Response:
-    """Saved under the last part of its address."""
-    return Response(text, mimetype=mimetype, headers={"Content-Disposition": "attachment"})

@@ -17,10 +17,14 @@ from workbench.formats.source import MAX_UPLOAD
 from workbench.web import connections
 from workbench.web.app import create_app
 from workbench.web.refitter import Refitter
+from workbench.web.warming import Warmer
 
 # A slow page or upload must not keep a judgment waiting for a thread.
 _THREADS = 12
 _MOST_CONNECTIONS = 500
+# A save gives up the interpreter at each of its queries, and by default would wait 5 ms each time
+# to win it back from a thread that is computing.
+_SWITCH_SECONDS = 0.0002
 
 
 def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> None:
@@ -41,12 +45,16 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> 
     # A short queue under load is normal, and waitress would warn of it on every request.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    warmer = Warmer(path)
+    app.teardown_request(warmer.notice_request)
     try:
         with Refitter(path) as refitter:
             app.teardown_request(lambda _: refitter.wake())
             on_ready(listener.getsockname()[1])
             server.run()
     finally:
+        warmer.stop()
         connections.close_all(app)
 
 

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from flask import Flask, current_app
+from flask import Flask
 
 from workbench.campaign.people import Role
 from workbench.campaign.reports import counted
@@ -85,13 +85,6 @@ def _frame() -> dict[str, Any]:
         person = signed_in()
     except StorageError:
         person = None  # the page that says so must still render
-    navigation = {
-        heading: {
-            name: endpoint
-            for name, endpoint in pages.items()
-            if endpoint in current_app.view_functions
-        }
-        for heading, pages in (_NAVIGATION[person.role] if person else {}).items()
-    }
+    navigation = _NAVIGATION[person.role] if person else {}
     settings = current_store().settings if person else None
     return {"me": person, "settings": settings, "navigation": navigation}

@@ -15,7 +15,7 @@ def main(_: Path) -> None:
         folder = Path(scratch)
         passages = synthetic.write_passages(folder / "passages.tsv", _TOPICS)
         synthetic.write_runs(folder / "runs", runs=10, topics=50)
-        choices = (["--only", "pooled"], ["--only", "retrieved"], [])
+        choices = [["--only", "pooled"], ["--only", "retrieved"], []]
         for number, only in enumerate(choices):
             db = ["--db", f"{number}.db"]
             for step in (["init"], ["add", "runs", "runs"], ["pool", "--depth", "100"]):

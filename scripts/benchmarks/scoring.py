@@ -64,7 +64,7 @@ def _score_row(qrels: Path, runs: list[Path]) -> list[str]:
 
 def _trec_eval(qrels: Path, runs: list[Path]) -> Cost:
     flags = [word for name in _THEIRS for word in ("-m", name)]
-    return cost(*(["trec_eval", "-c", *flags, qrels, run] for run in runs), repeats=3)
+    return cost(*(["trec_eval", "-c", *flags, str(qrels), str(run)] for run in runs), repeats=3)
 
 
 def _against(ours: Cost, theirs: Cost) -> list[str]:

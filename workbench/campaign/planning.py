@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
 from statistics import fmean
 
 from workbench.campaign import pairs, runs, topics
+from workbench.campaign.kept import kept_for
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
-from workbench.pooling.candidates import Candidates
+from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.plan import Judged, Pace, Plan, Question, first_choices, make_plan
 from workbench.records import Purpose
 
@@ -26,16 +25,14 @@ def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredR
 
 def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
     """The top of these runs, less the dropped topics."""
-    whole = _candidates(store.path.resolve(), tuple(stored), depth)
+    whole = kept_for(store).get(
+        ("candidates", depth == DEFAULT_CANDIDATES),  # the usual depth is not pushed out by others
+        (tuple(stored), depth),
+        lambda: Candidates.of(runs.load(store, stored), depth),
+    )
     dropped = topics.dropped_ids(store)
     kept = {topic_id: topic for topic_id, topic in whole.topics.items() if topic_id not in dropped}
     return Candidates(kept, whole.run_count, whole.depth)
-
-
-@lru_cache(maxsize=3)
-def _candidates(path: Path, stored: tuple[runs.StoredRun, ...], depth: int) -> Candidates:
-    with Store.open(path) as store:
-        return Candidates.of(runs.load(store, stored), depth)
 
 
 def plan(

@@ -59,7 +59,7 @@ def test_another_text_for_an_id_needs_replace(kind, cli, write, figures):
 
 def test_a_late_failure_clears_the_batches_already_committed(cli, write, figures, open_store):
     lines = "".join(f"d{number}\tText {number}\n" for number in range(5000))
-    said = cli("add documents", write("big.tsv", lines + "d3\tOther\n"), fails=True).stderr
+    said = cli("add documents", write("big.tsv", lines + "d999\tOther\n"), fails=True).stderr
     assert "big.tsv:5001" in said
     assert open_store().value("SELECT count(*) FROM document_rows") == 0
 
@@ -79,7 +79,9 @@ def test_rows_of_a_killed_import_are_unseen_and_later_cleared(
         pass
 
 
-def test_two_imports_at_once_cannot_give_an_id_two_texts(write, figures, open_store):
+def test_two_imports_at_once_cannot_give_an_id_two_texts(write, figures, open_store, monkeypatch):
+    monkeypatch.setattr(documents, "_SORTED_TOGETHER", 1_000_000)
+
     def rival_finishes_first(_):
         documents.add(open_store(), [write("rival.tsv", "d0\tAnother text\n")])
 

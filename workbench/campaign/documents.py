@@ -1,7 +1,7 @@
 """The documents' text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -19,6 +19,7 @@ Only = Literal["pooled", "retrieved"]
 # A batch is about a thousand passages, or a megabyte of longer documents.
 _BATCH_SIZE = 1_200_000
 _SIZE_OF_A_ROW = 900
+_SORTED_TOGETHER = 20_000_000
 _TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
     OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
 
@@ -49,7 +50,7 @@ def add(
     seen = added = new_ids = 0
     with importing(store) as this:
         earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
-        for batch in in_batches(read, _BATCH_SIZE, lambda one: _SIZE_OF_A_ROW + len(one[1].text)):
+        for batch in _batches(read):
             rows, replaced = _new_rows(this, batch, replace)
             with this.batch():
                 store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
@@ -103,6 +104,18 @@ def _wanted_ids(store: Store, only: Only) -> set[str]:
         first = "build the pool" if only == "pooled" else "add the runs"
         raise WorkbenchError(f"no document has been {only} yet; {first} first")
     return wanted
+
+
+def _batches(read: Iterable[tuple[Path, Document]]) -> Iterator[list[tuple[Path, Document]]]:
+    """Ids that are near each other share pages of the index, so that a commit writes few."""
+
+    def size(one: tuple[Path, Document]) -> int:
+        _, document = one
+        fields = len(str(document.fields)) if document.fields else 0
+        return _SIZE_OF_A_ROW + len(document.text) + fields
+
+    for stretch in in_batches(read, _SORTED_TOGETHER, size):
+        yield from in_batches(sorted(stretch, key=lambda one: one[1].id), _BATCH_SIZE, size)
 
 
 def _new_rows(

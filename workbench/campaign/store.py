@@ -20,6 +20,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
+_YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
 _NOT_A_CAMPAIGN = "this is not a campaign file; name the right one with --db"
 _STORAGE_FAULTS = {
     sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
@@ -43,6 +44,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._others_commits: int | None = None
         self._write_lock = _write_locks.setdefault(path.resolve(), threading.Lock())
         with self._storage_errors():
             self._connection = sqlite3.connect(
@@ -100,6 +102,7 @@ class Store:
         # fullfsync is what makes a commit reach the disk on macOS.
         for pragma in ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON"):
             self.execute(f"PRAGMA {pragma}")
+        self.value("PRAGMA wal_autocheckpoint = 4000")  # pages, which is more than a batch writes
         if version < FORMAT_VERSION:
             with self.transaction():
                 migrations.apply(self.db)
@@ -171,10 +174,27 @@ class Store:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """One short transaction of a long job, after which waiting assessors get their turn."""
-        with self.transaction():
+        """One short transaction of a long job, after which assessors get their turn.
+
+        It is for rows that are unseen or derived, so it need not wait for the disk: the next
+        ordinary commit takes it there.
+        """
+        if self._connection.in_transaction:
             yield
-        time.sleep(4 * _POLL_SECONDS)
+            return
+        self.execute("PRAGMA synchronous = NORMAL")
+        try:
+            with self.transaction():
+                started = time.monotonic()
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+        held = time.monotonic() - started
+        # Done here, with no lock held, it is not left to some assessor's save.
+        self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
+        others_are_writing = seen not in (None, self._others_commits)
+        time.sleep(_YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS)
 
     def _take_write_lock(self) -> None:
         # SQLite's own waiting backs off to 100 ms, and would miss the gaps between batches.

@@ -122,6 +122,17 @@ def test_a_pack_can_be_reproduced_though_ids_hold_spaces(cli, write, monkeypatch
     assert f"{'map':<22}\t질문 1\t0.5000" in printed
 
 
+def test_a_pack_does_not_show_that_another_team_shared_a_tag(cli, write):
+    cli("init")
+    write("runs/first.txt", "t Q0 a 1 1 bm25\n")
+    write("runs/second.txt", "t Q0 b 1 1 bm25\n")
+    cli("add runs runs --teams", write("teams.csv", "run,team\nfirst,north\nsecond,south\n"))
+    cli("add judgments", write("q.txt", "t 0 a 1\n"))
+    cli("export packs")
+    assert Path("packs/south/runs/bm25.txt").read_text().split()[-1] == "bm25"
+    assert "second" not in Path("packs/south/scores/bm25.txt").read_text()
+
+
 def test_file_names_are_safe_and_distinct():
     texts = [
         "../up",

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.campaign import exports, qrels, releases, runs, scores
+from workbench.campaign import exports, qrels, releases, runs, scores, submissions
 from workbench.campaign.archives import File, safe_names
 from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.reports import OnProgress, counted
@@ -82,8 +83,11 @@ class Packs:
 
     def _pack(self, team: str) -> Iterator[File]:
         relevant_from, version = self._method.relevant_from or 1, self._method.version
-        names, commands = safe_names(run.name for run in self.teams[team]), []
-        for run in map(self._method.remaining, runs.load(self._store, self.teams[team])):
+        # A stored name can show that another team used the same tag.
+        own = {run.name: name for name, run in submissions.own_runs(self._store, team).items()}
+        names, commands = safe_names(own.values()), []
+        for stored in runs.load(self._store, self.teams[team]):
+            run = replace(self._method.remaining(stored), name=own[stored.name])
             as_trec = fits_trec(run)
             run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
             yield run_path, format_run(run, as_trec)

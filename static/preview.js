@@ -9,7 +9,7 @@ refresh.type = "button"; // so that Enter in a field imports
 document.getElementById("preview").addEventListener("change", (event) => {
   if (!event.target.matches("select")) return;
   // The fragment gives the focus back to the same field.
-  location.replace(`${form.action}?${new URLSearchParams(new FormData(form))}#${event.target.name}`);
+  location.replace(`${form.action}?${new URLSearchParams(new FormData(form))}#${encodeURIComponent(event.target.name)}`);
 });
 
-form.elements[location.hash.slice(1)]?.focus();
+form.elements[decodeURIComponent(location.hash.slice(1))]?.focus();

@@ -60,7 +60,7 @@ def test_an_empty_campaign_says_how_to_fill_the_page(cli, client):
 def test_the_page_follows_new_judgments_and_is_for_coordinators(judged, client):
     boss, ann = client("boss", "coordinator"), client("ann")
     assert "It found 6" in boss.get("/audit").text
-    assert "<b>u" not in boss.get("/audit", query_string={"topic": "<b>u"}).text
+    assert "<b>u" not in boss.get("/audit", query_string={"topic_id": "<b>u"}).text
     boss.post("/audit/next", data={"pool_size": 12})
     ann.judge(ann.next()[0], 1)
     assert "It found 7" in boss.get("/audit").text

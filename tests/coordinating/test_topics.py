@@ -14,9 +14,9 @@ def test_topics_are_paged_and_filtered(pooled, coordinator):
     boss = coordinator()
     assert [len(listed(boss, f"page={number}")) for number in (1, 2, 3)] == [100, 100, 50]
     assert listed(boss, "find=TITLE+OF+T25") == ["t25", "t250"]
-    boss.post("/topic/dropped?topic=t7", data={"dropped": "yes"})
+    boss.post("/topic/dropped?topic_id=t7", data={"dropped": "yes"})
     assert listed(boss, "state=dropped") == ["t7"]
-    boss.post("/topic/dropped?topic=t7", data={"dropped": "no"})
+    boss.post("/topic/dropped?topic_id=t7", data={"dropped": "no"})
     assert listed(boss, "state=dropped") == []
 
 
@@ -34,7 +34,7 @@ def test_judging_again_opens_the_topic_to_its_new_owner(pooled, coordinator, cli
     boss = coordinator()
     client("ann").judge_all(lambda _: 1)
     bob = client("bob")
-    boss.post("/topic/assessors?topic=t1", data={"owner": "bob", "again": ""})
+    boss.post("/topic/assessors?topic_id=t1", data={"owner": "bob", "again": ""})
     bob.judge_all(lambda _: 0)
     assert exported() == dict.fromkeys(pairs, 0)
 
@@ -44,8 +44,8 @@ def test_editing_leaves_untouched_fields_exactly_as_they_were(pooled, coordinato
     boss, store = coordinator(), open_store()
     fields = {"history": ["a", "b"], "turns": ["two\nlines"], "age": "30"}
     topics.edit(store, Topic("t1", "Old", fields))
-    path = "/topic/text?topic=t1"
-    form = form_of(boss.get("/topic?topic=t1"), f"//form[@action='{path}']")
+    path = "/topic/text?topic_id=t1"
+    form = form_of(boss.get("/topic?topic_id=t1"), f"//form[@action='{path}']")
     form |= {"field-history": "a\r\nc", "field-age": "", "field-description": "새 설명"}
     refused = boss.post(path, data=form | {"title": ""})
     assert "The title is empty" in text_of(refused)

@@ -183,4 +183,4 @@ def test_only_a_file_with_a_header_is_shown_as_a_table(coordinator, kind, conten
     boss = coordinator()
     reply = boss.get("/upload/review", query_string=send(boss, kind, {"file": content}))
     assert reply.status_code == 200
-    assert ("<table>" in reply.text) == is_table
+    assert ("<table" in reply.text) == is_table

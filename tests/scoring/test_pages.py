@@ -26,7 +26,7 @@ def rows(page):
 
 
 def test_the_leaderboard_has_percentages_intervals_and_ranges(coordinator):
-    assert rows(read(coordinator, "/leaderboard?m=P@2,+Judged@2")) == [
+    assert rows(read(coordinator, "/leaderboard?measure=P@2,+Judged@2")) == [
         "1 good 75.0% 0.0–100.0 100.0%",
         "2 fair 50.0% 50.0–50.0 up to 75.0% 75.0%",
         "3 poor 25.0% 0.0–100.0 50.0%",
@@ -35,26 +35,26 @@ def test_the_leaderboard_has_percentages_intervals_and_ranges(coordinator):
 
 def test_a_new_judgment_shows_at_once(coordinator, cli):
     cli("pool --depth 2")
-    assert "fair 50.0%" in rows(read(coordinator, "/leaderboard?m=P@2"))[1]
+    assert "fair 50.0%" in rows(read(coordinator, "/leaderboard?measure=P@2"))[1]
     assert coordinator.judge_all() == [("1", "u")]
-    assert rows(read(coordinator, "/leaderboard?m=P@2"))[0] == "1 fair 75.0% 0.0–100.0"
+    assert rows(read(coordinator, "/leaderboard?measure=P@2"))[0] == "1 fair 75.0% 0.0–100.0"
 
 
 def test_a_run_is_set_beside_the_median_and_the_best(coordinator):
-    assert rows(read(coordinator, "/leaderboard/run?run=poor&m=SetR")) == [
+    assert rows(read(coordinator, "/leaderboard/run?run=poor&measure=SetR")) == [
         "1 25.0% 1 of 4 50.0% 75.0%",
         "2 0.0% 0 of 1 100.0% 100.0%",
     ]
 
 
 def test_a_ranking_shows_each_grade(coordinator):
-    assert rows(read(coordinator, "/leaderboard/ranking?run=fair&topic=1")) == [
+    assert rows(read(coordinator, "/leaderboard/ranking?run=fair&topic_id=1")) == [
         "1 2 Highly relevant a −1.0000",
         "2 unjudged u −2.0000",
         "3 0 Not relevant n −3.0000",
         "4 1 Related b −4.0000",
     ]
-    omitted = read(coordinator, "/leaderboard/ranking?run=poor&topic=2")
+    omitted = read(coordinator, "/leaderboard/ranking?run=poor&topic_id=2")
     assert "omits this topic" in omitted.text_content()
 
 
@@ -86,7 +86,7 @@ def test_downloads_are_what_the_commands_write(coordinator, cli):
     assert table.removeprefix("\ufeff") == cli("score --format csv").stdout
 
 
-@pytest.mark.parametrize("query", ["", "consensus=2", "reference=good&m=all_trec"])
+@pytest.mark.parametrize("query", ["", "consensus=2", "reference=good&measure=all_trec"])
 def test_every_link_works_and_names_stay_text(cli, write, coordinator, query):
     cli("add runs", write("odd", f"1 Q0 {HOSTILE} 1 1 {HOSTILE}\n{HOSTILE} Q0 a 1 1 {HOSTILE}\n"))
     cli("add judgments", write("odd.txt", f"{HOSTILE} 0 a 1\n"))
@@ -97,7 +97,7 @@ def test_every_link_works_and_names_stay_text(cli, write, coordinator, query):
         if reply.mimetype == "text/html":
             for link in lxml.html.fromstring(reply.text).xpath("//main//a/@href"):
                 # One visit for each page, run and topic is enough.
-                kind = (link.partition("?")[0], *re.findall(r"\b(?:run|topic)=[^&#]*", link)[:2])
+                kind = (link.partition("?")[0], *re.findall(r"\b(?:run|topic_id)=[^&#]*", link)[:2])
                 if kind not in seen and ("script" in link or len(kind) == 1):
                     seen.add(kind)
                     waiting.append(link.partition("#")[0])
@@ -107,10 +107,10 @@ def test_every_link_works_and_names_stay_text(cli, write, coordinator, query):
 def test_empty_pages_say_how_to_fill_them(cli, files, client):
     cli("init")
     boss = client("boss", "coordinator")
-    assert all("add runs" in read(boss, page).text_content() for page in PAGES)
+    assert all("Upload runs" in read(boss, page).text_content() for page in PAGES)
     cli("add runs runs")
     for page in PAGES:
-        [link] = read(boss, page).xpath("//section[@class='empty']//a/@href")
+        [link] = read(boss, page).xpath("//section[@class='empty']//a[@class='button']/@href")
         assert "unjudged estimates" in read(boss, link).text_content()
 
 
@@ -124,7 +124,7 @@ def test_empty_pages_say_how_to_fill_them(cli, files, client):
         ("/leaderboard?recall=reference", 400),
         ("/curves?run=nope", 404),
         ("/leaderboard/run", 404),
-        ("/leaderboard/ranking?run=good&topic=9", 404),
+        ("/leaderboard/ranking?run=good&topic_id=9", 404),
     ],
 )
 def test_bad_addresses_are_refused(coordinator, address, status):
@@ -140,6 +140,7 @@ def test_only_coordinators_see_scores(campaign, client, app, role):
 
 def test_in_a_browser_from_the_leaderboard_to_a_comparison(campaign, serve, invite, visit):
     page = visit(serve(), invite("boss", "coordinator"), viewport={"width": 400, "height": 800})
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Leaderboard").first.click()
     page.get_by_role("link", name="P@10").click()
     expect(page.locator("tbody th")).to_have_text(["poor", "fair", "good"])
@@ -147,7 +148,7 @@ def test_in_a_browser_from_the_leaderboard_to_a_comparison(campaign, serve, invi
     page.get_by_label("relative recall").check()
     page.get_by_label("Reference runs", exact=False).last.select_option("fair")
     page.get_by_role("button", name="Apply").click()
-    expect(page.locator(".notice")).to_contain_text("found by fair")
+    expect(page.get_by_text("found by fair")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     page.get_by_label("Choose good").check()
     page.get_by_label("Choose poor").check()

@@ -15,6 +15,7 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
     page.get_by_role("button", name="Work it out").click()
     expect(page.get_by_role("status")).to_contain_text("allows depth 7: 14 judgments")
 
+    page.get_by_text("Or spend a budget").click()
     form = page.get_by_role("form", name="To a budget")
     form.get_by_role("radio", name="hedge").check()
     form.get_by_label("Pairs per topic").fill("8")
@@ -29,7 +30,7 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("heading", name="Done")).to_be_visible()
         page.get_by_role("link", name="Go back").click()
-        expect(page.get_by_role("heading", name=f"{size} pairs in the pool")).to_be_visible()
+        expect(page.get_by_text(f"{size} pairs in the pool")).to_be_visible()
 
 
 def test_an_empty_campaign_says_how_to_fill_it(cli, client):

@@ -47,7 +47,8 @@ class Status:
     runs: int
     documents: int
     assessors: int
-    judgments: int
+    judgments: int  # by people
+    model_labels: int
     topics: list[TopicProgress]  # less the dropped ones
     can_judge: bool  # somebody has a link
     teams: int  # that have a link
@@ -65,6 +66,7 @@ class Status:
             "judgments": self.judgments,
             "pooled pairs": self.total("pooled"),
             "finished pairs": self.total("finished"),
+            "model labels": self.model_labels,
             "judgments to go": self.total("missing"),
             "pairs in the qrels": self.total("graded"),
             "relevant pairs": self.total("relevant"),
@@ -77,11 +79,17 @@ class Status:
 
 def status(store: Store) -> Status:
     everyone = people.everyone(store)
+    model_labels = sum(
+        store.value("SELECT count(*) FROM judgments WHERE assessor = ?", (person.name,))
+        for person in everyone
+        if person.is_model
+    )
     return Status(
         runs=store.value("SELECT count(*) FROM runs WHERE NOT withdrawn"),
         documents=documents.count(store),
         assessors=sum(person.role == people.Role.ASSESSOR for person in everyone),
-        judgments=store.value("SELECT count(*) FROM judgments"),
+        judgments=store.value("SELECT count(*) FROM judgments") - model_labels,
+        model_labels=model_labels,
         topics=[topic for topic in by_topic(store) if not topic.dropped],
         can_judge=any(map(can_judge, everyone)),
         teams=sum(person.is_invited and person.role == people.Role.TEAM for person in everyone),

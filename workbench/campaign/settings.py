@@ -14,6 +14,7 @@ from workbench.tables import Table
 @dataclass(frozen=True)
 class Settings:
     name: str = "Campaign"
+    notice: str = ""  # a line shown on every page
     scale: Scale = SCALES["binary"]
     guidelines: str = ""
     overlap: int = 1  # how many assessors judge each pair

@@ -6,13 +6,15 @@ import secrets
 import shutil
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError, quoted
+from workbench.formats.options import ReadOptions
+from workbench.formats.source import read_pieces
 
 Sent = tuple[str, IO[bytes]]  # a file's name, as its sender gave it, and its content
 
@@ -77,6 +79,22 @@ class Upload:
             mark.rmdir()
             raise
         self.discard()
+
+    def in_utf8(self, usual: str, encodings: Mapping[str, str]) -> "Upload":
+        """A copy to import, where some files, by name, have other than the usual encoding."""
+        copy = Upload(self.folder / "utf-8")
+        copy.discard()
+        try:
+            shutil.copytree(self.folder / "teams", copy.folder / "teams")
+            copy.files_folder.mkdir()
+            for path in self.files:
+                options = ReadOptions(encodings.get(path.name, usual))
+                with (copy.files_folder / path.name).open("wb") as file:
+                    file.writelines(read_pieces(path, options))
+        except OSError as error:
+            what = f"the server could not convert the files: {error.strerror}"
+            raise WorkbenchError(what) from error
+        return copy
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

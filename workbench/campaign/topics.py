@@ -34,15 +34,15 @@ def add(
                 what = f"topic {topic.id!r} is in the campaign with another text"
                 raise InputError.at(path, None, what, "use --replace to take the new text")
         changed = [topic for topic in given.values() if held.get(topic.id) != topic]
-        _write(store, changed)
+        write(store, changed)
     pairs.catch_up(store)
-    return Added("topic", len(changed), len(given) - len(changed), remarks=_id_remarks(store))
+    return Added("topic", len(changed), len(given) - len(changed), remarks=id_remarks(store))
 
 
 def edit(store: Store, topic: Topic) -> None:
     with store.transaction():
         require(store, topic.id)
-        _write(store, [topic])
+        write(store, [topic])
     pairs.catch_up(store)
 
 
@@ -91,7 +91,7 @@ def _topic(row: Row) -> Topic:
     return Topic(row["id"], row["title"] or "", json.loads(row["fields"]))
 
 
-def _write(store: Store, topics: list[Topic]) -> None:
+def write(store: Store, topics: list[Topic]) -> None:
     if topics:
         # The first text of all makes every topic without one wait, so those are marked too.
         pairs.mark_stale(store, store.column("SELECT id FROM topics WHERE title IS NULL"))
@@ -102,7 +102,7 @@ def _write(store: Store, topics: list[Topic]) -> None:
     )
 
 
-def _id_remarks(store: Store) -> list[str]:
+def id_remarks(store: Store) -> list[str]:
     in_runs = set(store.column("SELECT DISTINCT key FROM runs, json_each(sizes)"))
     held = {topic.id for topic in with_text(store)}
     if in_runs and held and not in_runs & held:

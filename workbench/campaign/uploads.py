@@ -1,9 +1,10 @@
 """What can be uploaded, and the import that each kind of file goes to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.campaign import documents, judgment_import, pool, run_import, topics
+from workbench.campaign import documents, histories, judgment_import, pool, run_import, topics
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.staging import Upload
 from workbench.campaign.store import Store
@@ -19,6 +20,7 @@ class Choices(NamedTuple):
     """How to import an upload. Each kind heeds those that bear on it."""
 
     options: ReadOptions = DEFAULTS
+    encodings: Mapping[str, str] = {}  # of the files, by name, that differ from the rest
     teams_encoding: str = DEFAULTS.encoding
     replace: bool = False
     only: documents.Only | None = None
@@ -38,7 +40,11 @@ def add(
 ) -> list[str]:
     """Import the upload, all or nothing. Returns the lines of the report."""
     with upload.in_use():
-        return list(map(upload.without_folders, kind.add(store, upload, choices, on_progress)))
+        if choices.encodings:
+            upload = upload.in_utf8(choices.options.encoding, choices.encodings)
+            choices = choices._replace(options=replace(choices.options, encoding="utf-8"))
+        with upload.own_names():
+            return list(map(upload.without_folders, kind.add(store, upload, choices, on_progress)))
 
 
 def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
@@ -56,6 +62,10 @@ def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgres
 
 def _topics(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
     return topics.add(store, upload.files, choices.options, choices.replace).lines()
+
+
+def _histories(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return histories.add(store, upload.files, choices.options).lines()
 
 
 def _documents(
@@ -109,9 +119,15 @@ KINDS = {
         topic_files.ROLES,
         _topics,
     ),
+    "histories": Kind(
+        "Users' histories",
+        "For a recommender: a table with a row for each item that a user chose before.",
+        _pair_and(),
+        _histories,
+    ),
     "documents": Kind(
         "Documents",
-        "What assessors read: JSON Lines, TREC's markup, a table, or a file for each.",
+        "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each.",
         document_files.ROLES,
         _documents,
     ),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.charts import svg
 from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler, title_below
 
-_BOTTOM = 260
+_BOTTOM = 290
 _WIDEST_BAR = 48
 _LONGEST_NAME = 90
 _SMALL_FONT = 11

@@ -52,7 +52,9 @@ def line_chart(title: str, lines: Sequence[Line], x: Axis, y: Axis) -> str:
     for index, line in reversed(list(enumerate(named))):
         drawn = points(line)
         parts.append(_series(index, line.name, drawn, drawn[:: len(drawn) // _MOST_MARKERS + 1]))
-    keys, height = _legend([line.name for line in named], left, _BOTTOM + 42)
+    # A lone line needs no key if the axis names it.
+    keyed = [line.name for line in named if len(lines) > 1 or line.name != y.title]
+    keys, height = _legend(keyed, left, _BOTTOM + 42)
     return svg.chart(title, height + LINE_HEIGHT * 0.7, [*parts, *keys])
 
 

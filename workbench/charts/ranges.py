@@ -7,6 +7,7 @@ from workbench.charts import svg
 from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler
 
 _LONGEST_NAME = 180
+_LEAST_HEIGHT = 180  # so that a few rows still fill a card
 
 
 class Range(NamedTuple):
@@ -20,10 +21,11 @@ def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
     across = Ruler(x, (value for row in ranges for value in (row.value, row.low, row.high)))
     names = [svg.shortened(row.name, _LONGEST_NAME) for row in ranges]
     left = max(map(svg.text_width, names), default=0) + 16
-    bottom = PLOT_TOP + len(ranges) * svg.LINE_HEIGHT
+    row_height = max(svg.LINE_HEIGHT, _LEAST_HEIGHT / max(len(ranges), 1))
+    bottom = PLOT_TOP + len(ranges) * row_height
     parts, colour = across.across(left, bottom), svg.COLOURS[0]
     for index, (name, row) in enumerate(zip(names, ranges, strict=True)):
-        y = PLOT_TOP + (index + 0.5) * svg.LINE_HEIGHT
+        y = PLOT_TOP + (index + 0.5) * row_height
         dot, low, high = (across.place(value, left, PLOT_RIGHT) for value in row[1:])
         said = f"{row.name}: {x.write(row.value)} ({x.write(row.low)} to {x.write(row.high)})"
         parts.append(

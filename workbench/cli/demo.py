@@ -8,6 +8,7 @@ from workbench.cli.output import remark
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
 from workbench.demo.build import build_demo, new_folder
 from workbench.demo.files import write_examples
+from workbench.demo.rankers import RANKERS
 
 
 @click.command()
@@ -26,6 +27,8 @@ def demo(port: int | None, no_browser: bool, files_only: bool) -> None:
         coordinator = people.sign_in_url(store, people.console_token(store))
         click.echo(f"Coordinator: {coordinator}")
         click.echo(f"Assessor:    {people.sign_in_url(store, people.invite(store, 'visitor'))}")
+        team = people.invite(store, RANKERS[0].team, people.Role.TEAM)
+        click.echo(f"Team:        {people.sign_in_url(store, team)}")
         if not no_browser:
             open_browser(coordinator)
 

@@ -3,12 +3,28 @@
 from itertools import count
 from pathlib import Path
 
-from workbench.campaign import documents, judgment_import, pool, run_import, topics
+from workbench.campaign import (
+    documents,
+    freezing,
+    judgment_import,
+    pool,
+    qrels,
+    releases,
+    run_import,
+    sampling,
+    topics,
+)
 from workbench.campaign.settings import Settings, scale_named
 from workbench.campaign.store import Store
+from workbench.demo.assessors import ASSESSORS, JUDGED_TOPICS
+from workbench.demo.collection import read_collection
 from workbench.demo.files import POOL_DEPTH, RELEVANT_FROM, write_examples
 from workbench.errors import WorkbenchError
 from workbench.formats.teams import read_teams
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.sample import SAMPLE
+
+_SAMPLE = Recipe(SAMPLE, budget=30, depth=POOL_DEPTH, candidates=30)
 
 
 def build_demo(folder: Path) -> Path:
@@ -16,6 +32,7 @@ def build_demo(folder: Path) -> Path:
     files = write_examples(folder)
     settings = Settings(
         name="Demo campaign",
+        notice="This is a demo. Its text is model-written and its grades are model-labelled.",
         scale=scale_named("graded", RELEVANT_FROM),
         guidelines=files.guidelines.read_text(encoding="utf-8"),
     )
@@ -26,7 +43,29 @@ def build_demo(folder: Path) -> Path:
         pool.extend(store, pool.depth_step(store, POOL_DEPTH))
         judgment_import.add(store, files.judgments)
         judgment_import.add(store, [files.model_labels], is_model=True)
+        _release(store, "pool-only")
+        _judge_a_sample(store, folder)
+        _release(store, "with-sample")
         return store.path
+
+
+def _judge_a_sample(store: Store, folder: Path) -> None:
+    """In the judged topics only, as the rest are left for the visitor."""
+    step = sampling.step(store, _SAMPLE)
+    picks = [pick for pick in step.picks if pick.topic_id in JUDGED_TOPICS]
+    pool.extend(store, step._replace(picks=picks))
+    drawn = {(pick.topic_id, document) for pick in picks for document in pick.documents}
+    unjudged, labels = sorted(drawn - set(qrels.resolved(store).pairs())), read_collection()
+    path = folder / "sample-judgments.txt"
+    lines = (f"{pair[0]} 0 {pair[1]} {labels.label(pair).grade}\n" for pair in unjudged)
+    path.write_text("".join(lines), encoding="utf-8")
+    judgment_import.add(store, [path], assessor=ASSESSORS[0].name)
+
+
+def _release(store: Store, name: str) -> None:
+    unjudged = {topic.id for topic in topics.with_text(store)} - JUDGED_TOPICS
+    freezing.freeze(store, name, leave_out=unjudged)
+    releases.set_published(store, name, True)
 
 
 def new_folder(parent: Path) -> Path:

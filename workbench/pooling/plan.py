@@ -116,7 +116,7 @@ class Plan:
     def chart(self) -> str:
         depths = range(self.costs()[-1].depth + 1)
         depths = depths[: self.deepest + 1]
-        lines = [Line("Hours of judging", depths, [self.cost(depth).hours for depth in depths])]
+        lines = [Line("Hours", depths, [self.cost(depth).hours for depth in depths])]
         if (most := self.question.most_judgments(self.pace)) is not None:
             lines.append(Line("Budget", [0, depths[-1]], [self.pace.hours(most)] * 2))
         axes = Axis("Depth", high=depths[-1], whole=True), Axis("Hours")

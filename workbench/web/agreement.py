@@ -19,6 +19,7 @@ from workbench.web.paging import paginate
 blueprint = Blueprint("agreement", __name__, url_prefix="/agreement")
 
 # The column that orders each table at first; a minus sign puts the greatest first.
+_MOST_CHARTED = 20
 _USUAL_ORDER = {
     "topic": "alpha_ordinal",
     "assessor": "-judgments",
@@ -81,13 +82,20 @@ def ranks() -> ResponseReturnValue:
         return render_template("agreement/ranks.html", found=None)
     found = disputes.stability(store, measure)
     ranges = found.resampled.rank_ranges()
+    charted = ranges[:_MOST_CHARTED]
+    worst = max(row.worst_rank for row in charted)
     chart = range_chart(
         "Each run's range of ranks",
-        [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in ranges],
-        Axis(f"Rank by {measure}", low=0.5, high=len(ranges) + 0.5, whole=True),
+        [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
+        Axis(f"Rank by {measure}", low=0.5, high=worst + 0.5, whole=True),
     )
     return render_template(
-        "agreement/ranks.html", found=found, measure=measure, ranges=ranges, chart=chart
+        "agreement/ranks.html",
+        found=found,
+        measure=measure,
+        ranges=ranges,
+        chart=chart,
+        most_charted=_MOST_CHARTED,
     )
 
 

@@ -22,7 +22,7 @@ def page() -> ResponseReturnValue:
     try:
         found = _asked_for()
     except NotFoundError:
-        return render_template("audit/empty.html")
+        return render_template("audit/page.html", audit=None)
     verdict, *checks = audit_findings.findings(found)
     topics = sorted(found.topics, key=lambda one: (not one.flag, -(one.missing or 0)))
     return render_template(
@@ -31,7 +31,7 @@ def page() -> ResponseReturnValue:
         verdict=verdict,
         checks=checks,
         advice=audit_findings.advice(found),
-        charts=charts(found, request.args.get("topic")),
+        charts=charts(found, request.args.get("topic_id")),
         topics=paginate(topics),
         most_teams=MOST_TEAMS,
         least_judged=LEAST_JUDGED,

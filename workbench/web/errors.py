@@ -37,6 +37,6 @@ def _reply(status: int, message: str) -> ResponseReturnValue:
             {"WWW-Authenticate": "Bearer"} if status == 401 else {},
         )
     if status == 401:
-        return render_template("signed_out.html"), status
+        return render_template("errors/signed_out.html"), status
     heading = _HEADINGS.get(status, "That did not work")
-    return render_template("error.html", heading=heading, message=message), status
+    return render_template("errors/page.html", heading=heading, problem=message), status

@@ -26,14 +26,16 @@ def page() -> ResponseReturnValue:
         raise
     except WorkbenchError as refusal:
         is_drawn = not isinstance(refusal, NotFoundError)
-        return render_template("estimates/refused.html", refusal=str(refusal), is_drawn=is_drawn)
+        return render_template(
+            "estimates/empty.html", cause=str(refusal).splitlines(), is_drawn=is_drawn
+        )
     shown = found.cutoffs[-1]
     inside = [index for index in range(len(found.runs)) if not shown.outside[index]]
     order = sorted(inside, key=lambda index: -shown.recall.value[index])
-    charts = [
-        _chart(f"{name} at {shown.cutoff}", found, estimate, order[:_MOST_CHARTED])
+    charts = {
+        name: _chart(f"{name} at {shown.cutoff}", found, estimate, order[:_MOST_CHARTED])
         for name, estimate in (("Recall", shown.recall), ("Precision", shown.precision))
-    ]
+    }
     return render_template(
         "estimates/page.html",
         found=found,

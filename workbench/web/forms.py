@@ -6,7 +6,6 @@ from flask import flash, redirect, request
 from flask.typing import ResponseReturnValue
 
 from workbench.errors import StorageError, WorkbenchError, quoted
-from workbench.web.remedies import on_a_page
 
 
 def typed(name: str) -> str:
@@ -44,4 +43,4 @@ def done(message: str, url: str) -> ResponseReturnValue:
 
 def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
-    return render(problem=on_a_page(error)), 503 if isinstance(error, StorageError) else 400
+    return render(problem=str(error)), 503 if isinstance(error, StorageError) else 400

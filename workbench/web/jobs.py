@@ -19,7 +19,7 @@ def start_job(name: str, work: jobs.Work, origin: str) -> ResponseReturnValue:
 @blueprint.get("/job")
 @for_coordinators
 def page() -> ResponseReturnValue:
-    return render_template("job.html", job=_asked_for())
+    return render_template("jobs/page.html", job=_asked_for())
 
 
 @blueprint.get("/api/job")

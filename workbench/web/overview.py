@@ -29,8 +29,11 @@ _BUTTONS = {
         Button("Upload runs", "uploads.page", {"kind": "runs"}),
         Button("Invite teams", "people.page", {"as": "team"}),
     ],
-    "pool": [Button("Plan the pool", "pool.page")],
-    "topics": [Button("Upload topics", "uploads.page", {"kind": "topics"})],
+    "pool": [Button("Build the pool", "pool.page")],
+    "topics": [
+        Button("Upload topics", "uploads.page", {"kind": "topics"}),
+        Button("Upload users’ histories", "uploads.page", {"kind": "histories"}),
+    ],
     "documents": [Button("Upload documents", "uploads.page", {"kind": "documents"})],
     "invite": [Button("Invite assessors", "people.page"), Button("Judge it yourself", "desk.page")],
     "judge": [Button("Start judging", "desk.page"), Button("Invite assessors", "people.page")],
@@ -51,7 +54,7 @@ _BUTTONS = {
 def home() -> ResponseReturnValue:
     person = signed_in()
     if person is None:
-        return render_template("signed_out.html")
+        return render_template("errors/signed_out.html")
     if person.role in _HOMES:
         return redirect(url_for(_HOMES[person.role]))
     store = current_store()
@@ -61,7 +64,7 @@ def home() -> ResponseReturnValue:
     assessors = [one for one in progress.by_person(store) if _is_assessor(one)]
     assessors.sort(key=lambda one: (one.person.is_model, -one.judged))
     return render_template(
-        "overview.html",
+        "overview/page.html",
         status=now,
         step=advice.next_step(now),
         stages=_stages(now),

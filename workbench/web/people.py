@@ -41,7 +41,7 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
     names = {one.person.name for one in everyone}
     teams = {run.team for run in runs.listing(store) if run.team != run.name}
     return render_template(
-        "people.html",
+        "people/page.html",
         page=paginate(everyone),
         invited_as={name: meaning for name, (*_, meaning) in _INVITED_AS.items()},
         teams_to_invite=sorted(teams - names),

@@ -71,22 +71,22 @@ def freeze() -> ResponseReturnValue:
 def one() -> str:
     store = current_store()
     release = releases.named(store, request.args.get("release", ""))
-    topic_id, doc_id = request.args.get("topic"), request.args.get("document")
-    traced, problem = None, ""
+    topic_id, doc_id = request.args.get("topic_id"), request.args.get("doc_id")
+    traced, not_traced = None, ""
     if topic_id and doc_id:
         try:
             traced = tracing.trace(store, release.name, topic_id, doc_id)
         except NotFoundError as error:
-            problem = str(error)
+            not_traced = str(error)
     return render_template(
         "releases/release.html",
         release=release,
-        others=[other for other in releases.listing(store) if other.name != release.name],
+        others=[other.name for other in releases.listing(store) if other.name != release.name],
         unfinished=releases.unfinished_table(release.unfinished),
         teams=packs.by_team(store),
         layouts=exports.QRELS_LAYOUTS,
         traced=traced,
-        problem=problem,
+        not_traced=not_traced,
     )
 
 

@@ -17,7 +17,13 @@ _ON_A_PAGE = {
     r"(use|with) --replace to take": r"\1 “Replace texts” to take",
     r"name each --assessor": "name the assessor of each",
     r" \(--reissue\)": "",
-    r"; `workbench \w+` lists (them|the names)": "",
+    r"; `workbench [^`]+` lists (them|the names)": "",
+    r"with `workbench add documents FILE --only retrieved`": "on the Upload page",
+    r"with `workbench add \w+( FILE)?`": "on the Upload page",
+    r"use its `export qrels`": "download its qrels",
+    r", as in `workbench score [^`]+`": "",
+    r"leave out --residual": "leave out no release's pairs",
+    r"use --format tsv (.*) or --format json": r"choose the TSV \1 or the JSON",
 }
 
 

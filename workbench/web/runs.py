@@ -22,7 +22,7 @@ def page(problem: str = "") -> str:
     held.sort(key=lambda run: (run.team.casefold(), run.team, run.name))
     standing = [run for run in held if not run.withdrawn]
     return render_template(
-        "runs.html",
+        "runs/page.html",
         page=paginate(held, _RUNS_ON_A_PAGE),
         standing=len(standing),
         teams=len({run.team for run in standing}),

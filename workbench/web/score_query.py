@@ -21,7 +21,7 @@ from workbench.web.connections import current_store
 _MEASURE = re.compile(r"(?:\([^()]*\)|,(?=[\d.-])|[^\s,])+")
 _MOST_MEASURES = 120
 # These belong to one page. Links to other pages carry the rest along.
-_NOT_CARRIED = {"run", "topic", "page", "order", "baseline", "test", "first", "second"}
+_NOT_CARRIED = {"run", "topic_id", "page", "order", "baseline", "test", "first", "second"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,9 @@ class ScoreQuery:
     focus: Measure  # the one that sorts the runs and is charted
 
     @classmethod
-    def read(cls, *, to_compare: bool = False) -> "ScoreQuery":
-        typed = [name for text in request.args.getlist("m") for name in _MEASURE.findall(text)]
+    def read(cls, *, to_compare: bool = False, measures_in: str = "measure") -> "ScoreQuery":
+        texts = request.args.getlist(measures_in)
+        typed = [name for text in texts for name in _MEASURE.findall(text)]
         measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
         if len(measures) > _MOST_MEASURES:
             raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")

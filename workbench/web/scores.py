@@ -81,7 +81,7 @@ def run() -> str:
 @for_coordinators
 def ranking() -> str:
     query, store = ScoreQuery.read(), current_store()
-    name, topic_id = request.args.get("run", ""), request.args.get("topic", "")
+    name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
     alone = query.evaluation.select([name])
     if topic_id not in alone.topics:
         raise NotFoundError(f"the topic {quoted(topic_id)} is not scored; choose another")
@@ -134,7 +134,7 @@ def compare() -> str:
 @blueprint.get("/leaderboard/scores.csv")
 @for_coordinators
 def scores_file() -> Response:
-    return text_download("scores.csv", exports.table_file(_rows(), "csv"))
+    return text_download("scores.csv", exports.table_file(_rows(ScoreQuery.read()), "csv"))
 
 
 @blueprint.get("/curves/curves.svg")
@@ -155,11 +155,10 @@ def comparison_file() -> Response:
 @blueprint.get("/api/scores")
 @for_coordinators
 def scores_json() -> Response:
-    return Response(_rows().to_json(), mimetype="application/json")
+    return Response(_rows(ScoreQuery.read(measures_in="m")).to_json(), mimetype="application/json")
 
 
-def _rows() -> Table:
-    query = ScoreQuery.read()
+def _rows(query: ScoreQuery) -> Table:
     switches = {name: is_on(name) for name in ("per_topic", "intervals")}
     return score_rows(query.chosen(), query.measures, **switches)
 

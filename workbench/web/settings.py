@@ -16,7 +16,7 @@ from workbench.web.connections import current_store
 
 blueprint = Blueprint("settings", __name__)
 
-_TEXTS = ("name", "guidelines", "document_url", "picture_folder", "picture_hosts")
+_TEXTS = ("name", "notice", "guidelines", "document_url", "picture_folder", "picture_hosts")
 _HIGHEST_GRADE = 9999
 _MOST_OVERLAP = 1000
 _MOST_RESULTS = 100_000_000
@@ -47,7 +47,7 @@ def save() -> ResponseReturnValue:
 
 def _render(values: dict[str, Any], rows: Sequence[Sequence[object]], problem: str = "") -> str:
     return render_template(
-        "settings.html",
+        "settings/page.html",
         values=values,
         rows=rows,
         scale_in_use=configure.is_scale_in_use(current_store()),

@@ -30,13 +30,13 @@ for_teams = allow(Role.TEAM)
 def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) -> str:
     store = current_store()
     return render_template(
-        "team.html",
+        "teams/page.html",
         runs=submissions.own_runs(store, current_person().name),
         releases=releases.published(store),
         roles=KINDS["runs"].roles,
         typed=request.form if problem or (report and not accepted) else {},
         problem=problem,
-        report=list(map(on_a_page, report)),
+        report=report,
         accepted=accepted,
     )
 

@@ -11,6 +11,8 @@ from workbench.errors import StorageError
 from workbench.tables import Cell, cell_text
 from workbench.web.access import signed_in
 from workbench.web.connections import current_store
+from workbench.web.forms import as_options
+from workbench.web.remedies import on_a_page
 
 # For each role: headings, and under each the pages' names and endpoints.
 _NAVIGATION = {
@@ -46,7 +48,7 @@ _NAVIGATION = {
 def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
-    for function in (figure, percent, counted, ago, duration, sentence):
+    for function in (figure, percent, counted, ago, duration, sentence, on_a_page, as_options):
         app.add_template_filter(function)
 
 
@@ -74,7 +76,8 @@ def ago(moment: float | None) -> str:
 
 
 def sentence(message: str) -> str:
-    """A message written for the terminal, with a capital and a full stop."""
+    """A message written for the terminal, reworded and with a capital and a full stop."""
+    message = on_a_page(message)
     first_word = message.split(" ", 1)[0]
     start = message[:1].upper() if first_word.isalpha() else message[:1]
     return start + message[1:] + "." * (not message.endswith((".", "?")))

@@ -63,7 +63,7 @@ def assign_ticked() -> ResponseReturnValue:
 @for_coordinators
 def topic(problem: str = "") -> str:
     store = current_store()
-    held = topics.get(store, request.args["topic"])
+    held = topics.get(store, request.args["topic_id"])
     (state,) = progress.by_topic(store, held.id)
     return render_template(
         "topics/topic.html",
@@ -79,7 +79,7 @@ def topic(problem: str = "") -> str:
 @for_coordinators
 def edit() -> ResponseReturnValue:
     store = current_store()
-    held = topics.get(store, request.args["topic"])
+    held = topics.get(store, request.args["topic_id"])
     fields = dict(held.fields)
     for name, before in _texts(held).items():
         text = forms.tidy(request.form.get(f"field-{name}", before))
@@ -102,7 +102,7 @@ def assign() -> ResponseReturnValue:
     is_again = "again" in request.form
     hand_over = assignments.judge_again if is_again else assignments.assign
     try:
-        hand_over(current_store(), request.args["topic"], _chosen_assessors())
+        hand_over(current_store(), request.args["topic_id"], _chosen_assessors())
     except WorkbenchError as error:
         return forms.refused(error, topic)
     return _done("A new round has begun." if is_again else "The assessors are saved.")
@@ -112,7 +112,7 @@ def assign() -> ResponseReturnValue:
 @for_coordinators
 def set_dropped() -> ResponseReturnValue:
     dropped = request.form["dropped"] == "yes"
-    topics.set_dropped(current_store(), request.args["topic"], dropped)
+    topics.set_dropped(current_store(), request.args["topic_id"], dropped)
     return _done(f"The topic is {'dropped' if dropped else 'restored'}.")
 
 
@@ -145,4 +145,4 @@ def _texts(topic: Topic) -> dict[str, str]:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    return forms.done(message, url_for("topics.topic", topic=request.args["topic"]))
+    return forms.done(message, url_for("topics.topic", topic_id=request.args["topic_id"]))

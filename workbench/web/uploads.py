@@ -1,6 +1,7 @@
 """Uploading files: send them, see how they will be read, then import them in the background."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
@@ -23,8 +24,8 @@ from workbench.web.remedies import on_a_page
 from workbench.web.sent_files import MOST_FILES, TOO_MUCH, allow_upload, read_options, sent_files
 
 blueprint = Blueprint("uploads", __name__)
-blueprint.add_app_template_filter(forms.as_options)
 
+_OWN_ENCODING = "encoding_of_"  # and a file's name
 _ONLY: dict[str, Only] = {"pooled": "pooled", "retrieved": "retrieved"}
 
 
@@ -111,12 +112,14 @@ def _render_review(given: Mapping[str, str], problem: str = "") -> str:
     upload, kind = _upload(given), _kind(given["kind"])
     files = upload.files
     shown = next((file for file in files if file.name == given.get("file")), files[0])
-    preview = None
+    preview, encodings = None, _encodings(given)
     try:
         with upload.own_names():
-            preview = previews.preview(shown, kind.roles, read_options({**given, "map": ""}))
+            options = read_options({**given, "map": ""})
+            options = replace(options, encoding=encodings.get(shown.name, options.encoding))
+            preview = previews.preview(shown, kind.roles, options)
     except WorkbenchError as error:
-        problem = problem or on_a_page(error)
+        problem = problem or str(error)
     return render_template(
         "uploads/review.html",
         upload=upload,
@@ -125,6 +128,8 @@ def _render_review(given: Mapping[str, str], problem: str = "") -> str:
         kind=kind,
         given=given,
         shown=shown,
+        encodings=encodings,
+        own_encoding=_OWN_ENCODING,
         preview=preview,
         problem=problem,
     )
@@ -138,9 +143,18 @@ def _kind(name: str) -> Kind:
     return KINDS.get(name) or abort(400, "Choose what the files hold.")
 
 
+def _encodings(given: Mapping[str, str]) -> dict[str, str]:
+    return {
+        field.removeprefix(_OWN_ENCODING): encoding
+        for field, encoding in given.items()
+        if field.startswith(_OWN_ENCODING) and encoding
+    }
+
+
 def _choices(given: Mapping[str, str]) -> Choices:
     return Choices(
         options=read_options(given),
+        encodings=_encodings(given),
         teams_encoding=given.get("teams_encoding") or DEFAULTS.encoding,
         replace="replace" in given,
         only=_ONLY.get(given.get("only", "")),

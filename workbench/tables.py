@@ -1,7 +1,5 @@
 """A result that is a table, built once and rendered for programs, spreadsheets or people."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -54,11 +52,15 @@ def _guard_formula(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell
 
 
+def quote(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def _delimited(rows: Iterable[Iterable[Cell]], delimiter: str) -> str:
+    # Unlike the csv module, this also quotes white space at a cell's edge, which readers trim.
+    needs_quotes = re.compile(rf'[{delimiter}"\r\n\ufeff]').search
     lines = []
     for row in rows:
-        # The writer quotes only the line breaks that its terminator holds, so it gets both.
-        line = io.StringIO()
-        csv.writer(line, delimiter=delimiter, lineterminator="\r\n").writerow(map(cell_text, row))
-        lines.append(line.getvalue()[:-2] + "\n")
+        cells = (quote(t) if needs_quotes(t) or t != t.strip() else t for t in map(cell_text, row))
+        lines.append((delimiter.join(cells) or '""') + "\n")
     return "".join(lines)

@@ -24,6 +24,9 @@ PAGE_TEXT = "High & low\n\nTwice a day\n\na b"
 DIALECTS = {
     'd\t"Hi" she said\n': Document("d", '"Hi" she said'),
     f"d\t{URL}\tA long title\tshort\n": Document("d", "short", "A long title", URL),
+    "d \ttides\n": Document("d", "tides"),
+    'd1,"a, b"\n': Document("d1", "a, b"),
+    '{"id": "d", "page_content": "t"}': Document("d", "t"),
     "d\tthe longer text\tTides\n": Document("d", "the longer text", "Tides"),
     'id\ttext\ttitle\nd\t"a ""b"""\tT\n': Document("d", 'a "b"', "T"),
     'movieId,title,genres\n1,"Heat, The",Crime|Drama\n': Document(
@@ -122,6 +125,7 @@ def test_memory_is_less_than_the_file(write, form):
     [
         ("1\ta\nrest of it\n", "f:2: the line does not have 2 parts"),
         ("1\ta\n\tb\n", "f:2: the document id is empty"),
+        ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like a run or qrels, not documents"),
         ("code\tblurb\n1\ta\n2\tb\n", "f:1: .*--column"),
         ('{"id": "1", "docid": "2", "text": "a"}', "f:1: .*could each be the id"),
         ('{"id": "1", "text": "a"}\n{"id": "2", "te', "f:2: this is not valid JSON"),

@@ -33,7 +33,9 @@ def test_scale(write):
     assert read_scale(path, 2) == Scale((Grade(0, "No"), Grade(4, "Yes", "All of it")), 2)
 
 
-@pytest.mark.parametrize("content", ["7\ta\r\n\n7\ta\n", "7  a", "doc,x,topic\na,1,7\n"])
+@pytest.mark.parametrize(
+    "content", ["7\ta\r\n\n7\ta\n", "7  a", "7 \t a \n", "7,a\n", "doc,x,topic\na,1,7\n"]
+)
 def test_pool_layouts(write, content):
     assert read_pool(write("p", content)) == [("7", "a")]
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,6 +32,8 @@ def read(path, roles=GRADED, options=DEFAULTS):
         'topic, doc, grade\n7, "a", 1\n',
         '"topic"|"doc"|"grade"\n"7"|"a"|"1"\n',
         "topic doc  grade\n7 a 1\n",
+        "topic,doc,grade\n7 ,\u00a0a\u3000, 1\n",
+        'topic\tdoc\tgrade\tnote\n 7\ta \t"1"\t""\n',
         "topic,doc,grade,,\n7,a,1,,\n",
         ",qid,query,docid,pid,rel\n0,7,tides,parent,a,1\n",
         "topic,doc,grade\r7,a,1\r",
@@ -71,6 +75,11 @@ def test_every_faulty_row_is_reported_with_its_line(write):
     assert [problem.line for problem in refusal.value.problems] == [4, 5, 6]
 
 
+def test_only_quotes_keep_spaces_around_a_cell(write):
+    path = write("t", 'topic,doc,grade\n"7 ""x"" ",a ,  " 1\n"\n 8 ," b",1 \n')
+    assert read(path) == [['7 "x" ', "a", " 1\n"], ["8", " b", "1"]]
+
+
 def test_stray_quotes_in_tsv_are_text(write):
     path = write("t", 'doc\tnote\na\t"Hi" she said\nb\t"open\nc\t5" nail\n')
     assert read(path, ["note"]) == [['"Hi" she said'], ['"open'], ['5" nail']]
@@ -82,8 +91,7 @@ def test_a_comma_is_decimal_only_where_the_table_shows_it():
 
     assert header("doc;score\na;1,234\n").number("1,234") == 1.234
     assert header("doc\tscore\na\t1,234\nb\t0,5\n").number("1,234") == 1.234
-    with pytest.raises(ValueError, match="1,234"):
-        header("doc\tscore\na\t1,234\nb\t987\n").number("1,234")
+    assert math.isnan(header("doc\tscore\na\t1,234\nb\t987\n").number("1,234"))
 
 
 def test_preview_shows_a_table_whose_roles_are_not_all_found(write):

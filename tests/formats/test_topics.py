@@ -52,6 +52,11 @@ DIALECTS = {
     "7\ttides \r\n\r\n7\ttides\r\n": TIDES,
     '"7"\t"tides"\n': TIDES,
     'q7\t"what is a user"\n': Topic("q7", '"what is a user"'),
+    '7,"tides, high"\n': Topic("7", "tides, high"),
+    "7;tides, high\n;\n": Topic("7", "tides, high"),
+    "id,title\n7 ,tides \n": TIDES,
+    '{"topic_id": "7", "topics": [{"topic_title": "tides"}]}': TIDES,
+    '{"questions": [{"id": "7", "body": "tides"}]}': TIDES,
     "7:tides: high, low\n": Topic("7", "tides: high, low"),
 }
 
@@ -86,6 +91,10 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
         ("id,title\n,a\n", "t:2: the topic id is empty"),
         ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "t:1: 'queries' does not look like"),
         ("", "holds no topics"),
+        ("7,a\n8,b\n9,c, d\n", "t:3: the row has 3 cells and the first has 2"),
+        ("Nr;Frage\n7;a\n8;b\n", "t:1: .*--column"),
+        ("7\t0\ta\t1\n8\t0\tb\t1\n", "looks like a run or qrels, not topics"),
+        ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like a run or qrels, not topics"),
     ],
 )
 def test_refusals(write, content, message):

@@ -11,8 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from workbench.errors import InputError, WorkbenchError
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import format_qrels, read_judgments, read_qrels
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.pair_files import PairFile
+from workbench.formats.qrels import format_qrels, judgments_in, read_qrels
 from workbench.formats.runs import read_runs
 from workbench.formats.times import read_times
 from workbench.rankings import Qrels
@@ -31,7 +32,19 @@ FORMS = [
     "topic,doc,label,worker\n7,a,0,x\n7,a,2,x\n7,b,-1,y\n7,b,0,x\n8,c,1,x\n8,c,1,y\n",
     "user,item,rating,timestamp\n7,a,2,1700000009\n7,a,1,1700000000\n7,b,0,5\n8,c,1,6\n",
     '{"7": {"a": 2, "b": 0}, "8": {"c": 1}}',
+    "7,0,a,2\n7,0,b,0\n8,0,c,1\n",
+    "7, a, 2\n7, b, 0\n8, c, 1\n",
+    "7;a;2,0\n7;b;0\n;;\n8;c;1\n",
+    "topic,doc,grade\n7,a ,2\n7 ,b,FALSE\n8,c,TRUE\n",
+    "#topic iteration document grade\n7 0 a 2\n7 0 b 0\n# 7 0 d 1\n8 0 c 1\n",
+    '{"query_id": 7, "doc_id": "a", "relevance": 2, "iteration": "0"}\n'
+    '{"query_id": 7, "doc_id": "b", "relevance": 0}\n'
+    '{"query_id": 8, "doc_id": "c", "relevance": 1}',
 ]
+
+
+def read_judgments(path, options=DEFAULTS, scale=None):
+    return judgments_in(PairFile(path, options), options, scale)
 
 
 @pytest.mark.parametrize("content", FORMS)
@@ -55,8 +68,15 @@ def test_every_form_gives_the_same_qrels(write, content):
         ("7 Q0 a 1 2.5 s\n", "looks like a run"),
         ("".join(f"7 d{rank} {rank}\n" for rank in range(1, 11)), "looks like a run"),
         ("topic,doc,grade,assessor\n7,a,1,x\n7,a,0,y\n", "add judgments"),
-        ("topic,doc,grade,assessor\n7,a,1,\n", "q:2: the assessor ''"),
+        ("topic,doc,grade,assessor\n7,a,1,\n", "q:2: the assessor is empty"),
         ("topic,doc,grade,date\n7,a,1,03/04/2024\n7,a,0,04/03/2024\n", "write every time as"),
+        ("7 0 a 1\n#metoo 0 b 1\n", "q:2: the line starts with #"),
+        ("qid,doc,rank,score\n7,a,1,2\n7,b,2,1\n", "looks like a run"),
+        ("7\ta\t1\t3\n7\tb\t2\t2\n", "the document seems to be the second field"),
+        ("19\t24\t3\t881250949\n18\t30\t3\t891717742\n", "add a header"),
+        ("0,1,2\n7,a,1\n", "found no header"),
+        ("7,a,kim,1\n7,b,kim,0\n", "found no header"),
+        ('[{"qid": 7, "doc": "a", "grade": 1}, {"qid": 7, "doc": "b"}]', "q:1: the grade ''"),
         ("who,what,much\n7,a,1\n", "--column"),
     ],
 )

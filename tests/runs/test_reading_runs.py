@@ -1,13 +1,18 @@
 import gzip
+import json
 import random
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
+from tests.formats.strategies import ids
 from workbench import rankings
 from workbench.errors import InputError
 from workbench.formats import pair_files
 from workbench.formats.options import ReadOptions
 from workbench.formats.runs import read_runs
+from workbench.tables import Table
 
 SIX = "7 Q0 a 1 2.5 s\n7 Q0 b 2 1 s\n8 Q0 c 1 -3 s\n"
 SCORES = {"7": {"a": 2.5, "b": 1}, "8": {"c": -3}}
@@ -47,6 +52,15 @@ def refusal(read):
         "".join(reversed(SIX.splitlines(keepends=True))),
         "qid Q0 docno rank score tag\n" + SIX,
         gzip.compress(SIX.encode()),
+        SIX.replace(" ", ","),
+        SIX.replace(" ", ";").replace(".", ","),
+        SIX.replace(" ", "\t").replace(".", ","),
+        SIX.replace(" Q0", "").replace(" s", ""),
+        "<SYSDESC>BM25, untuned</SYSDESC>\n" + SIX,
+        ",qid,docid,docno,rank,score\n0,7,51,a,0,2.5\n1,7,52,b,1,1\n2,8,53,c,0,-3\n",
+        '"user","item","score"\r\n"7","a",2.5\r\n7,b ,1\r\n8,c,\u22123\r\n',
+        '[{"qid": 7, "doc": "a", "score": 2.5}, {"qid": 7, "doc": "b", "score": 1},\n'
+        '{"score": -3, "qid": 8, "doc": "c"}]',
         '{"7": {"b": 1, "a": 2.5}, "8": {"c": -3e0}, "9": {}}',
         "Results for 2024\n\nScore;Item;User\n2,5;a;7\n1;b;7\n;;\n-3;c;8\n",
     ],
@@ -112,9 +126,15 @@ def test_a_table_may_hold_several_runs(write):
         ("topic,document,score,run\n7,a,1,\n", "r.txt:2: the run's name is empty"),
         ("topic,document,rank\n7,a,0\n7,b,0\n", "ranks are all equal"),
         ('{"7": {"a": 1, "a": 2}}', "document 'a' is in topic '7' twice"),
-        ('{"7": {"a": NaN}}', "has the score 'NaN'"),
+        ('{"7": {"a": NaN}}', "the score 'NaN' for document 'a' of topic '7'"),
         ('{"7": {"a": true}}', "has no number"),
         ('{"7": ["a"]}', "holds no object of documents"),
+        ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like qrels"),
+        (json.dumps({topic: {"a": 1} for topic in range(10)}), "looks like qrels"),
+        ("7 24 3 881250949\n7 30 3 891717742\n", "add a header"),
+        ("user;item;score\n7;a;1.234\n7;b;999,5\n", "r.txt:2: the score '1.234' has a point"),
+        ("user,item,score\n7,9.78014E+12,1\n", "r.txt:2: the id '9.78014E+12' is a long number"),
+        ("user,item,score,x\n7,a,1,\0\n", "r.txt:2: the line holds a NUL"),
         ("[1]", "not an object of topics"),
     ],
 )
@@ -135,6 +155,8 @@ def test_all_errors_come_together_and_are_capped(refusal):
         (BACKWARDS, "rank", "abc"),
         (BACKWARDS, "score", "cba"),
         ("7 Q0 a 0 1 s\n7 Q0 b 0 3 s\n7 Q0 c 0 2 s\n", None, "bca"),
+        ("query-id\tcorpus-id\tscore\n7\ta\t1\n7\tb\t2\n7\tc\t0\n", "score", "bac"),
+        ("7,a,1\n7,b,2\n7,c,3\n", None, "abc"),
         ("7 a 1\n7 b 2\n7 c 5\n", None, "abc"),
         ("7 b 1\n7 c 2\n7 a 0\n", None, "abc"),
         ("7 a 1\n7 b 2\n7 c 3\n", "score", "abc"),
@@ -165,6 +187,36 @@ def test_pieces_change_neither_the_run_nor_its_line_numbers(read, refusal, monke
     problems = refusal(text + "junk\n" + text.partition("\n")[0])
     assert "r.txt:801: the line has 1 field," in problems
     assert "r.txt:802: document" in problems
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    odd=st.lists(ids, max_size=3, unique=True),
+    at=st.integers(0, 40),
+    save=st.sampled_from([Table.to_csv, Table.to_tsv, Table.to_json]),
+)
+def test_a_tables_odd_rows_may_come_in_any_piece(write, monkeypatch, odd, at, save):
+    monkeypatch.setattr(pair_files, "PIECE", 300)
+    documents = [f"plain document {n}" for n in range(40)]
+    documents[at:at] = odd
+    rows = [("xy"[n % 2], str(n % 3), id, n + 0.5) for n, id in enumerate(documents)]
+    runs = read_runs(write("r", save(Table(["run", "user", "item", "score"], rows))))
+    read = [
+        (run.name, *pair, score)
+        for run in runs
+        for pair, score in zip(run.pairs(), run.scores, strict=True)
+    ]
+    assert sorted(read) == sorted(rows)
+
+
+@pytest.mark.parametrize("blank", ["", "\n"])
+def test_a_tables_lines_are_counted_across_pieces(refusal, monkeypatch, blank):
+    monkeypatch.setattr(pair_files, "PIECE", 100)
+    rows = [f"7,d{n},{n}\n" for n in range(60)]
+    problems = refusal(
+        "".join(["Title\nuser,item,score\n", *rows[:30], blank, *rows[30:], "7,e,x\n"])
+    )
+    assert problems.startswith(f"r.txt:{63 + len(blank)}: the score 'x'")
 
 
 @pytest.mark.parametrize("name", ["dl19-passage/runs/idst_bert_pr1", "robust03/runs/MU03rob01"])

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 ROLES = {
     "topic": ["topic* query* question* qid > topic > query question", "user* uid > user"],
     "document": [
-        "pid passage* > doc* document* corpus* item* product* movie* article* did asin"
+        "pid passage* > docno > doc* document* corpus* item* product* movie* article* did asin"
         " > doc document corpus item > product movie article passage"
     ],
     "score": ["score > sim similarity prediction rsv"],

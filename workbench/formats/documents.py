@@ -31,7 +31,7 @@ from workbench.formats.source import (
     open_text,
     too_long,
 )
-from workbench.formats.table import bare_lines, no_header
+from workbench.formats.table import bare_lines, is_all_quoted, no_header
 from workbench.formats.web_pages import is_web_page, read_page
 from workbench.records import Document
 
@@ -42,11 +42,11 @@ ROLES = {
     ],
     "text": [
         "text > contents > content > body > passage > segment > abstract > document > doc"
-        " > description > productdescription"
+        " > pagecontent > description > productdescription"
     ],
     "title": [
         "title > headline > hl > head > ti > doctitle > producttitle > name > productname"
-        " > itemname > metadatatitle"
+        " > itemname > articletitle > metadatatitle"
     ],
     "url": ["url > link > uri > articleurl > producturl > metadataurl"],
 }
@@ -202,8 +202,10 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
     naming.check_headerless(rows, text.head)
     width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
     names = _column_names([row[1:] for row in rows if len(row) == width])
+    is_exact = is_all_quoted(text.head)
     for line, content in bare_lines(text):
         doc_id, tab, rest = content.partition("\t")
+        doc_id = doc_id if is_exact else doc_id.strip()
         if (tab and doc_id not in keep) or not content.strip():
             continue
         # A tab too many is harmless only where the text comes last.

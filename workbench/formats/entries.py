@@ -9,14 +9,24 @@ from typing import Any, NamedTuple
 from workbench.errors import InputError
 from workbench.formats.columns import Roles, candidates, plain
 from workbench.formats.json_text import JsonCursor
-from workbench.formats.options import ReadOptions
+from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, check_id
-from workbench.formats.table import Header, find_header, no_header, read_rows
+from workbench.formats.table import (
+    ITERATIONS,
+    Header,
+    Required,
+    find_header,
+    headerless,
+    named_header,
+    no_header,
+    read_rows,
+)
 
 Values = dict[str, str | list[str]]
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]"])')
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_PAIR_ROLES: Required = ["topic", "document", ("grade", "rank")]
 _MOST_BEFORE_LIST = 20  # members, such as a version, ahead of the list that holds the records
 
 
@@ -82,15 +92,32 @@ class Naming:
         return found, fields
 
     def header(self, head: str) -> Header | None:
+        """A table's header, or the one that a spreadsheet's two columns of id and text lack."""
         header = find_header(head, self.path, [self.kind], self._others, self.options, self.roles)
         # A first line such as `q1<TAB>user` is data, and prose always splits at spaces.
         if header is None or header.separator == " ":
-            return None
-        return None if len(header.columns) == 1 and re.search(r"\d", header.names[0]) else header
+            return headerless(head, ",;", self._id_and_text)
+        if len(header.columns) > 1:
+            return header
+        if re.search(r"\d", header.names[0]):
+            return headerless(head, ",;", self._id_and_text)
+        if named_header(header.names, self.path, _PAIR_ROLES, [], DEFAULTS):
+            raise self._wrong_kind(header.line)
+        return header
+
+    def _id_and_text(self, cells: list[str]) -> list[str] | None:
+        is_id = len(cells) == 2 and re.fullmatch(r"[^\s:,;\d]*+\d[^\s:,;]*", cells[0])
+        return ["id", "text"] if is_id and not self.options.columns else None
+
+    def _wrong_kind(self, line: int) -> InputError:
+        what = f"this looks like a run or qrels, not {self.kind}s"
+        return InputError.at(self.path, line, what, "check which file goes where")
 
     def check_headerless(self, rows: list[list[str]], head: str) -> None:
-        """Refuse lines whose first is a header with names that are not known."""
+        """Refuse runs and qrels, and lines whose first is a header with unknown names."""
         first, *below = rows
+        if all(len(row) > 3 and row[1] in ITERATIONS and " " not in "".join(row) for row in rows):
+            raise self._wrong_kind(1)
         numbered = [bool(re.search(r"\d", row[0])) for row in rows]
         is_unlike = len(below) > 1 and all(numbered[1:])
         if not numbered[0] and (is_unlike or any(map(self.role_of, first))):
@@ -137,9 +164,7 @@ def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, An
             what = f"the first object has no {naming.kind} id"
             remedy = f"name the field that holds it with --column {naming.kind}=NAME"
             raise InputError.at(text.path, 1, what, remedy)
-    while start := cursor.peek():
-        for _ in cursor.elements() if start == "[" else [None]:
-            yield _object(cursor)
+    yield from cursor.objects()
 
 
 def _is_record(value: dict[str, Any] | None, naming: Naming) -> bool:
@@ -149,14 +174,6 @@ def _is_record(value: dict[str, Any] | None, naming: Naming) -> bool:
     around_list = any(isinstance(v, list) and v and isinstance(v[0], dict) for v in value.values())
     has_id = naming.kind in claims and isinstance(value[claims[naming.kind][0]], str)
     return has_id or (bool(claims) and not around_list)
-
-
-def _object(cursor: JsonCursor) -> tuple[int, dict[str, Any]]:
-    line, value = cursor.line, cursor.value()
-    if not isinstance(value, dict):
-        what = "this JSON value is not an object"
-        raise InputError.at(cursor.path, line, what, 'write each as {"id": ..., "text": ...}')
-    return line, value
 
 
 def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -170,7 +187,7 @@ def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str
                 what = f"{key!r} is not the only list of records"
                 raise InputError.at(cursor.path, line, what, "put each in a file of its own")
             list_name, held = key, []
-            yield from (_object(cursor) for _ in cursor.elements())
+            yield from (cursor.next_object() for _ in cursor.elements())
             continue
         value = cursor.value()
         if list_name is None:

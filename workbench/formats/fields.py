@@ -2,17 +2,18 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.formats.decimals import WIDEST, parse_decimals
+from workbench.formats.decimals import WIDEST
 from workbench.formats.report import Report
 from workbench.ids import SLACK, Ids
 
+NUL_REMEDY = "the file may be damaged, so make it again"
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _FIELD = re.compile(r"[^\t-\r ]+")
 
@@ -30,16 +31,16 @@ class Fields:
     """The well-formed lines of one piece of a file."""
 
     buffer: NDArray[np.uint8]
-    starts: NDArray[np.int64]  # a row for each line, a column for each field
-    lengths: NDArray[np.int64]
-    lines: NDArray[np.int64]  # counted from the piece's start
+    starts: NDArray[np.integer]  # a row for each line, a column for each field
+    lengths: NDArray[np.integer]
+    lines: NDArray[np.int64]  # counted from the end of the `line_count` of earlier pieces
     line_count: int
 
     def column(self, field: int) -> Ids:
         return Ids(self.buffer, self.starts[:, field].copy(), self.lengths[:, field].copy())
 
-    def numbers(self, field: int) -> NDArray[np.float64]:
-        return parse_decimals(self.column(field))
+
+Splitter = Callable[[Report], Fields]  # for one piece; it may be called on any thread
 
 
 def data_lines(piece: bytes) -> Iterator[tuple[int, str]]:
@@ -56,8 +57,24 @@ def split_line(line: str, by_tabs: bool) -> list[str]:
     return _FIELD.findall(line)
 
 
-def split_fields(piece: bytes, shape: Shape, report: Report, remedy: str) -> Fields:
-    """Skip blank lines and comments, and report lines with the wrong number of fields."""
+def packed_fields(packed: bytes, width: int, lines: NDArray[np.int64], _: Report) -> Fields:
+    """Fields that each end in a NUL, `width` to a row. `lines` are the whole file's numbers."""
+    cells = Ids.from_bytes(b"_" * WIDEST + b"\0" + packed)[1:]
+    grid = (len(lines), width)
+    return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines, 0)
+
+
+def split_fields(
+    piece: bytes,
+    shape: Shape,
+    remedy: str,
+    on_comment: Callable[[Report, int, list[str]], None],
+    report: Report,
+) -> Fields:
+    """Skip blank lines and comments, and report lines with the wrong number of fields.
+
+    `on_comment` is shown each comment whose # could as well be the start of an id.
+    """
     piece = _without_nuls(piece, report)
     ending = b"" if piece.endswith(b"\n") else b"\n"
     buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
@@ -83,9 +100,9 @@ def split_fields(piece: bytes, shape: Shape, report: Report, remedy: str) -> Fie
         filled = np.flatnonzero(is_data)
         comments = filled[buffer[starts[firsts[filled]]] == ord("#")]
         is_data[comments] = False
-        for line in lines[comments[fits[comments] & (lengths[firsts[comments]] > 1)]]:
-            what = "the line is skipped as a comment, though it has the fields of data"
-            report.warning(line, what, "if the # is part of an id, use a table with a header")
+        for row in comments[fits[comments] & (lengths[firsts[comments]] > 1)]:
+            own = slice(firsts[row], firsts[row] + shape.width)
+            on_comment(report, lines[row], Ids(buffer, starts[own], lengths[own]).tolist())
     report.errors(
         lines,
         is_data & ~fits,
@@ -109,8 +126,7 @@ def _without_nuls(piece: bytes, report: Report) -> bytes:
         return piece
     has_nul = np.array([b"\0" in line for line in piece.split(b"\n")])
     lines = np.arange(1, len(has_nul) + 1)
-    remedy = "the file may be damaged, so make it again"
-    report.errors(lines, has_nul, lambda _: "the line holds a NUL byte", remedy)
+    report.errors(lines, has_nul, lambda _: "the line holds a NUL byte", NUL_REMEDY)
     return piece.replace(b"\0", b"?")
 
 

@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import InputError, quoted
+from workbench.formats.cells import table_rows
 from workbench.formats.options import ReadOptions
 from workbench.formats.pair_files import PairFile
 from workbench.formats.source import check_id
@@ -67,7 +68,7 @@ def read_history(file: PairFile, options: ReadOptions, scale: Scale) -> list[Ent
     readers = _COLUMNS | {"grade": _Column(partial(_grade, options, scale), _grade_remedy(scale))}
     header = None if file.is_json() else _header(file)
     entries = []
-    for line, cells in file.table_rows(header) if header else _json_rows(file):
+    for line, cells in _table_rows(file, header) if header else _json_rows(file):
         values = {}
         for name, cell in cells.items():
             try:
@@ -90,6 +91,11 @@ def _entry(values: dict[str, Any]) -> Entry:
 def _header(file: PairFile) -> Header | None:
     optional = [name for name in _COLUMNS if name not in _REQUIRED]
     return find_header(file.head, file.path, _REQUIRED, optional, roles={})
+
+
+def _table_rows(file: PairFile, header: Header) -> Iterator[tuple[int, Mapping[str, str]]]:
+    for line, cells in table_rows(file.pieces(header.line), header, file.report):
+        yield line, {name: cells[at] for name, at in header.columns.items()}
 
 
 def _json_rows(file: PairFile) -> Iterator[tuple[int, Mapping[str, str]]]:

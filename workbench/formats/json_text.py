@@ -113,6 +113,20 @@ class JsonCursor:
             self.peek()
             yield
 
+    def next_object(self) -> tuple[int, dict[str, Any]]:
+        """The next value, which must be an object, and its line."""
+        line, value = self.line, self.value()
+        if not isinstance(value, dict):
+            what = "this JSON value is not an object"
+            raise InputError.at(self.path, line, what, 'write each as {"name": value, ...}')
+        return line, value
+
+    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """All that are left, whether in JSON Lines or in an array."""
+        while start := self.peek():
+            for _ in self.elements() if start == "[" else [None]:
+                yield self.next_object()
+
     def take(self, expected: str) -> str:
         """Pass the next character, which must be one of `expected`."""
         found = self.peek()
@@ -131,6 +145,15 @@ class JsonCursor:
         if block := next(self._blocks, ""):
             self._text, self._at = self._text[self._at :] + block, 0
         return bool(block)
+
+
+def first_keys(head: str) -> list[str]:
+    """The keys of the first object that hold one value each, if `head` has all of that object."""
+    try:
+        _, first = next(JsonCursor(iter([head]), "").objects(), (0, {}))
+    except InputError:
+        return []
+    return [key for key, value in first.items() if not isinstance(value, dict | list)]
 
 
 def _decoder(objects: Objects) -> json.JSONDecoder:

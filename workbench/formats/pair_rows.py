@@ -1,21 +1,26 @@
 """A file's (topic, document) rows in the file's order: what runs and qrels are both read into."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.formats.fields import Fields, Shape, split_fields
+from workbench.errors import quoted
+from workbench.formats.cells import pair_name
+from workbench.formats.decimals import parse_decimals
+from workbench.formats.fields import Fields, Splitter
 from workbench.formats.report import Report
+from workbench.formats.table import Header
 from workbench.formats.threads import in_threads
 from workbench.ids import SLACK, Ids, ranges
 
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 
+_LABELS = ("topic", "tag", "run", "assessor", "time", "note")  # the roles that are kept as text
 _REUSED_BYTES = 16 << 20
 
 
@@ -31,6 +36,16 @@ class Stretches(NamedTuple):
         # Where topics take turns line by line, each would otherwise be held many times.
         return cls(list(map(sys.intern, column[rows].tolist())), rows)
 
+    def at(self, rows: NDArray[np.int64]) -> list[str]:
+        return [self.values[index] for index in self._indexes(rows).tolist()]
+
+    def only(self, rows: NDArray[np.int64]) -> "Stretches":
+        changes = np.flatnonzero(np.diff(self._indexes(rows), prepend=-1))
+        return Stretches(self.at(rows[changes]), changes)
+
+    def _indexes(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.searchsorted(self.rows, rows, side="right") - 1
+
 
 class Grouping(NamedTuple):
     """`order` lists the rows by topic, each topic's in the file's order."""
@@ -42,31 +57,28 @@ class Grouping(NamedTuple):
 
 @dataclass
 class PairRows:
-    labels: dict[str, Stretches]  # by role: topic, and perhaps tag
+    labels: dict[str, Stretches]  # by role: topic, and any others of `_LABELS`
     documents: Ids
     numbers: Numbers
     lines: NDArray[np.integer]  # 0 where the format has no lines to speak of
-
-    @classmethod
-    def of(
-        cls,
-        topics: Sequence[str],
-        documents: Sequence[str],
-        numbers: Mapping[str, Sequence[float]],
-        lines: Sequence[int],
-    ) -> "PairRows":
-        return cls(
-            {"topic": Stretches.of(Ids.of(topics))},
-            Ids.of(documents),
-            {role: np.array(values, np.float64) for role, values in numbers.items()},
-            np.array(lines, np.int64),
-        )
 
     def __len__(self) -> int:
         return len(self.documents)
 
     def by_topic(self) -> Grouping:
-        names, starts = self.labels["topic"]
+        return self._grouping("topic")
+
+    def apart(self, role: str) -> Iterator[tuple[str, "PairRows"]]:
+        """Each value of a label, with the rows that have it."""
+        values, offsets, order = self._grouping(role)
+        for value, (start, end) in zip(values, pairwise(offsets), strict=True):
+            rows = order[start:end]
+            topics = {"topic": self.labels["topic"].only(rows)}
+            numbers = {name: column[rows] for name, column in self.numbers.items()}
+            yield value, PairRows(topics, self.documents[rows].compact(), numbers, self.lines[rows])
+
+    def _grouping(self, role: str) -> Grouping:
+        names, starts = self.labels[role]
         topics = tuple(sorted(set(names)))
         index_of = {topic: index for index, topic in enumerate(topics)}
         indexes = np.array([index_of[name] for name in names], np.min_scalar_type(len(topics)))
@@ -77,29 +89,72 @@ class PairRows:
 
 
 class Layout(NamedTuple):
-    """A format with no header. `numbers` converts a piece's numeric fields, reporting bad ones."""
+    """A file of any format, as rows of fields."""
 
-    shape: Shape
-    document: int
-    labels: Mapping[str, int]
-    numbers: Callable[[Fields, Report], Numbers]
-    remedy: str  # for a line with the wrong number of fields
+    places: Mapping[str, int]  # from each role to its field
+    pieces: Iterable[Splitter]
+    header: Header | None = None  # where it is a table
 
 
-def read_lines(pieces: Iterable[bytes], layout: Layout, report: Report) -> PairRows:
-    def read_piece(piece: bytes) -> tuple[PairRows, int, Report]:
+class Piece(NamedTuple):
+    """Some of a file's rows, and the report on them."""
+
+    fields: Fields
+    layout: Layout
+    report: Report
+
+    def column(self, role: str) -> Ids:
+        return self.fields.column(self.layout.places[role])
+
+    def numbers(self, column: Ids) -> NDArray[np.float64]:
+        """NaN stands for what is no number. In a table they may have decimal commas."""
+        header = self.layout.header
+        if header is None:
+            return parse_decimals(column)
+        is_grouped = np.zeros(len(column), np.bool_)
+        if header.decimal_comma:
+            ends, commas = column.starts + column.lengths, np.flatnonzero(column.buffer == ord(","))
+            if (np.searchsorted(commas, column.starts) < np.searchsorted(commas, ends)).any():
+                # Beside 999,5 the point in 1.234 may mark thousands.
+                is_grouped = (column.lengths > 4) & (column.buffer[ends - 4] == ord("."))
+                is_grouped &= column.buffer[column.starts] != ord("0")
+                column = Ids(column.buffer.copy(), column.starts, column.lengths)
+                column.buffer[commas] = ord(".")
+        values = parse_decimals(column)
+        others = np.flatnonzero(np.isnan(values))
+        values[others] = list(map(header.number, column[others].tolist()))
+        values[is_grouped] = np.nan
+        return values
+
+    def refuse(
+        self, role: str, faulty: NDArray[np.bool_], fault: Callable[[str], str], remedy: str
+    ) -> None:
+        """Report the `faulty` rows. `fault` says what is wrong, given the field's text."""
+
+        def what(row: int) -> str:
+            text, *pair = (self.column(name).at(row) for name in (role, "topic", "document"))
+            where = "" if self.fields.lines[row] else f" for {pair_name(*pair)}"
+            return f"the {role} {quoted(text)}{where} {fault(text)}"
+
+        self.report.errors(self.fields.lines, faulty, what, remedy)
+
+
+def read_pair_rows(layout: Layout, numbers: Callable[[Piece], Numbers], report: Report) -> PairRows:
+    """`numbers` converts a piece's numeric fields, and reports the bad ones."""
+
+    def read_piece(split: Splitter) -> tuple[PairRows, int, Report]:
         faults = Report(report.file)
-        fields = split_fields(piece, layout.shape, faults, layout.remedy)
-        labels = {role: Stretches.of(fields.column(at)) for role, at in layout.labels.items()}
-        documents = fields.column(layout.document).compact()
-        rows = PairRows(labels, documents, layout.numbers(fields, faults), fields.lines)
-        return rows, fields.line_count, faults
+        piece = Piece(split(faults), layout, faults)
+        labels = {r: Stretches.of(piece.column(r)) for r in _LABELS if r in layout.places}
+        documents = piece.column("document").compact()
+        rows = PairRows(labels, documents, numbers(piece), piece.fields.lines)
+        return rows, piece.fields.line_count, faults
 
     # Once it has freed a block this large, glibc keeps freed memory for reuse. Otherwise it asks
     # the system afresh for each working array, which adds a quarter to the time.
     np.empty(_REUSED_BYTES, np.uint8)
     whole = _Growing()
-    for rows, line_count, faults in in_threads(read_piece, pieces):
+    for rows, line_count, faults in in_threads(read_piece, layout.pieces):
         report.include(faults, whole.line_count)
         whole.add(rows, line_count)
     return whole.rows()

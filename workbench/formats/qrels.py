@@ -1,48 +1,35 @@
 """Reading qrels and judgments, and writing qrels."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError, quoted
-from workbench.formats.grades import GradeRows, read_grades
+from workbench.errors import InputError
+from workbench.formats.cells import pair_name
+from workbench.formats.grades import read_grades
 from workbench.formats.history import is_history
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.pair_files import PairFile, pair_name
+from workbench.formats.pair_files import PairFile
+from workbench.formats.pair_rows import PairRows
 from workbench.formats.qrels_text import format_qrels
+from workbench.formats.report import Report
 from workbench.formats.times import read_times
 from workbench.rankings import Qrels, repeats
 from workbench.records import Judgment, Scale
 
-__all__ = ["format_qrels", "judgments_in", "read_judgments", "read_qrels"]
-
-
-def _assessor(cell: str) -> str:
-    if not cell.strip():
-        raise ValueError(cell)
-    return cell.strip()
-
-
-# A table's further columns, beside the time. For each role: the field of Judgment that it fills,
-# how a cell is read (raising ValueError), and the remedy for a cell that cannot be.
-COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
-    "assessor": ("assessor", _assessor, "name the assessor in each row"),
-    "note": ("note", str, ""),
-}
+__all__ = ["format_qrels", "judgments_in", "read_qrels"]
 
 
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """One grade for each pair. Negative grades are kept."""
-    opened = PairFile(path, options)
-    if is_history(opened):
+    file = PairFile(path, options)
+    if is_history(file):
         what = "these are a campaign's judgments, with undone grades and second opinions among them"
         remedy = "use its `export qrels`, or import them with `workbench add judgments`"
         raise InputError.at(path, None, what, remedy)
-    file = read_grades(opened, options, ["assessor", "time"])
-    pairs = _Pairs(file)
+    pairs = _Pairs(read_grades(file, options, ["assessor", "time"]), file.report)
     counted = pairs.counted
     if "assessor" in pairs.fields:
         # An assessor who did not judge a pair does not disagree with one who did.
@@ -68,21 +55,15 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     return qrels if keep.all() else qrels.where(keep)
 
 
-def read_judgments(
-    path: str | Path, options: ReadOptions = DEFAULTS, scale: Scale | None = None
-) -> list[Judgment]:
+def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
     """The judgment that counts for each pair and assessor, in the file's order.
 
     A negative grade is no judgment. `assessor` is "" where the file names none.
     """
-    return judgments_in(PairFile(path, options), options, scale)
-
-
-def judgments_in(opened: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
-    file = read_grades(opened, options, ["time", *COLUMNS])
-    pairs = _Pairs(file)
+    graded = read_grades(file, options, ["time", "assessor", "note"])
+    pairs = _Pairs(graded, file.report)
     if scale:
-        _check_scale(file, scale)
+        _check_scale(graded, scale, file.report)
     file.report.raise_errors()
     rows = pairs.counted[pairs.grades[pairs.counted] >= 0]
     rows = rows[np.argsort(pairs.order[rows])]
@@ -106,15 +87,24 @@ def judgments_in(opened: PairFile, options: ReadOptions, scale: Scale | None) ->
 class _Pairs:
     """A file's rows by topic. `counted` lists the one that counts for each pair and assessor."""
 
-    def __init__(self, file: GradeRows) -> None:
-        self._report = file.report
-        self.topics, self.offsets, self.order = file.rows.by_topic()
+    def __init__(self, rows: PairRows, report: Report) -> None:
+        self._report = report
+        self.topics, self.offsets, self.order = rows.by_topic()
         self.topic_index = np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
-        self.documents = file.rows.documents[self.order]
-        self.grades = file.rows.numbers["grade"][self.order]
-        self._lines = file.rows.lines[self.order]
-        cells = {role: [column[row] for row in self.order] for role, column in file.cells.items()}
-        self.fields = {COLUMNS[r][0]: self._read_cells(r, cells[r]) for r in cells if r in COLUMNS}
+        self.documents = rows.documents[self.order]
+        self.grades = rows.numbers["grade"][self.order]
+        self._lines = rows.lines[self.order]
+        cells = {
+            role: label.at(self.order) for role, label in rows.labels.items() if role != "topic"
+        }
+        self.fields: dict[str, list[Any]] = {}  # further fields of Judgment, from a table
+        if "assessor" in cells:
+            self.fields["assessor"] = names = list(map(str.strip, cells["assessor"]))
+            is_empty = np.array([not name for name in names])
+            remedy = "name the assessor in each row"
+            report.errors(self._lines, is_empty, lambda _: "the assessor is empty", remedy)
+        if "note" in cells:
+            self.fields["note"] = cells["note"]
         if "time" in cells:
             self.fields["made_at"] = read_times(cells["time"])
         if "time" in cells or "assessor" in cells:
@@ -154,20 +144,9 @@ class _Pairs:
             self.report_conflicts(unsure, remedy)
         return np.sort(list(last.values()))
 
-    def _read_cells(self, role: str, cells: list[str]) -> list[Any]:
-        _, read, remedy = COLUMNS[role]
-        values = []
-        for cell, line in zip(cells, self._lines.tolist(), strict=True):
-            try:
-                values.append(read(cell))
-            except ValueError:
-                self._report.error(line, f"the {role} {quoted(cell)} cannot be read", remedy)
-                values.append(None)
-        return values
 
-
-def _check_scale(file: GradeRows, scale: Scale) -> None:
-    grades = file.rows.numbers["grade"]
+def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
+    grades = rows.numbers["grade"]
     outside = np.flatnonzero((grades >= 0) & ~np.isin(grades, scale.values))
     found, firsts, counts = np.unique(grades[outside], return_index=True, return_counts=True)
     strays = found.astype(np.int64).tolist()
@@ -179,4 +158,4 @@ def _check_scale(file: GradeRows, scale: Scale) -> None:
         more = f", here and in {count - 1:,} more" if count > 1 else ""
         what = f"the grade {grade} is not on the scale {scale}{more}"
         remedy = f"say what to read it as, such as {offer}, or use a wider scale"
-        file.report.error(file.rows.lines[row], what, remedy)
+        report.error(rows.lines[row], what, remedy)

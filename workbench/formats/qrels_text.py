@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError, quoted
 from workbench.formats.pair_files import is_in_quotes
 from workbench.formats.source import check_id
 from workbench.rankings import Qrels
+from workbench.tables import Table
 
 
 def format_qrels(qrels: Qrels, layout: str) -> str:
@@ -46,15 +47,8 @@ def _not_for_trec(text: str, fault: str) -> WorkbenchError:
 
 
 def _tsv(grades: Nested) -> str:
-    def cell(text: str) -> str:
-        is_plain = text == text.strip() and not re.search('["\ufeff]', text)
-        return text if is_plain else '"' + text.replace('"', '""') + '"'
-
-    return "query-id\tcorpus-id\tscore\n" + "".join(
-        f"{cell(topic)}\t{cell(document)}\t{grade}\n"
-        for topic, documents in grades.items()
-        for document, grade in documents.items()
-    )
+    rows = [(topic, *graded) for topic, documents in grades.items() for graded in documents.items()]
+    return Table(["query-id", "corpus-id", "score"], rows).to_tsv()
 
 
 def _json(grades: Nested) -> str:

@@ -6,25 +6,26 @@ with open_text(path, options) as text:
         topic = cells[header.columns["topic"]]
 """
 
-import csv
 import io
+import math
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError, Problem
 from workbench.formats.columns import ROLES, Roles, candidates, plain
+from workbench.formats.delimited import split_rows
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import MAX_LINE, Text, empty_file, open_text
+from workbench.formats.source import Text, empty_file, open_text
 from workbench.tables import unguard_formula
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
 
+ITERATIONS = ("0", "Q0")  # what the second field of TREC's runs and qrels usually holds
 MAX_PROBLEMS = 20
 _SEPARATORS = "\t,;| "
 _HEAD_LINES = 30
@@ -33,24 +34,24 @@ _ALL_QUOTED = re.compile(r'("([^"]|"")*+"\t)+"([^"]|"")*+"\s*')
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 
-csv.field_size_limit(MAX_LINE)
-
 
 @dataclass(frozen=True)
 class Header:
-    line: int
+    line: int  # 0 where the rows have none above them
     separator: str  # a space stands for any run of white space
     names: list[str]
     columns: dict[str, int]  # from each role found to its position
     decimal_comma: bool = False  # whether the table shows that 1,234 is not a thousand and more
-    padded: bool = False  # whether spaces stand around the cells
 
     def number(self, cell: str) -> float:
-        """The value of a cell, with a decimal point or comma. Raises ValueError."""
+        """The value of a cell, with a decimal point or comma. NaN stands for what is no number."""
         cell = cell.strip().replace("−", "-")
         if "_" in cell or (_GROUPED.fullmatch(cell) and not self.decimal_comma):
-            raise ValueError(cell)
-        return float(cell.replace(",", "."))
+            return math.nan
+        try:
+            return float(cell.replace(",", "."))
+        except ValueError:
+            return math.nan
 
 
 class Preview(NamedTuple):
@@ -67,14 +68,32 @@ def find_header(
     roles: Roles = ROLES,
 ) -> Header | None:
     """The header with the `required` roles, if `head`, the start of a file, holds one."""
-    choices = [(need,) if isinstance(need, str) else need for need in required]
-    wanted = [*(role for choice in choices for role in choice), *optional]
     for line, separator, cells in _possible_headers(head):
-        claims = _claims(cells, wanted, options, roles)
-        if all(any(claims[role] for role in choice) for choice in choices):
-            _check_claims(claims, cells, path, line, options)
-            columns = {role: found[0] for role, found in claims.items() if found}
+        if columns := _columns(cells, path, line, required, optional, options, roles):
             return _header(head, line, separator, cells, columns)
+    return None
+
+
+def named_header(
+    keys: list[str], path: object, required: Required, optional: Sequence[str], options: ReadOptions
+) -> Header | None:
+    """The keys of a JSON object as a header, if they have the `required` roles."""
+    columns = _columns(keys, path, 1, required, optional, options, ROLES)
+    return Header(1, ",", keys, columns) if columns else None
+
+
+def headerless(
+    head: str, separators: str, roles: Callable[[list[str]], Sequence[str] | None]
+) -> Header | None:
+    """The header that a table lacks, if `roles` gives the same for each of its first two rows."""
+    lines = [line for line in _head_lines(head) if line.strip(f"{separators} \r\n")]
+    for separator in separators:
+        if separator != "\t" and "\t" in "".join(lines[:2]):
+            continue
+        rows = [cells or [] for _, cells in islice(split_rows(lines, separator), 2)]
+        if rows and (names := roles(rows[0])) and roles(rows[-1]) == names:
+            columns = {role: at for at, role in enumerate(names)}
+            return _header(head, 0, separator, list(names), columns)
     return None
 
 
@@ -111,10 +130,17 @@ def read_rows(
 
     Faulty rows are added to `problems`, or else raised together at the end.
     """
+    return rows_below(islice(lines, header.line, None), path, header, problems)
+
+
+def rows_below(
+    lines: Iterable[str], path: object, header: Header, problems: list[Problem] | None
+) -> Iterator[Row]:
+    """As `read_rows`, given just the lines below the header."""
     faults = [] if problems is None else problems
     width, separator = len(header.names), header.separator
-    below = islice(lines, header.line, None)
-    for line, cells in split_rows(below, separator, header.line + 1, header.padded):
+    above = "the header" if header.line else "the first"
+    for line, cells in split_rows(lines, separator, header.line + 1):
         if cells is None:
             remedy = "close it, and double any quote inside a cell"
             faults.append(Problem(str(path), line, "a quoted cell is not closed rightly", remedy))
@@ -126,7 +152,7 @@ def read_rows(
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = f"the row has {len(cells)} cells and the header has {width}"
+            what = f"the row has {len(cells)} cells and {above} has {width}"
             remedy = f"give it one for each column, and quote any that holds {separator!r}"
             faults.append(Problem(str(path), line, what, remedy))
         if problems is None and len(faults) >= MAX_PROBLEMS:
@@ -135,10 +161,15 @@ def read_rows(
         raise InputError(faults)
 
 
+def is_all_quoted(head: str) -> bool:
+    """In a TSV with no header, quotes are text unless every cell has them."""
+    first = [line for line in _head_lines(head) if line.strip()]
+    return bool(first) and all(map(_ALL_QUOTED.fullmatch, first[:5]))
+
+
 def bare_lines(text: Text) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a TSV with no header. Quotes are text, unless on every cell."""
-    first = [line for line in _head_lines(text.head) if line.strip()]
-    if first and all(map(_ALL_QUOTED.fullmatch, first[:5])):
+    """The numbered lines of a TSV with no header, less any quotes around all its cells."""
+    if is_all_quoted(text.head):
         return ((line, "\t".join(cells or ())) for line, cells in split_rows(text, "\t"))
     return enumerate(text, 1)
 
@@ -162,49 +193,6 @@ def preview(
         header = _header(text.head, *best, columns)
         first = islice(read_rows(text, path, header, problems=[]), rows)
         return Preview(header, [cells for _, cells in first])
-
-
-def split_rows(
-    lines: Iterable[str], separator: str, first_line: int = 1, padded: bool = False
-) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's line and cells, which are None where its quotes are wrong."""
-    feed = _Feed(lines)
-    reader = csv.reader(feed, delimiter=separator, strict=True, skipinitialspace=padded)
-    line = first_line
-    while text := feed.next_row():
-        cells: list[str] | None
-        cells = text.split() if separator == " " else text.rstrip("\r\n").split(separator)
-        span = 1
-        if '"' in text:
-            feed.again.appendleft(text)
-            try:
-                cells, span = next(reader), len(feed.taken)
-            except csv.Error:
-                feed.again.extendleft(reversed(feed.taken[1:]))
-                # Programs often write TSV with no quoting, so there a stray quote is just text.
-                cells = cells if separator in "\t " else None
-        yield line, [cell.strip() for cell in cells] if padded and cells else cells
-        line += span
-
-
-class _Feed:
-    """Lines for the csv module, kept so that those after a stray quote can be read again."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = iter(lines)
-        self.again: deque[str] = deque()
-        self.taken: list[str] = []
-
-    def next_row(self) -> str:
-        self.taken.clear()
-        return self.again.popleft() if self.again else next(self._lines, "")
-
-    def __iter__(self) -> "_Feed":
-        return self
-
-    def __next__(self) -> str:
-        self.taken.append(self.again.popleft() if self.again else next(self._lines))
-        return self.taken[-1]
 
 
 def _head_lines(head: str) -> list[str]:
@@ -239,6 +227,24 @@ def _possible_headers(head: str) -> list[tuple[int, str, list[str]]]:
 def _likeliest_header(head: str) -> tuple[int, str, list[str]] | None:
     lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
     return next(iter(_possible_headers(head) + lone_cell), None)
+
+
+def _columns(
+    cells: list[str],
+    path: object,
+    line: int,
+    required: Required,
+    optional: Sequence[str],
+    options: ReadOptions,
+    roles: Roles,
+) -> dict[str, int]:
+    """From each role to its column. It is empty unless `cells` name all the `required` roles."""
+    choices = [(need,) if isinstance(need, str) else need for need in required]
+    claims = _claims(cells, [*chain(*choices), *optional], options, roles)
+    if not all(any(claims[role] for role in choice) for choice in choices):
+        return {}
+    _check_claims(claims, cells, path, line, options)
+    return {role: found[0] for role, found in claims.items() if found}
 
 
 def _claims(
@@ -276,13 +282,12 @@ def _header(
     head: str, line: int, separator: str, cells: list[str], columns: dict[str, int]
 ) -> Header:
     names = [cell.strip() for cell in cells]
-    padded = names != cells and all(cell != cell.strip() for cell in cells[1:] if cell)
     while not names[-1]:
         names.pop()
     below = io.StringIO(head[:_HEAD_SIZE], newline="\n")
     decimal_comma = separator == ";" or any(
         _DECIMAL_COMMA.fullmatch(cell) and not _GROUPED.fullmatch(cell)
-        for _, row in split_rows(islice(below, line, None), separator, padded=padded)
+        for _, row in split_rows(islice(below, line, None), separator)
         for cell in row or ()
     )
-    return Header(line, separator, names, columns, decimal_comma, padded)
+    return Header(line, separator, names, columns, decimal_comma)

@@ -26,10 +26,12 @@ from workbench.records import Topic
 
 # `..?` is a language, as in CLEF's <EN-title>.
 ROLES = {
-    "topic": ["qid topic* query* question* > num number > id identifier > user* > topic > user"],
+    "topic": [
+        "qid topic* query* question* > num number > id identifier request* > user* > topic > user"
+    ],
     "title": [
         "title > query > content > text > question > ..?title > querytext > topictitle"
-        " > rawutterance > utterance > topic > name"
+        " > rawutterance > utterance > body > topic > name"
     ],
     "description": ["description > desc > ..?desc > topicdescription > metadatadescription"],
     "narrative": ["narrative > narr > ..?narr > topicnarrative > metadatanarrative"],
@@ -92,13 +94,22 @@ def _summary(fields: Values) -> str:
 def _entries(text: Text, naming: Naming) -> Iterator[Entry]:
     if is_json(text.head):
         for line, record in json_objects(text, naming):
-            yield from (Entry(line, values) for values in _turns(record, naming, line))
+            turns = _turns(_in_first_language(record), naming, line)
+            yield from (Entry(line, values) for values in turns)
     elif is_markup(text.head):
         yield from (_markup_entry(record, naming) for record in markup_records(text, naming))
     elif header := naming.header(text.head):
         yield from table_entries(text, header)
     elif text.head.strip():
         yield from _line_entries(text, naming)
+
+
+def _in_first_language(record: dict[str, Any]) -> dict[str, Any]:
+    """NeuCLIR lists a topic once for each language, under `topics`."""
+    match record.get("topics"):
+        case [dict(first), *others]:
+            return {**first, **record, "topics": others}
+    return record
 
 
 def _turns(record: dict[str, Any], naming: Naming, line: int) -> Iterator[Values]:

@@ -1,0 +1,162 @@
+"""The cells of tables and JSON, packed so that they are read just as lines of fields are."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+
+from workbench.errors import InputError, Problem, quoted
+from workbench.formats.fields import NUL_REMEDY, Splitter, packed_fields
+from workbench.formats.report import Report
+from workbench.formats.source import check_id, count_lines
+from workbench.formats.table import Header, Row, rows_below
+
+_BATCH = 1 << 14
+_WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")  # as a spreadsheet saves a long number
+
+
+def pair_name(topic: str, document: str) -> str:
+    return f"document {quoted(document)} of topic {quoted(topic)}"
+
+
+def table_rows(pieces: Iterable[bytes], header: Header, report: Report) -> Iterator[Row]:
+    """The rows in `pieces`, which start below the header, less those whose ids are faulty."""
+    problems: list[Problem] = []
+    lines = map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
+    topic, document = header.columns["topic"], header.columns["document"]
+    for line, cells in rows_below(lines, report.file, header, problems):
+        if _are_ids(cells[topic], cells[document], line, report):
+            yield line, cells
+    report.add_all(problems)
+
+
+def table_pieces(pieces: Iterator[bytes], header: Header, report: Report) -> Iterator[Splitter]:
+    """Plain rows are cut up a piece at a time. From the first other row on, each is looked at."""
+    plain_size, width, line = _plain_rows(header), len(header.names), header.line
+    to_nuls = bytes.maketrans(f"{header.separator}\n".encode("ascii", "replace"), b"\0\0")
+    yield _splitter([], width, [])  # so that a table with no rows still has its columns
+    for piece in pieces:
+        if size := plain_size(piece):
+            plain = piece[:size]
+            packed, count = plain.translate(to_nuls, b'"\r'), count_lines(plain)
+            yield partial(packed_fields, packed, width, np.arange(count) + line + 1)
+            line += count
+        if size < len(piece):
+            rows = table_rows(chain([piece[size:]], pieces), replace(header, line=line), report)
+            yield from _packed(_unrounded(rows, header, report), width, report)
+            return
+
+
+def _plain_rows(header: Header) -> Callable[[bytes], int]:
+    """A measure of the rows at a piece's start that need no trimming, unescaping or checking."""
+    separator = re.escape(header.separator)
+    word = rf'[^\0- "{separator}]++'
+    text = word if header.separator == " " else f"(?!'){word}(?: ++{word})*+"
+    cells = [
+        f'(?:{text}|"{text}")' + "?" * (at not in header.columns.values())
+        for at in range(len(header.names))
+    ]
+    rows = re.compile(rf"(?:{separator.join(cells)}\r?\n)*+".encode())
+    name = header.names[header.columns["document"]]
+    again = re.compile(rf'{re.escape(name)}"?[{separator}\r\n]'.encode())
+
+    def size(piece: bytes) -> int:
+        is_odd = not piece.isascii() and _WIDE_SPACE.search(piece.decode())
+        if is_odd or b"E+" in piece or again.search(piece) or not header.separator.isascii():
+            return 0
+        return found.end() if (found := rows.match(piece)) else 0
+
+    return size
+
+
+def _unrounded(rows: Iterable[Row], header: Header, report: Report) -> Iterator[Row]:
+    places = header.columns["topic"], header.columns["document"]
+    for line, cells in rows:
+        for at in places:
+            if "E+" in cells[at] and _ROUNDED.fullmatch(cells[at]):
+                what = f"the id {quoted(cells[at])} is a long number that a spreadsheet has rounded"
+                report.error(line, what, "import the ids into the spreadsheet again, as text")
+        yield line, cells
+
+
+def record_pieces(rows: Iterable[Row], width: int, report: Report) -> Iterator[Splitter]:
+    """For rows that start with their topic and document."""
+    sound = ((line, cells) for line, cells in rows if _are_ids(cells[0], cells[1], line, report))
+    return _packed(sound, width, report)
+
+
+def nested_pieces(text: str, role: str, report: Report) -> Iterator[Splitter]:
+    """Each topic, document and number as written, from {topic: {document: number}}."""
+    from workbench.formats.json_text import parse_json
+
+    # An object is its keys and its values, so that a repeated key is seen.
+    nested = parse_json(text, report.file, lambda pairs: tuple(zip(*pairs, strict=True)))
+    remedy = f'write it as {{"topic": {{"document": {role}}}}}'
+    if not isinstance(nested, tuple):
+        raise InputError.at(report.file, None, "the JSON is not an object of topics", remedy)
+    cells: list[str] = []
+    for topic, members in zip(*nested, strict=True):
+        if not isinstance(members, tuple):
+            report.error(0, f"topic {quoted(topic)} holds no object of documents", remedy)
+        elif members and _are_plain(topic, *members):
+            rows = [topic] * (3 * len(members[0]))
+            rows[1::3], rows[2::3] = members
+            cells += rows
+        else:
+            for document, number in zip(*members, strict=True):
+                if not isinstance(number, str) or "\0" in number:
+                    report.error(0, f"{pair_name(topic, document)} has no number", remedy)
+                elif _are_ids(topic, document, 0, report):
+                    cells += topic, document, number
+        if len(cells) > 3 * _BATCH:
+            yield _splitter(cells, 3, [0] * (len(cells) // 3))
+            cells = []
+    yield _splitter(cells, 3, [0] * (len(cells) // 3))
+
+
+def _are_plain(topic: str, documents: Sequence[str], numbers: Sequence[str]) -> bool:
+    try:
+        text = topic + "".join(documents) + "".join(numbers)
+    except TypeError:
+        return False
+    return bool(topic) and all(documents) and text.isprintable() and " " not in text
+
+
+def _packed(rows: Iterator[Row], width: int, report: Report) -> Iterator[Splitter]:
+    while True:
+        lines, cells = [], []
+        for line, row in islice(rows, _BATCH):
+            if "\0" in "".join(row):
+                report.error(line, "the line holds a NUL byte", NUL_REMEDY)
+                row = [cell.replace("\0", "?") for cell in row]
+            lines.append(line)
+            cells += row
+        yield _splitter(cells, width, lines)
+        if not lines:
+            return
+
+
+def _splitter(cells: list[str], width: int, lines: list[int]) -> Splitter:
+    packed = "\0".join([*cells, ""]).encode(errors="replace")
+    return partial(packed_fields, packed, width, np.array(lines, np.int64))
+
+
+def _are_ids(topic: str, document: str, line: int, report: Report) -> bool:
+    both = topic + document
+    if topic and document and both.isprintable() and " " not in both:
+        return True
+    try:
+        check_id(topic, "topic", report.file, line or None)
+        check_id(document, "document", report.file, line or None)
+    except InputError as error:
+        report.add_all(error.problems)
+        return False
+    if topic != topic.strip() or document != document.strip():
+        what = f"{pair_name(topic, document)} has white space at the edge of an id"
+        report.warning(line, what, "remove it unless it is part of the id")
+    return True

@@ -1,6 +1,6 @@
 """A campaign file, from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self, Unpack
 
@@ -21,9 +21,10 @@ from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import Added
 from workbench.campaign.settings import Settings, scale_named
 from workbench.campaign.store import Store
+from workbench.errors import WorkbenchError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.teams import read_teams
-from workbench.rankings import Qrels
+from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.tables import Cell
@@ -88,6 +89,17 @@ class Campaign:
     ) -> Added:
         files = _listed(paths)
         return judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
+
+    def add_pool(self, documents: Mapping[str, Iterable[str]]) -> pool.Extension:
+        """Add each topic's documents to the pool."""
+        if any(isinstance(ids, str) for ids in documents.values()):
+            raise WorkbenchError("a topic's documents are one string; give a list of ids")
+        # A run checks its ids, so that 7 is not taken for "7".
+        listed = Run.from_dict(
+            {topic: dict.fromkeys(ids, 0.0) for topic, ids in documents.items()}, "the pool"
+        )
+        pairs = ((topic, one) for topic, ids in listed.to_dict().items() for one in ids)
+        return pool.extend(self._store, pool.listed_step("file", pairs, "listed from Python"))
 
     def pool(self, depth: int, *, dry_run: bool = False) -> pool.Extension:
         """Add each run's top `depth` to the pool."""

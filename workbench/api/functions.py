@@ -41,11 +41,21 @@ def read_qrels(path: File, options: ReadOptions = DEFAULTS) -> Qrels:
     return inputs.as_qrels(path, options)
 
 
-def pool(runs: Runs, depth: int, *, options: ReadOptions = DEFAULTS) -> dict[str, list[str]]:
-    """For each topic, the documents that any run has in its top `depth`, each once."""
+def pool(
+    runs: Runs, depth: int, *, qrels: QrelsLike | None = None, options: ReadOptions = DEFAULTS
+) -> dict[str, list[str]]:
+    """For each topic, the documents that any run has in its top `depth`, each once.
+
+    With `qrels`, only those still unjudged, and only the topics that have any.
+    """
     check_depth(depth)
+    judged = {} if qrels is None else inputs.judged_pairs(qrels, options)
     tops = inputs.each_run(runs, lambda run: run.top(depth), options)
-    return depth_pool((top for _, top in tops), depth).documents
+    unjudged: dict[str, list[str]] = {}
+    for topic, document in depth_pool((top for _, top in tops), depth).pairs():
+        if document not in judged.get(topic, ()):
+            unjudged.setdefault(topic, []).append(document)
+    return unjudged
 
 
 def evaluate(

@@ -29,6 +29,12 @@ def as_qrels(qrels: QrelsLike, options: ReadOptions) -> Qrels:
     return qrels if isinstance(qrels, Qrels) else Qrels.from_dict(qrels)
 
 
+def judged_pairs(qrels: QrelsLike, options: ReadOptions) -> dict[str, dict[str, int]]:
+    """A negative grade marks a pair that was pooled and never judged."""
+    grades = as_qrels(qrels, options)
+    return grades.where(grades.grades >= 0).to_dict()
+
+
 def each_run(
     runs: Runs, work: Callable[[Run], T], options: ReadOptions
 ) -> list[tuple[RunLabel, T]]:

@@ -2,7 +2,7 @@ import click
 
 from workbench.campaign.documents import Only
 from workbench.cli.options import db_option, open_campaign, read_options, teams_option
-from workbench.cli.output import progress, remark
+from workbench.cli.output import progress, remark, remark_on_runs
 from workbench.formats.options import ReadOptions
 
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -31,7 +31,7 @@ def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -
     teams = read_teams(teams_file, options) if teams_file else None
     with progress("Adding runs") as on_progress:
         added = run_import.add(store, paths, options, teams=teams, on_progress=on_progress)
-    remark(*added.lines())
+    remark_on_runs(added)
 
 
 @add.command()

@@ -6,7 +6,6 @@ from workbench.agreement.figures import Figures
 from workbench.campaign import agreement as campaign_agreement
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress
-from workbench.errors import WorkbenchError
 from workbench.tables import Table
 
 
@@ -48,7 +47,7 @@ def agreement(
 ) -> None:
     """Measure how well assessors agree. Names that end in _binary are on relevant or not."""
     if sum(map(bool, (by, matters, confusion))) > 1:
-        raise WorkbenchError("--by, --matters and --confusion each print a table; choose one")
+        raise click.UsageError("--by, --matters and --confusion each print a table; choose one")
     resamples = matters or by == "run"
     for option, given, applies, use in (
         ("--with", other, confusion or by == "two-assessors", "--confusion or --by two-assessors"),
@@ -56,7 +55,7 @@ def agreement(
         ("--measure", measure, resamples, "--matters or --by run"),
     ):
         if given and not applies:
-            raise WorkbenchError(f"{option} does nothing here; use it with {use}")
+            raise click.UsageError(f"{option} does nothing here; use it with {use}")
     # Searching the judgments for garbage, again and again as they load, took a third of the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)

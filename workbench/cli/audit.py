@@ -12,16 +12,19 @@ from workbench.analysis.audit_findings import advice, findings, findings_table
 from workbench.analysis.next_judgments import NEXT
 from workbench.charts.svg import sheet
 from workbench.cli.options import (
+    POSITIVE,
     db_option,
     format_option,
     open_campaign,
+    plot_option,
+    qrels_file_option,
     qrels_options,
     read_options,
     relevant_from_option,
+    runs_argument,
     teams_option,
 )
 from workbench.cli.output import print_table, progress, remark, render, write_output
-from workbench.cli.scoring_options import plot_option
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_qrels
 from workbench.scoring.names import parse_measure
@@ -38,21 +41,35 @@ _TABLES = {
     "next": Audit.next_table,
 }
 _WIDTH = 88
-_POSITIVE = click.IntRange(1, 10**9)
 
 
 @click.command()
-@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
-@click.option("--qrels", "qrels_file", metavar="FILE", help="With run files: the qrels to audit.")
+@runs_argument
+@qrels_file_option("With run files: the qrels to audit.")
 @teams_option
 @click.option("--show", type=click.Choice(list(_TABLES)), help="Print this table.")
-@click.option("-m", "--measure", default="AP", show_default=True, help="To rank the runs by.")
-@click.option("--cutoff", type=_POSITIVE, default=10, show_default=True, help="The k of Judged@k.")
 @click.option(
-    "--depth", type=_POSITIVE, metavar="K", help="The pool's depth.  [default: told from the qrels]"
+    "-m",
+    "--measure",
+    default="AP",
+    show_default=True,
+    metavar="MEASURE",
+    help="To rank the runs by.",
 )
 @click.option(
-    "--next", "count", type=_POSITIVE, default=NEXT, show_default=True, help="Judgments to place."
+    "--cutoff", type=POSITIVE, default=10, show_default=True, metavar="K", help="The k of Judged@k."
+)
+@click.option(
+    "--depth", type=POSITIVE, metavar="K", help="The pool's depth.  [default: told from the qrels]"
+)
+@click.option(
+    "--next",
+    "count",
+    type=POSITIVE,
+    default=NEXT,
+    show_default=True,
+    metavar="N",
+    help="Judgments to place.",
 )
 @click.option("--add-next", is_flag=True, help="Add those to the campaign's pool, as one step.")
 @plot_option("Draw the charts.")

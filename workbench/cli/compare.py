@@ -3,8 +3,9 @@
 import click
 
 from workbench.charts.svg import sheet
-from workbench.cli.output import print_table, remark, write_output
-from workbench.cli.scoring_options import plot_option, scoring_options
+from workbench.cli.options import between, plot_option
+from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.scoring_options import scoring_options
 from workbench.scoring.comparison import (
     ALPHA,
     TESTS,
@@ -24,11 +25,13 @@ _MOST_CHARTS = 20
 @click.option("--baseline", metavar="NAME", help="Test against this run.  [default: every two]")
 @click.option(
     "--permutations",
-    type=click.IntRange(1, 10**8),
+    type=between(1, 10**8),
     metavar="N",
     help="For the randomisation test.  [default: 10,000, and more for many pairs]",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the same.")
+@click.option(
+    "--seed", type=between(0, 2**63 - 1), default=0, metavar="N", help="For the randomisation test."
+)
 @click.option(
     "--test",
     type=click.Choice(list(TESTS)),
@@ -38,7 +41,8 @@ _MOST_CHARTS = 20
 )
 @click.option(
     "--alpha",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=between(1e-9, 0.999, float),
+    metavar="P",
     default=ALPHA,
     show_default=True,
     help="The level behind the marks in LaTeX.",
@@ -62,9 +66,10 @@ def compare(
     size, and the topics won, tied and lost.
     """
     measures = measures or compared_by_default(cutoff)
-    comparison = compare_runs(
-        evaluation, measures, baseline=baseline, permutations=permutations, seed=seed
-    )
+    with progress("Comparing"):
+        comparison = compare_runs(
+            evaluation, measures, baseline=baseline, permutations=permutations, seed=seed
+        )
     if plot:
         write_output([_charts(comparison)], plot)
     if output_format == "latex":

@@ -4,7 +4,6 @@ from workbench.campaign import disputes as campaign_disputes
 from workbench.campaign.disputes import Kind
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
-from workbench.errors import WorkbenchError
 from workbench.records import Judgment, Pair
 
 
@@ -45,7 +44,7 @@ def disputes(
     a time, and `shift` is the most that a gap between two scores would change.
     """
     if decide and take_back:
-        raise WorkbenchError("--decide and --take-back are both given; use one at a time")
+        raise click.UsageError("--decide and --take-back are both given; use one at a time")
     store = open_campaign()
     if decide:
         campaign_disputes.decide_as(store, name, Judgment(*decide, note=note))

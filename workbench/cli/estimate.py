@@ -8,12 +8,15 @@ import click
 
 from workbench.analysis.estimates import DEFAULT_CUTOFF, Estimates, JudgedSample
 from workbench.cli.options import (
+    POSITIVE,
     db_option,
     format_option,
     open_campaign,
+    qrels_file_option,
     qrels_options,
     read_options,
     relevant_from_option,
+    runs_argument,
 )
 from workbench.cli.output import print_table, progress
 from workbench.formats.options import ReadOptions
@@ -26,21 +29,20 @@ from workbench.pooling.sample import SAMPLE, draw_sample
 if TYPE_CHECKING:
     from workbench.campaign.qrels import QrelsChoice
 
-_POSITIVE = click.IntRange(1, 10**9)
 _AS_DRAWN = "With run files: as given to `pool`."
 
 
 @click.command()
-@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
-@click.option("--qrels", "qrels_file", metavar="FILE", help="With run files: the sample's grades.")
-@click.option("--budget", type=_POSITIVE, metavar="N", help=_AS_DRAWN)
-@click.option("--depth", type=_POSITIVE, metavar="K", help=_AS_DRAWN)
-@click.option("--candidates", type=_POSITIVE, metavar="N", help=_AS_DRAWN)
+@runs_argument
+@qrels_file_option("With run files: the sample's grades.")
+@click.option("--budget", type=POSITIVE, metavar="N", help=_AS_DRAWN)
+@click.option("--depth", type=POSITIVE, metavar="K", help=_AS_DRAWN)
+@click.option("--candidates", type=POSITIVE, metavar="N", help=_AS_DRAWN)
 @click.option("--seed", type=int, metavar="N", help=_AS_DRAWN)
 @click.option(
     "--cutoff",
     "cutoffs",
-    type=_POSITIVE,
+    type=POSITIVE,
     multiple=True,
     metavar="K",
     help=f"Of precision and recall.  [default: {DEFAULT_CUTOFF}, and as deep as the sample goes]",

@@ -5,14 +5,21 @@ import click
 from workbench.campaign import exports, pool, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.reports import counted
-from workbench.cli.options import campaign_path, db_option, open_campaign, qrels_options
+from workbench.cli.options import (
+    campaign_path,
+    db_option,
+    open_campaign,
+    qrels_options,
+    version_option,
+)
 from workbench.cli.output import progress, remark, render, write_output
-from workbench.cli.scoring_options import version_option
 from workbench.errors import WorkbenchError
 from workbench.formats.pools import format_pool
 from workbench.tables import Table
 
-output_option = click.option("-o", "--output", metavar="PATH", help="[default: standard output]")
+output_option = click.option(
+    "-o", "--output", metavar="PATH", help="The file to write.  [default: standard output]"
+)
 table_format_option = click.option(
     "--format",
     "output_format",

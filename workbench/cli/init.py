@@ -18,8 +18,8 @@ from workbench.formats.options import ReadOptions
 @scale_option
 @relevant_from_option
 @overlap_option
-@click.option("--name", help="The campaign's name, shown on its pages.")
-@click.option("--seed", type=int, default=0, help="For shuffles, samples and ties.")
+@click.option("--name", metavar="TEXT", help="The campaign's name, shown on its pages.")
+@click.option("--seed", type=int, default=0, metavar="N", help="For shuffles, samples and ties.")
 @read_options()
 @db_option
 def init(

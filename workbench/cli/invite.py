@@ -13,6 +13,7 @@ from workbench.tables import Table
     type=click.Choice([role.value for role in people.Role]),
     default=people.Role.ASSESSOR.value,
     show_default=True,
+    help="What the link lets them do.",
 )
 @click.option("--model", is_flag=True, help="The assessor is a model, whose labels stay apart.")
 @click.option("--reissue", is_flag=True, help="End the person's old link and make a new one.")

@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,52 @@ if TYPE_CHECKING:
     from workbench.campaign.store import Store
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+TABLE_FORMATS = ("table", "tsv", "csv", "json")
+
+
+def between(low: float, high: float, kind: type[float] = int) -> Callable[[str], float]:
+    """An option's type. Unlike click's ranges, it keeps the bounds out of the help."""
+
+    def number(text: str) -> float:
+        with suppress(ValueError):
+            if low <= kind(text) <= high:
+                return kind(text)
+        noun = "a whole number" if kind is int else "a number"
+        raise click.BadParameter(f"give {noun} from {low:,} to {high:,}, not {text!r}")
+
+    return number
+
+
+POSITIVE = between(1, 10**9)
+
+
+def stacked(decorators: Iterable[Decorator], command: Command) -> Command:
+    """The command with the options in the order given."""
+    for decorate in reversed(list(decorators)):
+        command = decorate(command)
+    return command
+
+
+def format_option_with(*others: str) -> Decorator:
+    choices = click.Choice([*TABLE_FORMATS, *others])
+    return click.option(
+        "--format", "output_format", type=choices, default="table", help="How to print the table."
+    )
+
+
+def qrels_file_option(purpose: str, required: bool = False) -> Decorator:
+    return click.option("--qrels", "qrels_file", required=required, metavar="FILE", help=purpose)
+
+
+def plot_option(purpose: str) -> Decorator:
+    # Were any name taken, `--plot runs/*` would write over the first run.
+    def check(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
+        if path and not path.lower().endswith(".svg"):
+            raise click.BadParameter("charts are SVG; give a name that ends in .svg")
+        return path
+
+    return click.option("--plot", metavar="FILE.svg", callback=check, help=purpose)
 
 
 def _remember_db(ctx: click.Context, _: click.Parameter, path: str | None) -> None:
@@ -28,19 +75,23 @@ db_option = click.option(
     callback=_remember_db,
     help="The campaign file.  [default: $WORKBENCH_DB, else campaign.db]",
 )
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "tsv", "csv", "json"]),
-    default="table",
-    help="How to print the table.",
+format_option = format_option_with()
+runs_argument = click.argument("run_paths", nargs=-1, metavar="[RUN]...")
+required_runs_argument = click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
+version_option = click.option(
+    "--trec-eval",
+    "version",
+    type=click.Choice([9, 10]),
+    default=10,
+    show_default=True,
+    help="The version of trec_eval whose arithmetic to follow.",
 )
 teams_option = click.option(
     "--teams", "teams_file", metavar="FILE", help="A table of run and team."
 )
 relevant_from_option = click.option(
     "--relevant-from",
-    type=click.IntRange(min=1),
+    type=POSITIVE,
     metavar="G",
     help="The lowest grade that counts as relevant.",
 )
@@ -50,7 +101,7 @@ scale_option = click.option(
     help="Grades 0 and 1, grades 0 to 3, or a table of grade, label and description.",
 )
 overlap_option = click.option(
-    "--overlap", type=click.IntRange(min=1), metavar="N", help="How many assessors judge each pair."
+    "--overlap", type=POSITIVE, metavar="N", help="How many assessors judge each pair."
 )
 
 
@@ -122,7 +173,7 @@ _QRELS_OPTIONS = {
 }
 
 
-def read_options(*, runs: bool = False, grades: bool = False) -> Callable[[Command], Command]:
+def read_options(*, runs: bool = False, grades: bool = False) -> Decorator:
     """Add the options for reading files, and pass them to the command as one `options`."""
     names = ["encoding", "columns", *["order"] * runs, *["grade_map"] * grades]
 
@@ -134,10 +185,7 @@ def read_options(*, runs: bool = False, grades: bool = False) -> Callable[[Comma
             options = ReadOptions(**{name: given.pop(name) for name in names})
             return command(options=options, **given)
 
-        decorated: Command = with_options
-        for name in reversed(names):
-            decorated = _READ_OPTIONS[name](decorated)
-        return decorated
+        return stacked((_READ_OPTIONS[name] for name in names), with_options)
 
     return decorate
 
@@ -157,7 +205,4 @@ def qrels_options(command: Command) -> Command:
 
         return command(choice=QrelsChoice(**chosen), **given)
 
-    decorated: Command = with_choice
-    for option in reversed(_QRELS_OPTIONS.values()):
-        decorated = option(decorated)
-    return decorated
+    return stacked(_QRELS_OPTIONS.values(), with_choice)

@@ -5,12 +5,17 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from workbench.errors import WorkbenchError
+from workbench.errors import Problem, WorkbenchError
 from workbench.tables import Table, cell_text
 
+if TYPE_CHECKING:
+    from workbench.campaign.reports import Added
+
+_MOST_ALIKE = 3
 # An id could otherwise move the cursor or recolour the terminal.
 _CONTROLS_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 
@@ -20,9 +25,22 @@ def remark(*lines: object) -> None:
         click.echo(str(line), err=True)
 
 
+def remark_on_runs(added: "Added") -> None:
+    """Report an import of runs, where each of a hundred files may draw the same warning."""
+    by_remedy: dict[str, list[Problem]] = {}
+    for warning in added.warnings:
+        by_remedy.setdefault(warning.remedy, []).append(warning)
+    for alike in by_remedy.values():
+        if len(alike) <= _MOST_ALIKE:
+            remark(*alike)
+        else:
+            more = f"And {len(alike) - 1:,} more warnings like it; `workbench check` lists them."
+            remark(alike[0], more)
+    remark(*added._replace(warnings=()).lines())
+
+
 def print_table(table: Table, output_format: str = "table") -> None:
-    sys.stdout.write(render(table, output_format))
-    sys.stdout.flush()
+    write_output([render(table, output_format)], None)
     remark(*table.notes)
 
 
@@ -34,13 +52,18 @@ def render(table: Table, output_format: str) -> str:
 def write_output(chunks: Iterable[str], path: str | None) -> None:
     """Write to the file at `path`, or to standard output. A refusal leaves the file alone."""
     text = "".join(chunks)
-    if path in (None, "-"):
-        sys.stdout.write(text)
-        return
+    file = None if path == "-" else path
     try:
-        Path(str(path)).write_text(text, encoding="utf-8", newline="")
+        if file is None:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        else:
+            Path(file).write_text(text, encoding="utf-8", newline="")
+    except BrokenPipeError:
+        raise  # as after `| head`; click ends quietly
     except OSError as error:
-        raise WorkbenchError(f"{path}: {error.strerror}; choose another place") from error
+        place = "standard output" if file is None else file
+        raise WorkbenchError(f"{place}: {error.strerror}; choose another place") from error
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 import click
 
 from workbench.cli.options import (
+    POSITIVE,
     db_option,
     format_option,
     open_campaign,
     overlap_option,
+    plot_option,
     read_options,
+    runs_argument,
 )
 from workbench.cli.output import print_table, progress, write_output
 from workbench.cli.pool_sources import Sources, source_options
@@ -15,11 +18,11 @@ from workbench.pooling.plan import ASSUMED_SECONDS, USUAL_DEPTHS, Pace, Question
 
 
 @click.command()
-@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
+@runs_argument
 @click.option(
     "--depth",
     "depths",
-    type=click.IntRange(min=1),
+    type=POSITIVE,
     multiple=True,
     metavar="K",
     help="Show this depth; may be repeated.  [default: a dozen from 1 to 100]",
@@ -35,7 +38,7 @@ from workbench.pooling.plan import ASSUMED_SECONDS, USUAL_DEPTHS, Pace, Question
 @overlap_option
 @source_options
 @click.option("--with-judged", is_flag=True, help="Count the work of pairs judged already.")
-@click.option("--chart", metavar="FILE", help="Also draw the hours at each depth, as SVG.")
+@plot_option("Draw the hours at each depth.")
 @read_options(runs=True)
 @format_option
 @db_option
@@ -50,7 +53,7 @@ def plan(
     teams_file: str | None,
     qrels_file: str | None,
     with_judged: bool,
-    chart: str | None,
+    plot: str | None,
     options: ReadOptions,
     output_format: str,
 ) -> None:
@@ -76,6 +79,6 @@ def plan(
             store = open_campaign()
             pace = planning.pace(store, overlap).unless_given(seconds)
             made = planning.plan(store, question, pace, per_team, with_judged)
-    if chart:
-        write_output([made.chart()], chart)
+    if plot:
+        write_output([made.chart()], plot)
     print_table(made.as_table(), output_format)

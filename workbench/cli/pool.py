@@ -2,8 +2,15 @@ from collections.abc import Iterable
 
 import click
 
-from workbench.cli.options import db_option, format_option, open_campaign, read_options
-from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.options import (
+    POSITIVE,
+    db_option,
+    format_option,
+    open_campaign,
+    read_options,
+    runs_argument,
+)
+from workbench.cli.output import print_table, progress, remark, render, write_output
 from workbench.cli.pool_sources import Sources, source_options
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
@@ -13,8 +20,8 @@ from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION, draw_sample
 from workbench.records import Pair
+from workbench.tables import Table
 
-_POSITIVE = click.IntRange(min=1)
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses as grades arrive, so only in a campaign):\n"
     + "\n".join(
@@ -25,20 +32,20 @@ _STRATEGY_HELP = (
 
 
 @click.command(epilog=_STRATEGY_HELP)
-@click.argument("run_paths", nargs=-1, metavar="[RUN]...")
-@click.option("--depth", type=_POSITIVE, metavar="K", help="Take every run's top K.")
+@runs_argument
+@click.option("--depth", type=POSITIVE, metavar="K", help="Take every run's top K.")
 @click.option(
     "--strategy", default="depth", metavar="S", help="How to spend the budget; see below."
 )
 @click.option(
     "--budget",
-    type=_POSITIVE,
+    type=POSITIVE,
     metavar="N",
     help="Bring each topic's pool up to N pairs, those already in it and --depth included.",
 )
 @click.option(
     "--candidates",
-    type=_POSITIVE,
+    type=POSITIVE,
     metavar="N",
     help=f"Spend the budget within every run's top N.  [default: {DEFAULT_CANDIDATES}]",
 )
@@ -90,12 +97,12 @@ def pool(
     sources = Sources(run_paths, per_team, teams_file, qrels_file, options)
     sources.check()
     if run_paths:
-        _pool_files(sources, recipe, dry_run)
+        _pool_files(sources, recipe, dry_run, output_format)
     else:
         _pool_campaign(recipe, dry_run)
 
 
-def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool) -> None:
+def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: str) -> None:
     from workbench.formats.pools import format_pool
 
     kind = None if recipe.strategy == SAMPLE else strategy_named(recipe.strategy)
@@ -120,7 +127,9 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool) -> None:
         chosen = depth_pool(tops, recipe.depth).pairs()
     new = [pair for pair in chosen if pair[1] not in judged.get(pair[0], ())]
     if not dry_run:
-        write_output([format_pool(new)], None)
+        is_table = output_format in ("csv", "json")
+        table = Table(["topic", "document"], new)
+        write_output([render(table, output_format) if is_table else format_pool(new)], None)
     remark(f"{sum(map(len, tops)):,} results in, {len(new):,} pairs out.")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from workbench.cli.options import Command, teams_option
+from workbench.cli.options import POSITIVE, Command, qrels_file_option, teams_option
 from workbench.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -13,13 +13,11 @@ if TYPE_CHECKING:
 
 _per_team_option = click.option(
     "--per-team",
-    type=click.IntRange(min=1),
+    type=POSITIVE,
     metavar="N",
     help="Use at most N runs of each team, by the team's priority.",
 )
-_qrels_option = click.option(
-    "--qrels", "qrels_file", metavar="FILE", help="With run files: leave out the pairs judged here."
-)
+_qrels_option = qrels_file_option("With run files: leave out the pairs judged here.")
 
 
 def source_options(command: Command) -> Command:
@@ -70,7 +68,6 @@ class Sources(NamedTuple):
     def judged(self) -> dict[str, dict[str, int]]:
         if not self.qrels_file:
             return {}
-        from workbench.formats.qrels import read_qrels
+        from workbench.api.inputs import judged_pairs
 
-        qrels = read_qrels(self.qrels_file, self.options)
-        return qrels.where(qrels.grades >= 0).to_dict()
+        return judged_pairs(self.qrels_file, self.options)

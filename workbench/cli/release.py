@@ -15,6 +15,8 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import print_table, progress, remark, render
 
+_MOST_LISTED = 10
+
 
 @click.command()
 @click.argument("name", required=False)
@@ -92,8 +94,10 @@ def _choose_left_out(store: Store, named: set[str], all_unfinished: bool | None)
     unfinished = [topic for topic in freezing.unfinished(store) if topic.topic_id not in named]
     if not unfinished:
         return named
-    listed = render(releases.unfinished_table(unfinished, with_state=False), "table")
-    remark(f"The campaign has {releases.open_work(unfinished)}:", listed)
+    listed = releases.unfinished_table(unfinished[:_MOST_LISTED], with_state=False)
+    remark(f"The campaign has {releases.open_work(unfinished)}:", render(listed, "table").rstrip())
+    if len(unfinished) > _MOST_LISTED:
+        remark(f"And {counted(len(unfinished) - _MOST_LISTED, 'more topic')}.")
     if all_unfinished is None and sys.stdin.isatty() and sys.stderr.isatty():
         question = "Leave these topics out of the release? (Ctrl+C freezes nothing)"
         all_unfinished = click.confirm(question, default=None, err=True)

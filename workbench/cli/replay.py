@@ -3,7 +3,15 @@ import click
 from workbench.analysis import yardstick
 from workbench.analysis.replay_files import read_replayer
 from workbench.analysis.sample_replay import SampleReplayer
-from workbench.cli.options import format_option, read_options, relevant_from_option, teams_option
+from workbench.cli.options import (
+    POSITIVE,
+    format_option,
+    qrels_file_option,
+    read_options,
+    relevant_from_option,
+    required_runs_argument,
+    teams_option,
+)
 from workbench.cli.output import print_table, progress, remark, write_output
 from workbench.formats.options import ReadOptions
 from workbench.formats.pools import format_pool
@@ -11,20 +19,18 @@ from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE
 
-_POSITIVE = click.IntRange(min=1)
-
 
 @click.command()
-@click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
-@click.option("--qrels", "qrels_file", required=True, metavar="FILE", help="The known grades.")
+@required_runs_argument
+@qrels_file_option("The known grades.", required=True)
 @click.option(
     "--strategy", default="depth", metavar="S", help=f"One of {', '.join([*STRATEGIES, SAMPLE])}."
 )
-@click.option("--budget", type=_POSITIVE, required=True, metavar="N", help="Judgments a topic.")
-@click.option("--depth", type=_POSITIVE, metavar="K", help="Judge every run's top K first.")
+@click.option("--budget", type=POSITIVE, required=True, metavar="N", help="Judgments a topic.")
+@click.option("--depth", type=POSITIVE, metavar="K", help="Judge every run's top K first.")
 @click.option(
     "--candidates",
-    type=_POSITIVE,
+    type=POSITIVE,
     default=DEFAULT_CANDIDATES,
     show_default=True,
     metavar="N",

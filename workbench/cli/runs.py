@@ -1,7 +1,7 @@
 import click
 
 from workbench.campaign import runs as campaign_runs
-from workbench.cli.options import db_option, format_option, open_campaign
+from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
 from workbench.cli.output import print_table
 
 
@@ -11,7 +11,7 @@ from workbench.cli.output import print_table
 @click.option("--team", type=(str, str), metavar="RUN TEAM", help="Set a run's team.")
 @click.option(
     "--priority",
-    type=(str, click.IntRange(min=1)),
+    type=(str, POSITIVE),
     metavar="RUN N",
     help="Set a run's place among its team's, 1 being first.",
 )

@@ -2,12 +2,18 @@
 
 import click
 
+from workbench.cli.options import plot_option
 from workbench.cli.output import print_table, remark, write_output
-from workbench.cli.scoring_options import plot_option, scoring_options
+from workbench.cli.scoring_options import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
 from workbench.scoring.measures import Measure
-from workbench.scoring.score_tables import default_measures, leaderboard, score_rows
+from workbench.scoring.score_tables import (
+    compared_by_default,
+    default_measures,
+    leaderboard,
+    score_rows,
+)
 
 
 @click.command()
@@ -27,8 +33,11 @@ def score(
     """Score run files, or with none, the campaign's runs.
 
     Without -m: precision (P), recall (R) and F1 at the cutoff, the share of those results that
-    is judged, the same three for the whole list (SetP, SetR, SetF), AP and nDCG.
+    is judged, the same three for the whole list (SetP, SetR, SetF), AP and nDCG. A LaTeX
+    table has only the measures of `compare`.
     """
+    if output_format == "latex":
+        measures = measures or compared_by_default(cutoff)  # all of them would not fit a page
     measures = measures or default_measures(evaluation, cutoff)
     if plot:
         from workbench.scoring.plots import curves_file

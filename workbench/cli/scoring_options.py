@@ -1,7 +1,7 @@
 """The arguments and options that `score` and `compare` share."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +9,21 @@ import click
 
 from workbench.api import inputs
 from workbench.cli.options import (
+    POSITIVE,
     Command,
+    Decorator,
     campaign_path,
     db_option,
+    format_option_with,
     open_campaign,
+    qrels_file_option,
     qrels_options,
     read_options,
     relevant_from_option,
+    runs_argument,
+    stacked,
     teams_option,
+    version_option,
 )
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
@@ -28,18 +35,9 @@ from workbench.scoring.score_tables import DEFAULT_CUTOFF
 if TYPE_CHECKING:
     from workbench.campaign.qrels import QrelsChoice
 
-_POSITIVE = click.IntRange(1, 10**9)
-version_option = click.option(
-    "--trec-eval",
-    "version",
-    type=click.Choice([9, 10]),
-    default=10,
-    show_default=True,
-    help="The version of trec_eval whose arithmetic to follow.",
-)
-_OPTIONS: list[Callable[[Command], Command]] = [
-    click.argument("run_files", nargs=-1, metavar="[RUN]..."),
-    click.option("--qrels", "qrels_file", metavar="FILE", help="[default: the campaign's]"),
+_OPTIONS: list[Decorator] = [
+    runs_argument,
+    qrels_file_option("The qrels to score by.  [default: the campaign's]"),
     click.option("--run", "only", multiple=True, metavar="NAME", help="Keep to the runs named."),
     click.option(
         "-m",
@@ -52,18 +50,12 @@ _OPTIONS: list[Callable[[Command], Command]] = [
     ),
     click.option(
         "--cutoff",
-        type=_POSITIVE,
+        type=POSITIVE,
         default=DEFAULT_CUTOFF,
         metavar="K",
         help=f"The cutoff of the measures given without -m.  [default: {DEFAULT_CUTOFF}]",
     ),
-    click.option(
-        "--format",
-        "output_format",
-        type=click.Choice(["table", "tsv", "csv", "json", "latex"]),
-        default="table",
-        help="How to print the table.",
-    ),
+    format_option_with("latex"),
     relevant_from_option,
     version_option,
     click.option(
@@ -74,13 +66,13 @@ _OPTIONS: list[Callable[[Command], Command]] = [
     ),
     click.option(
         "--consensus",
-        type=_POSITIVE,
+        type=POSITIVE,
         metavar="M",
         help="An unjudged estimate: count as relevant what at least M teams rank highly.",
     ),
     click.option(
         "--depth",
-        type=_POSITIVE,
+        type=POSITIVE,
         metavar="K",
         help="How far down to read runs for --reference [default: to the end] or "
         f"--consensus [default: {CONSENSUS_DEPTH}].",
@@ -99,7 +91,7 @@ _OPTIONS: list[Callable[[Command], Command]] = [
 
 @dataclass(frozen=True)
 class _Sources:
-    run_files: Sequence[str]
+    run_paths: Sequence[str]
     qrels_file: str | None
     teams_file: str | None
     only: Sequence[str]
@@ -112,12 +104,12 @@ class _Sources:
             raise click.UsageError(
                 "the campaign's qrels cannot be chosen with --qrels or --consensus"
             )
-        if self.teams_file and not (method.consensus and self.run_files):
+        if self.teams_file and not (method.consensus and self.run_paths):
             raise click.UsageError("--teams goes with run files and --consensus")
         if self.without:
             method = replace(method, without=inputs.as_qrels(self.without, self.options))
-        if self.run_files and (self.qrels_file or method.consensus):
-            found = self._of(self.qrels_file, self.run_files, method)
+        if self.run_paths and (self.qrels_file or method.consensus):
+            found = self._of(self.qrels_file, self.run_paths, method)
         else:
             found = self._with_campaign(method)
         return found.select(self.only) if self.only else found
@@ -125,29 +117,19 @@ class _Sources:
     def _with_campaign(self, method: Method) -> Evaluation:
         from workbench.campaign import qrels, runs, scores
 
-        if self.run_files and not campaign_path().exists():
+        if self.run_paths and not campaign_path().exists():
             raise WorkbenchError("there are no qrels to score by; name them with --qrels FILE")
         store, choice = open_campaign(), self.choice or qrels.OFFICIAL
         if self.qrels_file:
             return self._of(self.qrels_file, runs.load(store), scores.with_scale(store, method))
-        if not self.run_files:
+        if not self.run_paths:
             return scores.require_scores(scores.evaluation(store, choice, method))
         grades = qrels.resolved(store, choice)
-        found = self._of(grades, self.run_files, scores.with_scale(store, method, choice))
+        found = self._of(grades, self.run_paths, scores.with_scale(store, method, choice))
         return replace(found, remarks=tuple(qrels.remarks(store, choice)))
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:
         return inputs.evaluation(qrels, runs, method, self.teams_file, self.options)
-
-
-def plot_option(purpose: str) -> Callable[[Command], Command]:
-    # Were any name taken, `--plot runs/*` would write over the first run.
-    def check(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
-        if path and not path.lower().endswith(".svg"):
-            raise click.BadParameter("charts are SVG; give a name that ends in .svg")
-        return path
-
-    return click.option("--plot", metavar="FILE.svg", callback=check, help=purpose)
 
 
 def scoring_options(command: Command) -> Command:
@@ -159,7 +141,4 @@ def scoring_options(command: Command) -> Command:
         method = Method(**{f.name: given.pop(f.name) for f in fields(Method) if f.name in given})
         return command(evaluation=sources.evaluation(method), **given)
 
-    decorated: Command = with_evaluation
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return stacked(_OPTIONS, with_evaluation)

@@ -8,23 +8,30 @@ import click
 
 from workbench.campaign import configure, people
 from workbench.campaign.store import Store
-from workbench.cli.options import campaign_path, db_option
+from workbench.cli.options import between, campaign_path, db_option
 from workbench.cli.output import remark
 from workbench.errors import WorkbenchError
 
 LOOPBACK = "127.0.0.1"
 
 port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: the last one, else 8000]"
+    "--port",
+    type=between(0, 65535),
+    metavar="N",
+    help="The port to listen on.  [default: the last one, else 8000]",
 )
 no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 
 
 @click.command()
-@click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
+@click.option(
+    "--host", default=LOOPBACK, show_default=True, metavar="HOST", help="The address to listen on."
+)
 @port_option
 @click.option(
-    "--url", help='The public URL that people will use. The campaign remembers it; "" forgets it.'
+    "--url",
+    metavar="URL",
+    help='The public URL that people will use. The campaign remembers it; "" forgets it.',
 )
 @db_option
 def serve(host: str, port: int | None, url: str | None) -> None:

@@ -5,6 +5,7 @@ import click
 
 from workbench.campaign import configure
 from workbench.cli.options import (
+    between,
     db_option,
     format_option,
     open_campaign,
@@ -25,7 +26,7 @@ from workbench.formats.options import ReadOptions
 @overlap_option
 @click.option(
     "--second-opinions",
-    type=click.FloatRange(0, 1),
+    type=between(0, 1, float),
     metavar="SHARE",
     help="The share of pairs that get a second opinion when the overlap is 1.",
 )
@@ -33,7 +34,7 @@ from workbench.formats.options import ReadOptions
     "--share-topics/--own-topics", default=None, help="Let many assessors work on one topic."
 )
 @click.option(
-    "--max-results", type=click.IntRange(min=0), metavar="N", help="For each topic; 0 for any."
+    "--max-results", type=between(0, 10**9), metavar="N", help="For each topic; 0 for any."
 )
 @click.option(
     "--open-submissions/--close-submissions",

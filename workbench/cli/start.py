@@ -6,24 +6,33 @@ from workbench.campaign import configure, documents, people, pool, run_import, t
 from workbench.campaign.settings import Settings
 from workbench.campaign.store import Store
 from workbench.cli.options import (
+    POSITIVE,
     campaign_path,
     db_option,
     read_options,
     relevant_from_option,
+    required_runs_argument,
     scale_option,
 )
-from workbench.cli.output import progress, remark
+from workbench.cli.output import progress, remark, remark_on_runs
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
 from workbench.formats.options import ReadOptions
 
 
 @click.command()
-@click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
+@required_runs_argument
 @click.option("--topics", "topic_paths", multiple=True, metavar="PATH", help="The topics' text.")
 @click.option(
     "--documents", "document_paths", multiple=True, metavar="PATH", help="The collection."
 )
-@click.option("--depth", type=click.IntRange(min=1), default=10, metavar="K", show_default=True)
+@click.option(
+    "--depth",
+    type=POSITIVE,
+    default=10,
+    metavar="K",
+    show_default=True,
+    help="Pool every run's top K.",
+)
 @scale_option
 @relevant_from_option
 @port_option
@@ -53,7 +62,9 @@ def start(
             configure.change(store, scale=chosen)
             if topic_paths:
                 remark(*topics.add(store, topic_paths, options).lines())
-            remark(*run_import.add(store, run_paths, options).lines())
+            with progress("Adding runs") as on_progress:
+                added = run_import.add(store, run_paths, options, on_progress=on_progress)
+            remark_on_runs(added)
             if document_paths:
                 with progress("Adding documents") as on_progress:
                     added = documents.add(

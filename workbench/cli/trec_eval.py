@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
+from workbench.cli.options import between, version_option
 from workbench.cli.output import write_output
-from workbench.cli.scoring_options import version_option
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_qrels
 from workbench.formats.runs import read_runs
 from workbench.scoring.trec_report import TrecFlags, trec_report
 
-_COUNT = click.IntRange(0, 2**62)
+_COUNT = between(0, 2**62)
 
 
 @click.command("trec-eval")
@@ -51,7 +51,7 @@ _COUNT = click.IntRange(0, 2**62)
     "-M",
     "--Max_retrieved_per_topic",
     "depth",
-    type=click.IntRange(1, 2**62),
+    type=between(1, 2**62),
     metavar="K",
     help="Keep each topic's first K results.",
 )

@@ -55,6 +55,9 @@ class Comparison:
     def table(self) -> Table:
         return Table(Difference._fields, self.differences, self.notes)
 
+    def __repr__(self) -> str:
+        return self.table().to_tsv() + "\n".join(self.notes)
+
     def chart(self, run: str, against: str) -> str:
         """The first measure's differences by topic, as SVG text."""
         evaluation, measure = self.evaluation, self.measures[0]

@@ -94,6 +94,11 @@ def test_a_comma_is_decimal_only_where_the_table_shows_it():
     assert math.isnan(header("doc\tscore\na\t1,234\nb\t987\n").number("1,234"))
 
 
+@pytest.mark.parametrize("cell", ["1,234.5", "1.234,5", "1\u00a0234,5", "1'234.5"])
+def test_thousands_are_plain_beside_a_decimal_mark(cell):
+    assert find_header("doc,score\n", "t", ["document", "score"]).number(cell) == 1234.5
+
+
 def test_preview_shows_a_table_whose_roles_are_not_all_found(write):
     header, rows = preview(write("t", "My list\nuser;sku\n7;a\n8;b\n"), GRADED, rows=1)
     assert (header.names, header.columns, rows) == (["user", "sku"], {"topic": 0}, [["7", "a"]])

@@ -75,6 +75,7 @@ def test_every_form_gives_the_same_qrels(write, content):
         ("7\ta\t1\t3\n7\tb\t2\t2\n", "the document seems to be the second field"),
         ("19\t24\t3\t881250949\n18\t30\t3\t891717742\n", "add a header"),
         ("0,1,2\n7,a,1\n", "found no header"),
+        ('topic,doc,grade,assessor\n7,a,1,"a\nb"\n', "q:2: the assessor is 'a\\nb'"),
         ("7,a,kim,1\n7,b,kim,0\n", "found no header"),
         ('[{"qid": 7, "doc": "a", "grade": 1}, {"qid": 7, "doc": "b"}]', "q:1: the grade ''"),
         ("who,what,much\n7,a,1\n", "--column"),

@@ -115,6 +115,7 @@ def test_a_table_may_hold_several_runs(write):
         (BACKWARDS, "--order rank"),
         ("7 Q0 a 12.3 1 s\n7 Q0 b 9.1 2 s\n", "rank and score are not swapped"),
         ("7 0 a 1\n7 0 b 0\n", "looks like qrels"),
+        ("7 a L1\n7 b L0\n", "looks like qrels"),
         ("7 a 1\n7 b 1\n7 c 0\n", "the file is qrels"),
         ("7 a\n7 b\n", "r.txt:1: the line has 2 fields"),
         ("7 a 0.9\n7 b 0.5\n", "--order score"),

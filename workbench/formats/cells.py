@@ -30,6 +30,10 @@ def table_rows(pieces: Iterable[bytes], header: Header, report: Report) -> Itera
     lines = map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
     topic, document = header.columns["topic"], header.columns["document"]
     for line, cells in rows_below(lines, report.file, header, problems):
+        for id in cells[topic], cells[document]:
+            if "E+" in id and _ROUNDED.fullmatch(id):
+                what = f"the id {quoted(id)} is a long number that a spreadsheet has rounded"
+                report.error(line, what, "import the ids into the spreadsheet again, as text")
         if _are_ids(cells[topic], cells[document], line, report):
             yield line, cells
     report.add_all(problems)
@@ -48,12 +52,15 @@ def table_pieces(pieces: Iterator[bytes], header: Header, report: Report) -> Ite
             line += count
         if size < len(piece):
             rows = table_rows(chain([piece[size:]], pieces), replace(header, line=line), report)
-            yield from _packed(_unrounded(rows, header, report), width, report)
+            yield from _packed(rows, width, report)
             return
 
 
 def _plain_rows(header: Header) -> Callable[[bytes], int]:
-    """A measure of the rows at a piece's start that need no trimming, unescaping or checking."""
+    """A function that gives how many bytes at a piece's start are rows that need no care.
+
+    Such rows have nothing to trim, unescape or report, and none is the header again.
+    """
     separator = re.escape(header.separator)
     word = rf'[^\0- "{separator}]++'
     text = word if header.separator == " " else f"(?!'){word}(?: ++{word})*+"
@@ -72,16 +79,6 @@ def _plain_rows(header: Header) -> Callable[[bytes], int]:
         return found.end() if (found := rows.match(piece)) else 0
 
     return size
-
-
-def _unrounded(rows: Iterable[Row], header: Header, report: Report) -> Iterator[Row]:
-    places = header.columns["topic"], header.columns["document"]
-    for line, cells in rows:
-        for at in places:
-            if "E+" in cells[at] and _ROUNDED.fullmatch(cells[at]):
-                what = f"the id {quoted(cells[at])} is a long number that a spreadsheet has rounded"
-                report.error(line, what, "import the ids into the spreadsheet again, as text")
-        yield line, cells
 
 
 def record_pieces(rows: Iterable[Row], width: int, report: Report) -> Iterator[Splitter]:

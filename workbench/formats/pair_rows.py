@@ -79,13 +79,13 @@ class PairRows:
 
     def _grouping(self, role: str) -> Grouping:
         names, starts = self.labels[role]
-        topics = tuple(sorted(set(names)))
-        index_of = {topic: index for index, topic in enumerate(topics)}
-        indexes = np.array([index_of[name] for name in names], np.min_scalar_type(len(topics)))
+        values = tuple(sorted(set(names)))
+        index_of = {value: index for index, value in enumerate(values)}
+        indexes = np.array([index_of[name] for name in names], np.min_scalar_type(len(values)))
         sizes = np.diff(starts, append=len(self))
-        totals = np.bincount(indexes, sizes, len(topics)).astype(np.int64)
+        totals = np.bincount(indexes, sizes, len(values)).astype(np.int64)
         turn = np.argsort(indexes, kind="stable")
-        return Grouping(topics, np.append(0, np.cumsum(totals)), ranges(starts[turn], sizes[turn]))
+        return Grouping(values, np.append(0, np.cumsum(totals)), ranges(starts[turn], sizes[turn]))
 
 
 class Layout(NamedTuple):
@@ -111,19 +111,15 @@ class Piece(NamedTuple):
         header = self.layout.header
         if header is None:
             return parse_decimals(column)
-        is_grouped = np.zeros(len(column), np.bool_)
-        if header.decimal_comma:
-            ends, commas = column.starts + column.lengths, np.flatnonzero(column.buffer == ord(","))
-            if (np.searchsorted(commas, column.starts) < np.searchsorted(commas, ends)).any():
-                # Beside 999,5 the point in 1.234 may mark thousands.
-                is_grouped = (column.lengths > 4) & (column.buffer[ends - 4] == ord("."))
-                is_grouped &= column.buffer[column.starts] != ord("0")
-                column = Ids(column.buffer.copy(), column.starts, column.lengths)
-                column.buffer[commas] = ord(".")
-        values = parse_decimals(column)
+        with_points = _with_points(column) if header.decimal_comma else None
+        values = parse_decimals(column if with_points is None else with_points)
         others = np.flatnonzero(np.isnan(values))
         values[others] = list(map(header.number, column[others].tolist()))
-        values[is_grouped] = np.nan
+        if with_points is not None:
+            # Beside 999,5 the point in 1.234 may mark thousands.
+            firsts, fourth_last = column.starts, column.starts + column.lengths - 4
+            has_point = (column.lengths > 4) & (column.buffer[fourth_last] == ord("."))
+            values[has_point & (column.buffer[firsts] != ord("0"))] = np.nan
         return values
 
     def refuse(
@@ -137,6 +133,17 @@ class Piece(NamedTuple):
             return f"the {role} {quoted(text)}{where} {fault(text)}"
 
         self.report.errors(self.fields.lines, faulty, what, remedy)
+
+
+def _with_points(column: Ids) -> Ids | None:
+    """The column with a point for each comma, if it has any."""
+    commas = np.flatnonzero(column.buffer == ord(","))
+    ends = column.starts + column.lengths
+    if (commas.searchsorted(column.starts) == commas.searchsorted(ends)).all():
+        return None
+    buffer = column.buffer.copy()
+    buffer[commas] = ord(".")
+    return Ids(buffer, column.starts, column.lengths)
 
 
 def read_pair_rows(layout: Layout, numbers: Callable[[Piece], Numbers], report: Report) -> PairRows:

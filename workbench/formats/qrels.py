@@ -1,12 +1,13 @@
 """Reading qrels and judgments, and writing qrels."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
+from workbench.errors import InputError, quoted
 from workbench.formats.cells import pair_name
 from workbench.formats.grades import read_grades
 from workbench.formats.history import is_history
@@ -100,9 +101,13 @@ class _Pairs:
         self.fields: dict[str, list[Any]] = {}  # further fields of Judgment, from a table
         if "assessor" in cells:
             self.fields["assessor"] = names = list(map(str.strip, cells["assessor"]))
-            is_empty = np.array([not name for name in names])
-            remedy = "name the assessor in each row"
-            report.errors(self._lines, is_empty, lambda _: "the assessor is empty", remedy)
+            bad = {name for name in set(names) if not re.fullmatch(r"[^\0-\x1f]+", name)}
+            report.errors(
+                self._lines,
+                np.array([name in bad for name in names]),
+                lambda row: f"the assessor is {quoted(names[row]) if names[row] else 'empty'}",
+                "name the assessor in each row, in plain text",
+            )
         if "note" in cells:
             self.fields["note"] = cells["note"]
         if "time" in cells:

@@ -9,8 +9,8 @@ from workbench.tables import Table
 def fits_trec(run: Run) -> bool:
     """Whether TREC's six fields can carry the run: white space would split them."""
     texts = [run.tag or run.name, *run.topics, run.documents.to_bytes().decode()]
-    is_comment = any(topic.startswith("#") for topic in run.topics)
-    return not is_comment and re.search(r"\s", "".join(texts)) is None
+    is_misread = any(topic.startswith(("#", "[", "{")) for topic in run.topics)  # comment or JSON
+    return not is_misread and re.search(r"\s", "".join(texts)) is None
 
 
 def format_run(run: Run, as_trec: bool) -> str:

@@ -172,7 +172,7 @@ def _not_a_run(file: PairFile) -> InputError:
         f"the line has {count_of_fields(len(fields))}, "
         "and is not topic, Q0, document, rank, score and tag"
     )
-    if len(fields) == 4 and is_number(fields[1].lstrip("Q")) and fields[3].lstrip("-").isdigit():
+    if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
         remedy = "this looks like qrels, so check which file goes where"
     else:
         remedy = "write it so, with tabs if ids hold spaces, or add a header that names the columns"

@@ -32,6 +32,8 @@ _HEAD_LINES = 30
 _HEAD_SIZE = 1 << 16
 _ALL_QUOTED = re.compile(r'("([^"]|"")*+"\t)+"([^"]|"")*+"\s*')
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+# With a decimal mark that is not the one between thousands, as in 1,234.5 and 1.234,5.
+_THOUSANDS = re.compile(r"[+-]?\d{1,3}([,.'\s])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 
 
@@ -46,6 +48,8 @@ class Header:
     def number(self, cell: str) -> float:
         """The value of a cell, with a decimal point or comma. NaN stands for what is no number."""
         cell = cell.strip().replace("−", "-")
+        if thousands := _THOUSANDS.fullmatch(cell):
+            cell = cell.replace(thousands[1], "")
         if "_" in cell or (_GROUPED.fullmatch(cell) and not self.decimal_comma):
             return math.nan
         try:
@@ -152,7 +156,7 @@ def rows_below(
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = f"the row has {len(cells)} cells and {above} has {width}"
+            what = f"the row has {len(cells)} cell{'s' * (len(cells) > 1)} and {above} has {width}"
             remedy = f"give it one for each column, and quote any that holds {separator!r}"
             faults.append(Problem(str(path), line, what, remedy))
         if problems is None and len(faults) >= MAX_PROBLEMS:

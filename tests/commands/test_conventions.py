@@ -41,6 +41,17 @@ def test_a_chart_never_replaces_a_run(cli, run, command):
     assert "ends in .svg" in cli(command, "--plot", run, run, fails=True).stderr
 
 
+@pytest.mark.parametrize(
+    "command", ["export pool -o", "replay run.txt --qrels qrels --budget 1 --trace"]
+)
+def test_output_never_replaces_a_campaign(cli, write, run, command):
+    write("qrels", "t 0 d1 1\n")
+    cli("init")
+    cli("backup other.db")
+    assert "this is a campaign" in cli(command, "other.db", fails=True).stderr
+    cli("status --db other.db")
+
+
 def test_a_pool_of_files_follows_the_format(cli, run):
     assert cli("pool --depth 1 --format tsv", run).stdout == "t\td1\n"
     printed = cli("pool --depth 1 --format json", run).stdout

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from workbench.campaign.reports import Added
 
 _MOST_ALIKE = 3
+_SQLITE_HEADER = b"SQLite format 3\0"
 # An id could otherwise move the cursor or recolour the terminal.
 _CONTROLS_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 
@@ -57,6 +58,8 @@ def write_output(chunks: Iterable[str], path: str | None) -> None:
         if file is None:
             sys.stdout.write(text)
             sys.stdout.flush()
+        elif _is_database(Path(file)):
+            raise WorkbenchError(f"{file}: this is a campaign or other database; name another file")
         else:
             Path(file).write_text(text, encoding="utf-8", newline="")
     except BrokenPipeError:
@@ -64,6 +67,13 @@ def write_output(chunks: Iterable[str], path: str | None) -> None:
     except OSError as error:
         place = "standard output" if file is None else file
         raise WorkbenchError(f"{place}: {error.strerror}; choose another place") from error
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
 
 
 @contextmanager

@@ -54,8 +54,8 @@ _STRATEGY_HELP = (
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.option("--steps", is_flag=True, help="List the steps that built the campaign's pool.")
 @click.option("--why", is_flag=True, help="List each pooled pair with the reason that it entered.")
-@click.option("--withdraw", type=int, metavar="STEP", help="Take out a step's unjudged pairs.")
-@click.option("--restore", type=int, metavar="STEP", help="Put a withdrawn step back.")
+@click.option("--withdraw", type=POSITIVE, metavar="STEP", help="Take out a step's unjudged pairs.")
+@click.option("--restore", type=POSITIVE, metavar="STEP", help="Put a withdrawn step back.")
 @read_options(runs=True)
 @format_option
 @db_option
@@ -146,10 +146,10 @@ def _pool_campaign(recipe: Recipe, dry_run: bool) -> None:
 
 
 def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_format: str) -> None:
-    from workbench.campaign import pool
+    from workbench.campaign import pool, refitting
 
     store = open_campaign()
     for step_id, withdrawn in ((withdraw, True), (restore, False)):
         if step_id is not None:
-            remark(pool.withdraw_or_restore(store, step_id, withdrawn))
+            remark(refitting.withdraw_or_restore(store, step_id, withdrawn))
     print_table(pool.reasons(store) if why else pool.steps(store), output_format)

@@ -91,7 +91,7 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
         ("id,title\n,a\n", "t:2: the topic id is empty"),
         ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "t:1: 'queries' does not look like"),
         ("", "holds no topics"),
-        ("7,a\n8,b\n9,c, d\n", "t:3: the row has 3 cells and the first has 2"),
+        ("7,a\n8,b\n9,c, d\n", "t:3: the row has 3 cells, not 2"),
         ("Nr;Frage\n7;a\n8;b\n", "t:1: .*--column"),
         ("7\t0\ta\t1\n8\t0\tb\t1\n", "looks like a run or qrels, not topics"),
         ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like a run or qrels, not topics"),

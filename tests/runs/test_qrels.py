@@ -86,6 +86,10 @@ def test_faults_are_named(write, content, message):
         read_qrels(write("q", content))
 
 
+def test_the_only_line_of_data_needs_no_ending(write):
+    assert read_qrels(write("q", "# round one\n7 0 a 1")).to_dict() == {"7": {"a": 1}}
+
+
 def test_negative_grades_are_in_qrels_but_are_no_judgments(write):
     path = write("q", "8 0 c 1\n7 0 a -2\n7 0 b 0\n")
     assert read_qrels(path).to_dict() == {"7": {"a": -2, "b": 0}, "8": {"c": 1}}

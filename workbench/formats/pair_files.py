@@ -55,8 +55,11 @@ class PairFile:
         self.report = Report(path)
         self._options = options
         self._later = read_pieces(path, options, PIECE)
+        first = next(self._later, b"")
+        if len(first) < _HEAD:  # a last line with no ending is a piece of its own
+            first += next(self._later, b"")
         # NTCIR's runs start with a line that describes the system.
-        self._first = re.sub(rb"\A<SYSDESC>.*", b"", next(self._later, b""), count=1)
+        self._first = re.sub(rb"\A<SYSDESC>.*", b"", first, count=1)
         self.head = self._first[:_HEAD].decode(errors="ignore")  # the cut may halve a character
         self.sample = list(islice(data_lines(self._first), _SAMPLE_LINES))
 

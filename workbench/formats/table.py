@@ -143,7 +143,6 @@ def rows_below(
     """As `read_rows`, given just the lines below the header."""
     faults = [] if problems is None else problems
     width, separator = len(header.names), header.separator
-    above = "the header" if header.line else "the first"
     for line, cells in split_rows(lines, separator, header.line + 1):
         if cells is None:
             remedy = "close it, and double any quote inside a cell"
@@ -156,7 +155,7 @@ def rows_below(
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = f"the row has {len(cells)} cell{'s' * (len(cells) > 1)} and {above} has {width}"
+            what = f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, not {width}"
             remedy = f"give it one for each column, and quote any that holds {separator!r}"
             faults.append(Problem(str(path), line, what, remedy))
         if problems is None and len(faults) >= MAX_PROBLEMS:

@@ -10,6 +10,7 @@ _BOTTOM = 290
 _WIDEST_BAR = 48
 _LONGEST_NAME = 90
 _SMALL_FONT = 11
+_GAP = 8  # between level names
 _MOST_BARS = 500
 
 
@@ -54,7 +55,7 @@ def _names(names: Sequence[str], middles: Sequence[float], slot: float) -> tuple
     short = [svg.shortened(name, max(slot - 4, _LONGEST_NAME)) for name in names]
     placed = zip(short, middles, strict=True)
     widest = max(map(svg.text_width, short), default=0)
-    if widest < slot:
+    if widest + _GAP < slot:
         return [svg.label(name, x, _BOTTOM + 14, "middle", opacity=0.75) for name, x in placed], 16
     turned = [
         svg.label(

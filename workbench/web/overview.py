@@ -11,6 +11,7 @@ from workbench.campaign.people import Role
 from workbench.campaign.progress import Status
 from workbench.web.access import for_coordinators, public, signed_in
 from workbench.web.connections import current_store
+from workbench.web.paging import by_number
 
 blueprint = Blueprint("overview", __name__)
 
@@ -60,7 +61,7 @@ def home() -> ResponseReturnValue:
     store = current_store()
     now = progress.status(store)
     topics = [topic for topic in now.topics if topic.pooled]
-    topics.sort(key=lambda topic: (not topic.stalled, topic.is_finished))
+    topics.sort(key=lambda topic: (not topic.stalled, topic.is_finished, by_number(topic.id)))
     assessors = [one for one in progress.by_person(store) if _is_assessor(one)]
     assessors.sort(key=lambda one: (one.person.is_model, -one.judged))
     return render_template(

@@ -27,3 +27,8 @@ def paginate(rows: Sequence[T], size: int = 100) -> Page[T]:
     pages = max(1, math.ceil(len(rows) / size))
     number = min(max(1, request.args.get("page", 1, type=int)), pages)
     return Page(rows[(number - 1) * size : number * size], number, pages, len(rows))
+
+
+def by_number(id: str) -> tuple[int, str]:
+    """A sort key for people, who expect topic 2 before topic 10."""
+    return len(id) * id.isdecimal(), id

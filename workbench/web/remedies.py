@@ -9,6 +9,9 @@ _ON_A_PAGE = {
     r"choose with --column ROLE=NAME, such as .*": "choose between the columns",
     r"give --column one of": "choose one of",
     r" with --column \w+=NAME": " among the columns",
+    r"pass --column grade=score": "choose the score as the grade's column",
+    r"(?<=is better) or --order rank": ", or by rank",
+    r"(?<=distances are), or --order score": ", or else by score",
     r"(pass )?--order (rank|score)": r"order the results by \2",
     r"--map (-?\d+=\d+)": r"\1",
     r"--map GRADE=GRADE": "convert the grades",
@@ -18,12 +21,12 @@ _ON_A_PAGE = {
     r"name each --assessor": "name the assessor of each",
     r" \(--reissue\)": "",
     r"; `workbench [^`]+` lists (them|the names)": "",
-    r"with `workbench add documents FILE --only retrieved`": "on the Upload page",
-    r"with `workbench add \w+( FILE)?`": "on the Upload page",
+    r"with `workbench pool [^`]+`": "on the Pool page",
+    r"with `workbench add [^`]+`": "on the Upload page",
     r"use its `export qrels`": "download its qrels",
     r", as in `workbench score [^`]+`": "",
-    r"leave out --residual": "leave out no release's pairs",
-    r"use --format tsv (.*) or --format json": r"choose the TSV \1 or the JSON",
+    r"leave out --residual": "keep the pairs of earlier releases",
+    r"use --format tsv (.*) or --format json": r"choose TSV \1 or JSON",
 }
 
 

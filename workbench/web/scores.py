@@ -118,7 +118,8 @@ def compare() -> str:
     comparison = _comparison(query, [query.focus])
     page = paginate(comparison.differences, size=50)
     pair = request.args.get("first"), request.args.get("second")
-    charted = next((row for row in page.rows if row[:2] == pair), page.rows[0])
+    unlike = (row for row in page.rows if row.wins or row.losses)  # a tie has nothing to chart
+    charted = next((row for row in page.rows if row[:2] == pair), next(unlike, page.rows[0]))
     return _page(
         "compare",
         query,

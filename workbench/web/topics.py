@@ -14,7 +14,7 @@ from workbench.records import Topic
 from workbench.web import forms
 from workbench.web.access import for_coordinators
 from workbench.web.connections import current_store
-from workbench.web.paging import paginate
+from workbench.web.paging import by_number, paginate
 
 blueprint = Blueprint("topics", __name__)
 
@@ -32,7 +32,7 @@ _STATES: dict[str, Callable[[TopicProgress], object]] = {
 @blueprint.get("/topics")
 @for_coordinators
 def page(problem: str = "") -> str:
-    every = progress.by_topic(current_store())
+    every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
     return render_template(
         "topics/page.html",
         has_any=bool(every),

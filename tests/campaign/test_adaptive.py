@@ -5,11 +5,13 @@ import threading
 import time
 from collections import Counter
 from itertools import groupby
+from pathlib import Path
 
 import pytest
 
 from workbench.campaign import pool, progress
 from workbench.campaign.refitting import Refitting
+from workbench.web import refitter
 
 TOPICS = ("t1", "t2", "t3")
 RUNS = ("good", "bad", "worse")
@@ -50,10 +52,7 @@ def add_texts(cli, write, text_of):
     cli("add documents", write("documents.jsonl", "".join(lines)))
 
 
-def judge_refitting(
-    assessor,
-    refitting,
-):
+def judge_refitting(assessor, refitting):
     judged = []
     while pairs := assessor.next():
         assessor.judge(pairs[0], grade_of(pairs[0]))
@@ -280,3 +279,44 @@ def test_three_assessors_through_a_real_server_and_a_restart(
     ]
     assert exported() == {pair: grade_of(pair) for mine in judged.values() for pair in mine}
     assert sum(exported().values()) >= 39
+
+
+def test_only_pooled_keeps_the_text_of_every_candidate(campaign, cli, write, client):
+    campaign(step="--strategy maxmean --budget 20 --candidates 10")
+    ids = [f"{name}{rank:02}" for name in RUNS for rank in range(1, 31)]
+    texts = write("all.tsv", "".join(f"{id}\tText of {id}\n" for id in ids))
+    assert "30 documents" in cli("add documents --only pooled", texts).output
+    assert per_topic(client("ann").judge_all()) == dict.fromkeys(TOPICS, 20)
+
+
+def test_checks_are_spread_through_an_adaptive_topic(campaign, cli, write, client):
+    campaign(step="--strategy maxmean --budget 45")
+    cli("add known", write("known.txt", "".join(f"t1 0 known{n} 1\n" for n in range(15))))
+    order = [document for _, document in client("ann").judge_all(most=60)]
+    thirds = Counter(at // 20 for at, document in enumerate(order) if "known" in document)
+    assert thirds.total() == 15 and all(2 <= thirds[third] <= 9 for third in range(3))
+
+
+def test_budget_freed_by_a_withdrawal_can_be_spent_at_once(campaign, cli, client):
+    campaign(step="--depth 4")
+    cli("pool --strategy maxmean --budget 12")
+    cli("pool --withdraw 1")
+    assert per_topic(client("ann").judge_all()) == dict.fromkeys(TOPICS, 12)
+
+
+def test_refitting_starts_again_after_its_process_dies(
+    campaign, client, open_store, monkeypatch, caplog
+):
+    campaign()
+    monkeypatch.setattr(refitter, "_RETRY_SECONDS", 0)
+    monkeypatch.setattr(refitter, "_FIRST_FIT_SECONDS", 60)
+    store, ann = open_store(), client("ann")
+    with refitter.Refitter(Path("campaign.db")) as running:
+        running._process.kill()
+        ann.judge(("t1", "worse01"), 1)
+        deadline = time.monotonic() + 60
+        while next_in_reserve(store)[:3] != ["worse02", "worse03", "worse04"]:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        second = running._process
+    assert "will be tried again" in caplog.text and second.poll() is not None

@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 
-from workbench.campaign import progress, queues
+from workbench.campaign import needs, progress
 
 
 def topics_of(pairs):
@@ -113,7 +113,7 @@ def test_pairs_held_by_a_worker_who_left_go_to_others(pooled, client, cli, monke
     client("gone").next()
     bo = client("bo")
     assert bo.next() == []
-    monkeypatch.setattr(queues, "_SHARED_HOLD_SECONDS", 0)
+    monkeypatch.setattr(needs, "_HOLD_SECONDS", 0)
     assert sorted(bo.judge_all()) == pool
 
 
@@ -225,3 +225,62 @@ def test_a_dropped_topic_is_neither_judged_nor_exported_until_restored(
     assert topics_of(ann.judge_all()) == topics_of(exported()) == {"t2"}
     cli("topics --restore t1")
     assert pair in exported() and len(ann.next()) == 2
+
+
+def test_a_second_opinion_that_arrives_after_its_recall_is_still_no_grade(pooled, client, exported):
+    pooled(topics=1, documents=60)
+    client("ann").next()
+    bo = client("bo")
+    pair = bo.next()[0]
+    bo.post("/api/give-back", json={"topic_id": "t1"})
+    bo.judge(pair, 1)
+    assert exported() == {}
+
+
+def test_changing_an_old_judgment_takes_no_part_in_the_new_round(pooled, client, cli, exported):
+    pooled(topics=1)
+    ann, bo = client("ann"), client("bo")
+    changed, undone, retried = ann.judge_all(lambda pair: 0)
+    cli("topics --judge-again t1 --to bo")
+    ann.judge(changed, 1)
+    ann.judge(undone, undo=True)
+    ann.judge(retried, 1, made_at=time.time() - 3600)
+    assert exported() == {changed: 1, retried: 0}
+    assert bo.judge_all() == [changed, undone, retried]
+
+
+def test_a_worker_who_left_holds_nothing_once_topics_are_owned(pooled, client, cli, monkeypatch):
+    pool = pooled(topics=1, documents=10)
+    cli("settings --share-topics")
+    client("gone").next()
+    cli("settings --own-topics")
+    monkeypatch.setattr(needs, "_HOLD_SECONDS", 0)
+    assert sorted(client("bo").judge_all()) == sorted(pool)
+
+
+def test_a_pair_graded_by_import_is_no_longer_held_by_its_assessor(pooled, client, cli, write):
+    (pair,) = pooled("--overlap 2", topics=1, documents=1)
+    client("ann").next()
+    cli("add judgments", write("ann.txt", "t1 0 t1-d1 1\n"))
+    assert client("bo").next() == [pair]
+
+
+def test_a_copy_of_a_document_outside_the_pool_is_judged_again(
+    pooled, client, cli, write, exported
+):
+    (pair,) = pooled(topics=1, documents=1)
+    cli("add documents", write("twin.tsv", "twin\tText of t1-d1\n"))
+    cli("add judgments", write("nist.txt", "t1 0 twin 0\n"))
+    cli("topics --judge-again t1")
+    assert len(client("ann").judge_all(lambda pair: 1)) == 1
+    assert exported()[pair] == 1
+
+
+def test_a_cannot_judge_reaches_the_coordinator_even_beside_a_grade(pooled, client, cli):
+    (pair,) = pooled("--overlap 2", topics=1, documents=1)
+    client("ann").judge(pair, cannot_judge="garbled")
+    client("bo").judge(pair, 0)
+    boss = client("boss", "coordinator")
+    assert len(boss.get("/api/disputes?show=cannot-judge").json["items"]) == 1
+    boss.post("/api/decisions", json={"topic_id": "t1", "doc_id": pair[1], "grade": 1})
+    assert boss.get("/api/disputes?show=cannot-judge").json["items"] == []

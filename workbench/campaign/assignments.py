@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from workbench.campaign import pairs, people, topics
+from workbench.campaign import handouts, pairs, people, topics
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Purpose
@@ -16,10 +16,9 @@ def take(store: Store, topic_id: str, assessor: str) -> None:
         "ON CONFLICT DO UPDATE SET given_back = 0, assigned_at = excluded.assigned_at",
         (topic_id, assessor, time.time()),
     )
-    store.execute(
-        "DELETE FROM queues WHERE topic_id = ? AND assessor = ? AND purpose = ?",
-        (topic_id, assessor, Purpose.SECOND_OPINION),
-    )
+    # What they were to give a second opinion on now needs their own grade.
+    where = "topic_id = ? AND assessor = ? AND purpose = ?"
+    handouts.forget(store, where, (topic_id, assessor, Purpose.SECOND_OPINION))
     changed_hands = store.execute(
         "UPDATE topics SET owner = :assessor WHERE id = :topic AND NOT EXISTS ("
         "SELECT 1 FROM assignments WHERE topic_id = :topic AND assessor = owner "
@@ -39,9 +38,7 @@ def give_back(store: Store, topic_id: str, assessor: str) -> None:
             "INSERT INTO assignments VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET given_back = 1",
             (topic_id, assessor, time.time()),
         )
-        store.execute(
-            "DELETE FROM queues WHERE topic_id = ? AND assessor = ?", (topic_id, assessor)
-        )
+        handouts.recall(store, "topic_id = ? AND assessor = ?", (topic_id, assessor))
 
 
 def assign(store: Store, topic_id: str, assessors: Sequence[str]) -> None:
@@ -49,9 +46,7 @@ def assign(store: Store, topic_id: str, assessors: Sequence[str]) -> None:
     with store.transaction():
         topics.require(store, topic_id)
         store.execute("DELETE FROM assignments WHERE topic_id = ?", (topic_id,))
-        store.execute(
-            "DELETE FROM queues WHERE topic_id = ? AND purpose = ?", (topic_id, Purpose.GRADE)
-        )
+        handouts.recall(store, "topic_id = ? AND purpose = ?", (topic_id, Purpose.GRADE))
         for name in assessors:
             person = people.named(store, name)
             if person.role == people.Role.TEAM or person.is_model or person.excluded:

@@ -109,6 +109,6 @@ def _remarks(store: Store, strategy: Strategy, budget: int, known: Known) -> lis
         if lacking := len(documents.unknown(store, doc_ids)):
             said.append(
                 f"No text for {lacking:,} of the {len(doc_ids):,} documents that it may choose; "
-                "add them with `workbench add documents FILE --only retrieved`."
+                "add them with `workbench add documents FILE --only pooled`."
             )
     return said

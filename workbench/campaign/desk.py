@@ -4,7 +4,7 @@ from hashlib import sha256
 from statistics import median
 from typing import NamedTuple
 
-from workbench.campaign import queues, topics
+from workbench.campaign import handouts, queues, topics
 from workbench.campaign.people import Person
 from workbench.campaign.standings import JUDGMENT_COLUMNS, is_answer
 from workbench.campaign.store import Store
@@ -35,9 +35,9 @@ class Waiting(NamedTuple):
 
 def require_seen(store: Store, assessor: Person, pair: Pair) -> None:
     """An assessor reads only the pairs that they have been handed or have judged."""
-    mine = "WHERE topic_id = :topic AND doc_id = :doc AND +assessor = :me"
-    sql = f"SELECT 1 FROM queues {mine} UNION ALL SELECT 1 FROM judgments {mine}"
-    if not store.value(sql, {"topic": pair[0], "doc": pair[1], "me": assessor.name}):
+    judged = "SELECT 1 FROM judgments WHERE topic_id = ? AND doc_id = ? AND +assessor = ?"
+    is_handed = handouts.purpose_of(store, assessor.name, pair)
+    if not is_handed and not store.value(judged, (*pair, assessor.name)):
         raise NotFoundError("that pair has not been handed to you; ask for your next pairs")
 
 

@@ -41,11 +41,7 @@ class Dispute(NamedTuple):
 
     @property
     def answers(self) -> list[Judgment]:
-        """The grades and "cannot judge" answers to weigh: no checks, and no superseded round."""
-        given = [one for one in self.standing.answers if one.purpose != Purpose.CHECK]
-        graded = [one for one in given if one.purpose == Purpose.GRADE and one.grade is not None]
-        last = max((one.round for one in graded), default=0)
-        return [one for one in given if one.round >= last]
+        return self.standing.weighed
 
 
 class Stability(NamedTuple):
@@ -161,7 +157,7 @@ def _of_kind(topic: TopicGrades, kind: Kind) -> list[Dispute]:
     def work_out() -> list[Dispute]:
         doc_ids = {
             Kind.DISPUTED: (d for d, one in topic.standings.items() if one.disputed),
-            Kind.CANNOT_JUDGE: topic.unjudgeable,
+            Kind.CANNOT_JUDGE: (d for d, one in topic.standings.items() if one.has_cannot_judge),
             Kind.DECIDED: (
                 d for d, one in topic.standings.items() if one.decision and not one.reopened
             ),

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from workbench.campaign import pairs, runs
+from workbench.campaign import adaptive, pairs, runs
 from workbench.campaign.imports import Import, importing, in_batches
 from workbench.campaign.reports import Added, OnProgress, counted
 from workbench.campaign.store import Store
@@ -100,6 +100,8 @@ def _wanted_ids(store: Store, only: Only) -> set[str]:
     if only == "retrieved":
         for run in runs.load(store):
             wanted.update(run.documents.tolist())
+    else:
+        wanted |= adaptive.candidate_ids(store)
     if not wanted:
         first = "build the pool" if only == "pooled" else "add the runs"
         raise WorkbenchError(f"no document has been {only} yet; {first} first")

@@ -2,7 +2,7 @@
 
 import time
 
-from workbench.campaign import pairs, queues
+from workbench.campaign import handouts, pairs, queues
 from workbench.campaign.people import Person
 from workbench.campaign.standings import history, is_answer, is_no_older, newest
 from workbench.campaign.store import Store
@@ -24,19 +24,19 @@ def save(store: Store, assessor: Person, judgment: Judgment, client_id: str | No
             return
         is_decision = judgment.purpose == Purpose.ADJUDICATION
         earlier = latest(store, assessor.name, pair, is_decision)
-        judgment = judgment._replace(
-            assessor=assessor.name,
-            made_at=_time_of(judgment, earlier),
-            purpose=judgment.purpose if is_decision else _purpose(store, assessor, pair, earlier),
-            round=store.value("SELECT round FROM topics WHERE id = ?", (judgment.topic_id,)),
-        )
+        judgment = judgment._replace(assessor=assessor.name, made_at=_time_of(judgment, earlier))
+        now_round = store.value("SELECT round FROM topics WHERE id = ?", (judgment.topic_id,))
+        if is_decision:
+            judgment = judgment._replace(round=now_round)
+        else:
+            judgment = _placed(store, judgment, earlier, now_round)
         store.insert("judgment_rows", **judgment._asdict(), client_id=client_id)
         pairs.refresh(store, *pair)
-        if is_decision or not is_no_older(judgment, earlier):
+        if is_decision or not is_no_older(judgment, earlier) or judgment.round != now_round:
             return
         if is_answer(judgment):
             queues.finish(store, assessor, pair)
-        elif earlier:
+        elif earlier and is_answer(earlier):
             queues.put_back(store, assessor, pair, judgment.purpose)
 
 
@@ -82,11 +82,21 @@ def _time_of(judgment: Judgment, earlier: Judgment | None) -> float:
     return now if judgment.made_at is None else min(judgment.made_at, now)
 
 
-def _purpose(store: Store, assessor: Person, pair: Pair, earlier: Judgment | None) -> Purpose:
-    if queued := queues.purpose_in_queue(store, assessor, pair):
-        return queued
+def _placed(store: Store, judgment: Judgment, earlier: Judgment | None, now_round: int) -> Judgment:
+    """With its purpose and round. A change, an undo or a late retry takes those of `earlier`."""
+    pair = (judgment.topic_id, judgment.doc_id)
+    handed_for = handouts.purpose_of(store, judgment.assessor, pair)
     if earlier:
-        return Purpose(earlier.purpose)
+        has_graded = (
+            is_answer(earlier) and earlier.purpose == Purpose.GRADE and earlier.round == now_round
+        )
+        is_asked_anew = handed_for and not has_graded
+        if not (is_asked_anew and is_answer(judgment) and is_no_older(judgment, earlier)):
+            return judgment._replace(purpose=Purpose(earlier.purpose), round=earlier.round)
+    return judgment._replace(purpose=handed_for or _unasked_purpose(store, pair), round=now_round)
+
+
+def _unasked_purpose(store: Store, pair: Pair) -> Purpose:
     only_known = "SELECT known_grade IS NOT NULL AND pick_id IS NULL FROM pairs"
     is_check = store.value(f"{only_known} WHERE topic_id = ? AND doc_id = ?", pair)
     return Purpose.CHECK if is_check else Purpose.GRADE

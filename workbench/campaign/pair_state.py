@@ -1,6 +1,7 @@
 """What a pair still needs and which grade it has: the logic behind the `pairs` table."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from workbench.agreement.rules import PairGrades, median
@@ -69,6 +70,16 @@ def derive(
             identical[i].position,
         ),
     )
+    carries = [
+        state.pooled and index != original and not judged[index]
+        for index, state in enumerate(states)
+    ]
+    if any(pair.picked for pair in compress(identical, carries)):
+        # It is judged for its copies, even if it came by an import or a step since withdrawn.
+        as_picked = _state(
+            identical[original]._replace(picked=True), own[original], topic, settings
+        )
+        states[original] = as_picked._replace(pooled=states[original].pooled)
     return [
         state._replace(
             copy_of=identical[original].doc_id,
@@ -76,9 +87,9 @@ def derive(
             missing=0,
             wants_second_opinion=False,
         )
-        if state.pooled and index != original and not judged[index]
+        if is_copy
         else state
-        for index, state in enumerate(states)
+        for is_copy, state in zip(carries, states, strict=True)
     ]
 
 

@@ -5,7 +5,7 @@ import secrets
 from enum import StrEnum
 from typing import NamedTuple
 
-from workbench.campaign import pairs
+from workbench.campaign import handouts, pairs
 from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError, WorkbenchError
 
@@ -140,7 +140,7 @@ def _end_sign_ins(store: Store, name: str) -> None:
 
 def _free_work(store: Store, name: str) -> None:
     store.execute("DELETE FROM assignments WHERE assessor = ?", (name,))
-    store.execute("DELETE FROM queues WHERE assessor = ?", (name,))
+    handouts.recall(store, "assessor = ?", (name,))
 
 
 def _hash(token: str) -> str:

@@ -161,14 +161,6 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
     return abs(size(store) - before)
 
 
-def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
-    """`set_withdrawn`, with what it did in words."""
-    moved = set_withdrawn(store, step_id, withdrawn)
-    if withdrawn:
-        return f"Took {counted(moved, 'unjudged pair')} out of the pool."
-    return f"Put {counted(moved, 'pair')} back in the pool."
-
-
 def all_pairs(store: Store) -> list[Pair]:
     pairs.catch_up(store)
     sql = "SELECT topic_id, doc_id FROM live_pairs WHERE pooled ORDER BY topic_id, doc_id"

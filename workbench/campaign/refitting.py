@@ -3,32 +3,33 @@
 A server runs this module as a process of its own, so that a fit never holds the server's GIL.
 """
 
-import json
 import os
 import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.campaign import budgets, pool, runs, topics
+from workbench.campaign import adaptive, budgets, pool, runs, topics
+from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.pooling.plan import first_choices
-from workbench.pooling.recipe import Recipe
-from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.strategy import Strategy
 
 _RESERVES_IN_A_BATCH = 20
 
 
-def adaptive_steps(store: Store) -> dict[int, Recipe]:
-    """Those that stand."""
-    return {
-        step_id: Recipe(strategy, **json.loads(settings))
-        for step_id, strategy, settings in store.rows(
-            "SELECT id, strategy, settings FROM pool_steps WHERE NOT withdrawn"
-        )
-        if strategy in STRATEGIES and STRATEGIES[strategy].adaptive
-    }
+def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
+    """`pool.set_withdrawn`, with what it did in words.
+
+    Pairs that leave the pool give budget back to the adaptive steps, whose reserves are too short
+    for it until they are chosen again.
+    """
+    moved = pool.set_withdrawn(store, step_id, withdrawn)
+    if adaptive.standing_steps(store):
+        Refitting(store).refit()
+    if withdrawn:
+        return f"Took {counted(moved, 'unjudged pair')} out of the pool."
+    return f"Put {counted(moved, 'pair')} back in the pool."
 
 
 class Refitting:
@@ -45,7 +46,7 @@ class Refitting:
     def refit(self, every_topic: bool = True) -> None:
         """The topics under way come first. Those not yet begun may be left for a later call."""
         store = self._store
-        steps, stored = adaptive_steps(store), runs.listing(store)
+        steps, stored = adaptive.standing_steps(store), runs.listing(store)
         set_up = (steps, stored, store.settings.scale, topics.dropped_ids(store))
         if is_new := set_up != self._set_up:
             self._strategies = {

@@ -280,3 +280,12 @@ CREATE TRIGGER release_topics_are_sealed BEFORE INSERT ON release_topics
 CREATE TABLE publications (
     release TEXT PRIMARY KEY REFERENCES releases
 ) STRICT;
+
+-- Pairs taken out of a queue unanswered, so that an answer on its way keeps its purpose.
+CREATE TABLE recalled (
+    topic_id TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    assessor TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    PRIMARY KEY (topic_id, doc_id, assessor)
+) STRICT, WITHOUT ROWID;

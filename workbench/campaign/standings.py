@@ -20,15 +20,26 @@ class Standing:
     decision: Judgment | None = None
     reopened: bool = False  # a grade changed after the decision
 
+    @property
+    def weighed(self) -> list[Judgment]:
+        """The answers from the last round that has an ordinary grade onward, less checks."""
+        given = [one for one in self.answers if one.purpose != Purpose.CHECK]
+        graded = (one for one in given if one.purpose == Purpose.GRADE and one.grade is not None)
+        last = max((one.round for one in graded), default=0)
+        return [one for one in given if one.round >= last]
+
     def grades(self, *purposes: Purpose) -> dict[str, int]:
-        """People's grades given for these purposes, in the last round that has an ordinary one."""
-        graded = [answer for answer in self.answers if answer.grade is not None]
-        last = max((one.round for one in graded if one.purpose == Purpose.GRADE), default=0)
+        """The weighed grades that were given for these purposes, by assessor."""
         return {
-            answer.assessor: answer.grade
-            for answer in graded
-            if answer.grade is not None and answer.round >= last and answer.purpose in purposes
+            one.assessor: one.grade
+            for one in self.weighed
+            if one.grade is not None and one.purpose in purposes
         }
+
+    @property
+    def has_cannot_judge(self) -> bool:
+        """It waits for a decision even beside a grade, which may be a guess at garbled text."""
+        return not self.decision and any(one.cannot_judge for one in self.weighed)
 
     def model_grades(self) -> dict[str, int]:
         return {one.assessor: one.grade for one in self.model_answers if one.grade is not None}

@@ -23,7 +23,6 @@ class TopicGrades:
     official: dict[str, int]  # in the order of the qrels
     copies: dict[str, list[str]]  # the identical documents that carry a document's grade
     known: dict[str, int]
-    unjudgeable: list[str]
     kept: Kept = field(default_factory=Kept)
 
     @cached_property
@@ -81,8 +80,5 @@ def _read(
 ) -> TopicGrades:
     standings = {pair[1]: one for pair, one in topic_standings(store, id).items()}
     known = store.rows("SELECT doc_id, grade FROM known_grades WHERE topic_id = ?", (id,))
-    unjudgeable = store.column(
-        "SELECT doc_id FROM pairs WHERE topic_id = ? AND unjudgeable ORDER BY doc_id", (id,)
-    )
     known_grades = {row["doc_id"]: row["grade"] for row in known}
-    return TopicGrades(id, revision, standings, official, copies, known_grades, unjudgeable)
+    return TopicGrades(id, revision, standings, official, copies, known_grades)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import budgets, exports, planning, pool, reserves, runs
+from workbench.campaign import budgets, exports, planning, pool, refitting, reserves, runs
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError, quoted
@@ -73,7 +73,7 @@ def set_withdrawn() -> ResponseReturnValue:
     step_id = forms.whole_number(typed, "the step", 1, _LARGEST)
 
     def work(store: Store, _: OnProgress) -> list[str]:
-        return [pool.withdraw_or_restore(store, step_id, withdrawn)]
+        return [refitting.withdraw_or_restore(store, step_id, withdrawn)]
 
     name = f"{'Withdrawing' if withdrawn else 'Restoring'} step {step_id}"
     return start_job(name, work, url_for("pool.page"))

@@ -8,8 +8,7 @@ import time
 from pathlib import Path
 from typing import Self
 
-from workbench.campaign import reserves
-from workbench.campaign.refitting import adaptive_steps
+from workbench.campaign import adaptive, reserves
 from workbench.campaign.store import Store
 from workbench.errors import StorageError
 
@@ -54,7 +53,7 @@ class Refitter:
             while not self._stopping.is_set():
                 self._wanted.clear()
                 try:
-                    if adaptive_steps(store):
+                    if adaptive.standing_steps(store):
                         self._refit()
                     else:
                         self._end_process()

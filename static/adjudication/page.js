@@ -3,7 +3,7 @@
 import { get, Refusal } from "../desk/api.js";
 import { announce, byId, counted, element } from "../desk/dom.js";
 import { highlightPattern } from "../desk/highlights.js";
-import { listenForKeys } from "../desk/keys.js";
+import { listenForKeys, markDocumentShown } from "../desk/keys.js";
 import { Outbox } from "../desk/outbox.js";
 import { Stopwatch } from "../desk/stopwatch.js";
 import { highlight, jump, prose, showDocument, showTopic } from "../desk/texts.js";
@@ -43,6 +43,7 @@ function showItem(item) {
   highlight(highlightPattern({ title: item.topic.title, passages: item.answers.map((answer) => answer.evidence) }));
   byId("answers").replaceChildren(...item.answers.map(answerCard));
   stopwatch.restart();
+  markDocumentShown();
 }
 
 function answerCard(answer) {

@@ -4,7 +4,7 @@ import { Refusal } from "./api.js";
 import { announce, byId, counted } from "./dom.js";
 import { Guidelines } from "./guidelines.js";
 import { highlightPattern } from "./highlights.js";
-import { listenForKeys } from "./keys.js";
+import { listenForKeys, markDocumentShown } from "./keys.js";
 import { Lineup, load } from "./lineup.js";
 import { Outbox } from "./outbox.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -53,6 +53,8 @@ function draw() {
 
 function showItem(item) {
   shown = item;
+  // These ask about the document that was shown when they opened.
+  for (const id of ["cannot-dialog", "give-back-dialog"]) byId(id).close();
   byId("document-body").hidden = !item;
   byId("new-topic").hidden = !item || shownTopicId === null || shownTopicId === item.topic_id || work.isLookingBack;
   if (item && item.topic_id !== shownTopicId) {
@@ -70,6 +72,7 @@ function showItem(item) {
     scrollTo(0, 0);
   }
   drawDraft();
+  markDocumentShown();
 }
 
 function drawDraft() {
@@ -192,8 +195,10 @@ byId("cannot-form").addEventListener("submit", (event) => {
   event.preventDefault();
   byId("cannot-form").reset();
 });
-// Another tab may have judged the pair that this one is showing.
-document.addEventListener("visibilitychange", () => document.hidden || lineup.sync({ mayReplaceFirst: true }));
+// Another tab or window may have judged the pair that this one is showing.
+const comeBack = () => document.hidden || lineup.sync({ mayDropFirst: true });
+document.addEventListener("visibilitychange", comeBack);
+addEventListener("focus", comeBack);
 listenForKeys();
 
 const asked = Object.fromEntries(new URLSearchParams(location.search));

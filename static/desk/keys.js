@@ -1,5 +1,12 @@
 // Keys press the visible, enabled button or label whose data-key names them.
 
+let documentShownAt = 0;
+
+/** Keys that were pressed before now, while the page was busy, were not meant for this document. */
+export function markDocumentShown() {
+  documentShownAt = performance.now();
+}
+
 export function listenForKeys() {
   addEventListener("keydown", (event) => {
     if (document.querySelector("dialog[open]")) return;
@@ -11,6 +18,7 @@ export function listenForKeys() {
     if (!button || button.closest("[hidden]")) return;
     event.preventDefault();
     if (event.repeat && !("repeats" in button.dataset)) return;
+    if ("needsDocument" in button.dataset && event.timeStamp < documentShownAt) return;
     button.click();
     if (button.matches("button")) button.animate({ boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] }, 400);
   });

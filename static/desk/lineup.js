@@ -23,8 +23,10 @@ export class Lineup {
   #outbox;
   #onChange;
   #answered = new Set();
+  #givenBack = new Set(); // topics
   #isSyncing = false;
   #isOutdated = false;
+  #mayDropFirst = false;
   #timer = null;
 
   /** `onChange` is given the server's reply, if there is one. */
@@ -39,19 +41,26 @@ export class Lineup {
     this.waiting = null;
   }
 
+  removeTopic(topicId) {
+    this.items = this.items.filter((item) => item.topic_id !== topicId);
+    this.#givenBack.add(topicId);
+    this.waiting = null;
+  }
+
   putFirst(item) {
     this.remove(item);
     this.items.unshift(item);
   }
 
-  /** Ask the server what comes next. The pair being read stays unless `mayReplaceFirst`. */
-  async sync({ mayReplaceFirst = false } = {}) {
+  /** Ask the server what comes next. The pair being read stays, unless `mayDropFirst` and it is no longer wanted. */
+  async sync({ mayDropFirst = false } = {}) {
+    this.#mayDropFirst ||= mayDropFirst;
     this.#isOutdated = this.#isSyncing;
     if (this.#isSyncing) return;
     this.#isSyncing = true;
     clearTimeout(this.#timer);
     try {
-      await this.#fetch(mayReplaceFirst);
+      await this.#fetch();
     } catch (error) {
       this.fault = error;
       this.#onChange();
@@ -62,23 +71,26 @@ export class Lineup {
     else if (!this.items.length) this.#timer = setTimeout(() => this.sync(), IDLE_POLL_MS);
   }
 
-  async #fetch(mayReplaceFirst) {
-    // The reply cannot know of answers that are unsent, or are given while it is on its way.
-    this.#answered = new Set(this.#outbox.pending().map((entry) => keyOf(entry.body)));
+  async #fetch() {
+    const mayDropFirst = this.#mayDropFirst;
+    this.#mayDropFirst = false;
+    // The reply cannot know of what is unsent, or is done while it is on its way.
+    const unsent = this.#outbox.pending();
+    this.#answered = new Set(unsent.filter(({ body }) => body.doc_id).map(({ body }) => keyOf(body)));
+    this.#givenBack = new Set(unsent.filter(({ path }) => path === "give-back").map(({ body }) => body.topic_id));
     const reply = await get("next", { limit: LOAD_AHEAD, text: "no" });
     const held = new Map(this.items.map((item) => [keyOf(item), item]));
-    const mayReplace = (mayReplaceFirst && !this.#answered.size) || !this.items[0]?.document;
     const next = reply.items
-      .filter((pair) => !this.#answered.has(keyOf(pair)))
+      .filter((pair) => !this.#answered.has(keyOf(pair)) && !this.#givenBack.has(pair.topic_id))
       .map((pair) => held.get(keyOf(pair)) ?? { ...pair, judgment: null });
-    this.items = [...new Set([...(mayReplace ? [] : [this.items[0]]), ...next])];
+    const [first] = this.items;
+    const keepsFirst = first?.document && (!mayDropFirst || this.#answered.size || next.includes(first));
+    const undone = this.items.filter((item) => this.#answered.has(keyOf(item)));
+    this.items = [...new Set([...(keepsFirst ? [first] : []), ...undone, ...next])];
     this.waiting = reply.waiting ?? null;
     this.fault = null;
     this.#onChange(reply);
     // One at a time, so that a save never queues behind them for a connection.
-    for (const item of this.items.filter((item) => !item.document)) {
-      await load(item);
-      this.#onChange();
-    }
+    for (let item; (item = this.items.find((one) => !one.document)); this.#onChange()) await load(item);
   }
 }

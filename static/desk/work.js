@@ -89,7 +89,7 @@ export class Work {
     const { topic_id: topicId } = this.current;
     this.#outbox.add("give-back", { topic_id: topicId });
     this.#stepsBack = 0;
-    for (const item of this.#lineup.items) if (item.topic_id === topicId) this.#lineup.remove(item);
+    this.#lineup.removeTopic(topicId);
   }
 
   /** A null answer takes the judgment back. */

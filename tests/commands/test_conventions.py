@@ -20,7 +20,7 @@ def run(write):
 
 def test_help_explains_every_option_without_upper_bounds_or_type_names(cli):
     for name, command in commands():
-        noise = re.findall(r"\d<=?x<|\b(?:INTEGER|FLOAT|NUMBER)\b", cli(f"{name} -h").stdout)
+        noise = re.findall(r"\d<=?x<|x>=?\d|\b(?:INTEGER|FLOAT|NUMBER)\b", cli(f"{name} -h").stdout)
         assert noise == [], name
         options = [one for one in command.params if one.param_type_name == "option"]
         assert [one.opts for one in options if not (one.help or one.hidden)] == [], name

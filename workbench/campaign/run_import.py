@@ -12,7 +12,6 @@ from workbench.campaign.store import Store
 from workbench.errors import InputError, Problem
 from workbench.formats.checker import CheckedFile, Expected, check_runs
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.priorities import Priorities
 from workbench.formats.run_files import name_runs
 from workbench.formats.source import stem
 from workbench.formats.teams import Teams
@@ -53,7 +52,6 @@ def add(
     options: ReadOptions = DEFAULTS,
     *,
     teams: Teams | None = None,
-    priorities: Priorities | None = None,
     within: Path | None = None,
     on_progress: OnProgress | None = None,
 ) -> Added:
@@ -83,7 +81,7 @@ def add(
                     runs.set_team(store, stored.name, team)
             named = [*zip(new, names, strict=True), *((run, one.name) for run, one in repeats)]
             for run, name in named:
-                if priorities and (priority := priorities.number(run.source, run.tag)):
+                if teams and (priority := teams.priority(run.source, run.tag)):
                     runs.set_priority(store, name, priority)
     remarks = _remarks(new, names, [stored for _, stored in repeats], teams)
     return Added("run", len(new), len(repeats), warnings, remarks)

@@ -12,7 +12,6 @@ from workbench.formats import documents as document_files
 from workbench.formats import topics as topic_files
 from workbench.formats.columns import ROLES, Roles
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.priorities import read_priorities
 from workbench.formats.teams import read_teams
 
 
@@ -54,7 +53,6 @@ def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgres
         upload.files,
         choices.options,
         teams=read_teams(table, table_options) if table else None,
-        priorities=read_priorities(table, table_options) if table else None,
         within=upload.files_folder,
         on_progress=on_progress,
     ).lines()

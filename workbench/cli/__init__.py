@@ -1,5 +1,6 @@
 """The `workbench` command. Each command's module is imported only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -74,6 +75,8 @@ def workbench() -> None:
 def main() -> None:
     # Starting BLAS threads costs every command more than they save on our small matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default, searching judgments for garbage as they load takes a third of the time.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

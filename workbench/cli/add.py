@@ -43,7 +43,9 @@ def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
     """Import topics, with every field."""
     from workbench.campaign import topics
 
-    remark(*topics.add(open_campaign(), paths, options, replace).lines())
+    with progress("Adding topics"):
+        added = topics.add(open_campaign(), paths, options, replace)
+    remark(*added.lines())
 
 
 @add.command()
@@ -51,7 +53,8 @@ def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
 @click.option(
     "--only",
     type=click.Choice(["pooled", "retrieved"]),
-    help="Keep just the documents in the pool, or in any run.",
+    help="Keep just the documents in the pool or that an adaptive step may choose; "
+    "or those in any run.",
 )
 @replace_option
 @read_options()
@@ -98,7 +101,9 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import known grades, to check assessors. Their pairs are mixed in unmarked."""
     from workbench.campaign import judgment_import
 
-    remark(*judgment_import.add_known_grades(open_campaign(), paths, options).lines())
+    with progress("Adding known grades"):
+        added = judgment_import.add_known_grades(open_campaign(), paths, options)
+    remark(*added.lines())
 
 
 @add.command()
@@ -109,4 +114,6 @@ def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
     from workbench.campaign import pool
 
-    remark(pool.extend(open_campaign(), pool.file_step(paths, options)))
+    with progress("Adding pairs"):
+        extension = pool.extend(open_campaign(), pool.file_step(paths, options))
+    remark(extension)

@@ -1,9 +1,8 @@
-import gc
-
 import click
 
 from workbench.agreement.figures import Figures
 from workbench.campaign import agreement as campaign_agreement
+from workbench.campaign.reports import OnProgress
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress
 from workbench.tables import Table
@@ -56,15 +55,13 @@ def agreement(
     ):
         if given and not applies:
             raise click.UsageError(f"{option} does nothing here; use it with {use}")
-    # Searching the judgments for garbage, again and again as they load, took a third of the time.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
-    if confusion:
-        table = _confusion(confusion, other, binary)
-    elif resamples:
-        table = _stability(measure, by_run=not matters)
-    else:
-        table = _figures(by, other).as_table()
+    with progress("Measuring agreement") as on_progress:
+        if confusion:
+            table = _confusion(confusion, other, binary)
+        elif resamples:
+            table = _stability(measure, not matters, on_progress)
+        else:
+            table = _figures(by, other).as_table()
     print_table(table, output_format)
 
 
@@ -83,13 +80,12 @@ def _confusion(first: str, second: str | None, binary: bool) -> Table:
     return campaign_agreement.confusion_table(found, first, second)
 
 
-def _stability(measure: str | None, by_run: bool) -> Table:
+def _stability(measure: str | None, by_run: bool, on_progress: OnProgress) -> Table:
     from workbench.analysis.grade_resampling import RankRange
     from workbench.campaign import disputes
 
-    with progress("Resampling grades") as on_progress:
-        chosen = disputes.measure_named(measure)
-        found = disputes.stability(open_campaign(), chosen, on_progress)
+    chosen = disputes.measure_named(measure)
+    found = disputes.stability(open_campaign(), chosen, on_progress)
     notes = [f"Ranked by {chosen}; disputed pairs resampled: {found.open:,}.", *found.basis]
     notes += [found.caveat] if found.caveat else []
     if by_run:

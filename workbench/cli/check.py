@@ -5,13 +5,14 @@ from dataclasses import replace
 import click
 
 from workbench.cli.options import (
+    POSITIVE,
     campaign_path,
     db_option,
     format_option,
     open_campaign,
     read_options,
 )
-from workbench.cli.output import print_table, remark
+from workbench.cli.output import print_table, progress, remark
 from workbench.formats.checker import CheckedFile, Expected, check_runs
 from workbench.formats.options import ReadOptions
 from workbench.tables import Table
@@ -20,9 +21,7 @@ from workbench.tables import Table
 @click.command()
 @click.argument("paths", metavar="RUN...", nargs=-1, required=True)
 @click.option("--topics", "topics_file", metavar="FILE", help="The topics that runs should answer.")
-@click.option(
-    "--max-results", type=click.IntRange(min=1), metavar="N", help="The most allowed for a topic."
-)
+@click.option("--max-results", type=POSITIVE, metavar="N", help="The most allowed for a topic.")
 @read_options(runs=True)
 @format_option
 @db_option
@@ -46,7 +45,8 @@ def check(
         expected = replace(expected, topics=[topic.id for topic in topics])
     if max_results:
         expected = replace(expected, max_results=max_results)
-    files = check_runs(paths, options, expected)
+    with progress("Checking runs"):
+        files = check_runs(paths, options, expected)
     remark(*(problem for file in files for problem in file.problems))
     columns = ["file", "verdict", "runs", "topics", "results"]
     print_table(Table(columns, list(map(_summary, files))), output_format)

@@ -48,7 +48,8 @@ def export() -> None:
 @db_option
 def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: str | None) -> None:
     """One resolved grade for each judged pair. Unjudged pairs are left out."""
-    exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, layout, binary, output)
+    with progress("Exporting qrels"):
+        exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, layout, binary, output)
     _write(exported.text, output)
     remark(*exported.remarks)
 
@@ -58,7 +59,9 @@ def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: 
 @db_option
 def export_pool(output: str | None) -> None:
     """The pool, as topic<TAB>document lines."""
-    _write(format_pool(pool.all_pairs(open_campaign())), output)
+    with progress("Exporting the pool"):
+        text = format_pool(pool.all_pairs(open_campaign()))
+    _write(text, output)
 
 
 @export.command("topics")
@@ -84,7 +87,7 @@ def export_judgments(anonymous: bool, output_format: str | None, output: str | N
 
     with progress("Exporting judgments"):
         table = judgment_export.as_table(open_campaign(), anonymous)
-        _write_table(table, output_format, output)
+    _write_table(table, output_format, output)
     remark(f"{counted(len(table.rows), 'judgment')}.")
     if anonymous:
         remark("Notes are as they were written, and may name people.")

@@ -1,7 +1,9 @@
 """Data goes to standard output; progress and remarks go to standard error."""
 
 import sys
+import threading
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from workbench.campaign.reports import Added
 
 _MOST_ALIKE = 3
+_QUIET_SECONDS = 0.7
 _SQLITE_HEADER = b"SQLite format 3\0"
 # An id could otherwise move the cursor or recolour the terminal.
 _CONTROLS_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
@@ -78,17 +81,34 @@ def _is_database(path: Path) -> bool:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[float], None]]:
-    """Show a bar on a terminal. Yields a function that takes the share done, from 0 to 1."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
+    """On a terminal, show a bar once the work has taken a moment. Print nothing inside the block.
+
+    Yields a function that takes the share done, from 0 to 1. Until it is called the bar pulses.
+    """
+    shares: deque[float] = deque(maxlen=1)
+    finished = threading.Event()
+    drawing = threading.Thread(target=_draw_bar, args=(description, shares, finished), daemon=True)
+    drawing.start()
+    try:
+        yield shares.append
+    finally:
+        finished.set()
+        drawing.join()
+
+
+def _draw_bar(description: str, shares: deque[float], finished: threading.Event) -> None:
+    if not sys.stderr.isatty() or finished.wait(_QUIET_SECONDS):
         return
     from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+    from rich.progress import Progress, TimeElapsedColumn
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(description), total=1)
-        yield lambda share: bar.update(task, completed=share)
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        while not finished.wait(0.1):
+            if shares:
+                bar.update(task, total=1, completed=shares[-1])
 
 
 def _aligned(table: Table) -> str:

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 import click
 
+from workbench.campaign.reports import counted
 from workbench.cli.options import (
     POSITIVE,
     db_option,
@@ -111,7 +112,8 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: 
             f"{kind.name} chooses from grades as they arrive, and run files have none; use it in "
             f"a campaign, or try it on known grades with `workbench replay --strategy {kind.name}`"
         )
-    judged, tops = sources.judged(), sources.tops(recipe.reach)
+    with progress("Reading runs"):
+        judged, tops = sources.judged(), sources.tops(recipe.reach)
     chosen: Iterable[Pair]
     if kind is None:
         frame = Candidates.of(tops, recipe.reach)
@@ -130,7 +132,7 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: 
         is_table = output_format in ("csv", "json")
         table = Table(["topic", "document"], new)
         write_output([render(table, output_format) if is_table else format_pool(new)], None)
-    remark(f"{sum(map(len, tops)):,} results in, {len(new):,} pairs out.")
+    remark(f"{counted(sum(map(len, tops)), 'result')} in, {counted(len(new), 'pair')} out.")
 
 
 def _pool_campaign(recipe: Recipe, dry_run: bool) -> None:

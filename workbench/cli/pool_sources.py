@@ -53,14 +53,12 @@ class Sources(NamedTuple):
         read = map_runs(self.run_paths, methodcaller("top", depth), self.options)
         if not self.teams_file:
             return [top for _, top in read]
-        from workbench.formats.priorities import read_priorities
         from workbench.formats.teams import read_teams
         from workbench.pooling.plan import first_choices
 
         teams = read_teams(self.teams_file, self.options)
-        priorities = read_priorities(self.teams_file, self.options)
         submitted = [
-            _Submitted(name, teams.of(source, tag) or name, priorities.number(source, tag), top)
+            _Submitted(name, teams.of(source, tag) or name, teams.priority(source, tag), top)
             for (name, tag, source), top in read
         ]
         return [one.run for one in first_choices(submitted, self.per_team)]

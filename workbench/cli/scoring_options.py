@@ -25,6 +25,7 @@ from workbench.cli.options import (
     teams_option,
     version_option,
 )
+from workbench.cli.output import progress
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
 from workbench.scoring.evaluation import Evaluation
@@ -139,6 +140,8 @@ def scoring_options(command: Command) -> Command:
     def with_evaluation(**given: Any) -> Any:
         sources = _Sources(**{field.name: given.pop(field.name) for field in fields(_Sources)})
         method = Method(**{f.name: given.pop(f.name) for f in fields(Method) if f.name in given})
-        return command(evaluation=sources.evaluation(method), **given)
+        with progress("Scoring"):
+            evaluation = sources.evaluation(method)
+        return command(evaluation=evaluation, **given)
 
     return stacked(_OPTIONS, with_evaluation)

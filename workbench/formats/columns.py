@@ -24,6 +24,7 @@ ROLES = {
     ],
     "time": ["time timestamp madeat judgedat createdat datetime > date"],
     "note": ["note notes > comment comments"],
+    "priority": ["priority precedence"],
     "team": ["team teamname group participant > team* group* participant*"],
 }
 Roles = Mapping[str, Sequence[str]]

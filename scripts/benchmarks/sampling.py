@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.analysis.next_judgments import NEXT, best_next
 from workbench.analysis.replay import Replayer
 from workbench.analysis.sample_replay import SampleReplayer, judge
+from workbench.arrays import Values
 from workbench.cli.output import print_table
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.depth import depth_pool
@@ -18,7 +19,7 @@ from workbench.pooling.published import Depth
 from workbench.rankings import Qrels
 from workbench.records import Pair
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Join, Values
+from workbench.scoring.join import Join
 from workbench.tables import Cell, Table
 
 from .pooling import CAMPAIGNS, Campaign, read
@@ -102,11 +103,11 @@ def audit(campaign: Campaign, depth: int) -> list[Cell]:
         Graded(Join.of(replayer.runs, shallow), shallow.grades, level),
         {run: team for team, runs in members.items() for run in runs},
         best_next(candidates, grades, level),
-        Question(),
+        Criteria(),
     )
 
     def relevant_among(pairs: Iterable[Pair]) -> int:
-        return sum(replayer.grades[topic].get(document, 0) >= level for topic, document in pairs)
+        return sum(replayer.grade(*pair) >= level for pair in pairs)
 
     missed = [
         sum(grade >= level for grade in replayer.grades[one.topic].values()) - one.relevant

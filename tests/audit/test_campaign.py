@@ -82,3 +82,12 @@ def test_the_button_adds_the_pairs_in_a_browser(cli, judged, invite, serve, visi
     expect(page.get_by_role("status")).to_contain_text("108 of them new")
     expect(page.get_by_text("Not yet.")).to_be_visible()
     assert len(pool(cli)) == 120
+
+
+def test_the_audit_follows_an_adaptive_step_that_has_picked_nothing_yet(cli, judged):
+    cli("pool --depth 4")
+    assert "still to be judged: 4" in cli("audit").stdout
+    cli("pool --strategy hedge --budget 20")
+    assert "still to be judged: 28" in cli("audit").stdout
+    cli("pool --withdraw 3")
+    assert "still to be judged: 4" in cli("audit").stdout

@@ -7,7 +7,7 @@ from scipy.stats import kendalltau
 
 from scripts.benchmarks import pooling, sampling
 from tests.real_files import parse_qrels, parse_run
-from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.audit_files import audit_files
 from workbench.formats.qrels import read_qrels
 from workbench.rankings import Qrels, Run
@@ -131,10 +131,10 @@ def test_qrels_that_hold_every_relevant_document_show_none_missing():
         for name in "pqrst"
     ]
     teams = {run.name: run.name for run in runs}
-    assert Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], Question()).missing == 0
+    assert Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], Criteria()).missing == 0
 
 
 def test_the_depth_of_an_official_pool_is_told_from_its_qrels(data):
     folder = data / "campaigns" / "dl19-passage"
     qrels = read_qrels(folder / "qrels.txt")
-    assert audit_files([folder / "runs"], qrels, folder / "teams.tsv", 2, Question()).depth == 10
+    assert audit_files([folder / "runs"], qrels, folder / "teams.tsv", 2, Criteria()).depth == 10

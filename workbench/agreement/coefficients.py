@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.agreement.matrix import Indices, Values
+from workbench.arrays import Indices, Values
 
 RESAMPLES = 1000
 _CELLS_AT_ONCE = 1_000_000

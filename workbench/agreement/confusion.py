@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.agreement.coefficients import NO_VARIETY, Figure, Undefined
-from workbench.agreement.matrix import GradeMatrix, Indices, tally
+from workbench.agreement.matrix import GradeMatrix
+from workbench.arrays import Indices, tally
 
 NOTHING_SHARED = Undefined("the two have graded no pair in common")
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workbench.agreement.matrix import GradeMatrix, Values
+from workbench.agreement.matrix import GradeMatrix
+from workbench.arrays import Values
 
 _MOST_ROUNDS = 100
 _SETTLED = 1e-4

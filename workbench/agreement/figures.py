@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from workbench.agreement import coefficients
 from workbench.agreement.coefficients import Distance, Figure, Undefined
 from workbench.agreement.confusion import Confusion, overlapping
-from workbench.agreement.matrix import GradeMatrix, Indices, Values
+from workbench.agreement.matrix import GradeMatrix
+from workbench.arrays import Indices, Values
 from workbench.errors import NotFoundError, quoted
 from workbench.tables import Table
 

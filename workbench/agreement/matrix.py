@@ -7,10 +7,8 @@ from itertools import chain
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Indices = NDArray[np.int64]
-Values = NDArray[np.float64]
+from workbench.arrays import Indices, tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +63,3 @@ class GradeMatrix:
     def _by_assessor(self) -> list[Indices]:
         order = np.argsort(self.assessor, kind="stable")
         return np.split(order, np.cumsum(np.bincount(self.assessor))[:-1])
-
-
-def tally(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Indices:
-    """How often each row and column occur together."""
-    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)

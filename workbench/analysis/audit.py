@@ -10,10 +10,10 @@ from workbench.analysis.coverage import TopicCoverage, coverage
 from workbench.analysis.finds import Finds, pool_depth
 from workbench.analysis.next_judgments import NEXT, Suggestion
 from workbench.analysis.team_bias import LeftOut, leave_each_out
+from workbench.arrays import ratio
 from workbench.errors import WorkbenchError
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
-from workbench.scoring.registry import ratio
 from workbench.tables import Table
 
 LEAST_JUDGED = 0.9
@@ -25,7 +25,7 @@ _NO_TEAMS = (
 )
 
 
-class Question(NamedTuple):
+class Criteria(NamedTuple):
     measure: Measure = Measure("AP")  # by which runs are ranked
     cutoff: int = 10  # of Judged@k
     depth: int | None = None  # of the pool; None to tell it from the qrels
@@ -34,7 +34,7 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    question: Question
+    criteria: Criteria
     depth: int
     teams: list[LeftOut]
     topics: list[TopicCoverage]
@@ -50,7 +50,7 @@ class Audit:
         graded: Graded,
         teams: Mapping[str, str],
         suggestions: list[Suggestion],
-        question: Question,
+        criteria: Criteria,
     ) -> "Audit":
         """`teams` is by run name."""
         join = graded.join
@@ -59,15 +59,15 @@ class Audit:
                 "no result of any run is judged; check that runs and qrels write ids alike"
             )
         finds = Finds.of(graded, teams)
-        depth = question.depth or pool_depth(graded, finds)
-        shares = Measure("Judged", question.cutoff).values(graded).sum(axis=1)
+        depth = criteria.depth or pool_depth(graded, finds)
+        shares = Measure("Judged", criteria.cutoff).values(graded).sum(axis=1)
         answered = (join.lengths > 0).sum(axis=1)
         return cls(
-            question=question,
+            criteria=criteria,
             depth=depth,
-            teams=leave_each_out(graded, finds, question.measure, depth),
+            teams=leave_each_out(graded, finds, criteria.measure, depth),
             topics=coverage(graded, finds, depth),
-            other_topics=sorted(set().union(*join.other_topics)),
+            other_topics=join.topics_left_out(),
             judged=dict(zip(join.runs, ratio(shares, answered).round(12).tolist(), strict=True)),
             suggestions=suggestions,
             remarks=(_NO_TEAMS,) if len(finds.teams) == len(join.runs) > 1 else (),
@@ -110,7 +110,7 @@ class Audit:
         runs = [(run, team.team) for team in self.teams for run in team.runs]
         runs.sort(key=lambda each: (self.judged[each[0].run], each[0].run))
         return Table(
-            ["team", "run", *_CHANGE_COLUMNS, f"Judged@{self.question.cutoff}"],
+            ["team", "run", *_CHANGE_COLUMNS, f"Judged@{self.criteria.cutoff}"],
             [[team, *run, self.judged[run.run]] for run, team in runs],
         )
 

@@ -34,7 +34,7 @@ def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
         axis = Axis("Missed, at least", whole=True)
         drawn["missing"] = bar_chart(TITLES["missing"], bars, "Topics that miss most", axis)
     shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
-    axis = Axis(f"Judged@{audit.question.cutoff}", 0, 1, percent=True)
+    axis = Axis(f"Judged@{audit.criteria.cutoff}", 0, 1, percent=True)
     return drawn | {"runs": bar_chart(TITLES["runs"], shares, "Runs, least judged first", axis)}
 
 
@@ -44,7 +44,7 @@ def _teams(audit: Audit) -> str:
         Range(team, run.score, min(run.score, run.score_without), max(run.score, run.score_without))
         for team, run in worst
     ]
-    return range_chart(TITLES["teams"], ranges, Axis(str(audit.question.measure)))
+    return range_chart(TITLES["teams"], ranges, Axis(str(audit.criteria.measure)))
 
 
 def _found(topics: Sequence[TopicCoverage], chosen: str | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.next_judgments import best_next
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.run_files import map_runs
@@ -20,7 +20,7 @@ def audit_files(
     qrels: Qrels,
     teams_file: str | Path | None,
     relevant_from: int,
-    question: Question,
+    criteria: Criteria,
     options: ReadOptions = DEFAULTS,
 ) -> Audit:
     def read(run: Run) -> tuple[Join, Run]:
@@ -33,5 +33,5 @@ def audit_files(
     teams = {name: table.of(source, tag) or name for (name, tag, source), _ in done}
     candidates = Candidates.of(top for _, (_, top) in done)
     judged = qrels.where(qrels.grades >= 0).to_dict()
-    suggestions = best_next(candidates, judged, relevant_from, question.next)
-    return Audit.of(Graded(join, qrels.grades, relevant_from), teams, suggestions, question)
+    suggestions = best_next(candidates, judged, relevant_from, criteria.next)
+    return Audit.of(Graded(join, qrels.grades, relevant_from), teams, suggestions, criteria)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from workbench.analysis.audit import LEAST_JUDGED, Audit
 from workbench.analysis.coverage import FEWEST_RELEVANT, FEWEST_TEAMS, NONE, TOO_DENSE, TOO_FEW
-from workbench.scoring.evaluation import some
 from workbench.tables import Table
+from workbench.wording import first_few
 
 LEAST_TAU = 0.9
 MOST_LOSS = 0.05  # of the best run's score
@@ -93,7 +93,7 @@ def _fairness(audit: Audit) -> Finding:
         answer += "no run would lose a place."
     if loser.loss > 0:
         answer += (
-            f" The largest loss of {audit.question.measure} is {loser.run}’s, from "
+            f" The largest loss of {audit.criteria.measure} is {loser.run}’s, from "
             f"{loser.score:.4f} to {loser.score_without:.4f}."
         )
     answer += f" The lowest Kendall’s τ is {audit.least_tau:.3f}, where 1 is the same order."
@@ -132,18 +132,18 @@ def _topics(audit: Audit) -> Finding:
         said = [f"No, {len(flagged):,} of the {total:,} should be judged further or dropped."]
     for flag, meaning in _FLAGS.items():
         if named := [topic.topic for topic in flagged if topic.flag == flag]:
-            said.append(f"{meaning}: {some(named)}.")
+            said.append(f"{meaning}: {first_few(named)}.")
     if audit.other_topics:
-        said.append(f"In runs but not judged, so left out: {some(audit.other_topics)}.")
+        said.append(f"In runs but not judged, so left out: {first_few(audit.other_topics)}.")
     return Finding("topics", level, "Is every topic fit to score on?", " ".join(said))
 
 
 def _runs(audit: Audit) -> Finding:
-    question, top = "Are the runs’ top results judged?", audit.question.cutoff
+    question, top = "Are the runs’ top results judged?", audit.criteria.cutoff
     if not (thin := audit.thinly_judged):
         answer = f"Yes. At least {LEAST_JUDGED:.0%} of every run’s top {top} is judged."
         return Finding("runs", Level.GOOD, question, answer)
-    named = some([f"{run} ({audit.judged[run]:.0%})" for run in thin])
+    named = first_few([f"{run} ({audit.judged[run]:.0%})" for run in thin])
     answer = (
         f"Not for {len(thin):,} of the {len(audit.judged):,} runs. Under {LEAST_JUDGED:.0%} of "
         f"their top {top} is judged, so their scores may be too low: {named}."

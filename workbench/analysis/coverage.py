@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.analysis.finds import Finds, best_ranks
+from workbench.arrays import Indices
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices
 
 FEWEST_TEAMS = 3  # with two, the bound rests on one overlap and often overshoots
 FEWEST_RELEVANT = 3

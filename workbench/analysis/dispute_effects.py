@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.analysis.grade_resampling import OpenPair
+from workbench.arrays import Indices, Values
 from workbench.ids import ranges
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Hits, Indices, Join, Values
+from workbench.scoring.join import Hits, Join
 from workbench.scoring.measures import Measure
 
 _CELLS_AT_ONCE = 500_000

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.arrays import Indices, Mask, Values, ratio, tally
 from workbench.errors import WorkbenchError, quoted
 from workbench.pooling.sample import Sample
 from workbench.rankings import Qrels, Run
-from workbench.scoring.evaluation import some
-from workbench.scoring.join import Indices, Join, Mask, Values
-from workbench.scoring.registry import ratio
+from workbench.scoring.join import Join
 from workbench.tables import Cell, Table
+from workbench.wording import first_few
 
 DEFAULT_CUTOFF = 10
 _Z = 1.959964
@@ -70,8 +70,8 @@ class Estimates:
         for one in self.cutoffs:
             if strays := [self.runs[index] for index in np.flatnonzero(one.outside)]:
                 notes.append(
-                    f"No estimate at {one.cutoff} for {some(strays)}: some of those results were "
-                    "not candidates when the sample was drawn; draw a new one with every run."
+                    f"No estimate at {one.cutoff} for {first_few(strays)}: some of those results "
+                    "were not candidates when the sample was drawn; draw a new one with every run."
                 )
         return notes
 
@@ -133,10 +133,9 @@ class JudgedSample:
 
 
 def _on_other_topics(join: Join) -> list[str]:
-    others = sorted(set().union(*join.other_topics))
-    return [f"Topics that are dropped or were not sampled are left out: {some(others)}."] * bool(
-        others
-    )
+    if others := join.topics_left_out():
+        return [f"Topics that are dropped or were not sampled are left out: {first_few(others)}."]
+    return []
 
 
 class _Counts(NamedTuple):
@@ -155,10 +154,11 @@ class _Design:
         self.weight = np.bincount(self._stratum) / self.drawn
 
     def count(self, sets: Indices, rows: Indices, set_count: int) -> _Counts:
-        cells, shape = sets * len(self.drawn) + self._stratum[rows], (set_count, len(self.drawn))
+        strata = self._stratum[rows]
 
         def among(marked: Mask) -> Indices:
-            return np.bincount(cells[marked[rows]], minlength=shape[0] * shape[1]).reshape(shape)
+            chosen = marked[rows]
+            return tally(sets[chosen], strata[chosen], (set_count, len(self.drawn)))
 
         return _Counts(among(self._is_relevant), among(self._is_undrawn))
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.arrays import Indices, tally
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices
 
 WHOLLY_JUDGED = 0.95
 
@@ -46,12 +46,8 @@ def pool_depth(graded: Graded, finds: Finds) -> int:
     """The rank down to which the median team has a run judged. Its other runs may be unpooled."""
     lengths, hits = graded.join.lengths, graded.judged
     shape = (len(lengths), int(lengths.max()) + 2)
-
-    def by_run_and_rank(runs: Indices, ranks: Indices) -> Indices:
-        return np.bincount(runs * shape[1] + ranks, minlength=shape[0] * shape[1]).reshape(shape)
-
-    judged = by_run_and_rank(hits.ranking // hits.shape[1], hits.rank)
-    ending = by_run_and_rank(np.arange(lengths.size) // lengths.shape[1], lengths.ravel())
+    judged = tally(hits.ranking // hits.shape[1], hits.rank, shape)
+    ending = tally(np.arange(lengths.size) // lengths.shape[1], lengths.ravel(), shape)
     results = ending[:, ::-1].cumsum(axis=1)[:, ::-1]
     depths = ((judged < WHOLLY_JUDGED * results) | (results == 0))[:, 1:].argmax(axis=1)
     by_team = np.zeros(len(finds.teams), np.int64)

@@ -9,8 +9,8 @@ import numpy as np
 
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Row
+from workbench.arrays import Indices, Values
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices, Values
 from workbench.scoring.measures import Measure
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
+from workbench.arrays import Indices, Mask
 from workbench.errors import WorkbenchError, unmatched_ids
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.strategy import Strategy
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices, Join, Mask
+from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
 
@@ -63,10 +64,13 @@ class Replayer:
             # Whole batches are asked for, so that a smaller budget gives a prefix of a larger one.
             for topic, picks in strategy.choose(dict.fromkeys(judged, step), judged).items():
                 for document, _ in picks[: budget - spent]:
-                    judged[topic][document] = max(self.grades[topic].get(document, 0), 0)
+                    judged[topic][document] = self.grade(topic, document)
                     trace.append((topic, document))
             on_progress(min(1, (spent + step) / budget))
         return Replay(self, trace)
+
+    def grade(self, topic: str, document: str) -> int:
+        return max(self.grades[topic].get(document, 0), 0)
 
     def ranks(self, relevant: Mask) -> Indices:
         """Each run's rank by mean AP, if just these rows of the qrels are relevant."""

@@ -15,7 +15,7 @@ def judge(replayer: Replayer, pairs: Iterable[Pair]) -> dict[str, dict[str, int]
     """The known grades of these pairs, and 0 where there is none."""
     grades: dict[str, dict[str, int]] = {}
     for topic, document in pairs:
-        grades.setdefault(topic, {})[document] = max(replayer.grades[topic].get(document, 0), 0)
+        grades.setdefault(topic, {})[document] = replayer.grade(topic, document)
     return grades
 
 

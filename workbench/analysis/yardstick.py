@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.analysis.replay import Replay, Replayer
+from workbench.arrays import Indices, Mask
 from workbench.pooling.strategy import Strategy
-from workbench.scoring.join import Indices, Mask
 from workbench.tables import Cell, Table
 
 STEP = 5

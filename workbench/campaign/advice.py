@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from workbench.campaign import progress
 from workbench.campaign.progress import Status
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
+from workbench.wording import counted
 
 _EXAMPLES = 10
 

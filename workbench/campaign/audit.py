@@ -2,34 +2,35 @@
 
 from dataclasses import replace
 
-from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.next_judgments import Suggestion, best_next
 from workbench.campaign import documents, planning, pool, qrels, runs, scores
 from workbench.campaign.budgets import Known
-from workbench.campaign.estimates import state
+from workbench.campaign.fingerprint import fingerprint
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.method import Method
+from workbench.wording import counted
 
-AS_USUAL = Question()
+AS_USUAL = Criteria()
 
 
 def audit(
     store: Store,
     choice: QrelsChoice = OFFICIAL,
-    question: Question = AS_USUAL,
+    criteria: Criteria = AS_USUAL,
     relevant_from: int | None = None,
 ) -> Audit:
     """Kept until the campaign changes. A NotFoundError means that there is nothing to audit yet."""
     if choice.residual:
         raise WorkbenchError("an audit needs all that the pool found; leave out --residual")
     level = relevant_from or qrels.scale_of(store, choice).relevant_from
-    asked = (choice, question, level)
-    return kept_for(store).get("audit", (state(store), asked), lambda: _audit(store, *asked))
+    asked = (choice, criteria, level)
+    basis = (fingerprint(store), asked)
+    return kept_for(store).get("audit", basis, lambda: _audit(store, *asked))
 
 
 def add_next(store: Store, found: Audit) -> tuple[pool.Extension, list[str]]:
@@ -48,18 +49,18 @@ def add_next(store: Store, found: Audit) -> tuple[pool.Extension, list[str]]:
     return extension, []
 
 
-def _audit(store: Store, choice: QrelsChoice, question: Question, relevant_from: int) -> Audit:
+def _audit(store: Store, choice: QrelsChoice, criteria: Criteria, relevant_from: int) -> Audit:
     evaluation = scores.evaluation(store, choice, Method(relevant_from))
     if not evaluation.runs or not evaluation.topics:
         raise NotFoundError(
             "there is nothing to audit yet; add runs, pool them and judge some of the pool"
         )
-    asked = (choice, relevant_from, question.next)
+    asked = (choice, relevant_from, criteria.next)
     suggestions = kept_for(store).get(
-        "next judgments", (state(store), asked), lambda: _suggestions(store, *asked)
+        "next judgments", (fingerprint(store), asked), lambda: _suggestions(store, *asked)
     )
     teams = {run.name: run.team for run in runs.listing(store, with_withdrawn=True)}
-    found = Audit.of(evaluation.graded, teams, suggestions, question)
+    found = Audit.of(evaluation.graded, teams, suggestions, criteria)
     unfinished = 0 if choice.release else _unfinished(store)
     return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
 

@@ -5,12 +5,12 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
 from workbench.campaign import documents, pairs, planning, pool, reserves, runs, sampling
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import strategy_named
 from workbench.pooling.sample import SAMPLE
 from workbench.pooling.strategy import Strategy
+from workbench.wording import counted
 
 
 class Known:

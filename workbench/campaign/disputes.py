@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workbench.analysis import dispute_effects, grade_resampling
 from workbench.analysis.dispute_effects import Effect
 from workbench.analysis.grade_resampling import OpenPair, Resampled
+from workbench.arrays import Values
 from workbench.campaign import judging, people, runs, scores, topic_grades
 from workbench.campaign.kept import kept_for
 from workbench.campaign.people import Person, Role
@@ -17,7 +18,6 @@ from workbench.campaign.topic_grades import TopicGrades
 from workbench.errors import WorkbenchError
 from workbench.records import Judgment, Pair, Purpose
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.join import Values
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
 from workbench.tables import Cell, Table

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from workbench.campaign import adaptive, pairs, runs
 from workbench.campaign.imports import Import, importing, in_batches
-from workbench.campaign.reports import Added, OnProgress, counted
+from workbench.campaign.reports import Added, OnProgress
 from workbench.campaign.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.records import Document
+from workbench.wording import counted
 
 Only = Literal["pooled", "retrieved"]
 

@@ -2,21 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign import pairs, qrels, runs, topics
+from workbench.campaign.fingerprint import fingerprint
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.formats.sampled import format_sampled
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
 from workbench.rankings import Qrels
 from workbench.records import Pair
-from workbench.scoring.evaluation import some
+from workbench.wording import counted, first_few
 
 # Why a drawn pair has no grade, and what to do about it.
 _CAUSES = {
@@ -55,13 +55,8 @@ def estimates(
         found = _judged_sample(store, choice).estimates(runs.load(store), level, cutoffs)
         return replace(found, remarks=(*found.remarks, *qrels.remarks(store, choice)))
 
-    return kept_for(store).get("estimates", (state(store), choice, tuple(cutoffs), level), work_out)
-
-
-def state(store: Store) -> Hashable:
-    """Changes whenever the runs, the pool, the judgments or the settings do."""
-    revisions = tuple(qrels.revisions(store).items())
-    return revisions, tuple(runs.listing(store)), store.settings
+    basis = (fingerprint(store), choice, tuple(cutoffs), level)
+    return kept_for(store).get("estimates", basis, work_out)
 
 
 def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = False) -> str:
@@ -137,7 +132,7 @@ def _require_finished(store: Store, step_id: int, sample: Sample, grades: Qrels)
     begun = {pair[0] for pair in drawn if pair in graded}
     if begun and (untouched := sorted({topic_id for topic_id, _ in lacking} - begun)):
         lines.append(
-            f"{counted(len(untouched), 'topic')} not begun: {some(untouched)}; judge them, or "
+            f"{counted(len(untouched), 'topic')} not begun: {first_few(untouched)}; judge them, or "
             "drop them to estimate for the other topics alone."
         )
     raise WorkbenchError("\n".join(lines))

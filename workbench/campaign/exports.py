@@ -9,10 +9,10 @@ import numpy as np
 
 from workbench.campaign import estimates, qrels
 from workbench.campaign.qrels import QrelsChoice
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.formats.qrels import format_qrels
 from workbench.tables import Table
+from workbench.wording import counted
 
 QRELS_LAYOUTS = {
     "trec": "TREC's four columns",
@@ -67,5 +67,7 @@ def qrels_file(
 def trec_eval_command(
     relevant_from: int, qrels_name: str, run_name: str = "RUN", per_topic: bool = False
 ) -> str:
-    flags = [*["-q"] * per_topic, "-c", *[f"-l{relevant_from}"] * (relevant_from != 1)]
+    flags = ["-q", "-c"] if per_topic else ["-c"]
+    if relevant_from != 1:
+        flags.append(f"-l{relevant_from}")
     return shlex.join(["trec_eval", *flags, "-m", "all_trec", qrels_name, run_name])

@@ -5,9 +5,9 @@ import time
 from typing import NamedTuple
 
 from workbench.campaign import planning
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.records import Purpose
+from workbench.wording import counted
 
 _DAY = 24 * 3600
 _RECENT_DAYS = 7

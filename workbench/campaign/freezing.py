@@ -61,7 +61,7 @@ def freeze(
                 "no judged pair is left to release; judge some, or leave out fewer topics"
             )
         sources = _source_ids(store, choice)
-        owners = {row[0]: row[1] for row in store.rows("SELECT id, owner FROM topics")}
+        owners = qrels.topic_owners(store)
         last_judgment = store.value("SELECT max(id) FROM judgments")
     topic_rows = [
         (name, topic, owners[topic], _json(docs), _json({doc: sources[topic, doc] for doc in docs}))

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from workbench.campaign import pairs, people
-from workbench.campaign.reports import counted
 from workbench.campaign.standings import history
 from workbench.campaign.store import Store
 from workbench.formats.history import Entry, time_text
 from workbench.records import Judgment
+from workbench.wording import counted
 
 
 def not_yet_held(store: Store, files: Iterable[Sequence[Entry]]) -> list[Judgment]:
@@ -55,7 +55,8 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
         store.execute("UPDATE campaign SET settings = ?", (settings.to_json(),))
         pairs.mark_stale(store)
     kept = [f"its choices for {counted(count, noun)}" for noun, count in differing.items() if count]
-    kept += ["its seed"] * (seed not in (None, store.settings.seed))
+    if seed not in (None, store.settings.seed):
+        kept.append("its seed")
     if kept:
         return [
             f"This campaign had judgments already, so it keeps {' and '.join(kept)}, where the "

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.campaign import exports, qrels, releases, runs, scores, submissions
 from workbench.campaign.archives import File, safe_names
 from workbench.campaign.qrels import QrelsChoice
-from workbench.campaign.reports import OnProgress, counted
+from workbench.campaign.reports import OnProgress
 from workbench.campaign.snapshots import snapshot
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
@@ -21,6 +21,7 @@ from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measures
 from workbench.scoring.trec_report import TrecFlags, trec_report
 from workbench.tables import Cell, Table
+from workbench.wording import counted
 
 _SUMMARISED = ["AP", "nDCG", "nDCG@10", "P@10", "R@100", "Rprec", "RR", "Bpref"]
 _README = """\
@@ -57,7 +58,7 @@ class Packs:
     def __init__(self, store: Store, choice: QrelsChoice, version: int = 10) -> None:
         self._store = store
         with snapshot(store):
-            self._method = scores.with_scale(store, Method(version=version), choice)
+            self._method = scores.completed(store, Method(version=version), choice)
             found = scores.require_scores(scores.evaluation(store, choice, self._method))
             self._qrels = qrels.resolved(store, choice)
             self.remarks = qrels.remarks(store, choice)

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.campaign import pairs, planning, runs, topics
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.pooling.depth import depth_pool
 from workbench.records import Pair
 from workbench.tables import Table
+from workbench.wording import counted
 
 
 class Pick(NamedTuple):

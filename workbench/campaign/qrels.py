@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
 from workbench.campaign import pairs, people, releases
-from workbench.campaign.reports import counted
 from workbench.campaign.standings import Standing, all_standings
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Pair, Purpose, Scale
+from workbench.wording import counted
 
 ASSESSOR_RULE = "assessor:"
 
@@ -59,7 +59,7 @@ def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
     """For each pair of the qrels as they stand, the judgments that its grade is made from."""
     standings = all_standings(store)
     if choice.rule in RULES:
-        graded = {pair: made for pair, one in standings.items() if (made := _counted(one))}
+        graded = {pair: made for pair, one in standings.items() if (made := _that_count(one))}
     else:
         graded = {pair: [one] for pair, one in _answers(store, standings, choice.rule).items()}
     labels = {
@@ -136,9 +136,13 @@ def remarks(store: Store, choice: QrelsChoice) -> list[str]:
     return [f"{remark}." for remark in said]
 
 
+def topic_owners(store: Store) -> dict[str, str | None]:
+    return {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
+
+
 def pair_grades(store: Store, standings: Mapping[Pair, Standing]) -> list[PairGrades]:
     """The grades that a rule resolves, for each pair that has any."""
-    owners = {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
+    owners = topic_owners(store)
     return [
         PairGrades(topic_id, doc_id, grades, owners[topic_id])
         for (topic_id, doc_id), standing in standings.items()
@@ -170,7 +174,7 @@ def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
     return remaining
 
 
-def _counted(standing: Standing) -> list[Judgment]:
+def _that_count(standing: Standing) -> list[Judgment]:
     if standing.decision:
         return [standing.decision]
     grades = standing.grades(Purpose.GRADE)

@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.campaign import adaptive, budgets, pool, runs, topics
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.pooling.plan import first_choices
 from workbench.pooling.strategy import Strategy
+from workbench.wording import counted
 
 _RESERVES_IN_A_BATCH = 20
 

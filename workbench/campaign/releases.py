@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
-from workbench.campaign.reports import counted
+from workbench.campaign.kept import kept_for
 from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError
 from workbench.rankings import Qrels
 from workbench.records import Grade, Scale
 from workbench.tables import Table
+from workbench.wording import counted
 
 _SELECT = "SELECT *, name IN (SELECT release FROM publications) AS published FROM releases"
 
@@ -47,7 +46,7 @@ class Release(NamedTuple):
 
     @property
     def resolved_by(self) -> str:
-        return self.rule + ", with model labels" * self.with_models
+        return f"{self.rule}, with model labels" if self.with_models else self.rule
 
     @property
     def left_out(self) -> list[Unfinished]:
@@ -114,7 +113,9 @@ def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
 
 def qrels_of(store: Store, name: str) -> Qrels:
     """The same object each time, so that what is worked out from it can be kept too."""
-    return _qrels_of(_Key(named(store, name).checksum, store, name))
+    return kept_for(store).get(
+        ("release", name), named(store, name).checksum, lambda: Qrels.from_dict(grades(store, name))
+    )
 
 
 def judged_in(store: Store, name: str, besides: Qrels | None = None) -> Qrels:
@@ -165,22 +166,11 @@ def as_table(releases: Iterable[Release]) -> Table:
 
 
 def unfinished_table(topics: Iterable[Unfinished], with_state: bool = True) -> Table:
-    return Table(
-        ["topic", "judgments_to_go", "open_disputes", *["state"] * with_state],
-        [[*one[:3], *["left out" if one.left_out else "kept"] * with_state] for one in topics],
-    )
-
-
-@dataclass(frozen=True)
-class _Key:
-    checksum: str
-    store: Store = field(compare=False)
-    name: str
-
-
-@lru_cache(maxsize=4)
-def _qrels_of(key: _Key) -> Qrels:
-    return Qrels.from_dict(grades(key.store, key.name))
+    columns = ["topic", "judgments_to_go", "open_disputes"]
+    if not with_state:
+        return Table(columns, [one[:3] for one in topics])
+    rows = [(*one[:3], "left out" if one.left_out else "kept") for one in topics]
+    return Table([*columns, "state"], rows)
 
 
 def _release(row: Row) -> Release:

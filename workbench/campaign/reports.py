@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workbench.errors import Problem
+from workbench.wording import counted
 
 OnProgress = Callable[[float], None]  # takes the share done, from 0 to 1
 
@@ -20,7 +21,3 @@ class Added(NamedTuple):
         if self.count_unchanged:
             summary += f"; {self.count_unchanged:,} unchanged"
         return [*map(str, self.warnings), f"{summary}.", *self.remarks]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.campaign import documents, runs, topics
 from workbench.campaign.imports import importing
-from workbench.campaign.reports import Added, OnProgress, counted
+from workbench.campaign.reports import Added, OnProgress
 from workbench.campaign.runs import StoredRun
 from workbench.campaign.store import Store
 from workbench.errors import InputError, Problem
@@ -16,6 +16,7 @@ from workbench.formats.run_files import name_runs
 from workbench.formats.source import stem
 from workbench.formats.teams import Teams
 from workbench.rankings import Run
+from workbench.wording import counted
 
 
 def expectations(store: Store) -> Expected:

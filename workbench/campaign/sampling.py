@@ -15,7 +15,7 @@ def step(store: Store, recipe: Recipe) -> pool.Step:
     sample = draw_sample(candidates, recipe.budget, recipe.depth, seed)
     settings = recipe._replace(seed=seed, candidates=sample.candidates)._asdict()
     del settings["strategy"]
-    remarks = [*sample.remarks, *[_ON_TOP] * bool(pool.size(store))]
+    remarks = [*sample.remarks, _ON_TOP] if pool.size(store) else sample.remarks
     return pool.Step(SAMPLE, settings, list(map(_pick, sample.strata)), remarks=remarks)
 
 

@@ -40,7 +40,7 @@ def evaluation(
     """Of every run that stands. It has no runs or no topics while the campaign has none."""
     scorer = kept_for(store).get("scores", None, _Scorer)
     with scorer.lock:
-        return scorer.evaluation(store, choice, with_scale(store, method, choice))
+        return scorer.evaluation(store, choice, completed(store, method, choice))
 
 
 def require_scores(found: Evaluation) -> Evaluation:
@@ -56,7 +56,7 @@ def require_scores(found: Evaluation) -> Evaluation:
     return found
 
 
-def with_scale(store: Store, method: Method, choice: QrelsChoice = OFFICIAL) -> Method:
+def completed(store: Store, method: Method, choice: QrelsChoice = OFFICIAL) -> Method:
     """With the qrels' lowest relevant grade, unless the method names another.
 
     On a residual collection, it also takes the earlier release's pairs out of the runs.

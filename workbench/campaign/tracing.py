@@ -50,18 +50,18 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
     return Table(columns, listed, [explanation])
 
 
-def _how(release: Release, counted: list[Row], owner: str | None) -> str:
-    first = counted[0]
+def _how(release: Release, sources: list[Row], owner: str | None) -> str:
+    first = sources[0]
     if first["purpose"] == Purpose.ADJUDICATION:
         return f"the decision of {first['assessor']}"
-    if len(counted) == 1:
+    if len(sources) == 1:
         return f"the {'model label' if first['is_model'] else 'grade'} given by {first['assessor']}"
     if first["is_model"]:
-        return f"the middle one of {len(counted)} model labels"
-    if len({row["grade"] for row in counted}) == 1:
-        return f"what all {len(counted)} assessors gave"
-    how = f"{RULES[release.rule].description} of the {len(counted)} that counted"
-    if any(row["assessor"] == owner for row in counted):
+        return f"the middle one of {len(sources)} model labels"
+    if len({row["grade"] for row in sources}) == 1:
+        return f"what all {len(sources)} assessors gave"
+    how = f"{RULES[release.rule].description} of the {len(sources)} that counted"
+    if any(row["assessor"] == owner for row in sources):
         return f"{how} (any tie goes toward the topic's owner, {owner})"
     return f"{how} (any tie is drawn by lot, with seed {release.seed})"
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from workbench.analysis.audit import Audit, Question
+from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.audit_charts import TITLES, charts
 from workbench.analysis.audit_files import audit_files
 from workbench.analysis.audit_findings import advice, findings, findings_table
@@ -105,17 +105,17 @@ def audit(
         raise click.UsageError(
             "--add-next and the choice of qrels are for a campaign; from files, use --show next"
         )
-    question = Question(parse_measure(measure), cutoff, depth, count)
+    criteria = Criteria(parse_measure(measure), cutoff, depth, count)
     with progress("Auditing"):
         if qrels_file:
             grades = read_qrels(qrels_file, options)
             found = audit_files(
-                run_paths, grades, teams_file, relevant_from or 1, question, options
+                run_paths, grades, teams_file, relevant_from or 1, criteria, options
             )
         else:
             from workbench.campaign import audit, qrels
 
-            found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, question, relevant_from)
+            found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, criteria, relevant_from)
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
         write_output([sheet("Audit of the qrels", drawn)], plot)

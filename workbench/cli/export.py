@@ -4,7 +4,6 @@ import click
 
 from workbench.campaign import exports, pool, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
-from workbench.campaign.reports import counted
 from workbench.cli.options import (
     campaign_path,
     db_option,
@@ -16,6 +15,7 @@ from workbench.cli.output import progress, remark, render, write_output
 from workbench.errors import WorkbenchError
 from workbench.formats.pools import format_pool
 from workbench.tables import Table
+from workbench.wording import counted
 
 output_option = click.option(
     "-o", "--output", metavar="PATH", help="The file to write.  [default: standard output]"

@@ -2,7 +2,6 @@ from collections.abc import Iterable
 
 import click
 
-from workbench.campaign.reports import counted
 from workbench.cli.options import (
     POSITIVE,
     db_option,
@@ -22,6 +21,7 @@ from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION, draw_sample
 from workbench.records import Pair
 from workbench.tables import Table
+from workbench.wording import counted
 
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses as grades arrive, so only in a campaign):\n"

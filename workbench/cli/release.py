@@ -4,7 +4,6 @@ import click
 
 from workbench.agreement.rules import DEFAULT_RULE
 from workbench.campaign import freezing, releases, tracing
-from workbench.campaign.reports import counted
 from workbench.campaign.store import Store
 from workbench.cli.options import (
     db_option,
@@ -14,6 +13,7 @@ from workbench.cli.options import (
     with_models_option,
 )
 from workbench.cli.output import print_table, progress, remark, render
+from workbench.wording import counted
 
 _MOST_LISTED = 10
 

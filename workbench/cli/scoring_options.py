@@ -122,11 +122,11 @@ class _Sources:
             raise WorkbenchError("there are no qrels to score by; name them with --qrels FILE")
         store, choice = open_campaign(), self.choice or qrels.OFFICIAL
         if self.qrels_file:
-            return self._of(self.qrels_file, runs.load(store), scores.with_scale(store, method))
+            return self._of(self.qrels_file, runs.load(store), scores.completed(store, method))
         if not self.run_paths:
             return scores.require_scores(scores.evaluation(store, choice, method))
         grades = qrels.resolved(store, choice)
-        found = self._of(grades, self.run_paths, scores.with_scale(store, method, choice))
+        found = self._of(grades, self.run_paths, scores.completed(store, method, choice))
         return replace(found, remarks=tuple(qrels.remarks(store, choice)))
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:

@@ -1,9 +1,9 @@
 import click
 
 from workbench.campaign import advice, finishing, progress
-from workbench.campaign.reports import counted
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
+from workbench.wording import counted
 
 
 @click.command()

@@ -13,6 +13,7 @@ from workbench.charts.lines import Line, line_chart
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import Candidates
 from workbench.tables import Table
+from workbench.wording import counted
 
 USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
 ASSUMED_SECONDS = 30.0
@@ -39,7 +40,7 @@ class Pace(NamedTuple):
         return judgments * self.seconds / 3600
 
     def __str__(self) -> str:
-        assessors = "1 assessor" if self.overlap == 1 else f"{self.overlap} assessors"
+        assessors = counted(self.overlap, "assessor")
         return f"{self.seconds:g} seconds a judgment ({self.source}), {assessors} for each pair."
 
 

@@ -15,7 +15,7 @@ from workbench.pooling.candidates import Candidates, TopicCandidates
 Pooled = Mapping[str, Mapping[str, int | None]]
 
 
-class Pick(NamedTuple):
+class Choice(NamedTuple):
     document: str
     reason: str  # the name of the strategy that chose it
 
@@ -60,25 +60,25 @@ class Strategy(ABC):
         self.relevant_from = relevant_from
         self.depth = depth
 
-    def choose(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[Pick]]:
+    def choose(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[Choice]]:
         """The next `wanted[topic]` picks for each topic, best first; fewer where they run out.
 
         Pass all of the pool, and ask for many topics at once: a strategy may learn from every
         topic, and does so once for each call.
         """
-        picks: dict[str, list[Pick]] = {topic: [] for topic in wanted}
+        picks: dict[str, list[Choice]] = {topic: [] for topic in wanted}
         pooled, remaining = dict(pooled), {}
         for topic in sorted(wanted):
             if topic not in self.candidates.topics or wanted[topic] <= 0:
                 continue
             if shallow := self._shallow(topic, pooled)[: wanted[topic]]:
-                picks[topic] = [Pick(document, "depth") for document in shallow]
+                picks[topic] = [Choice(document, "depth") for document in shallow]
                 pooled[topic] = {**pooled.get(topic, {}), **dict.fromkeys(shallow)}
             if len(shallow) < wanted[topic]:
                 remaining[topic] = wanted[topic] - len(shallow)
         for topic, numbers in (self.pick(remaining, pooled) if remaining else {}).items():
             documents = self.candidates.topics[topic].documents
-            picks[topic] += [Pick(documents[number], self.name) for number in numbers]
+            picks[topic] += [Choice(documents[number], self.name) for number in numbers]
         return picks
 
     @abstractmethod

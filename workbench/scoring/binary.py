@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Indices, Values, ratio
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices, Values
-from workbench.scoring.registry import At, Share, measure, ratio
+from workbench.scoring.registry import At, Share, measure
 
 RECALL_LEVELS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 _SHARE: dict[str, Any] = {"unit": "percent"}

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from workbench.arrays import Values
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Values
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
 from workbench.scoring.run_ranks import ranks_by
+from workbench.wording import first_few
 
 POOL_RECALL = (
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
     "so it runs high if the pool missed some."
 )
 ESTIMATE = "unjudged estimate"
-_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +93,10 @@ class Evaluation:
         join, notes = self.graded.join, []
         omitted = zip(self.runs, (join.lengths == 0).sum(axis=1).tolist(), strict=True)
         if short := [f"{run} omits {count}" for run, count in sorted(omitted) if count]:
-            notes.append(f"A topic that a run omits counts as zero: {some(short)}.")
+            notes.append(f"A topic that a run omits counts as zero: {first_few(short)}.")
         if barren := [self.topics[i] for i in np.flatnonzero(self.graded.all_relevant == 0)]:
-            notes.append(f"Topics with no relevant document count as zero: {some(barren)}.")
-        if others := sorted(set().union(*join.other_topics)):
+            notes.append(f"Topics with no relevant document count as zero: {first_few(barren)}.")
+        if others := join.topics_left_out():
             lacking = "agreed documents" if self.is_estimate else "judgments"
-            notes.append(f"Topics with no {lacking} are left out: {some(others)}.")
+            notes.append(f"Topics with no {lacking} are left out: {first_few(others)}.")
         return notes
-
-
-def some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

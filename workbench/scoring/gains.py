@@ -4,10 +4,11 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.arrays import Indices, Values, ratio
 from workbench.errors import WorkbenchError
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Hits, Indices, Values
-from workbench.scoring.registry import At, measure, ratio
+from workbench.scoring.join import Hits
+from workbench.scoring.registry import At, measure
 
 Gains = tuple[tuple[int, float], ...]  # grade, gain
 _LARGEST_EXPONENT = 900  # sums of higher powers of 2 could overflow

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.scoring.join import Hits, Indices, Join, Mask, Values
+from workbench.arrays import Indices, Mask, Values
+from workbench.scoring.join import Hits, Join
 
 
 @dataclass(frozen=True, eq=False)

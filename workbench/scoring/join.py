@@ -9,14 +9,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.arrays import Indices, Mask, Values
 from workbench.errors import NotFoundError, WorkbenchError, quoted, unmatched_ids
 from workbench.rankings import ByTopic, Run
-
-Values = NDArray[np.float64]
-Indices = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 _CUTS_KEPT = 8
 
@@ -140,6 +136,10 @@ class Join:
     def retrieved(self) -> Mask:
         """For each row of the qrels, whether any of the runs has it."""
         return np.bincount(self.hits.row, minlength=self.offsets[-1]) > 0
+
+    def topics_left_out(self) -> list[str]:
+        """Those that some run has and the qrels lack."""
+        return sorted(set().union(*self.other_topics))
 
     def require_shared_topics(self) -> None:
         """Refuse a run that has no topic of the qrels, which means that their ids differ."""

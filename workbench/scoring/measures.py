@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Indices, Values, ratio
 from workbench.scoring import binary, gains  # noqa: F401  (they fill the registry)
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Indices, Values
-from workbench.scoring.registry import DEFINITIONS, At, Definition, Share, ratio
+from workbench.scoring.registry import DEFINITIONS, At, Definition, Share
 
 GEOMETRIC_FLOOR = 0.00001
 

@@ -8,9 +8,10 @@ from typing import TypeVar
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
-from workbench.scoring.evaluation import Evaluation, some
+from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
+from workbench.wording import first_few
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
@@ -58,7 +59,7 @@ def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = No
     within = f" in the top {method.depth}" if method.depth else ""
     denominator = (
         "Recall is relative: it counts only the relevant documents found"
-        f"{within} by {some(sorted(reference.runs))}."
+        f"{within} by {first_few(sorted(reference.runs))}."
     )
     if empty := int((graded.per_topic(graded.counts_for_recall) == 0).sum()):
         denominator += f" It is zero where there are none, as on {empty:,} of the topics."

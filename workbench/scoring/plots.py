@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.arrays import Values
 from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.svg import sheet
 from workbench.scoring.binary import RECALL_LEVELS
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.join import Values
 from workbench.scoring.measures import Measure
 
 _CUTOFFS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10000)

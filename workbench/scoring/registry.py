@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Literal, NamedTuple, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike
-
-from workbench.scoring.join import Values
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
@@ -61,10 +58,3 @@ def measure(
         return formula
 
     return register
-
-
-def ratio(above: ArrayLike, below: ArrayLike) -> Values:
-    """Division in which dividing by zero gives zero."""
-    zeros = np.zeros(np.broadcast_shapes(np.shape(above), np.shape(below)))
-    np.divide(above, below, out=zeros, where=np.not_equal(below, 0))
-    return zeros

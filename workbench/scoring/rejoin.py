@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.arrays import Indices
 from workbench.ids import Ids, ranges
 from workbench.rankings import ByTopic, Qrels, Run
-from workbench.scoring.join import Hits, Indices, Join
+from workbench.scoring.join import Hits, Join
 
 _MOST_CHANGED_TOPICS = 100
 

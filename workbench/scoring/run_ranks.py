@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.scoring.join import Indices, Values
+from workbench.arrays import Indices, Values
 
 
 def ranks_by(scores: Values) -> Indices:

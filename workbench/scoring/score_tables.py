@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.arrays import Values
 from workbench.scoring.evaluation import ESTIMATE, Evaluation
-from workbench.scoring.join import Values
 from workbench.scoring.measures import Measure
 from workbench.tables import Cell, Table
 
@@ -70,9 +70,8 @@ def leaderboard(
         if "at_most" in figures:
             notes.append(f"{measure} at most: its value if every unjudged result were relevant.")
         for name, cells in figures.items():
-            columns[f"{measure} {name}".removesuffix(" value").replace("at_most", "at most")] = (
-                cells
-            )
+            heading = str(measure) if name == "value" else f"{measure} {name.replace('_', ' ')}"
+            columns[heading] = cells
     if intervals:
         notes.append("Low and high bound a 95% interval: the mean, had other topics been drawn.")
     if evaluation.is_estimate:

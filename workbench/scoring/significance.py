@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.scoring.join import Indices, Values
+from workbench.arrays import Indices, Values
 
 TIE = 1e-12  # scores nearer than this differ only by rounding
 _BATCH_CELLS = 1 << 18

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.arrays import Mask
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
-from workbench.scoring.join import Join, Mask
+from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import checked
 from workbench.scoring.trec_names import GROUPS, NEW_IN_10, TREC_MEASURES, printed_measures

@@ -4,7 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis import audit_findings
-from workbench.analysis.audit import LEAST_JUDGED, Audit, Question
+from workbench.analysis.audit import LEAST_JUDGED, Audit, Criteria
 from workbench.analysis.audit_charts import MOST_TEAMS, charts
 from workbench.campaign import audit, estimates, pool
 from workbench.errors import NotFoundError
@@ -57,4 +57,4 @@ def add_next() -> ResponseReturnValue:
 def _asked_for() -> Audit:
     measure = parse_measure(request.args.get("measure") or "AP")
     cutoff = min(max(request.args.get("cutoff", 10, type=int), 1), 10**6)
-    return audit.audit(current_store(), question=Question(measure, cutoff))
+    return audit.audit(current_store(), criteria=Criteria(measure, cutoff))

@@ -41,7 +41,7 @@ class ScoreQuery:
         if len(measures) > _MOST_MEASURES:
             raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")
         choice = _choice()
-        method = scores.with_scale(current_store(), _method(), choice)
+        method = scores.completed(current_store(), _method(), choice)
         evaluation = scores.evaluation(current_store(), choice, method)
         usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
         measures = measures or usual

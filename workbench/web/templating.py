@@ -6,13 +6,13 @@ from typing import Any
 from flask import Flask
 
 from workbench.campaign.people import Role
-from workbench.campaign.reports import counted
 from workbench.errors import StorageError
 from workbench.tables import Cell, cell_text
 from workbench.web.access import signed_in
 from workbench.web.connections import current_store
 from workbench.web.forms import as_options
 from workbench.web.remedies import on_a_page
+from workbench.wording import counted
 
 # For each role: headings, and under each the pages' names and endpoints.
 _NAVIGATION = {

@@ -8,13 +8,13 @@ from flask.typing import ResponseReturnValue
 from workbench.campaign import assignments, people, progress, topics
 from workbench.campaign.people import Role
 from workbench.campaign.progress import TopicProgress
-from workbench.campaign.reports import counted
 from workbench.errors import WorkbenchError
 from workbench.records import Topic
 from workbench.web import forms
 from workbench.web.access import for_coordinators
 from workbench.web.connections import current_store
 from workbench.web.paging import by_number, paginate
+from workbench.wording import counted
 
 blueprint = Blueprint("topics", __name__)
 

@@ -1,0 +1,14 @@
+"""A basis for kept results that rest on the whole campaign."""
+
+from collections.abc import Hashable
+
+from workbench.campaign import qrels, runs
+from workbench.campaign.store import Store
+
+
+def fingerprint(store: Store) -> Hashable:
+    """Changes whenever the runs, the pool, the judgments or the settings do."""
+    revisions = tuple(qrels.revisions(store).items())
+    # An adaptive step that has picked nothing yet raises no topic's revision.
+    steps = tuple(store.column("SELECT id FROM pool_steps WHERE NOT withdrawn ORDER BY id"))
+    return revisions, steps, tuple(runs.listing(store)), store.settings

@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks import synthetic
-from benchmarks.measuring import WORKBENCH, Caller, invite, report, workbench
+from benchmarks.measuring import WORKBENCH, Caller, invite, report, server_process, workbench
 from workbench.campaign import documents, qrels, runs
 from workbench.campaign.store import Store
 
@@ -73,15 +73,9 @@ def _kill_servers(folder: Path, kills: int, chance: random.Random) -> Counter[st
 def _judge_until_killed(
     folder: Path, tokens: list[str], acknowledged: list[Saved], chance: random.Random
 ) -> None:
-    command = [WORKBENCH, "serve", "--port", "0"]
     enough = len(acknowledged) + chance.randint(1, 60)
-    with (
-        subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server,
-        ThreadPoolExecutor(len(tokens)) as threads,
-    ):
+    with server_process(folder) as (server, port), ThreadPoolExecutor(len(tokens)) as threads:
         try:
-            assert server.stderr
-            port = int(server.stderr.readline().rpartition(":")[2].partition("/")[0])
             assessors = [
                 threads.submit(_judge, Caller(port, token), chance.getrandbits(64), acknowledged)
                 for token in tokens

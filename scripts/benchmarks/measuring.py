@@ -73,6 +73,12 @@ def invite(folder: Path, *arguments: str) -> list[str]:
 @contextmanager
 def serving(folder: Path) -> Iterator[int]:
     """Serve the folder's campaign, and give the port."""
+    with server_process(folder) as (_, port):
+        yield port
+
+
+@contextmanager
+def server_process(folder: Path) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
     log = folder / "server.log"
     with log.open("w") as output:
         command = [WORKBENCH, "serve", "--port", "0"]
@@ -82,7 +88,7 @@ def serving(folder: Path) -> Iterator[int]:
             if server.poll() is not None:
                 raise RuntimeError(log.read_text())
             time.sleep(0.05)
-        yield int(found[1])
+        yield server, int(found[1])
     finally:
         server.terminate()
         server.wait()

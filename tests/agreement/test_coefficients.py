@@ -68,7 +68,8 @@ def test_an_undefined_figure_says_why():
     assert coefficients.fleiss_kappa(alike) == coefficients.alpha(alike, "ordinal") == NO_VARIETY
     assert Confusion.of([(1, 1)], SCALE).kappa() == NO_VARIETY
     assert "2 to 3" in coefficients.fleiss_kappa(counts_of((0, 1), (0, 1, 1))).reason
-    assert isinstance(coefficients.alpha_interval(counts_of((0, 1)), "nominal", 0)[0], Undefined)
+    low, _ = coefficients.alpha_interval(counts_of((0, 1)), np.zeros(1, int), "nominal", 0)
+    assert isinstance(low, Undefined)
 
 
 @pytest.mark.parametrize("distance", ["nominal", "ordinal"])
@@ -80,6 +81,19 @@ def test_the_interval_is_that_of_a_plain_bootstrap(distance):
         for _ in range(1000)
     ]
     counts = counts_of(*table.T.tolist())
-    found = coefficients.alpha_interval(counts, distance, seed=0)
+    one_topic = np.zeros(150, int)
+    found = coefficients.alpha_interval(counts, one_topic, distance, seed=0)
     assert found == pytest.approx(np.quantile(alphas, [0.025, 0.975]), abs=0.02)
-    assert found == coefficients.alpha_interval(counts[::-1], distance, seed=0)
+    assert found == coefficients.alpha_interval(counts[::-1], one_topic, distance, seed=0)
+
+
+def test_the_interval_allows_for_topics_that_differ():
+    random = np.random.default_rng(2)
+    first = random.integers(2, size=(30, 40))
+    slips = random.random(first.shape) < random.choice([0.02, 0.45], size=(30, 1))
+    table = np.array([first, first ^ slips])
+    drawn = (table[:, random.integers(30, size=30)].reshape(2, -1) for _ in range(500))
+    alphas = [krippendorff.alpha(one, level_of_measurement="nominal") for one in drawn]
+    counts = counts_of(*table.reshape(2, -1).T.tolist())
+    found = coefficients.alpha_interval(counts, np.arange(30).repeat(40), "nominal", seed=0)
+    assert found == pytest.approx(np.quantile(alphas, [0.025, 0.975]), abs=0.03)

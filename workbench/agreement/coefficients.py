@@ -1,13 +1,15 @@
 """Agreement among any number of assessors. `counts` is by pair and grade, as in GradeMatrix."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Indices, Values
+from workbench.arrays import Indices, Values, tally
 
 RESAMPLES = 1000
+_ENDS = (0.025, 0.975)
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -60,22 +62,49 @@ def alpha(counts: Indices, distance: Distance) -> Figure:
     return float(found[0]) if len(found) else NO_VARIETY
 
 
-def alpha_interval(counts: Indices, distance: Distance, seed: int) -> tuple[Figure, Figure]:
-    """The middle 95% of alpha when the pairs are drawn again with replacement."""
-    counts, whole = shared(counts), alpha(counts, distance)
+def alpha_interval(
+    counts: Indices, topics: Indices, distance: Distance, seed: int
+) -> tuple[Figure, Figure]:
+    """The middle 95% of alpha when the pairs, or whole topics, are drawn again with replacement.
+
+    `topics` numbers each pair's topic. A topic's pairs agree or differ together, so drawing pairs
+    alone is too sure; with few topics, so is drawing topics. Each end is the outer of the two.
+    """
+    whole, is_shared = alpha(counts, distance), counts.sum(axis=1) > 1
     if isinstance(whole, Undefined):
         return whole, whole
     # Pairs with the same counts are interchangeable, and there are few kinds of them.
-    kinds, pairs = np.unique(counts, axis=0, return_counts=True)
+    kinds, kind = _distinct_rows(counts[is_shared])
     if len(kinds) == 1:
         no_spread = Undefined("there is no interval where every pair has the same set of grades")
         return no_spread, no_spread
+    topic = np.unique(topics[is_shared], return_inverse=True)[1]
+    makeups, makeup = _distinct_rows(tally(topic, kind, (topic.max() + 1, len(kinds))))
     random = np.random.default_rng(seed % 2**64)
-    batches = np.array_split(np.arange(RESAMPLES), 1 + RESAMPLES * len(kinds) // _CELLS_AT_ONCE)
-    drawn = (random.multinomial(len(counts), pairs / len(counts), len(one)) for one in batches)
-    alphas = np.concatenate([_alphas(kinds, times.astype(float), distance) for times in drawn])
-    low, high = np.quantile(alphas, [0.025, 0.975])
-    return float(low), float(high)
+    by_pair = _redrawn(kind, random, len(kinds))
+    by_topic = (times @ makeups for times in _redrawn(makeup, random, max(makeups.shape)))
+    ends = [
+        np.quantile(np.concatenate([_alphas(kinds, one, distance) for one in drawn]), _ENDS)
+        for drawn in (by_pair, by_topic)
+    ]
+    return float(np.min(ends)), float(np.max(ends))
+
+
+def _distinct_rows(table: Indices) -> tuple[Indices, Indices]:
+    """They are in ascending order. Also gives each row's index among them."""
+    # Several times quicker than np.unique(axis=0).
+    order = np.lexsort(table.T[::-1])
+    is_first = np.append(True, np.diff(table[order], axis=0).any(axis=1))
+    index = np.empty_like(order)
+    index[order] = np.cumsum(is_first) - 1
+    return table[order[is_first]], index
+
+
+def _redrawn(kind: Indices, random: np.random.Generator, width: int) -> Iterator[Values]:
+    """For each resample of these things, how many of each kind it has. They come in batches."""
+    shares = np.bincount(kind) / len(kind)
+    for batch in np.array_split(np.arange(RESAMPLES), 1 + RESAMPLES * width // _CELLS_AT_ONCE):
+        yield random.multinomial(len(kind), shares, len(batch)).astype(float)
 
 
 def _alphas(counts: Indices, times: Values, distance: Distance) -> Values:

@@ -58,11 +58,14 @@ class Work(NamedTuple):
     known: list[tuple[int, int]]  # their grade, and the known one
 
 
-def overall(matrix: GradeMatrix, relevant_from: int, seed: int) -> Row:
+def overall(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int], seed: int) -> Row:
+    """`sizes` is as for `by_topic`."""
+    topics = np.repeat(np.arange(len(sizes)), np.fromiter(sizes.values(), np.int64))
+
     def figures(counts: Indices, **alphas: Distance) -> Row:
         found: Row = {"raw_agreement": coefficients.raw_agreement(counts)}
         for name, distance in alphas.items():
-            low, high = coefficients.alpha_interval(counts, distance, seed)
+            low, high = coefficients.alpha_interval(counts, topics, distance, seed)
             found[name] = coefficients.alpha(counts, distance)
             found |= {f"{name}_low": low, f"{name}_high": high}
         return found | {"fleiss_kappa": coefficients.fleiss_kappa(counts)}
@@ -97,7 +100,8 @@ def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) 
     topics = list(zip(sizes, graded, binary, strict=False))
     rows = [row(*topic) for topic in topics if len(coefficients.shared(topic[1]))]
     note = f"Topics with no shared pair are left out: {len(topics) - len(rows):,}."
-    return Figures([*row("", graded[-1], binary[-1])], rows, [note] * (len(rows) < len(topics)))
+    notes = [note] if len(rows) < len(topics) else []
+    return Figures([*row("", graded[-1], binary[-1])], rows, notes)
 
 
 def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work]) -> Figures:

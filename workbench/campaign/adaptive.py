@@ -4,7 +4,7 @@ import json
 
 from workbench.campaign import planning, runs
 from workbench.campaign.store import Store
-from workbench.pooling.plan import first_choices
+from workbench.pooling.per_team import first_choices
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 

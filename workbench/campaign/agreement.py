@@ -32,7 +32,7 @@ class Agreement:
 
     @cached_property
     def overall(self) -> Row:
-        return figures.overall(self._matrix, self._scale.relevant_from, self._seed)
+        return figures.overall(self._matrix, self._scale.relevant_from, self._sizes, self._seed)
 
     def by(self, subject: str) -> Figures:
         """`subject` is one of SUBJECTS."""
@@ -41,8 +41,7 @@ class Agreement:
 
     @cached_property
     def by_topic(self) -> Figures:
-        sizes = {topic.id: len(topic.grades) for topic in self._topics}
-        return figures.by_topic(self._matrix, self._scale.relevant_from, sizes)
+        return figures.by_topic(self._matrix, self._scale.relevant_from, self._sizes)
 
     @cached_property
     def by_assessor(self) -> Figures:
@@ -88,6 +87,10 @@ class Agreement:
                 if first in grades and other is not None:
                     both.append((grades[first], other))
         return Confusion.of(both, self._scale.values)
+
+    @property
+    def _sizes(self) -> dict[str, int]:
+        return {topic.id: len(topic.grades) for topic in self._topics}
 
     @cached_property
     def _matrix(self) -> GradeMatrix:

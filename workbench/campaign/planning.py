@@ -9,7 +9,8 @@ from workbench.campaign.kept import kept_for
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
-from workbench.pooling.plan import Judged, Pace, Plan, Question, first_choices, make_plan
+from workbench.pooling.per_team import first_choices
+from workbench.pooling.plan import Judged, Pace, Plan, Question, make_plan
 from workbench.records import Purpose
 
 _FEWEST_TIMED = 20

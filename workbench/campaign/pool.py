@@ -59,7 +59,7 @@ class Extension(NamedTuple):
     def __str__(self) -> str:
         source = "" if self.results_in is None else f"{counted(self.results_in, 'result')} in, "
         outcome = "would have" if self.step_id is None else "now has"
-        later = f", and {self.to_come:,} more to be chosen as grades arrive" * bool(self.to_come)
+        later = f", and {self.to_come:,} more to be chosen as grades arrive" if self.to_come else ""
         return (
             f"{source}{counted(self.pairs_out, 'pair')} out, {self.pairs_new:,} of them new. "
             f"The pool {outcome} {counted(self.pool_size, 'pair')}{later}."
@@ -189,7 +189,7 @@ def steps(store: Store) -> Table:
                 row["results_in"],
                 int(row["chosen"]),
                 int(row["to_come"]),
-                "withdrawn" * row["withdrawn"],
+                "withdrawn" if row["withdrawn"] else "",
             ]
             for row in rows
         ],

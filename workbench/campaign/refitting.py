@@ -11,7 +11,7 @@ from pathlib import Path
 
 from workbench.campaign import adaptive, budgets, pool, runs, topics
 from workbench.campaign.store import Store
-from workbench.pooling.plan import first_choices
+from workbench.pooling.per_team import first_choices
 from workbench.pooling.strategy import Strategy
 from workbench.wording import counted
 

@@ -158,7 +158,7 @@ def as_table(releases: Iterable[Release]) -> Table:
             [
                 *(one.name, one.made, one.resolved_by, one.scale.relevant_from),
                 *(one.topics, one.pairs, one.relevant, len(one.kept_unfinished), len(one.left_out)),
-                *("published" * one.published, one.checksum),
+                *("published" if one.published else "", one.checksum),
             ]
             for one in releases
         ],

@@ -37,7 +37,7 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
         _JUDGMENTS, {"topic": topic_id, "document": doc_id, "original": original, **moment}
     )
     how = _how(release, [row for row in rows if row["id"] in sources], topic["owner"])
-    carried = f", carried from the identical document {original}" * (original != doc_id)
+    carried = "" if original == doc_id else f", carried from the identical document {original}"
     explanation = f"Grade {grade} ({release.scale.label(grade)}) is {how}{carried}."
     columns = ["document", "assessor", "grade", "part", "purpose", "round", "time", "note"]
     listed = [

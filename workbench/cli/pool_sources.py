@@ -54,7 +54,7 @@ class Sources(NamedTuple):
         if not self.teams_file:
             return [top for _, top in read]
         from workbench.formats.teams import read_teams
-        from workbench.pooling.plan import first_choices
+        from workbench.pooling.per_team import first_choices
 
         teams = read_teams(self.teams_file, self.options)
         submitted = [

@@ -1,9 +1,8 @@
 """What a depth pool would cost, before anything is committed."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -155,26 +154,3 @@ def _counts_by_depth(
         pairs += np.bincount(topic.best_rank, minlength=size)
         done += np.bincount(topic.best_rank[numbers], minlength=size)
     return pairs.cumsum(), done.cumsum()
-
-
-class Submission(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def team(self) -> str: ...
-    @property
-    def priority(self) -> int | None: ...
-
-
-S = TypeVar("S", bound=Submission)
-
-
-def first_choices(submissions: Sequence[S], per_team: int | None) -> list[S]:
-    """At most so many runs of each team: by priority, and then those with none by name."""
-    taken: Counter[str] = Counter()
-    chosen = []
-    for one in sorted(submissions, key=lambda one: (one.priority is None, one.priority, one.name)):
-        taken[one.team] += 1
-        if per_team is None or taken[one.team] <= per_team:
-            chosen.append(one)
-    return chosen

@@ -84,7 +84,7 @@ class ByTopic:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Run(ByTopic):
-    """One system's results: by score descending, ties by document id descending in bytes."""
+    """One system's results: the highest score first, and among equals the last id in bytes."""
 
     name: str
     scores: NDArray[np.float64]

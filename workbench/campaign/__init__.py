@@ -1,1 +1,1 @@
-"""The use cases, one module a subject. The only place with SQL."""
+"""What can be done with a campaign file. No other package runs SQL on it."""

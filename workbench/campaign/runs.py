@@ -24,7 +24,7 @@ class StoredRun(NamedTuple):
     name: str
     tag: str | None
     file: str
-    team: str  # a run with no team is its own team
+    team: str  # the run's own name, if none was given
     priority: int | None  # 1 is the team's first choice
     withdrawn: bool
     digest: str

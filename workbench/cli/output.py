@@ -1,4 +1,4 @@
-"""Data goes to standard output; progress and remarks go to standard error."""
+"""What commands print. Only results use standard output, so that they can be piped."""
 
 import sys
 import threading

@@ -50,7 +50,7 @@ def start(
     no_browser: bool,
     options: ReadOptions,
 ) -> None:
-    """For someone working alone: init, add, pool and serve, opening on the first document.
+    """Judge on your own: init, add, pool and serve, opening on the first document.
 
     Run it again to go on where you stopped.
     """

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Values
 from workbench.pooling.candidates import TopicCandidates
-from workbench.pooling.regression import Floats
 
 
 def expected_ap(
-    topic: TopicCandidates, chances: Floats, numbers: NDArray[np.intp]
-) -> tuple[Floats, Floats]:
+    topic: TopicCandidates, chances: Values, numbers: NDArray[np.intp]
+) -> tuple[Values, Values]:
     """Each run's AP, and its change (candidates by runs) if one of `numbers` proves relevant.
 
     Both are exact where the chances are 0 or 1 and those of `numbers` are 0.

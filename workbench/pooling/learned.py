@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Values
 from workbench.pooling.expected_ap import expected_ap
-from workbench.pooling.regression import Floats
 from workbench.pooling.relevance import RelevanceModel
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
@@ -26,14 +26,14 @@ class Outlook(NamedTuple):
     """A topic's AP now and with everything judged, and how its shortlist would change each."""
 
     shortlist: NDArray[np.intp]
-    chances: Floats
-    ap_now: Floats
-    change_now: Floats
-    ap_final: Floats
-    change_final: Floats
+    chances: Values
+    ap_now: Values
+    change_now: Values
+    ap_final: Values
+    change_final: Values
 
     @classmethod
-    def of(cls, state: TopicState, chances: Floats, count: int) -> "Outlook":
+    def of(cls, state: TopicState, chances: Values, count: int) -> "Outlook":
         topic = state.candidates
         promise = chances * topic.best_rank**-0.25  # AP hardly notices a document far down
         shortlist = state.best(promise, max(SHORTLIST, 2 * count))
@@ -41,7 +41,7 @@ class Outlook(NamedTuple):
         now = expected_ap(topic, chances * state.pooled, shortlist)
         return cls(shortlist, chances[shortlist], *now, *expected_ap(topic, chances, shortlist))
 
-    def covariance(self) -> Floats:
+    def covariance(self) -> Values:
         """Of the runs' final AP, as far as it hangs on the shortlist."""
         spread = self.change_final * np.sqrt(self.chances * (1 - self.chances))[:, None]
         return np.asarray(spread.T @ spread)
@@ -102,7 +102,7 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
     return picks
 
 
-def _close_pairs(scores: Floats, covariance: Floats) -> Floats:
+def _close_pairs(scores: Values, covariance: Values) -> Values:
     """The matrix M for which x·M·y sums (xi − xj)(yi − yj) over pairs of runs, by closeness."""
     own = np.diag(covariance)
     variance = own[:, None] + own - 2 * covariance

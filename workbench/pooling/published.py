@@ -24,7 +24,7 @@ class TopicByTopic(Strategy):
 
 class Depth(TopicByTopic):
     name = "depth"
-    description = "By best rank in any run, then by how many runs return the document."
+    description = "Highest in some run first; among equals, the document that more runs return."
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
         # Ties keep the order of the candidates, which is this strategy's own.

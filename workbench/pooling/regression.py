@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from workbench.arrays import Values
 
 # A fixed number, from a fixed start, makes the fit a function of the examples alone.
 NEWTON_STEPS = 4
@@ -16,18 +15,18 @@ _LEAST_CURVATURE = 0.005
 class Examples(NamedTuple):
     """One topic's judged documents, a row each."""
 
-    shared: Floats  # features whose weights all topics share
-    own: Floats  # features whose weights are this topic's
-    offset: Floats  # the log-odds when every weight is 0
-    target: Floats  # from 0 to 1
-    importance: Floats
+    shared: Values  # features whose weights all topics share
+    own: Values  # features whose weights are this topic's
+    offset: Values  # the log-odds when every weight is 0
+    target: Values  # from 0 to 1
+    importance: Values
 
 
-def logistic(log_odds: Floats) -> Floats:
+def logistic(log_odds: Values) -> Values:
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
-def fit(topics: Sequence[Examples]) -> tuple[Floats, list[Floats]]:
+def fit(topics: Sequence[Examples]) -> tuple[Values, list[Values]]:
     """The shared weights and each topic's own, with a standard normal prior on every weight.
 
     Each step is a weighted least-squares fit. A topic's own weights are eliminated from it one
@@ -60,7 +59,7 @@ def fit(topics: Sequence[Examples]) -> tuple[Floats, list[Floats]]:
     return np.asarray(shared), own_weights
 
 
-def _narrowed(features: Floats) -> Floats:
+def _narrowed(features: Values) -> Values:
     """Features with the same inner products, and so the same fit, in no more columns than rows."""
     rows, columns = features.shape
     return np.asarray(np.linalg.qr(features.T, mode="r")).T if rows < columns else features

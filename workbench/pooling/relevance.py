@@ -7,8 +7,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Values
 from workbench.pooling.candidates import Candidates, TopicCandidates
-from workbench.pooling.regression import Examples, Floats, fit, logistic
+from workbench.pooling.regression import Examples, fit, logistic
 from workbench.pooling.strategy import TopicState
 
 # Standard deviations of the weights before any grade is seen. docs/strategies.md has the method.
@@ -24,7 +25,7 @@ class TopicFeatures:
     """A run's vote for a document falls with the logarithm of its rank. Traits sum the votes up."""
 
     def __init__(self, topic: TopicCandidates, depth: int, topics_with: Mapping[str, int]) -> None:
-        def vote(rank: NDArray[np.int32]) -> Floats:
+        def vote(rank: NDArray[np.int32]) -> Values:
             return np.asarray(1 - np.log(rank) / np.log(5 * depth))
 
         self.topic = topic
@@ -56,7 +57,7 @@ class TopicFeatures:
             importance=1 + GRADE_EFFECT * np.clip(grade - 1, 0, 2),
         )
 
-    def log_odds(self, shared: Floats, own: Floats | None) -> Floats:
+    def log_odds(self, shared: Values, own: Values | None) -> Values:
         """Of every candidate, without writing out a table of candidates by runs."""
         traits, own_traits = self.traits.shape[1], len(OWN_TRAIT_SPREADS)
         odds = self.offset + self.traits @ shared[:traits]
@@ -66,7 +67,7 @@ class TopicFeatures:
             odds += self._vote(own[own_traits:] * OWN_RUN_SPREAD) / self.length
         return np.asarray(odds)
 
-    def _vote(self, run_weights: Floats) -> Floats:
+    def _vote(self, run_weights: Values) -> Values:
         return self.topic.sum_by_candidate(self.votes * run_weights[self.topic.run])
 
 
@@ -79,7 +80,7 @@ class RelevanceModel:
             for name, topic in candidates.topics.items()
         }
 
-    def chances(self, states: Mapping[str, TopicState]) -> dict[str, Floats]:
+    def chances(self, states: Mapping[str, TopicState]) -> dict[str, Values]:
         """For each candidate of these topics: 0 or 1 if it is judged, else its chance."""
         examples = {
             topic: self.features[topic].examples(state, self.relevant_from)

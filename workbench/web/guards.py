@@ -39,7 +39,7 @@ def _refuse_other_hosts() -> None:
 
 
 def _refuse_cross_site() -> None:
-    """Go by what the browser says of the request, so no token expires under an idle assessor."""
+    """Go by the browser's own headers: a form token could lapse while a page stands open."""
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return
     if site := request.headers.get("Sec-Fetch-Site"):

@@ -62,15 +62,23 @@ def test_topics_are_flagged(audit, relevant, flag):
     assert audit({"p": "abcdefghi"}, relevant, "abcdefghi", "--show topics")[0]["flag"] == flag
 
 
-def test_sound_qrels_pass_and_each_fault_changes_the_verdict(audit):
+def test_sound_qrels_pass_and_each_fault_changes_the_verdict(audit, write):
     runs = {"p": "abcdefghi", "q": "dabcefghi", "r": "deabcfghi"}
-    assert set(levels(audit(runs, "abc", "abcdefghi")).values()) == {"good"}
+    write("teams.tsv", "run\tteam\np\tus\nq\tyou\nr\tthem\n")
+    assert set(levels(audit(runs, "abc", "abcdefghi", "--teams teams.tsv")).values()) == {"good"}
 
     thin = levels(audit(runs | {"s": "ihgfedcxyabz"}, "abc", "abcdefghi"))
     assert (thin["runs"], thin["verdict"]) == ("warning", "warning")
 
     unfair = levels(audit(runs | {"s": "wxyzabc"}, "abcwxyz", "abcdefghijklmnopqrstuwxyz"))
     assert (unfair["fairness"], unfair["verdict"]) == ("problem", "problem")
+
+
+def test_with_no_teams_given_the_qrels_are_not_called_fair(audit, write):
+    given = ({"p": "axyz", "q": "aywx", "r": "xwzb", "s": "wzxb"}, "ab", "abwxyz")
+    write("teams.tsv", "run\tteam\np\tus\nq\tus\nr\tthem\ns\tthem\n")
+    assert levels(audit(*given, "--teams teams.tsv"))["fairness"] == "problem"
+    assert levels(audit(*given))["fairness"] == "warning"
 
 
 def test_qrels_that_judge_none_of_the_results_are_refused(cli, write):

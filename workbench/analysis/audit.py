@@ -41,6 +41,7 @@ class Audit:
     other_topics: list[str]  # which runs have and the qrels lack
     judged: dict[str, float]  # each run's Judged@k over the topics that it answers
     suggestions: list[Suggestion]
+    has_teams: bool  # whether any run's team was stated
     unfinished: int = 0  # pairs of a campaign's pool that are still to be judged
     remarks: tuple[str, ...] = ()
 
@@ -62,6 +63,7 @@ class Audit:
         depth = criteria.depth or pool_depth(graded, finds)
         shares = Measure("Judged", criteria.cutoff).values(graded).sum(axis=1)
         answered = (join.lengths > 0).sum(axis=1)
+        has_teams = any(teams[run] != run for run in join.runs)
         return cls(
             criteria=criteria,
             depth=depth,
@@ -70,7 +72,8 @@ class Audit:
             other_topics=join.topics_left_out(),
             judged=dict(zip(join.runs, ratio(shares, answered).round(12).tolist(), strict=True)),
             suggestions=suggestions,
-            remarks=(_NO_TEAMS,) if len(finds.teams) == len(join.runs) > 1 else (),
+            has_teams=has_teams,
+            remarks=() if has_teams or len(join.runs) < 2 else (_NO_TEAMS,),
         )
 
     @cached_property

@@ -85,6 +85,8 @@ def _fairness(audit: Audit) -> Finding:
         run.score for run in runs
     ):
         level, answer = Level.WARNING, "Mostly, but a new system may be underrated."
+    elif not audit.has_teams:
+        level, answer = Level.WARNING, "Only if no two runs share a team, so give the teams."
     answer += " Without the relevant documents that only its own team found, "
     if team.worst.drop > 0:
         run = team.worst

@@ -53,9 +53,9 @@ compare('model-labels.txt', 'runs', baseline='{run}')
 Campaign.open('campaign.db').evaluate()
 """
 _PAGES = """
-/ /upload /runs /pool /people /settings /topics /topic?topic={topic} /judge /my-judgments
+/ /upload /runs /pool /people /settings /topics /topic?topic_id={topic} /judge /my-judgments
 /disputes /adjudicate /agreement /agreement/ranks /leaderboard /leaderboard/run?run={run}
-/leaderboard/ranking?run={run}&topic={topic} /curves /compare /estimates /audit /releases
+/leaderboard/ranking?run={run}&topic_id={topic} /curves /compare /estimates /audit /releases
 /releases/release?release=first /api/next /api/progress /api/scores /api/qrels /api/disputes
 """
 

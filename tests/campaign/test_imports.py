@@ -121,6 +121,25 @@ def test_files_that_contradict_one_assessor_are_refused(cli, write, figures):
     assert "one at a time" in cli("add judgments", *files, fails=True).stderr
 
 
+def test_a_file_counts_in_the_round_under_way_unless_it_is_an_old_one(pooled, cli, write, exported):
+    pooled(topics=1, documents=2)
+    cli("add judgments", write("ann", "t1 0 t1-d1 0\nt1 0 t1-d2 0\n"))
+    cli("topics --judge-again t1")
+    assert "Added 0" in cli("add judgments ann").stderr
+    write("ann", "t1 0 t1-d1 1\nt1 0 t1-d2 0\n")
+    assert ["Added 2" in cli("add judgments ann").stderr for _ in range(2)] == [True, False]
+    assert list(exported().values()) == [1, 0]
+    assert "judgments to go\t0" in cli("status --format tsv").stdout
+
+
+def test_topics_added_after_histories_keep_them(cli, write, figures):
+    cli("add histories", write("chosen.csv", "user,item,date\nu1,tent,May\nu1,pan,\n"))
+    for text, option in (("Camps", ""), ("Cooks", "--replace")):
+        cli(f"add topics {option}", write("users.tsv", f"u1\t{text}\n"))
+        (topic,) = json.loads(cli("export topics --format json").stdout)
+        assert (topic["title"], topic["history"]) == (text, "tent · May\npan")
+
+
 def test_a_model_cannot_take_a_persons_name(cli, write, figures, exported):
     cli("add judgments", write("ann", "7 0 a 1\n"))
     cli("add judgments --model --assessor ann", write("m", "7 0 a 0\n"), fails=True)

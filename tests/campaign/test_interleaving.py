@@ -57,6 +57,7 @@ class World:
         self.last = defaultdict(dict)  # name: {pair: (round, purpose)}
         self.desks = defaultdict(dict)  # name: {pair: purpose}, perhaps out of date
         self.sent = []
+        self.first_imported = {}  # (pair, grade): round; repeating it in a later round is no news
 
     def person(self, name):
         return people.named(self.store, name)
@@ -178,7 +179,9 @@ class World:
         pair, grade = self.any_pair(), self.chance.randrange(4)
         Path("nist.txt").write_text(f"{pair[0]} 0 {pair[1]} {grade}\n")
         judgment_import.add(self.store, ["nist.txt"])
-        self.note("nist", pair, grade, 1, "grade")
+        present = self.rounds[pair[0]]
+        if self.first_imported.setdefault((pair, grade), present) == present:
+            self.note("nist", pair, grade, present, "grade")
 
     def import_known(self, _):
         Path("known.txt").write_text("{} 0 {} 1\n".format(*self.any_pair()))

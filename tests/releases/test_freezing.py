@@ -152,3 +152,12 @@ def test_a_carried_grade_is_traced_to_its_original(pooled, cli, write, judge):
     assert "given by ann, carried from the identical document t1-d1" in traced.stderr
     parts = [(row["document"], row["part"]) for row in json.loads(traced.stdout)]
     assert parts == [("t1-d1", "counted"), ("t1-d2", "after the release")]
+
+
+def test_publishing_closes_submissions(pooled, client, cli):
+    pooled()
+    client("ann").judge_all()
+    cli("release final")
+    assert "submissions\topen" in cli("settings --format tsv").stdout
+    cli("release final --publish")
+    assert "submissions\tclosed" in cli("settings --format tsv").stdout

@@ -49,7 +49,7 @@ def add(
     for name in {*names, *(entry.judgment.assessor for entry in entries)}:
         people.check_name(name)
     new = history_import.not_yet_held(store, histories) if entries else []
-    new += _not_yet_held(store, given)
+    new += _not_yet_held(store, _in_present_rounds(store, given))
     now, remarks = time.time(), []
     with importing(store) as this:
         for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
@@ -119,6 +119,24 @@ def _read(
     # The latest export has the last word, whatever the files are called.
     histories.sort(key=lambda entries: max((e.judgment.made_at or 0 for e in entries), default=0))
     return judgments, histories
+
+
+def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
+    """Of a topic that is being judged again, grades count in the new round.
+
+    An assessor's are left out if they only repeat an earlier round, as an old file does.
+    """
+    rounds = {row[0]: row[1] for row in store.rows("SELECT id, round FROM topics WHERE round > 1")}
+    if not rounds:
+        return given
+    earlier = (history(store, "topic_id = ? AND round < ?", present) for present in rounds.items())
+    held = {one[:4] for of_topic in earlier for one in of_topic}
+    afresh = {(one.topic_id, one.assessor) for one in given if one[:4] not in held}
+    return [
+        one._replace(round=rounds[one.topic_id]) if one.topic_id in rounds else one
+        for one in given
+        if (one.topic_id, one.assessor) in afresh
+    ]
 
 
 def _not_yet_held(store: Store, given: list[Judgment]) -> list[Judgment]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from workbench.campaign import configure
 from workbench.campaign.kept import kept_for
 from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError
@@ -97,11 +98,13 @@ def published_named(store: Store, name: str | None) -> Release:
 
 
 def set_published(store: Store, name: str, is_published: bool) -> None:
+    """Publishing closes submissions, since a team could then tune a run to the qrels."""
     with store.transaction():
         named(store, name)
         store.execute("DELETE FROM publications WHERE release = ?", (name,))
         if is_published:
             store.insert("publications", release=name)
+            configure.change(store, submissions_open=False)
 
 
 def grades(store: Store, name: str) -> dict[str, dict[str, int]]:

@@ -12,6 +12,8 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.records import Topic
 from workbench.tables import Table
 
+HISTORY = "history"  # the field that lists what a recommender's user chose before
+
 
 def add(
     store: Store,
@@ -26,11 +28,12 @@ def add(
     with store.transaction():
         held = {topic.id: topic for topic in with_text(store)}
         given: dict[str, Topic] = {}
-        for path, topic in read:
+        for path, as_read in read:
+            topic = _keeping_history(as_read, held.get(as_read.id))
             if given.setdefault(topic.id, topic) != topic:
                 what = f"topic {topic.id!r} has another text in another of these files"
                 raise InputError.at(path, None, what, "import only one of them")
-            if not replace and held.get(topic.id, topic) != topic:
+            if not replace and held.get(topic.id, topic) not in (topic, _only_history(topic)):
                 what = f"topic {topic.id!r} is in the campaign with another text"
                 raise InputError.at(path, None, what, "use --replace to take the new text")
         changed = [topic for topic in given.values() if held.get(topic.id) != topic]
@@ -85,6 +88,18 @@ def as_table(store: Store) -> Table:
         texts = (value if isinstance(value, str) else "\n".join(value) for value in values)
         rows.append([topic.id, topic.title, *texts])
     return Table(["id", "title", *names], rows)
+
+
+def _keeping_history(topic: Topic, held: Topic | None) -> Topic:
+    """Histories come in files of their own, so a text that has none leaves them alone."""
+    if held is None or HISTORY not in held.fields or HISTORY in topic.fields:
+        return topic
+    return topic._replace(fields={**topic.fields, HISTORY: held.fields[HISTORY]})
+
+
+def _only_history(topic: Topic) -> Topic:
+    """As a user stands whose history came before any text."""
+    return Topic(topic.id, topic.id, {HISTORY: topic.fields.get(HISTORY, "")})
 
 
 def _topic(row: Row) -> Topic:

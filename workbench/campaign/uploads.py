@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.campaign import documents, histories, judgment_import, pool, run_import, topics
+from workbench.campaign import documents, judgment_import, pool, run_import, topics, user_histories
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.staging import Upload
 from workbench.campaign.store import Store
@@ -63,7 +63,7 @@ def _topics(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> li
 
 
 def _histories(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
-    return histories.add(store, upload.files, choices.options).lines()
+    return user_histories.add(store, upload.files, choices.options).lines()
 
 
 def _documents(

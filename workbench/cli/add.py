@@ -110,6 +110,19 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
 @paths_argument
 @read_options()
 @db_option
+def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
+    """Import what a recommender's users chose before: a table of user and item."""
+    from workbench.campaign import user_histories
+
+    with progress("Adding histories"):
+        added = user_histories.add(open_campaign(), paths, options)
+    remark(*added.lines())
+
+
+@add.command()
+@paths_argument
+@read_options()
+@db_option
 def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
     from workbench.campaign import pool

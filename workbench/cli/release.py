@@ -64,6 +64,8 @@ def release(
     elif publish is not None:
         releases.set_published(store, name, publish)
         remark(f"Teams can {'now' if publish else 'no longer'} download {name} and their packs.")
+        if publish:
+            remark("Submissions are closed.")
     elif show:
         _describe(releases.named(store, name), output_format)
     elif diff is not None:

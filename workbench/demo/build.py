@@ -4,6 +4,7 @@ from itertools import count
 from pathlib import Path
 
 from workbench.campaign import (
+    configure,
     documents,
     freezing,
     judgment_import,
@@ -46,6 +47,7 @@ def build_demo(folder: Path) -> Path:
         _release(store, "pool-only")
         _judge_a_sample(store, folder)
         _release(store, "with-sample")
+        configure.change(store, submissions_open=True)  # so that the team's page can be tried
         return store.path
 
 

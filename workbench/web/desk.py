@@ -55,7 +55,7 @@ def picture() -> ResponseReturnValue:
 
 
 def _passes_filters(judgment: Judgment) -> bool:
-    topic_id, grade, words = (request.args.get(name, "") for name in ("topic", "grade", "find"))
+    topic_id, grade, words = (request.args.get(name, "") for name in ("topic_id", "grade", "find"))
     written = "\n".join((judgment.doc_id, judgment.note, judgment.evidence, judgment.cannot_judge))
     return (
         topic_id in ("", judgment.topic_id)

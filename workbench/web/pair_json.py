@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from flask import url_for
 
-from workbench.campaign import documents, histories, pictures, topics
+from workbench.campaign import documents, pictures, topics, user_histories
 from workbench.campaign.configure import is_web_link
 from workbench.campaign.settings import Settings
 from workbench.campaign.store import Store
@@ -13,7 +13,7 @@ from workbench.campaign.store import Store
 
 def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
     topic = topics.get(store, topic_id)
-    return {"title": topic.title, "fields": histories.with_titles(store, topic.fields)}
+    return {"title": topic.title, "fields": user_histories.with_titles(store, topic.fields)}
 
 
 def document_json(store: Store, settings: Settings, doc_id: str) -> dict[str, Any]:

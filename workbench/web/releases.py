@@ -96,6 +96,8 @@ def publish() -> ResponseReturnValue:
     name, is_published = request.form.get("release", ""), request.form.get("published") != "0"
     releases.set_published(current_store(), name, is_published)
     flash(f"Teams can {'now' if is_published else 'no longer'} download {name} and their packs.")
+    if is_published:
+        flash("Submissions are closed. For another round, open them on the Runs page.")
     return redirect(url_for(".one", release=name), 303)
 
 

@@ -1,0 +1,45 @@
+"""What a recommender's users chose before, kept as a list in each user's topic."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.campaign import documents, pairs, topics
+from workbench.campaign.reports import Added
+from workbench.campaign.store import Store
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.source import expand
+from workbench.formats.user_histories import read_user_histories
+from workbench.records import Fields, Topic
+
+_BETWEEN = " · "  # an entry is an item's id, then the rest of its row
+
+
+def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Added:
+    """Each user in the files gets this history in place of any other, and keeps their text."""
+    entries = defaultdict(list)
+    for path in expand(paths):
+        for user, item, details in read_user_histories(path, options):
+            entries[user].append(_BETWEEN.join([item, *details]))
+    with store.transaction():
+        held = {topic.id: topic for topic in topics.with_text(store)}
+        changed = []
+        for user, history in entries.items():
+            topic = held.get(user, Topic(user, user))
+            if topic.fields.get(topics.HISTORY) != history:
+                changed.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
+        topics.write(store, changed)
+    pairs.catch_up(store)
+    return Added(
+        "user", len(changed), len(entries) - len(changed), remarks=topics.id_remarks(store)
+    )
+
+
+def with_titles(store: Store, fields: Fields) -> Fields:
+    """A topic's fields as an assessor reads them: its history names each item by its title."""
+    history = fields.get(topics.HISTORY, "")
+    if isinstance(history, str):
+        return fields
+    parts = (entry.partition(_BETWEEN) for entry in history)
+    titled = [(documents.get(store, id).title or id) + "".join(rest) for id, *rest in parts]
+    return {**fields, topics.HISTORY: titled}

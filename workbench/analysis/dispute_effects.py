@@ -16,9 +16,9 @@ from workbench.ids import ranges
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Hits, Join
 from workbench.scoring.measures import Measure
+from workbench.scoring.significance import TIE
 
 _CELLS_AT_ONCE = 500_000
-_TIE = 1e-12
 
 
 class Effect(NamedTuple):
@@ -72,7 +72,7 @@ def effects(
         before = values[:, topic]
         moved = _moved(measure, means, before, before + change, width)
         shifts = np.ptp(moved, axis=2).max(axis=1)
-        near = np.flatnonzero(abs(gaps) <= shifts.max(initial=0) + _TIE)
+        near = np.flatnonzero(abs(gaps) <= shifts.max(initial=0) + TIE)
         after = gaps[near] + moved[..., first[near]] - moved[..., second[near]]
         swaps = (_order(after) != _order(gaps[near])).sum(axis=2).max(axis=1)
         found += map(Effect, swaps.tolist(), shifts.round(12).tolist())
@@ -88,7 +88,7 @@ def _moved(measure: Measure, means: Values, before: Values, after: Values, topic
 
 
 def _order(gaps: Values) -> Indices:
-    return np.asarray((gaps > _TIE).astype(np.int8) - (gaps < -_TIE))
+    return np.asarray((gaps > TIE).astype(np.int8) - (gaps < -TIE))
 
 
 def _repeated(join: Join, topic: int, times: int) -> Join:

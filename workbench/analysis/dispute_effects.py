@@ -104,5 +104,5 @@ def _repeated(join: Join, topic: int, times: int) -> Join:
         topics=(join.topics[topic],) * times,
         offsets=np.arange(times + 1) * (end - first),
         lengths=np.repeat(join.lengths[:, [topic]], times, axis=1),
-        hits=Hits((len(join.runs), times), ranking, hits.rank[taken], rows),
+        hits=Hits(counts.reshape(-1, times), hits.rank[taken], rows),
     )

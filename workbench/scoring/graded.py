@@ -78,5 +78,5 @@ class Graded:
         rows = np.flatnonzero(gains > 0)
         topics = np.searchsorted(self.join.offsets, rows, side="right") - 1
         rows = rows[np.lexsort((-gains[rows], topics))]
-        unranked = Hits((1, len(self.join.topics)), topics, rows, rows)
+        unranked = Hits(self.per_topic(gains > 0)[None], rows, rows)
         return replace(unranked, rank=unranked.ordinal)

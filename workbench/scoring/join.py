@@ -21,23 +21,29 @@ _CUTS_KEPT = 8
 class Hits:
     """The results that are in the qrels, in order of run, topic and rank."""
 
-    shape: tuple[int, int]  # runs, topics
-    ranking: Indices  # the run's index × the number of topics + the topic's index
+    count: Indices  # for each run and topic
     rank: Indices
     row: Indices  # of the qrels
 
     def where(self, keep: Mask) -> "Hits":
         kept = np.flatnonzero(keep)
-        return Hits(self.shape, self.ranking[kept], self.rank[kept], self.row[kept])
+        count = np.diff(np.searchsorted(kept, self.starts)).reshape(self.shape)
+        return Hits(count, self.rank[kept], self.row[kept])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        runs, topics = self.count.shape
+        return runs, topics
 
     @cached_property
     def starts(self) -> Indices:
         """Where each ranking's hits start, and then where the last one's end."""
-        return np.searchsorted(self.ranking, np.arange(self.shape[0] * self.shape[1] + 1))
+        return np.append(0, np.cumsum(self.count))
 
-    @property
-    def count(self) -> Indices:
-        return np.diff(self.starts).reshape(self.shape)
+    @cached_property
+    def ranking(self) -> Indices:
+        """For each hit: the run's index × the number of topics + the topic's index."""
+        return np.repeat(np.arange(self.count.size), self.count.reshape(-1))
 
     @property
     def topic(self) -> Indices:
@@ -92,7 +98,9 @@ class Join:
         found = np.flatnonzero(rows >= 0)
         counts = np.diff(np.searchsorted(found, run.offsets))
         ranks = found + 1 - np.repeat(run.offsets[:-1], counts)
-        hits = Hits((1, len(qrels.topics)), np.repeat(in_qrels, counts), ranks, rows[found])
+        by_topic = np.zeros_like(lengths)
+        by_topic[0, in_qrels[in_qrels >= 0]] = counts[in_qrels >= 0]
+        hits = Hits(by_topic, ranks, rows[found])
         others = tuple(topic for topic in run.topics if topic not in index_of)
         return cls((run.name,), qrels.topics, qrels.offsets, lengths, hits, (others,))
 
@@ -101,10 +109,8 @@ class Join:
         """Several joins to the same qrels, as one."""
         runs = tuple(run for join in joins for run in join.runs)
         shape = (len(runs), len(qrels.topics))
-        firsts = np.cumsum([0, *(join.lengths.size for join in joins)])
         hits = Hits(
-            shape,
-            _chain(join.hits.ranking + first for join, first in zip(joins, firsts, strict=False)),
+            _chain(join.hits.count.reshape(-1) for join in joins).reshape(shape),
             _chain(join.hits.rank for join in joins),
             _chain(join.hits.row for join in joins),
         )
@@ -155,7 +161,7 @@ class Join:
             self,
             runs=self.runs[run],
             lengths=self.lengths[run],
-            hits=Hits((1, width), hits.ranking[own] - index * width, hits.rank[own], hits.row[own]),
+            hits=Hits(hits.count[run], hits.rank[own], hits.row[own]),
             other_topics=self.other_topics[run],
         )
 

@@ -1,6 +1,7 @@
 """Keeping a join in step with qrels that change a few pairs at a time."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,27 +25,30 @@ def rejoined(join: Join, runs: Sequence[Run], before: Qrels, now: Qrels) -> Join
     if not runs or len(changed) >= min(len(was) / 2, _MOST_CHANGED_TOPICS):
         return Join.of(runs, now)
 
-    # Each ranking's hits are one stretch of the old hits, or of the fresh ones put after them.
-    old = join.hits
-    ranks, rows = [old.rank], [old.row]
+    # Between two changed topics, a run's hits are one stretch of the old ones.
+    old, width = join.hits, len(before.topics)
     lengths, counts = join.lengths[:, was], old.count[:, was]
-    starts = old.starts[:-1].reshape(old.shape)[:, was]
-    for topic in changed:
-        lengths[:, topic], fresh = _join_topic(runs, now, now.topics[topic])
-        counts[:, topic] = fresh.count[:, 0]
-        starts[:, topic] = fresh.starts[:-1] + sum(map(len, ranks))
-        ranks.append(fresh.rank)
-        rows.append(fresh.row)
+    moved = now.offsets[:-1] - before.offsets[was]
+    apart = (was[1:] < 0) | (was[:-1] < 0) | (np.diff(was) != 1)
+    stretches: list[tuple[Hits, Indices, Indices, int]] = []
+    for first, end in pairwise([0, *(np.flatnonzero(apart) + 1).tolist(), len(was)]):
+        if was[first] < 0:
+            lengths[:, first], fresh = _join_topic(runs, now, now.topics[first])
+            counts[:, first] = fresh.count[:, 0]
+            stretches.append((fresh, fresh.starts[:-1], fresh.starts[1:], 0))
+        else:
+            rankings = np.arange(len(runs)) * width + was[first]
+            ends = old.starts[rankings + end - first]
+            stretches.append((old, old.starts[rankings], ends, moved[first]))
 
-    sizes = counts.reshape(-1)
-    taken = ranges(starts.reshape(-1), sizes)
-    moved = np.tile(np.where(was < 0, 0, now.offsets[:-1] - before.offsets[was]), len(runs))
-    hits = Hits(
-        (len(runs), len(now.topics)),
-        np.repeat(np.arange(len(sizes)), sizes),
-        np.concatenate(ranks)[taken],
-        np.concatenate(rows)[taken] + np.repeat(moved, sizes),
-    )
+    hits = Hits(counts, np.empty(counts.sum(), np.int64), np.empty(counts.sum(), np.int64))
+    filled = 0
+    for run in range(len(runs)):
+        for source, starts, ends, shift in stretches:
+            taken = slice(starts[run], ends[run])
+            place = slice(filled, filled := filled + ends[run] - starts[run])
+            hits.rank[place] = source.rank[taken]
+            np.add(source.row[taken], shift, out=hits.row[place])
     judged = set(now.topics)
     others = tuple(tuple(topic for topic in run.topics if topic not in judged) for run in runs)
     return Join(join.runs, now.topics, now.offsets, lengths, hits, others)
@@ -72,6 +76,5 @@ def _join_topic(runs: Sequence[Run], qrels: Qrels, topic: str) -> tuple[Indices,
     rows = qrels.find(
         ByTopic(topics=(topic,), offsets=np.array([0, len(documents)]), documents=documents)
     )
-    owners = np.repeat(np.arange(len(runs)), lengths)
-    results = Hits((len(runs), 1), owners, ranges(np.ones_like(lengths), lengths), rows)
+    results = Hits(lengths[:, None], ranges(np.ones_like(lengths), lengths), rows)
     return lengths, results.where(rows >= 0)

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
@@ -67,11 +68,13 @@ def main(_: Path) -> None:
         "ten times": lambda folder: write_campaign(folder, topics=500),
     }
     processes, pages = [], []
-    for write in sizes.values():
+    for size, write in sizes.items():
         with tempfile.TemporaryDirectory() as scratch:
             folder = write(Path(scratch))
             processes.append(dict(time_processes(folder)))
             pages.append(dict(time_pages(folder)))
+            if size == "usual":
+                report(["first load, 5 s after the overview", size], _after_the_overview(folder))
     for heading, costs in (("whole process", processes), ("ms: first, again, after a save", pages)):
         report([heading, *sizes], [[name, *(size[name] for size in costs)] for name in costs[0]])
 
@@ -117,6 +120,16 @@ def time_pages(folder: Path) -> Iterator[tuple[str, str]]:
                 after_a_save.append(chief.call(path)[0])
         times = (first, median(again), median(after_a_save))
         yield page, ", ".join(f"{1000 * seconds:.0f}" for seconds in times)
+
+
+def _after_the_overview(folder: Path) -> list[list[str]]:
+    (token,) = invite(folder, "visitor", "--role", "coordinator")
+    with serving(folder) as port:
+        visitor = Caller(port, token)
+        visitor.call("/")
+        time.sleep(5)
+        pages = ("/leaderboard", "/agreement", "/disputes", "/pool", "/audit")
+        return [[page, f"{1000 * visitor.call(page)[0]:.0f} ms"] for page in pages]
 
 
 def _regrade(chief: Caller) -> None:

@@ -31,7 +31,7 @@ def write(store: Store, path: Path) -> Path:
             partial.touch(mode=0o600)
             with closing(sqlite3.connect(partial)) as copy:
                 copy.execute("PRAGMA fullfsync = ON")
-                store.db.conn.backup(copy)
+                store.connection.backup(copy)
             path.touch(mode=0o600, exist_ok=False)
             partial.replace(path)
     return path

@@ -18,4 +18,4 @@ def snapshot(store: Store) -> Iterator[None]:
                 yield
                 return
         finally:
-            store.db.conn.rollback()
+            store.connection.rollback()

@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from sqlite_utils import Database
-
-from workbench.campaign.migrations import APPLICATION_ID, FORMAT_VERSION, migrations
 from workbench.campaign.settings import Settings, settings_from_json
 from workbench.errors import StorageError, WorkbenchError
 
 Row = sqlite3.Row
 Parameters = Sequence[Any] | Mapping[str, Any]
+
+APPLICATION_ID = int.from_bytes(b"TWBc")
+FORMAT_VERSION = 1  # that of the last step in migrations.py
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
@@ -47,14 +47,13 @@ class Store:
         self._others_commits: int | None = None
         self._write_lock = _write_locks.setdefault(path.resolve(), threading.Lock())
         with self._storage_errors():
-            self._connection = sqlite3.connect(
+            self.connection = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw",
                 uri=True,
                 timeout=_PATIENCE_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
-        self.db = Database(self._connection, execute_plugins=False, recursive_triggers=False)
 
     @classmethod
     def create(cls, path: Path, settings: Settings) -> Self:
@@ -66,9 +65,10 @@ class Store:
             raise StorageError(f"{path}: {error.strerror}; name another file with --db") from error
         try:
             with cls(path) as store, store._storage_errors():
-                store.db.enable_wal()
+                store.value("PRAGMA journal_mode = WAL")
                 with store.transaction():
-                    migrations.apply(store.db)
+                    store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    store._migrate()
                     secret_key = secrets.token_hex(32)
                     store.insert("campaign", secret_key=secret_key, settings=settings.to_json())
         except BaseException:
@@ -105,10 +105,16 @@ class Store:
         self.value("PRAGMA wal_autocheckpoint = 4000")  # pages, which is more than a batch writes
         if version < FORMAT_VERSION:
             with self.transaction():
-                migrations.apply(self.db)
+                self._migrate()
+
+    def _migrate(self) -> None:
+        # Imported late: sqlite-utils loads pandas if it can, which would slow every command.
+        from workbench.campaign.migrations import migrate
+
+        migrate(self.connection)
 
     def close(self) -> None:
-        self._connection.close()
+        self.connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -125,7 +131,7 @@ class Store:
         return str(self.value("SELECT secret_key FROM campaign"))
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
-        cursor = self._connection.cursor()
+        cursor = self.connection.cursor()
         cursor.row_factory = sqlite3.Row
         try:
             return cursor.execute(sql, parameters)
@@ -135,7 +141,7 @@ class Store:
 
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self._storage_errors():
-            self._connection.executemany(sql, rows)
+            self.connection.executemany(sql, rows)
 
     def insert(self, table: str, **values: Any) -> int:
         marks = ", ".join("?" * len(values))
@@ -160,16 +166,16 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and on disk when the block ends. An inner one joins the outer one."""
-        if self._connection.in_transaction:
+        if self.connection.in_transaction:
             yield
             return
         with self._write_lock, self._storage_errors():
             self._take_write_lock()
             try:
                 yield
-                self._connection.commit()
+                self.connection.commit()
             except BaseException:
-                self._connection.rollback()
+                self.connection.rollback()
                 raise
 
     @contextmanager
@@ -179,7 +185,7 @@ class Store:
         It is for rows that are unseen or derived, so it need not wait for the disk: the next
         ordinary commit takes it there.
         """
-        if self._connection.in_transaction:
+        if self.connection.in_transaction:
             yield
             return
         self.execute("PRAGMA synchronous = NORMAL")
@@ -199,18 +205,18 @@ class Store:
     def _take_write_lock(self) -> None:
         # SQLite's own waiting backs off to 100 ms, and would miss the gaps between batches.
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        self._connection.execute("PRAGMA busy_timeout = 0")
+        self.connection.execute("PRAGMA busy_timeout = 0")
         try:
             while True:
                 try:
-                    self._connection.execute("BEGIN IMMEDIATE")
+                    self.connection.execute("BEGIN IMMEDIATE")
                     return
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         raise
                 time.sleep(_POLL_SECONDS)
         finally:
-            self._connection.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+            self.connection.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
 
     @contextmanager
     def _storage_errors(self) -> Iterator[None]:

@@ -4,6 +4,8 @@ import json
 import time
 from collections import Counter
 
+import pytest
+
 from workbench.campaign import needs, progress
 
 
@@ -169,6 +171,21 @@ def test_identical_documents_are_judged_once_and_follow_changes(
     assert list(exported().values()) == list(exported("--resolve lenient").values()) == [0] * 4
     ann.judge(original, undo=True)
     assert exported() == {("t1", "t1-d4"): 0}
+
+
+@pytest.mark.parametrize(
+    ("items", "settings"),
+    [
+        ("item,category\ntent,camping\npan,camping\n", ""),
+        ("item,name\ntent,Offer\npan,Offer\n", "--document-url https://example.org/{id}"),
+    ],
+)
+def test_items_that_only_their_ids_tell_apart_are_each_judged(cli, write, client, items, settings):
+    cli("init")
+    cli("add documents", write("items.csv", items))
+    cli("add pool", write("pool.tsv", "u\ttent\nu\tpan\n"))
+    cli(f"settings {settings}")
+    assert len(client("ann").judge_all()) == 2
 
 
 def test_a_pair_without_text_waits_for_it(pooled, client, cli, write):

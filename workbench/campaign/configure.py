@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.records import Grade, Scale
 
-_SHAPE_THE_WORK = ("overlap", "second_opinions", "seed")
+_SHAPE_THE_WORK = ("overlap", "second_opinions", "seed", "document_url", "picture_folder")
 
 
 def change(store: Store, **changes: Any) -> Settings:

@@ -157,7 +157,8 @@ def _row(document: Document, import_id: int) -> _Row:
     fields = json.dumps(dict(document.fields), ensure_ascii=False) if document.fields else "{}"
     digest = None
     if document.text.strip() or document.title or document.url or document.fields:
-        shown = "\0".join((document.title, document.url, fields, document.text))
+        heading = document.title or ("" if document.text else document.id)  # as the desk shows it
+        shown = "\0".join((heading, document.url, fields, document.text))
         digest = blake2b(shown.encode(), digest_size=16).digest()
     return _Row(document.id, import_id, digest, document.title, document.url, fields, document.text)
 

@@ -110,10 +110,13 @@ def _gather(store: Store, topic_id: str) -> Iterator[PairFacts]:
         "ORDER BY import_id DESC LIMIT 1) FROM json_each(?)",
         (json.dumps(sorted({*picked, *known, *others})),),
     )
-    seed = store.settings.seed
-    for doc_id, digest in digests:
+    settings = store.settings
+    # A link or picture that is found by the id tells otherwise identical documents apart.
+    ids_matter = bool(settings.document_url or settings.picture_folder)
+    for doc_id, text_digest in digests:
+        digest = text_digest + doc_id.encode() if text_digest and ids_matter else text_digest
         pick_id, tier, stands = picked.get(doc_id, (None, 0, False))
-        position = tier + draw(seed, "order", topic_id, doc_id)
+        position = tier + draw(settings.seed, "order", topic_id, doc_id)
         yield PairFacts(doc_id, pick_id, stands, position, digest, known.get(doc_id))
 
 

@@ -61,7 +61,7 @@ def holm(p_values: Values) -> Values:
 
 def _swaps(topics: int, permutations: int, seed: int, batch: int) -> Iterator[Values]:
     """Batches of rows that hold 1 for each topic to swap."""
-    random, count = np.random.default_rng(seed), min(2**topics, permutations)
+    random, count = np.random.default_rng(seed % 2**64), min(2**topics, permutations)
     for start in range(0, count, batch):
         numbers = np.arange(start, min(start + batch, count))
         if count == 2**topics:

@@ -89,3 +89,10 @@ def test_a_full_disk_is_an_error_in_words(run):
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1
     assert done.stderr == "standard output: No space left on device; choose another place\n"
+
+
+def test_no_command_writes_over_the_campaigns_log(pooled, cli, write):
+    pooled()
+    write("grades", "t1 0 t1-d1 1\n")
+    replay = "replay run.txt --qrels grades --strategy depth --budget 1 --trace campaign.db-wal"
+    assert "campaign itself" in cli(replay, fails=True).stderr

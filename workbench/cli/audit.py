@@ -118,11 +118,11 @@ def audit(
             found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, criteria, relevant_from)
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
-        write_output([sheet("Audit of the qrels", drawn)], plot)
+        write_output(sheet("Audit of the qrels", drawn), plot)
     if show or output_format != "table":
         print_table(_TABLES[show or "findings"](found), output_format)
     else:
-        write_output(_in_words(found), None)
+        write_output("".join(_in_words(found)), None)
         remark(*found.remarks, f"For the figures: --show {'|'.join(list(_TABLES)[1:])}.")
     if add_next:
         _add_next(found)

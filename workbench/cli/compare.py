@@ -71,9 +71,9 @@ def compare(
             evaluation, measures, baseline=baseline, permutations=permutations, seed=seed
         )
     if plot:
-        write_output([_charts(comparison)], plot)
+        write_output(_charts(comparison), plot)
     if output_format == "latex":
-        write_output([comparison.latex(test, alpha)], None)
+        write_output(comparison.latex(test, alpha), None)
         remark(*comparison.notes)
     else:
         print_table(comparison.table(), output_format)

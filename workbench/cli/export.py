@@ -5,14 +5,12 @@ import click
 from workbench.campaign import exports, pool, topics
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.cli.options import (
-    campaign_path,
     db_option,
     open_campaign,
     qrels_options,
     version_option,
 )
 from workbench.cli.output import progress, remark, render, write_output
-from workbench.errors import WorkbenchError
 from workbench.formats.pools import format_pool
 from workbench.tables import Table
 from workbench.wording import counted
@@ -50,7 +48,7 @@ def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: 
     """One resolved grade for each judged pair. Unjudged pairs are left out."""
     with progress("Exporting qrels"):
         exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, layout, binary, output)
-    _write(exported.text, output)
+    write_output(exported.text, output)
     remark(*exported.remarks)
 
 
@@ -61,7 +59,7 @@ def export_pool(output: str | None) -> None:
     """The pool, as topic<TAB>document lines."""
     with progress("Exporting the pool"):
         text = format_pool(pool.all_pairs(open_campaign()))
-    _write(text, output)
+    write_output(text, output)
 
 
 @export.command("topics")
@@ -113,15 +111,6 @@ def export_packs(choice: QrelsChoice | None, team: str | None, version: int, out
 def _write_table(table: Table, output_format: str | None, output: str | None) -> None:
     ending = Path(output or "").suffix.lower().removeprefix(".")
     chosen = output_format or (ending if ending in exports.TABLE_FORMATS else "tsv")
-    _write(
+    write_output(
         render(table, chosen) if chosen == "table" else exports.table_file(table, chosen), output
     )
-
-
-def _write(text: str, output: str | None) -> None:
-    campaign = campaign_path().resolve()
-    if output and str(Path(output).resolve()) in (
-        f"{campaign}{end}" for end in ("", "-wal", "-shm")
-    ):
-        raise WorkbenchError(f"{output}: this is the campaign itself; name another file with -o")
-    write_output([text], output)

@@ -4,13 +4,14 @@ import sys
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from workbench.cli.options import campaign_path
 from workbench.errors import Problem, WorkbenchError
 from workbench.tables import Table, cell_text
 
@@ -44,7 +45,7 @@ def remark_on_runs(added: "Added") -> None:
 
 
 def print_table(table: Table, output_format: str = "table") -> None:
-    write_output([render(table, output_format)], None)
+    write_output(render(table, output_format), None)
     remark(*table.notes)
 
 
@@ -53,14 +54,15 @@ def render(table: Table, output_format: str) -> str:
     return renderers[output_format](table)
 
 
-def write_output(chunks: Iterable[str], path: str | None) -> None:
+def write_output(text: str, path: str | None) -> None:
     """Write to the file at `path`, or to standard output. A refusal leaves the file alone."""
-    text = "".join(chunks)
     file = None if path == "-" else path
     try:
         if file is None:
             sys.stdout.write(text)
             sys.stdout.flush()
+        elif _is_the_campaign(Path(file)):
+            raise WorkbenchError(f"{file}: this is the campaign itself; name another file")
         elif _is_database(Path(file)):
             raise WorkbenchError(f"{file}: this is a campaign or other database; name another file")
         else:
@@ -70,6 +72,12 @@ def write_output(chunks: Iterable[str], path: str | None) -> None:
     except OSError as error:
         place = "standard output" if file is None else file
         raise WorkbenchError(f"{place}: {error.strerror}; choose another place") from error
+
+
+def _is_the_campaign(path: Path) -> bool:
+    """Or its log, which holds the latest judgments and has no database's header."""
+    campaign = campaign_path().resolve()
+    return str(path.resolve()) in (f"{campaign}{end}" for end in ("", "-wal", "-shm"))
 
 
 def _is_database(path: Path) -> bool:

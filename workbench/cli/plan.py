@@ -80,5 +80,5 @@ def plan(
             pace = planning.pace(store, overlap).unless_given(seconds)
             made = planning.plan(store, question, pace, per_team, with_judged)
     if plot:
-        write_output([made.chart()], plot)
+        write_output(made.chart(), plot)
     print_table(made.as_table(), output_format)

@@ -131,7 +131,7 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: 
     if not dry_run:
         is_table = output_format in ("csv", "json")
         table = Table(["topic", "document"], new)
-        write_output([render(table, output_format) if is_table else format_pool(new)], None)
+        write_output(render(table, output_format) if is_table else format_pool(new), None)
     remark(f"{counted(sum(map(len, tops)), 'result')} in, {counted(len(new), 'pair')} out.")
 
 

@@ -95,7 +95,7 @@ def replay(
     with progress(f"Replaying {strategy}") as advance:
         played = replayer.play(kind, budget, depth=depth, on_progress=advance)
     if trace:
-        write_output([format_pool(played.trace)], trace)
+        write_output(format_pool(played.trace), trace)
     if trace != "-":
         print_table(yardstick.progress_table(played, budget), output_format)
     if teams_file:
@@ -113,6 +113,6 @@ def _replay_sample(
     sample = sampler.draw(budget, depth, seed)
     if trace:
         in_turn = ((one.topic, document) for one in sample.strata for document in one.drawn)
-        write_output([format_pool(in_turn)], trace)
+        write_output(format_pool(in_turn), trace)
     if trace != "-":
         print_table(sampler.table(sample), output_format)

@@ -42,12 +42,12 @@ def score(
     if plot:
         from workbench.scoring.plots import curves_file
 
-        write_output([curves_file(evaluation, measures[0])], plot)
+        write_output(curves_file(evaluation, measures[0]), plot)
     build = leaderboard if output_format in ("table", "latex") else score_rows
     table = build(evaluation, measures, per_topic=per_topic, intervals=intervals)
     if output_format == "latex":
         caption = [f"Means over {len(evaluation.topics):,} topics.", *evaluation.basis(measures)]
-        write_output([to_latex(table, " ".join(caption))], None)
+        write_output(to_latex(table, " ".join(caption)), None)
         remark(*table.notes)
     else:
         print_table(table, output_format)

@@ -89,4 +89,4 @@ def trec_eval(
     run, *others = read_runs(run_file, options)
     if others:
         raise WorkbenchError(f"{run_file}: holds several runs; score it with `workbench score`")
-    write_output([trec_report(run, qrels, TrecFlags(**flags))], None)
+    write_output(trec_report(run, qrels, TrecFlags(**flags)), None)

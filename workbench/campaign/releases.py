@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from workbench.campaign import configure
 from workbench.campaign.kept import kept_for
+from workbench.campaign.settings import scale_from_stored
 from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError
 from workbench.rankings import Qrels
-from workbench.records import Grade, Scale
+from workbench.records import Scale
 from workbench.tables import Table
 from workbench.wording import counted
 
@@ -177,10 +178,9 @@ def unfinished_table(topics: Iterable[Unfinished], with_state: bool = True) -> T
 
 
 def _release(row: Row) -> Release:
-    scale = json.loads(row["scale"])
     return Release(**row)._replace(
         with_models=bool(row["with_models"]),
         published=bool(row["published"]),
-        scale=Scale(tuple(map(Grade._make, scale["grades"])), scale["relevant_from"]),
+        scale=scale_from_stored(json.loads(row["scale"])),
         unfinished=tuple(map(Unfinished._make, json.loads(row["unfinished"]))),
     )

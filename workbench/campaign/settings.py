@@ -1,9 +1,11 @@
 """The choices that hold for a whole campaign."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats.options import DEFAULTS, ReadOptions
@@ -65,10 +67,14 @@ class Settings:
 @lru_cache(maxsize=8)
 def settings_from_json(text: str) -> Settings:
     stored = json.loads(text)
-    grades = tuple(Grade(*grade) for grade in stored["scale"]["grades"])
-    stored["scale"] = Scale(grades, stored["scale"]["relevant_from"])
+    stored["scale"] = scale_from_stored(stored["scale"])
     stored["picture_hosts"] = tuple(stored["picture_hosts"])
     return Settings(**stored)
+
+
+def scale_from_stored(stored: Mapping[str, Any]) -> Scale:
+    """From the JSON object in which settings and releases keep one."""
+    return Scale(tuple(map(Grade._make, stored["grades"])), stored["relevant_from"])
 
 
 def scale_named(name: str, relevant_from: int = 1, options: ReadOptions = DEFAULTS) -> Scale:

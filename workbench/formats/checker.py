@@ -15,6 +15,7 @@ from workbench.formats.run_order import ReadRun
 from workbench.formats.runs import examine_runs
 from workbench.formats.threads import in_threads
 from workbench.rankings import Run
+from workbench.wording import counted
 
 _MOST_EXAMPLES = 5
 
@@ -136,4 +137,4 @@ def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) ->
 def _some(noun: str, ids: Sequence[str]) -> str:
     """As in: 7 topics ('1', '2', '3', '4', '5'...)."""
     examples = ", ".join(map(quoted, ids[:_MOST_EXAMPLES])) + "..." * (len(ids) > _MOST_EXAMPLES)
-    return f"{len(ids):,} {noun}{'s' * (len(ids) > 1)} ({examples})"
+    return f"{counted(len(ids), noun)} ({examples})"

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from workbench.formats.decimals import WIDEST
 from workbench.formats.report import Report
 from workbench.ids import SLACK, Ids
+from workbench.wording import counted
 
 NUL_REMEDY = "the file may be damaged, so make it again"
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
@@ -106,7 +107,7 @@ def split_fields(
     report.errors(
         lines,
         is_data & ~fits,
-        lambda row: f"the line has {count_of_fields(counts[row])}, not {shape.width}",
+        lambda row: f"the line has {counted(counts[row], 'field')}, not {shape.width}",
         remedy,
     )
     kept = is_data & fits
@@ -115,10 +116,6 @@ def split_fields(
         starts, lengths, lines = starts[fields], lengths[fields], lines[kept]
     grid = (len(lines), shape.width)
     return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines, len(counts))
-
-
-def count_of_fields(count: int) -> str:
-    return "1 field" if count == 1 else f"{count} fields"
 
 
 def _without_nuls(piece: bytes, report: Report) -> bytes:

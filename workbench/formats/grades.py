@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.columns import plain
-from workbench.formats.fields import count_of_fields, split_line
+from workbench.formats.fields import split_line
 from workbench.formats.options import ReadOptions
 from workbench.formats.pair_files import Kind, PairFile, is_number
 from workbench.formats.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
@@ -16,6 +16,7 @@ from workbench.formats.run_order import are_ranks
 from workbench.formats.source import empty_file
 from workbench.formats.table import ITERATIONS, Header
 from workbench.ids import Ids
+from workbench.wording import counted
 
 _LARGEST_GRADE = 10**9
 _LONGEST_SCALE = 5  # grades that count up further than this in a topic are ranks
@@ -122,7 +123,7 @@ def _check_third_field(file: PairFile, rows: PairRows) -> None:
 def _not_qrels(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
-    what = f"the line has {count_of_fields(len(fields))}, and is not {_TREC}"
+    what = f"the line has {counted(len(fields), 'field')}, and is not {_TREC}"
     if len(fields) == 6 and is_number(fields[4]):
         remedy = "this looks like a run, so check which file goes where"
     else:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.formats.delimited import split_rows
-from workbench.formats.fields import count_of_fields
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, check_id, empty_file, open_text
 from workbench.formats.table import Row, find_header, headerless, is_all_quoted, read_rows
 from workbench.records import Pair
 from workbench.tables import quote
+from workbench.wording import counted
 
 _ROLES = ["topic", "document"]
 
@@ -50,7 +50,7 @@ def _bare_rows(text: Text) -> Iterator[Row]:
     for line, cells in rows:
         if cells and any(cells):
             if len(cells) != 2:
-                what = f"the line has {count_of_fields(len(cells))}, and a pool's have 2"
+                what = f"the line has {counted(len(cells), 'field')}, and a pool's have 2"
                 remedy = "write topic, a tab and document, or add a header that names those columns"
                 raise InputError.at(text.path, line, what, remedy)
             yield line, cells

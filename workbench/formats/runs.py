@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import InputError, quoted
 from workbench.formats.decimals import parse_decimal
-from workbench.formats.fields import count_of_fields, split_line
+from workbench.formats.fields import split_line
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_files import Kind, PairFile, is_number
 from workbench.formats.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
@@ -18,6 +18,7 @@ from workbench.formats.report import Report
 from workbench.formats.run_order import ReadRun, are_ranks, rank_rows, third_field_role
 from workbench.formats.table import ITERATIONS
 from workbench.rankings import Run
+from workbench.wording import counted
 
 _THIRD = "rank or score"
 _BEIR_QRELS = ["query-id", "corpus-id", "score"]
@@ -169,7 +170,7 @@ def _not_a_run(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
     what = (
-        f"the line has {count_of_fields(len(fields))}, "
+        f"the line has {counted(len(fields), 'field')}, "
         "and is not topic, Q0, document, rank, score and tag"
     )
     if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):

@@ -21,6 +21,7 @@ from workbench.formats.delimited import split_rows
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, empty_file, open_text
 from workbench.tables import unguard_formula
+from workbench.wording import counted
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
@@ -155,7 +156,7 @@ def rows_below(
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, not {width}"
+            what = f"the row has {counted(len(cells), 'cell')}, not {width}"
             remedy = f"give it one for each column, and quote any that holds {separator!r}"
             faults.append(Problem(str(path), line, what, remedy))
         if problems is None and len(faults) >= MAX_PROBLEMS:

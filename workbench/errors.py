@@ -12,6 +12,10 @@ class NotFoundError(WorkbenchError):
     """A name or id that the campaign does not hold."""
 
 
+class ConflictError(WorkbenchError):
+    """A write was based on something that has changed since, so it was refused."""
+
+
 class StorageError(WorkbenchError):
     """The campaign file could not be read or written. The same request may work later."""
 

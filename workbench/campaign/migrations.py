@@ -1,6 +1,7 @@
 """The formats of a campaign file. Add a numbered step here; never edit a released one."""
 
 import sqlite3
+from importlib import import_module
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
@@ -16,3 +17,13 @@ def migrate(connection: sqlite3.Connection) -> None:
 def first_format(db: Database) -> None:
     db.executescript(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations(name="002_second_format")
+def second_format(db: Database) -> None:
+    parts = Path(__file__).with_name("format_2")
+    for script in sorted(parts.glob("*.sql")):
+        db.executescript(script.read_text(encoding="utf-8"))
+    for module in sorted(parts.glob("[a-z]*.py")):
+        import_module(f"workbench.campaign.format_2.{module.stem}").migrate(db)
+    db.execute("PRAGMA user_version = 2")

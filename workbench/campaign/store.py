@@ -16,7 +16,7 @@ Row = sqlite3.Row
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 APPLICATION_ID = int.from_bytes(b"TWBc")
-FORMAT_VERSION = 1  # that of the last step in migrations.py
+FORMAT_VERSION = 2  # that of the last step in migrations.py
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005

@@ -11,7 +11,7 @@ from flask import Flask
 from jinja2 import StrictUndefined
 
 from workbench.campaign.store import Store
-from workbench.web import access, connections, errors, guards, templating
+from workbench.web import access, connections, errors, guards, repeats, templating
 
 # Modules of this package that each hold a `blueprint`.
 AREAS = [
@@ -64,6 +64,7 @@ def create_app(path: Path) -> Flask:
         part.install(app)
     for area in AREAS:
         app.register_blueprint(import_module(f"workbench.web.{area}").blueprint)
+    repeats.install(app)
     return app
 
 

@@ -4,7 +4,7 @@ from flask import Flask, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.errors import ConflictError, NotFoundError, StorageError, WorkbenchError
 
 _SIGNED_OUT = "You are not signed in; open your invitation link, or send its token as a Bearer."
 _WRONG_HOST = "This server does not answer to that name; start it with --url and its public URL.\n"
@@ -17,7 +17,7 @@ def install(app: Flask) -> None:
 
 
 def _own_error(error: WorkbenchError) -> ResponseReturnValue:
-    status = {NotFoundError: 404, StorageError: 503}.get(type(error), 400)
+    status = {NotFoundError: 404, ConflictError: 409, StorageError: 503}.get(type(error), 400)
     return _reply(status, str(error))
 
 

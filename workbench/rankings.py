@@ -142,6 +142,7 @@ class Qrels(ByTopic):
     """One grade for each pair. A negative grade marks a pair that was pooled but not judged."""
 
     grades: NDArray[np.int64]
+    strata: NDArray[np.int64] | None = None  # of a stratified sample; numbered within each topic
 
     @classmethod
     def from_dict(cls, grades: Mapping[str, Mapping[str, int]]) -> Self:
@@ -155,7 +156,8 @@ class Qrels(ByTopic):
     def where(self, keep: NDArray[np.bool_]) -> "Qrels":
         """The rows marked in `keep`."""
         rows = np.flatnonzero(keep)
-        return replace(self, grades=self.grades[rows], **self._kept(rows))
+        strata = None if self.strata is None else self.strata[rows]
+        return replace(self, grades=self.grades[rows], strata=strata, **self._kept(rows))
 
 
 def ranking(

@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -126,7 +127,8 @@ def test_a_team_sees_the_same_whatever_others_have_submitted(
             red.get("/team"),
         ]
         connections.close_all(app)
-        return [(reply.status_code, reply.text.replace(folder, "")) for reply in seen]
+        unique = rf'{folder}|name="request_id" value="\w+"'
+        return [(reply.status_code, re.sub(unique, "", reply.text)) for reply in seen]
 
     alone = replies("folder-1", with_rivals=False)
     assert [status for status, _ in alone] == [201, 201, 404, 404, 200, 200]

@@ -1,11 +1,16 @@
 """Reading what was typed into a form, and answering it."""
 
-from collections.abc import Callable, Iterable
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
-from flask import flash, redirect, request
+from flask import flash, g, redirect, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
-from workbench.errors import StorageError, WorkbenchError, quoted
+from workbench.errors import ConflictError, StorageError, WorkbenchError, quoted
+
+T = TypeVar("T")
 
 
 def typed(name: str) -> str:
@@ -15,6 +20,47 @@ def typed(name: str) -> str:
 def was_edited(name: str) -> bool:
     """For a field that the `edited_input` macro drew."""
     return typed(name) != typed(f"was-{name}")
+
+
+def basis(shown: Mapping[str, object]) -> Markup:
+    """Hidden fields by which a form says what it showed, for `edits` to read.
+
+    A form that is shown again keeps its old basis, except where it has just reported a conflict.
+    """
+    hidden = Markup('<input type="hidden" name="was-{}" value="{}">')
+    return Markup("").join(
+        hidden.format(name, _digest(value) if name in g.get("conflicts", ()) else _was(name, value))
+        for name, value in shown.items()
+    )
+
+
+def edits(sent: Mapping[str, T], current: Mapping[str, object]) -> dict[str, T]:
+    """The values that this person changed, so that an old tab undoes nobody's later change.
+
+    Values are compared as text. It is a conflict if somebody else has changed one of them too.
+    """
+    was = {name: _was(name, current[name]) for name in sent}
+    changed = {
+        name: value
+        for name, value in sent.items()
+        if _digest(value) not in (was[name], _digest(current[name]))
+    }
+    g.conflicts = [name for name in changed if was[name] != _digest(current[name])]
+    if g.conflicts:
+        now = ", ".join(quoted(str(current[name])) for name in g.conflicts)
+        raise ConflictError(
+            f"nothing was saved, because what you edited has since been changed to {now}; "
+            "save again to replace that, or open the page afresh to keep it"
+        )
+    return changed
+
+
+def _was(name: str, current: object) -> str:
+    return request.form.get(f"was-{name}", _digest(current))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(tidy(str(value)).encode()).hexdigest()[:16]
 
 
 def tidy(text: str) -> str:
@@ -43,4 +89,4 @@ def done(message: str, url: str) -> ResponseReturnValue:
 
 def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
-    return render(problem=str(error)), 503 if isinstance(error, StorageError) else 400
+    return render(problem=str(error)), {ConflictError: 409, StorageError: 503}.get(type(error), 400)

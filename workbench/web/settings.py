@@ -38,8 +38,10 @@ def save() -> ResponseReturnValue:
         return _render(values | {"relevant_from": scale.relevant_from}, scale.grades)
     if forms.typed("fill") == "row":
         return _render(values, [*rows, ("", "", "")])
+    store = current_store()
     try:
-        configure.change(current_store(), scale=_scale(rows), **_changes())
+        with store.transaction():
+            configure.change(store, **_edits(store.settings, rows))
     except WorkbenchError as error:
         return forms.refused(error, lambda problem: _render(values, rows, problem))
     return forms.done("Settings saved.", url_for("settings.page"))
@@ -50,6 +52,7 @@ def _render(values: dict[str, Any], rows: Sequence[Sequence[object]], problem: s
         "settings/page.html",
         values=values,
         rows=rows,
+        saved=_comparable(current_store().settings),
         scale_in_use=configure.is_scale_in_use(current_store()),
         problem=problem,
     )
@@ -64,6 +67,26 @@ def _as_typed(settings: Settings) -> dict[str, Any]:
         "max_results": settings.max_results or "",
         "picture_hosts": ", ".join(settings.picture_hosts),
     }
+
+
+def _comparable(settings: Settings) -> dict[str, object]:
+    return _as_typed(settings) | {"grades": _listed(settings.scale.grades)}
+
+
+def _listed(grades: Sequence[Grade]) -> str:
+    return "\n".join(f"{value} {label}: {meaning}" for value, label, meaning in grades)
+
+
+def _edits(saved: Settings, rows: Sequence[tuple[str, ...]]) -> dict[str, Any]:
+    """The fields of the settings that this form changes."""
+    scale, values = _scale(rows), _values()
+    sent = {name: forms.typed(name) for name in _as_typed(saved)}
+    sent |= {"grades": _listed(scale.grades), "share_topics": str(values["share_topics"])}
+    edited = forms.edits(sent, _comparable(saved))
+    grades = (scale if "grades" in edited else saved.scale).grades
+    relevant_from = (scale if "relevant_from" in edited else saved.scale).relevant_from
+    changes = {name: value for name, value in values.items() if name in edited}
+    return changes | {"scale": Scale(grades, relevant_from)}
 
 
 def _typed_rows() -> list[tuple[str, ...]]:
@@ -81,7 +104,7 @@ def _scale(rows: Sequence[tuple[str, ...]]) -> Scale:
     return configure.scale_of(grades, lowest)
 
 
-def _changes() -> dict[str, Any]:
+def _values() -> dict[str, Any]:
     try:
         percent = float(forms.typed("second_opinions"))
     except ValueError:

@@ -10,7 +10,7 @@ from workbench.errors import StorageError
 from workbench.tables import Cell, cell_text
 from workbench.web.access import signed_in
 from workbench.web.connections import current_store
-from workbench.web.forms import as_options
+from workbench.web.forms import as_options, basis
 from workbench.web.remedies import on_a_page
 from workbench.wording import counted
 
@@ -48,6 +48,7 @@ _NAVIGATION = {
 def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
+    app.add_template_global(basis)
     for function in (figure, percent, counted, ago, duration, sentence, on_a_page, as_options):
         app.add_template_filter(function)
 

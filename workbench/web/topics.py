@@ -70,6 +70,7 @@ def topic(problem: str = "") -> str:
         topic=held,
         state=state,
         texts=_texts(held),
+        saved=_form_fields(held),
         owners=_owners(*state.assessors),
         problem=problem,
     )
@@ -79,18 +80,11 @@ def topic(problem: str = "") -> str:
 @for_coordinators
 def edit() -> ResponseReturnValue:
     store = current_store()
-    held = topics.get(store, request.args["topic_id"])
-    fields = dict(held.fields)
-    for name, before in _texts(held).items():
-        text = forms.tidy(request.form.get(f"field-{name}", before))
-        if text != forms.tidy(before):
-            fields[name] = text.split("\n") if isinstance(fields.get(name), list) else text
-            if not text:
-                del fields[name]
     try:
         if not forms.typed("title"):
             raise WorkbenchError("the title is empty; assessors need one")
-        topics.edit(store, Topic(held.id, forms.typed("title"), fields))
+        with store.transaction():
+            topics.edit(store, _edited(topics.get(store, request.args["topic_id"])))
     except WorkbenchError as error:
         return forms.refused(error, topic)
     return _done("The text is saved.")
@@ -101,8 +95,13 @@ def edit() -> ResponseReturnValue:
 def assign() -> ResponseReturnValue:
     is_again = "again" in request.form
     hand_over = assignments.judge_again if is_again else assignments.assign
+    store, topic_id, names = current_store(), request.args["topic_id"], _chosen_assessors()
     try:
-        hand_over(current_store(), request.args["topic_id"], _chosen_assessors())
+        topics.require(store, topic_id)
+        (state,) = progress.by_topic(store, topic_id)
+        sent, saved = ({"assessors": ", ".join(each)} for each in (names, state.assessors))
+        if is_again or forms.edits(sent, saved):
+            hand_over(store, topic_id, names)
     except WorkbenchError as error:
         return forms.refused(error, topic)
     return _done("A new round has begun." if is_again else "The assessors are saved.")
@@ -136,6 +135,22 @@ def _chosen_assessors() -> list[str]:
     """The owner first."""
     names = [request.form.get("owner", ""), *request.form.getlist("also")]
     return list(dict.fromkeys(filter(None, names)))
+
+
+def _edited(held: Topic) -> Topic:
+    saved = _form_fields(held)
+    edits = forms.edits({name: forms.typed(name) for name in saved if name in request.form}, saved)
+    title, fields = edits.pop("title", held.title), dict(held.fields)
+    for field, text in edits.items():
+        name = field.removeprefix("field-")
+        fields[name] = text.split("\n") if isinstance(fields.get(name), list) else text
+        if not text:
+            del fields[name]
+    return Topic(held.id, title, fields)
+
+
+def _form_fields(topic: Topic) -> dict[str, str]:
+    return {"title": topic.title} | {f"field-{name}": text for name, text in _texts(topic).items()}
 
 
 def _texts(topic: Topic) -> dict[str, str]:

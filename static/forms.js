@@ -1,4 +1,4 @@
-// Buttons that ask first (data-confirm), and buttons that copy a field (data-copy).
+// What any form may have: buttons that ask first (data-confirm) or copy a field (data-copy).
 
 for (const button of document.querySelectorAll("[data-confirm]")) {
   button.addEventListener("click", (event) => {
@@ -13,3 +13,11 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     if (document.execCommand("copy")) button.textContent = "Copied";
   });
 }
+
+// A page that Back restores from memory has used its request ids, and its next post is a new one.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  for (const input of document.querySelectorAll("[name=request_id]")) {
+    input.value = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  }
+});

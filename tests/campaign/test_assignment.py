@@ -301,3 +301,77 @@ def test_a_cannot_judge_reaches_the_coordinator_even_beside_a_grade(pooled, clie
     assert len(boss.get("/api/disputes?show=cannot-judge").json["items"]) == 1
     boss.post("/api/decisions", json={"topic_id": "t1", "doc_id": pair[1], "grade": 1})
     assert boss.get("/api/disputes?show=cannot-judge").json["items"] == []
+
+
+@pytest.mark.parametrize("sharing", ["--own-topics", "--share-topics"])
+def test_a_coordinator_who_only_looks_keeps_nothing_from_anybody(pooled, client, cli, sharing):
+    pool = pooled("--overlap 2", topics=1, documents=5)
+    cli(f"settings {sharing}")
+    boss, ann, bo = client("boss", "coordinator"), client("ann"), client("bo")
+    assert boss.next()
+    assert [sorted(work) for work in take_turns(ann, bo)] == [pool, pool]
+    assert boss.next() == []
+
+
+def test_a_coordinator_who_only_looks_keeps_no_second_opinions(pooled, client, cli):
+    pool = pooled(topics=1, documents=5)
+    cli("settings --second-opinions 1")
+    client("ann").judge_all()
+    assert client("boss", "coordinator").next()
+    assert sorted(client("bo").judge_all()) == pool
+
+
+def test_a_coordinator_takes_a_place_by_judging_and_alone_gets_all_the_work(pooled, client, cli):
+    pool = pooled(topics=3, documents=30)
+    cli("settings --second-opinions 0")
+    boss = client("boss", "coordinator")
+    judged = boss.judge_all(most=31)
+    assert topics_of(client("ann").next()) == {"t3"}
+    cli("people --revoke ann")
+    assert sorted(judged + boss.judge_all()) == sorted(pool)
+
+
+def test_a_coordinator_whose_topic_was_taken_keeps_the_grade_and_moves_on(
+    pooled, client, cli, exported
+):
+    pooled(documents=5)
+    cli("settings --second-opinions 0")
+    boss, ann = client("boss", "coordinator"), client("ann")
+    shown = boss.next()[0]
+    assert topics_of(ann.next()) == {"t1"}
+    boss.judge(shown, 1)
+    assert exported() == {shown: 1}
+    assert topics_of(boss.next()) == {"t2"}
+    assert len(ann.judge_all(most=4)) == 4 and len(exported()) == 5
+
+
+def test_a_topic_cannot_go_to_somebody_revoked(pooled, client, cli):
+    pooled(topics=1)
+    boss, ann, _ = client("boss", "coordinator"), client("ann"), client("gone", "coordinator")
+    cli("people --revoke gone")
+    for option in ("--assign", "--judge-again"):
+        assert "was revoked" in cli(f"topics {option} t1 --to gone", fails=True).stderr
+    assert boss.post("/topics", data={"topic": "t1", "owner": "gone"}).status_code == 400
+    assert "gone" not in boss.get("/topics").text
+    assert len(ann.next()) == 3
+    cli("invite gone --reissue")
+    cli("topics --assign t1 --to gone")
+
+
+@pytest.mark.parametrize("on_the_page", [False, True])
+@pytest.mark.parametrize(("owner", "after"), [("cy", "cy, bo"), ("bo", "bo, ann")])
+def test_reassigning_one_of_two_assessors_keeps_the_other(
+    pooled, client, cli, on_the_page, owner, after
+):
+    pooled("--overlap 2", topics=1)
+    ann, bo, _ = client("ann"), client("bo"), client("cy")
+    ann.next()
+    topic_id, doc_id = bo.next()[0]
+    bo.post("/api/later", json={"topic_id": topic_id, "doc_id": doc_id})
+    queued = bo.next()
+    if on_the_page:
+        client("boss", "coordinator").post("/topics", data={"topic": "t1", "owner": owner})
+    else:
+        cli(f"topics --assign t1 --to {owner}")
+    assert json.loads(cli("topics --format json").stdout)[0]["assessors"] == after
+    assert bo.next() == queued

@@ -21,6 +21,14 @@ def recall(store: Store, where: str, parameters: Parameters) -> None:
     store.execute(f"DELETE FROM queues WHERE {where}", parameters)
 
 
+def turn_into_grades(store: Store, topic_id: str, assessor: str) -> None:
+    """Recall the assessor's second opinions in a topic. One on its way will count as a grade."""
+    where = "topic_id = ? AND assessor = ? AND purpose = ?"
+    parameters = (topic_id, assessor, Purpose.SECOND_OPINION)
+    recall(store, where, parameters)
+    store.execute(f"UPDATE recalled SET purpose = ? WHERE {where}", (Purpose.GRADE, *parameters))
+
+
 def forget(store: Store, where: str, parameters: Parameters) -> None:
     for table in _TABLES:
         store.execute(f"DELETE FROM {table} WHERE {where}", parameters)

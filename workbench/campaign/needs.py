@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.campaign import reserves
 from workbench.campaign.pair_state import name_mark
-from workbench.campaign.people import Person
+from workbench.campaign.people import Person, Role
 from workbench.campaign.store import Row, Store
 from workbench.records import Purpose
 
@@ -15,6 +15,8 @@ _HOLD_SECONDS = 15 * 60
 _MY_PLACE = "SELECT 1 FROM assignments WHERE topic_id = t.id AND assessor = :me"
 MINE = f"EXISTS ({_MY_PLACE} AND NOT given_back)"
 NOT_GIVEN_BACK = f"NOT EXISTS ({_MY_PLACE} AND given_back)"
+PLACES_TAKEN = "(SELECT count(*) FROM assignments WHERE topic_id = t.id AND NOT given_back)"
+_HAS_A_FREE_PLACE = f"({PLACES_TAKEN} < :overlap AND {NOT_GIVEN_BACK})"
 
 # Conditions on the pair `p`.
 NOT_GRADED = "NOT instr(graded_by, :mark)"
@@ -29,15 +31,23 @@ _NEEDS_ME = {
 # A model labels the whole pool, and takes no work from people.
 _NEEDS_A_MODEL = f"pooled AND NOT waiting AND copy_of IS NULL AND {NOT_GRADED}"
 
+# Conditions on the queued pair `q`.
+_HAS_A_PLACE = """EXISTS (SELECT 1 FROM assignments
+    WHERE topic_id = q.topic_id AND assessor = q.assessor AND NOT given_back)"""
+_NEEDS_NO_PLACE = f"(:shared OR q.purpose != '{Purpose.GRADE}')"
 # A hold lapses, so that nobody who has left keeps work from the others. Where topics are owned,
 # those of second opinions and of the topic's own assessors last.
-_HOLD_STANDS = f"""(handed_at > :held_since OR NOT :shared AND (purpose != '{Purpose.GRADE}'
-    OR EXISTS (SELECT 1 FROM assignments
-        WHERE topic_id = q.topic_id AND assessor = q.assessor AND NOT given_back)))"""
+_HOLD_STANDS = f"""(handed_at > :held_since
+    OR NOT :shared AND (purpose != '{Purpose.GRADE}' OR {_HAS_A_PLACE}))"""
+# A coordinator who has only looked at a topic holds nothing of it.
+_IS_AT_WORK = f"""(role != '{Role.COORDINATOR}' OR {_HAS_A_PLACE} OR {_NEEDS_NO_PLACE}
+    AND EXISTS (SELECT 1 FROM judgment_rows j WHERE j.assessor = q.assessor
+        AND j.topic_id = q.topic_id AND j.made_at >= :held_since AND j.purpose = q.purpose))"""
 _HOLDERS = f"""(SELECT count(*) FROM queues q
     WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND purpose = :purpose AND {_HOLD_STANDS}
     AND NOT instr(graded_by, char(9) || assessor || char(9))
-    AND NOT (SELECT is_model OR excluded FROM people WHERE name = q.assessor))"""
+    AND (SELECT NOT is_model AND NOT excluded AND {_IS_AT_WORK}
+        FROM people WHERE name = q.assessor))"""
 _HAS_ROOM = {
     Purpose.GRADE: f"missing > {_HOLDERS}",
     Purpose.SECOND_OPINION: f"NOT {_HOLDERS}",
@@ -50,6 +60,8 @@ class Needs:
 
     def __init__(self, store: Store, assessor: Person) -> None:
         self.store, self.assessor, self.settings = store, assessor, store.settings
+        # A coordinator may only be looking, so they take a place with their first judgment.
+        self.looks_first = assessor.role == Role.COORDINATOR and not self.settings.share_topics
         self._values = {
             "me": assessor.name,
             "mark": name_mark(assessor.name),
@@ -73,6 +85,21 @@ class Needs:
         """The same, where it is neither queued yet nor held by enough others. Takes `:purpose`."""
         has_room = "1" if self.assessor.is_model else _HAS_ROOM[purpose]
         return f"{self.wanted(purpose)} AND {NOT_QUEUED} AND {has_room}"
+
+    def not_overtaken(self) -> str:
+        """The condition on a queued pair that others have not filled its topic `t` meanwhile."""
+        if not self.looks_first:
+            return "1"
+        return f"(purpose != '{Purpose.GRADE}' OR {MINE} OR {_HAS_A_FREE_PLACE})"
+
+    def is_looking_at(self, topic_id: str) -> bool:
+        """Whether they were handed the topic's pairs, and its free place is not yet theirs."""
+        sql = (
+            f"SELECT 1 FROM topics t WHERE id = :topic AND NOT {MINE} AND {_HAS_A_FREE_PLACE} "
+            "AND EXISTS (SELECT 1 FROM queues "
+            "WHERE topic_id = t.id AND assessor = :me AND purpose = :purpose)"
+        )
+        return self.looks_first and bool(self.value(sql, topic=topic_id, purpose=Purpose.GRADE))
 
     def first_free(self, topic_id: str, purpose: Purpose, most: int, after: float) -> list[str]:
         """Documents in the order of judging, from past this position."""
@@ -104,6 +131,7 @@ class Needs:
         if self.settings.share_topics or self.assessor.is_model:
             condition = NOT_GIVEN_BACK
         else:
-            condition = MINE if purpose == Purpose.GRADE else f"{NOT_GIVEN_BACK} AND owner != :me"
+            own = f"({MINE} OR {_HAS_A_FREE_PLACE})" if self.looks_first else MINE
+            condition = own if purpose == Purpose.GRADE else f"{NOT_GIVEN_BACK} AND owner != :me"
         sql = f"SELECT 1 FROM topics t WHERE id = :topic AND NOT dropped AND {condition}"
         return bool(self.value(sql, topic=topic_id))

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from workbench.campaign import assignments, reserves
-from workbench.campaign.needs import MINE, NOT_GIVEN_BACK, Needs
+from workbench.campaign.needs import MINE, NOT_GIVEN_BACK, PLACES_TAKEN, Needs
 from workbench.records import Purpose
 
-# Conditions on the topic `t`.
-_PLACES_TAKEN = "(SELECT count(*) FROM assignments WHERE topic_id = t.id AND NOT given_back)"
+# A condition on the topic `t`.
 _FINISHED = f"""NOT EXISTS (SELECT 1 FROM pairs WHERE topic_id = t.id AND missing AND NOT waiting)
     AND NOT {reserves.HAS_UNSPENT}"""
 
@@ -24,8 +23,8 @@ _OWNED_OFFERS = (
     _Offer(Purpose.GRADE, MINE),
     _Offer(Purpose.SECOND_OPINION, f"owner != :me AND {_FINISHED}"),
     # Joining a topic that is under way comes first, so that disagreement shows early.
-    _Offer(Purpose.GRADE, f"{_PLACES_TAKEN} BETWEEN 1 AND :overlap - 1", takes_a_place=True),
-    _Offer(Purpose.GRADE, f"{_PLACES_TAKEN} = 0", takes_a_place=True),
+    _Offer(Purpose.GRADE, f"{PLACES_TAKEN} BETWEEN 1 AND :overlap - 1", takes_a_place=True),
+    _Offer(Purpose.GRADE, f"{PLACES_TAKEN} = 0", takes_a_place=True),
     _Offer(Purpose.SECOND_OPINION, "owner != :me"),
 )
 _SHARED_OFFERS = (
@@ -41,7 +40,7 @@ def take_first(needs: Needs) -> tuple[str, Purpose] | None:
     offers = _SHARED_OFFERS if needs.settings.share_topics else _OWNED_OFFERS
     for offer in _MODEL_OFFERS if needs.assessor.is_model else offers:
         if (topic_id := _first_topic(needs, offer)) is not None:
-            if offer.takes_a_place:
+            if offer.takes_a_place and not needs.looks_first:
                 assignments.take(needs.store, topic_id, needs.assessor.name)
             return topic_id, offer.purpose
     return None

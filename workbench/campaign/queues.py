@@ -6,7 +6,7 @@
 import time
 from collections.abc import Iterable
 
-from workbench.campaign import checks, handouts, offers, pairs, reserves
+from workbench.campaign import assignments, checks, handouts, offers, pairs, reserves
 from workbench.campaign.needs import NOT_SEEN, Needs
 from workbench.campaign.people import Person
 from workbench.campaign.store import Row, Store
@@ -17,6 +17,7 @@ from workbench.records import Pair, Purpose
 _OWNED_SIZES = (10, 24)
 _SHARED_SIZES = (3, 6)
 _PURPOSES = (Purpose.GRADE, Purpose.SECOND_OPINION, Purpose.CHECK)
+_COLUMNS = "assessor, topic_id, doc_id, purpose, turn, handed_at"
 
 
 def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
@@ -31,27 +32,43 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
             queue.draw_ahead()
             queue.find_work()
         queued = queue.read()
-    return [(row["topic_id"], row["doc_id"]) for row in queued if row["wanted"]][:limit]
+    wanted = [row for row in queued if row["wanted"]]
+    found = [(row["topic_id"], row["doc_id"]) for row in wanted]
+    if wanted and wanted[0]["put_off"] and not wanted[0]["came_back"]:
+        with store.transaction():
+            sql = f"UPDATE queues SET came_back = 1 WHERE {handouts.ONE}"
+            store.execute(sql, (*found[0], assessor.name))
+    return found[:limit]
 
 
-def put_off(store: Store, assessor: Person, pair: Pair) -> None:
-    """Move a pair to the end of its topic or, the second time, to the end of all work."""
+def put_off(store: Store, assessor: Person, pair: Pair, client_id: str | None = None) -> None:
+    """Move a pair to the end of its topic or, the second time, to the end of all work.
+
+    A retry counts once. With no id, it is a retry until the pair has come round again.
+    """
+    is_new = "NOT put_off OR iif(? IS NULL, came_back, later_id IS NOT ?)"
     with store.transaction():
-        sql = f"UPDATE queues SET put_off = put_off + 1 WHERE {handouts.ONE}"
-        store.execute(sql, (*pair, assessor.name))
+        store.execute(
+            "UPDATE queues SET put_off = put_off + 1, later_id = ?, came_back = 0 "
+            f"WHERE {handouts.ONE} AND ({is_new})",
+            (client_id, *pair, assessor.name, client_id, client_id),
+        )
         _Queue(store, assessor).top_up()
 
 
 def finish(store: Store, assessor: Person, pair: Pair) -> None:
     """Take a judged pair out of the queue, and keep the queue stocked from the same topic."""
-    _Queue(store, assessor).top_up()
+    queue = _Queue(store, assessor)
+    if queue.needs.is_looking_at(pair[0]):
+        assignments.take(store, pair[0], assessor.name)
+    queue.top_up()
     handouts.forget(store, handouts.ONE, (*pair, assessor.name))
 
 
 def put_back(store: Store, assessor: Person, pair: Pair, purpose: Purpose) -> None:
     """After an undo, the pair comes next."""
     store.execute(
-        "REPLACE INTO queues SELECT ?, ?, ?, ?, coalesce(min(turn), 0) - 1, 0, ? "
+        f"REPLACE INTO queues ({_COLUMNS}) SELECT ?, ?, ?, ?, coalesce(min(turn), 0) - 1, ? "
         "FROM queues WHERE assessor = ?",
         (assessor.name, *pair, purpose, time.time(), assessor.name),
     )
@@ -78,9 +95,9 @@ class _Queue:
         """`wanted` is false where the pair was withdrawn, or judged elsewhere, after handing."""
         cases = " ".join(f"WHEN '{one}' THEN {self.needs.wanted(one)}" for one in _PURPOSES)
         return self.needs.rows(
-            "SELECT topic_id, doc_id, purpose, turn, put_off, position, "
-            f"NOT dropped AND CASE purpose {cases} END AS wanted "
-            "FROM queues JOIN pairs USING (topic_id, doc_id) JOIN topics ON id = topic_id "
+            "SELECT topic_id, doc_id, purpose, turn, put_off, came_back, position, "
+            f"NOT dropped AND {self.needs.not_overtaken()} AND CASE purpose {cases} END AS wanted "
+            "FROM queues JOIN pairs USING (topic_id, doc_id) JOIN topics t ON id = topic_id "
             "WHERE assessor = :me ORDER BY put_off, turn"
         )
 
@@ -139,7 +156,7 @@ class _Queue:
             found = [(doc_id, purpose) for doc_id in doc_ids]
         last = self.needs.value("SELECT coalesce(max(turn), 0) FROM queues WHERE assessor = :me")
         self.store.execute_many(
-            "INSERT INTO queues VALUES (?, ?, ?, ?, ?, 0, ?)",
+            f"INSERT INTO queues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
             [
                 (self.assessor.name, topic_id, doc_id, why, turn, time.time())
                 for turn, (doc_id, why) in enumerate(found, start=last + 1)

@@ -1,6 +1,6 @@
 """A team's own runs. Nothing that a team is told here depends on any other team's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from workbench.campaign import run_import, runs
@@ -18,13 +18,17 @@ from workbench.tables import Table
 
 
 def own_runs(store: Store, team: str) -> dict[str, StoredRun]:
-    """By the names that the team knows them under.
+    return by_own_names(runs.listing(store, with_withdrawn=True), team)
+
+
+def by_own_names(stored: Iterable[StoredRun], team: str) -> dict[str, StoredRun]:
+    """The team's runs among these, by the names that the team knows them under.
 
     A run that the coordinator imported may owe its stored name to another team's tag, so it is
     named afresh, as if the team were alone.
     """
     prefix = _prefix(team)
-    held = [run for run in runs.listing(store, with_withdrawn=True) if run.team == team]
+    held = [run for run in stored if run.team == team]
     own = {run.name.removeprefix(prefix): run for run in held if run.name.startswith(prefix)}
     imported = [run for run in held if not run.name.startswith(prefix)]
     names = name_runs([RunLabel(run.file, run.tag, run.file) for run in imported], own)

@@ -27,7 +27,7 @@ def topics(
         raise click.UsageError("--to goes with --assign or --judge-again")
     store = open_campaign()
     if assign:
-        assignments.assign(store, assign, assessors)
+        assignments.reassign(store, assign, assessors)
     if judge_again:
         assignments.judge_again(store, judge_again, assessors)
     if drop:

@@ -46,12 +46,13 @@ def page(problem: str = "") -> str:
 @blueprint.post("/topics")
 @for_coordinators
 def assign_ticked() -> ResponseReturnValue:
-    topic_ids, names = request.form.getlist("topic"), _chosen_assessors()
+    store, topic_ids, names = current_store(), request.form.getlist("topic"), _chosen_assessors()
     try:
         if not topic_ids:
             raise WorkbenchError("no topic is ticked; tick the ones to assign")
-        for topic_id in topic_ids:
-            assignments.assign(current_store(), topic_id, names)
+        with store.transaction():
+            for topic_id in topic_ids:
+                assignments.reassign(store, topic_id, names)
     except WorkbenchError as error:
         return forms.refused(error, page)
     outcome = f"assigned to {names[0]}" if names else "set free"
@@ -123,10 +124,12 @@ def _passes_filters(topic: TopicProgress) -> bool:
 
 def _owners(*at_work: str) -> list[tuple[str, str]]:
     """The choices of who is to judge a topic."""
+    store = current_store()
+    assignable = assignments.assignable(store)
     names = [
         person.name
-        for person in people.everyone(current_store())
-        if progress.can_judge(person) or (person.role == Role.COORDINATOR and not person.excluded)
+        for person in people.everyone(store)
+        if person.name in assignable and (person.is_invited or person.role == Role.COORDINATOR)
     ]
     return [("", "Nobody: free to take"), *forms.as_options(sorted({*names, *at_work}))]
 

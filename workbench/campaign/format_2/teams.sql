@@ -18,3 +18,7 @@ UPDATE imports SET follows_runs = 1 WHERE new_documents
 -- The time that an imported row's file gave, or that of the import if it gave none. It differs from
 -- `made_at` where the file's clock was ahead. NULL for the desk's rows, and for those of format 1.
 ALTER TABLE judgment_rows ADD COLUMN stated_at REAL;
+
+-- What tells a retried "later" from a second one: its id, or else that the pair has come round again.
+ALTER TABLE queues ADD COLUMN later_id TEXT;
+ALTER TABLE queues ADD COLUMN came_back INTEGER NOT NULL DEFAULT 0;

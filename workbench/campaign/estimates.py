@@ -71,7 +71,18 @@ def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = F
 
 
 def has_sample(store: Store) -> bool:
-    return any(not step["withdrawn"] for step in _sample_steps(store))
+    return bool(standing_samples(store))
+
+
+def standing_samples(store: Store, release: str | None = None) -> list[Row]:
+    """The steps that stand, or that stood when the release was frozen. The latest is first."""
+    if release is None:
+        return [step for step in _sample_steps(store) if not step["withdrawn"]]
+    return store.rows(
+        "SELECT pool_steps.* FROM release_samples JOIN pool_steps ON id = step_id "
+        "WHERE release = ? ORDER BY id DESC",
+        (release,),
+    )
 
 
 def _sample_steps(store: Store) -> list[Row]:

@@ -1,17 +1,18 @@
-"""Freezing the qrels as a release."""
+"""Freezing the qrels, with the runs and samples that stand, as a release."""
 
 import hashlib
 import json
 import time
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
 from workbench.agreement.rules import DEFAULT_RULE
-from workbench.campaign import progress, qrels, releases
+from workbench.campaign import estimates, progress, qrels, releases, runs
 from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.releases import Release, Unfinished
 from workbench.campaign.snapshots import snapshot
-from workbench.campaign.standings import JUDGMENT_COLUMNS
+from workbench.campaign.standings import JUDGMENT_COLUMNS, standings_of
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Pair
@@ -27,6 +28,21 @@ def unfinished(store: Store) -> list[Unfinished]:
         for topic in progress.by_topic(store)
         if not topic.dropped and (topic.missing or topic.disputed)
     ]
+
+
+def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
+    """The pairs whose "cannot judge" still waits for a decision."""
+    marked = defaultdict(list)
+    for topic_id, doc_id in store.execute(
+        "SELECT DISTINCT topic_id, doc_id FROM judgments WHERE cannot_judge != '' "
+        "AND topic_id IN (SELECT id FROM topics WHERE NOT dropped)"
+    ):
+        marked[topic_id].append(doc_id)
+    return sum(
+        standing.has_cannot_judge
+        for topic_id in marked.keys() - set(leave_out)
+        for standing in standings_of(store, topic_id, marked[topic_id]).values()
+    )
 
 
 def check_name(store: Store, name: str) -> None:
@@ -63,6 +79,12 @@ def freeze(
         sources = _source_ids(store, choice)
         owners = qrels.topic_owners(store)
         last_judgment = store.value("SELECT max(id) FROM judgments")
+        undecided = count_undecided(store, leave_out)
+        run_rows = [
+            (name, run.id, run.name, run.team, run.priority, run.withdrawn)
+            for run in runs.listing(store, with_withdrawn=True)
+        ]
+        sample_rows = [(name, step["id"]) for step in estimates.standing_samples(store)]
     topic_rows = [
         (name, topic, owners[topic], _json(docs), _json({doc: sources[topic, doc] for doc in docs}))
         for topic, docs in grades.items()
@@ -80,10 +102,14 @@ def freeze(
         "relevant": sum(grade >= settings.scale.relevant_from for grade in every_grade),
         "unfinished": _json(open_topics),
         "last_judgment": last_judgment,
+        "undecided": undecided,
+        "runs_inferred": False,
     }
     with store.transaction():
         check_name(store, name)
         store.execute_many("INSERT INTO release_topics VALUES (?, ?, ?, ?, ?)", topic_rows)
+        store.execute_many("INSERT INTO release_runs VALUES (?, ?, ?, ?, ?, ?)", run_rows)
+        store.execute_many("INSERT INTO release_samples VALUES (?, ?)", sample_rows)
         store.insert("releases", name=name, **record)
     return releases.named(store, name)
 

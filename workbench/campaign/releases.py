@@ -15,6 +15,10 @@ from workbench.records import Scale
 from workbench.tables import Table
 from workbench.wording import counted
 
+RUNS_INFERRED = (
+    "The release was frozen before releases recorded their runs, so they were worked out from "
+    "when each was added, with the teams and withdrawals that stood at the upgrade."
+)
 _SELECT = "SELECT *, name IN (SELECT release FROM publications) AS published FROM releases"
 
 
@@ -40,6 +44,8 @@ class Release(NamedTuple):
     relevant: int
     unfinished: tuple[Unfinished, ...]
     last_judgment: int  # the id of the last one saved before it
+    undecided: int | None  # pairs marked "cannot judge"; None if that was not recorded
+    runs_inferred: bool  # its runs were not recorded, but worked out from when they came
     published: bool = False
 
     @property
@@ -64,6 +70,8 @@ class Release(NamedTuple):
             said.append(f"It was frozen with {open_work(self.kept_unfinished)}.")
         if self.left_out:
             said.append(f"It leaves out {open_work(self.left_out)}.")
+        if self.undecided:
+            said.append(f"It was frozen with {undecided_pairs(self.undecided)}.")
         return said
 
 
@@ -72,6 +80,13 @@ def open_work(topics: list[Unfinished]) -> str:
     to_judge = counted(sum(topic.to_judge for topic in topics), "judgment")
     disputes = counted(sum(topic.disputed for topic in topics), "open dispute")
     return f"{counted(len(topics), 'unfinished topic')} ({to_judge} to go, {disputes})"
+
+
+def undecided_pairs(count: int) -> str:
+    return (
+        f"{counted(count, 'undecided “cannot judge” pair')}; "
+        "such a pair is in the qrels only if another assessor graded it"
+    )
 
 
 def listing(store: Store) -> list[Release]:
@@ -180,6 +195,7 @@ def unfinished_table(topics: Iterable[Unfinished], with_state: bool = True) -> T
 def _release(row: Row) -> Release:
     return Release(**row)._replace(
         with_models=bool(row["with_models"]),
+        runs_inferred=bool(row["runs_inferred"]),
         published=bool(row["published"]),
         scale=scale_from_stored(json.loads(row["scale"])),
         unfinished=tuple(map(Unfinished._make, json.loads(row["unfinished"]))),

@@ -17,6 +17,9 @@ from workbench.tables import Table
 
 LAST_PRIORITY = 9999
 _RESULTS_IN_A_PART = 50_000
+_OF_A_RELEASE = """(
+    SELECT release_runs.*, id, tag, file, digest, results
+    FROM release_runs JOIN run_rows ON id = run_id WHERE release = :release)"""
 
 
 class StoredRun(NamedTuple):
@@ -31,11 +34,15 @@ class StoredRun(NamedTuple):
     results: int
 
 
-def listing(store: Store, *, with_withdrawn: bool = False) -> list[StoredRun]:
+def listing(
+    store: Store, *, with_withdrawn: bool = False, release: str | None = None
+) -> list[StoredRun]:
+    """The runs as they stand, or as they stood when that release was frozen."""
     rows = store.rows(
         "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results "
-        "FROM runs WHERE NOT withdrawn OR ? ORDER BY name",
-        (with_withdrawn,),
+        f"FROM {'runs' if release is None else _OF_A_RELEASE} "
+        "WHERE NOT withdrawn OR :all ORDER BY name",
+        {"all": with_withdrawn, "release": release},
     )
     return [StoredRun(*row) for row in rows]
 
@@ -97,7 +104,7 @@ def reveal(
 
 
 def hide(store: Store, name: str) -> None:
-    """Free a replaced run's name. Its results stay, since a reader may be half way through them."""
+    """Free a replaced run's name. Its results stay, since a release or a reader may need them."""
     _update(store, name, "name", None)
 
 

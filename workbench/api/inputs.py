@@ -14,6 +14,7 @@ from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
 from workbench.scoring.method import Method, consensus_qrels, estimated, judged
+from workbench.scoring.own_ids import topics_retrieving_own_id
 
 T = TypeVar("T")
 File = str | Path
@@ -65,20 +66,29 @@ def evaluation(
     if qrels is None:
         return _estimate(runs, method, teams, options)
     grades = method.remaining(as_qrels(qrels, options))
-    join = _join(runs, grades, method, options)
+    join, own_ids = _join(runs, grades, method, options)
     files = [name for name in method.reference if name not in join.runs and Path(name).exists()]
-    if not files:
-        return judged(join, grades, method)
-    named = join.select(name for name in method.reference if name not in files)
-    reference = Join.stack([named, _join(files, grades, method, options)], grades)
-    return judged(join, grades, method, reference)
+    reference = None
+    if files:
+        named = join.select(name for name in method.reference if name not in files)
+        reference = Join.stack([named, _join(files, grades, method, options)[0]], grades)
+    source = (f"The qrels are {Path(qrels).name}.",) if isinstance(qrels, File) else ()
+    return replace(judged(join, grades, method, reference), source=source, own_ids=own_ids)
 
 
-def _join(runs: Runs, qrels: Qrels, method: Method, options: ReadOptions) -> Join:
-    done = each_run(runs, lambda run: Join.of_run(method.prepare(run), qrels), options)
-    join = Join.stack([replace(one, runs=(label.name,)) for label, one in done], qrels)
+def _join(
+    runs: Runs, qrels: Qrels, method: Method, options: ReadOptions
+) -> tuple[Join, dict[str, list[str]]]:
+    """Also gives, by run, the topics for which it retrieved the topic's own id."""
+
+    def work(run: Run) -> tuple[list[str], Join]:
+        run = method.prepare(run)
+        return topics_retrieving_own_id(run), Join.of_run(run, qrels)
+
+    done = each_run(runs, work, options)
+    join = Join.stack([replace(one, runs=(label.name,)) for label, (_, one) in done], qrels)
     join.require_shared_topics()
-    return join
+    return join, {label.name: topics for label, (topics, _) in done}
 
 
 def _estimate(runs: Runs, method: Method, teams: TeamsLike, options: ReadOptions) -> Evaluation:

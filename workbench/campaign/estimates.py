@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from workbench.analysis.estimates import Estimates, JudgedSample
-from workbench.campaign import pairs, qrels, runs, topics
+from workbench.campaign import pairs, qrels, releases, runs
 from workbench.campaign.fingerprint import fingerprint
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
@@ -14,8 +14,8 @@ from workbench.campaign.store import Row, Store
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.formats.sampled import format_sampled
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
-from workbench.rankings import Qrels
 from workbench.records import Pair
+from workbench.scoring.evaluation import threshold_sentence
 from workbench.wording import counted, first_few
 
 # Why a drawn pair has no grade, and what to do about it.
@@ -48,26 +48,37 @@ def estimates(
     cutoffs: Sequence[int] = (),
     relevant_from: int | None = None,
 ) -> Estimates:
-    """For every run that stands. A NotFoundError means that no sample stands."""
+    """For a release's own runs, or else those that stand. A NotFoundError means that no sample stands."""
     level = relevant_from or qrels.scale_of(store, choice).relevant_from
 
     def work_out() -> Estimates:
-        found = _judged_sample(store, choice).estimates(runs.load(store), level, cutoffs)
-        return replace(found, remarks=(*found.remarks, *qrels.remarks(store, choice)))
+        judged, on_sample = _latest_finished(store, choice)
+        stored = runs.listing(store, release=choice.runs_of)
+        found = judged.estimates(runs.load(store, stored), level, cutoffs)
+        on_qrels = (*qrels.remarks(store, choice), threshold_sentence(level))
+        return replace(found, remarks=(*on_sample, *found.remarks, *on_qrels))
 
     basis = (fingerprint(store), choice, tuple(cutoffs), level)
     return kept_for(store).get("estimates", basis, work_out)
 
 
-def sampled_qrels(store: Store, choice: QrelsChoice = OFFICIAL, binary: bool = False) -> str:
-    """Refused like the estimates, as the file could not tell a skipped pair from one not drawn."""
-    judged = _judged_sample(store, choice)
+def judged_sample(store: Store, choice: QrelsChoice = OFFICIAL) -> JudgedSample:
+    """The latest sample that these qrels grade whole. A NotFoundError means that none stands."""
+    return _latest_finished(store, choice)[0]
+
+
+def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str, list[str]]:
+    """The file's text, and remarks on its sample.
+
+    It is refused like the estimates, as it could not tell a skipped pair from one not drawn.
+    """
+    judged, remarks = _latest_finished(store, choice)
     graded = judged.qrels
     if binary:
         grades = graded.grades.copy()
         grades[grades >= 0] = grades[grades >= 0] >= qrels.scale_of(store, choice).relevant_from
         graded = replace(graded, grades=grades)
-    return format_sampled(graded, judged.stratum_numbers())
+    return format_sampled(graded, judged.stratum_numbers()), remarks
 
 
 def has_sample(store: Store) -> bool:
@@ -91,40 +102,75 @@ def _sample_steps(store: Store) -> list[Row]:
     return store.rows(sql, (SAMPLE,))
 
 
-def _latest_step(store: Store) -> Row:
-    if not (steps := _sample_steps(store)):
+def _require_samples(store: Store, release: str | None) -> list[Row]:
+    if standing := standing_samples(store, release):
+        return standing
+    if release:
         raise NotFoundError(
-            "the campaign has no random sample, and pairs chosen any other way would bias the "
-            "estimates; draw one with `workbench pool --strategy sample --budget 100`"
+            f"release {release!r} was frozen with no random sample; judge one, and freeze again"
         )
-    if steps[0]["withdrawn"]:
-        restore = f"workbench pool --restore {steps[0]['id']}"
+    if withdrawn := _sample_steps(store):
+        restore = f"workbench pool --restore {withdrawn[0]['id']}"
         raise NotFoundError(f"the sample was withdrawn; put it back with `{restore}`")
-    return steps[0]
+    raise NotFoundError(
+        "the campaign has no random sample, and pairs chosen any other way would bias the "
+        "estimates; draw one with `workbench pool --strategy sample --budget 100`"
+    )
 
 
-def _judged_sample(store: Store, choice: QrelsChoice) -> JudgedSample:
-    pairs.catch_up(store)
-    step = _latest_step(store)
+def _topics_in_play(store: Store, release: str | None) -> set[str]:
+    if release is None:
+        return set(store.column("SELECT id FROM topics WHERE NOT dropped"))
+    unfinished = releases.named(store, release).kept_unfinished
+    return {*releases.qrels_of(store, release).topics, *(one.topic_id for one in unfinished)}
+
+
+def _sample(store: Store, step: Row, topic_ids: Collection[str]) -> Sample:
     rows = store.execute(
         "SELECT topic_id, stratum, documents, undrawn FROM picks WHERE step_id = ? ORDER BY id",
         (step["id"],),
     )
-    drawn = [Stratum(row[0], row[1], json.loads(row[2]), json.loads(row[3])) for row in rows]
-    dropped = topics.dropped_ids(store)
-    strata = [one for one in drawn if one.topic not in dropped]
-    if not strata:
-        raise WorkbenchError("every topic of the sample is dropped; bring some back")
-    sample = Sample(strata, json.loads(step["settings"])["candidates"])
+    strata = [
+        Stratum(topic_id, number, json.loads(drawn), json.loads(undrawn))
+        for topic_id, number, drawn, undrawn in rows
+        if topic_id in topic_ids
+    ]
+    return Sample(strata, json.loads(step["settings"])["candidates"])
+
+
+def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
+    """With a remark if a later sample is still being judged."""
+    pairs.catch_up(store)
+    in_play = _topics_in_play(store, choice.release)
+    steps = _require_samples(store, choice.release)
     grades = qrels.resolved(store, choice)
-    _require_finished(store, step["id"], sample, grades)
-    return JudgedSample.of(sample, grades)
+    graded = set(grades.pairs())
+    unfinished: list[tuple[int, Sample]] = []
+    for step in steps:
+        sample = _sample(store, step, in_play)
+        if not sample.strata:
+            continue
+        if not graded.issuperset(sample.pairs()):
+            unfinished.append((step["id"], sample))
+            continue
+        remarks = [
+            f"The sample of step {step['id']} is used, since that of step {later} is unfinished."
+            for later, _ in unfinished[:1]
+        ]
+        return JudgedSample.of(sample, grades), remarks
+    if not unfinished:
+        raise WorkbenchError("every topic of the sample is dropped; bring some back")
+    if choice.release and not choice.residual:
+        raise WorkbenchError(
+            f"the sample was unfinished when release {choice.release!r} was frozen, so estimates "
+            "would be biased; grade all of it, and freeze again"
+        )
+    raise _unfinished(store, *unfinished[0], graded)
 
 
-def _require_finished(store: Store, step_id: int, sample: Sample, grades: Qrels) -> None:
-    drawn, graded = list(sample.pairs()), set(grades.pairs())
-    if not (lacking := [pair for pair in drawn if pair not in graded]):
-        return
+def _unfinished(store: Store, step_id: int, sample: Sample, graded: set[Pair]) -> WorkbenchError:
+    drawn = list(sample.pairs())
+    lacking = [pair for pair in drawn if pair not in graded]
     by_cause: defaultdict[str, list[Pair]] = defaultdict(list)
     for topic_id, doc_id, cause in store.execute(_UNGRADED, (json.dumps(lacking),)):
         by_cause[cause].append((topic_id, doc_id))
@@ -146,4 +192,4 @@ def _require_finished(store: Store, step_id: int, sample: Sample, grades: Qrels)
             f"{counted(len(untouched), 'topic')} not begun: {first_few(untouched)}; judge them, or "
             "drop them to estimate for the other topics alone."
         )
-    raise WorkbenchError("\n".join(lines))
+    return WorkbenchError("\n".join(lines))

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.campaign import estimates, qrels
+from workbench.campaign import estimates, qrels, releases
+from workbench.campaign.archives import safe_name
 from workbench.campaign.qrels import QrelsChoice
 from workbench.campaign.store import Store
 from workbench.formats.qrels import format_qrels
+from workbench.scoring.evaluation import threshold_sentence
 from workbench.tables import Table
 from workbench.wording import counted
 
@@ -38,6 +40,22 @@ def table_file(table: Table, file_format: str) -> str:
     return TABLE_FORMATS[file_format](table)
 
 
+def name_part(store: Store, choice: QrelsChoice, relevant_from: int | None = None) -> str:
+    """What a file's name says of the qrels that made it, as in `round-1-rel2`."""
+    if choice.release:
+        parts, with_models = [choice.release], releases.named(store, choice.release).with_models
+    else:
+        parts, with_models = ["current", choice.rule.replace(":", "-", 1)], choice.with_models
+    if with_models:
+        parts.append("with-models")
+    if choice.residual:
+        parts += ["without", choice.residual]
+    if choice.current_runs:
+        parts.append("current-runs")
+    parts.append(f"rel{relevant_from or qrels.scale_of(store, choice).relevant_from}")
+    return "-".join(map(safe_name, parts))
+
+
 def qrels_file(
     store: Store,
     choice: QrelsChoice,
@@ -45,17 +63,20 @@ def qrels_file(
     binary: bool = False,
     file_name: str | None = None,
 ) -> Exported:
-    if layout == "sampled":
-        return Exported(
-            estimates.sampled_qrels(store, choice, binary), qrels.remarks(store, choice)
-        )
-    resolved = qrels.resolved(store, choice)
     relevant_from = qrels.scale_of(store, choice).relevant_from
+    threshold = threshold_sentence(relevant_from)
+    if binary:
+        threshold = f"A grade of {relevant_from} or more is written as 1."
+    on_qrels = [*qrels.remarks(store, choice), threshold]
+    if layout == "sampled":
+        text, on_sample = estimates.sampled_qrels(store, choice, binary)
+        return Exported(text, [*on_sample, *on_qrels])
+    resolved = qrels.resolved(store, choice)
     if binary:
         resolved = replace(resolved, grades=(resolved.grades >= relevant_from).astype(np.int64))
     remarks = [
         f"{counted(len(resolved), 'judged pair')} in {counted(len(resolved.topics), 'topic')}.",
-        *qrels.remarks(store, choice),
+        *on_qrels,
     ]
     if layout == "trec":
         run_name = "RESIDUAL-RUN" if choice.residual else "RUN"

@@ -45,9 +45,9 @@ To reproduce the scores, run this in this folder:
 """
 
 
-def by_team(store: Store) -> dict[str, list[runs.StoredRun]]:
+def by_team(store: Store, release: str | None) -> dict[str, list[runs.StoredRun]]:
     teams = defaultdict(list)
-    for run in runs.listing(store):
+    for run in runs.listing(store, release=release):
         teams[run.team].append(run)
     return dict(sorted(teams.items()))
 
@@ -62,7 +62,8 @@ class Packs:
             found = scores.require_scores(scores.evaluation(store, choice, self._method))
             self._qrels = qrels.resolved(store, choice)
             self.remarks = qrels.remarks(store, choice)
-            self.teams = by_team(store)
+            self.teams = by_team(store, choice.runs_of)
+            self._held = runs.listing(store, with_withdrawn=True, release=choice.runs_of)
         if choice.release and not choice.residual:
             checksum = releases.named(store, choice.release).checksum
             self.remarks.append(f"SHA-256 of the qrels in TREC's format: {checksum}")
@@ -75,7 +76,7 @@ class Packs:
     ) -> Iterator[File]:
         """A folder for this team, or for each."""
         if team is not None and team not in self.teams:
-            raise NotFoundError(f"team {team!r} has no run to score, so it has no pack")
+            raise NotFoundError(f"team {team!r} has no run among those scored, so it has no pack")
         folders = safe_names(self.teams if team is None else [team])
         for done, (name, folder) in enumerate(folders.items(), 1):
             yield from ((f"{folder}/{path}", text) for path, text in self._pack(name))
@@ -85,7 +86,7 @@ class Packs:
     def _pack(self, team: str) -> Iterator[File]:
         relevant_from, version = self._method.relevant_from or 1, self._method.version
         # A stored name can show that another team used the same tag.
-        own = {run.name: name for name, run in submissions.own_runs(self._store, team).items()}
+        own = {run.name: name for name, run in submissions.by_own_names(self._held, team).items()}
         names, commands = safe_names(own.values()), []
         for stored in runs.load(self._store, self.teams[team]):
             run = replace(self._method.remaining(stored), name=own[stored.name])

@@ -16,6 +16,10 @@ from workbench.records import Judgment, Pair, Purpose, Scale
 from workbench.wording import counted
 
 ASSESSOR_RULE = "assessor:"
+MODEL_RULE = (
+    "Model labels fill the pairs that people have not graded. Where models differ, the middle "
+    "label counts, and a tie between two is drawn by lot with the campaign's seed."
+)
 
 T = TypeVar("T")
 
@@ -26,14 +30,22 @@ class QrelsChoice:
 
     rule: str = DEFAULT_RULE  # one of RULES, or an assessor's name, or "assessor:" and a name
     with_models: bool = False  # model labels fill the pairs that people have not graded
-    release: str | None = None  # in place of the judgments as they stand
+    release: str | None = None  # in place of the judgments and runs as they stand
     residual: str | None = None  # an earlier release, whose pairs are left out
+    current_runs: bool = False  # with a release: the runs that stand now, in place of its own
 
     def __post_init__(self) -> None:
         if self.release and (self.rule != DEFAULT_RULE or self.with_models):
             raise WorkbenchError(
                 "a release keeps the rule that it was frozen with; choose a release or a rule"
             )
+        if self.current_runs and not self.release:
+            raise WorkbenchError("the current runs take the place of a release's; name the release")
+
+    @property
+    def runs_of(self) -> str | None:
+        """The release whose runs are scored, or None for those that stand now."""
+        return None if self.current_runs else self.release
 
 
 OFFICIAL = QrelsChoice()
@@ -120,20 +132,43 @@ def count_disputed(store: Store) -> int:
 
 def remarks(store: Store, choice: QrelsChoice) -> list[str]:
     """What a reader of these qrels, or of scores made from them, should know."""
-    if choice.residual:
-        left_out = f"The pairs that release {choice.residual} judged are left out."
-        return [*remarks(store, replace(choice, residual=None)), left_out]
+    return [*source(store, choice), *caveats(store, choice)]
+
+
+def source(store: Store, choice: QrelsChoice) -> list[str]:
+    """Sentences that tell these qrels from any others of the campaign."""
+    with_models = choice.with_models
     if choice.release:
         release = releases.named(store, choice.release)
-        return [f"The qrels are release {release.name}, of {release.made}.", *release.caveats()]
+        with_models = release.with_models
+        said = [f"The qrels are release {release.name}, of {release.made}."]
+    elif choice.rule in RULES:
+        said = [f"The qrels are the current judgments, resolved by the rule {choice.rule}."]
+    else:
+        name = choice.rule.removeprefix(ASSESSOR_RULE)
+        said = [f"The qrels are the current grades of {name}, in the topics that they judged."]
+    if with_models:
+        said.append(MODEL_RULE)
+    if choice.residual:
+        said.append(f"The pairs that release {choice.residual} judged are left out.")
+    if choice.current_runs:
+        said.append(
+            "These are not the release's own results: the runs may have come later, "
+            "and had no part in its pool."
+        )
+    return said
+
+
+def caveats(store: Store, choice: QrelsChoice) -> list[str]:
+    """On the work that these qrels leave open."""
+    if choice.release:
+        return releases.named(store, choice.release).caveats()
     disputed = count_disputed(store)
-    said = [f"{counted(disputed, 'pair')} still disputed"]
+    said = f"{counted(disputed, 'pair')} still disputed"
     if disputed:
         rule = RULES.get(choice.rule)
-        said[0] += f", resolved by taking {rule.description if rule else 'one assessor’s grade'}"
-    if choice.with_models:
-        said.append("Model labels fill the pairs that people have not graded")
-    return [f"{remark}." for remark in said]
+        said += f", resolved by taking {rule.description if rule else 'one assessor’s grade'}"
+    return [f"{said}."]
 
 
 def topic_owners(store: Store) -> dict[str, str | None]:
@@ -184,7 +219,11 @@ def _that_count(standing: Standing) -> list[Judgment]:
 
 
 def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, Judgment]:
-    """The grades of the one assessor that `rule` names."""
+    """The grades of the one assessor that `rule` names, in the topics that they judged.
+
+    A few second opinions do not make a topic theirs: most of its relevant documents would be
+    missing, and every run would score far too low.
+    """
     name = rule.removeprefix(ASSESSOR_RULE)
     person = people.find(store, name)
     if person is None or person.excluded:
@@ -192,12 +231,14 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
             f"{name!r} is neither a rule nor an assessor whose judgments count; "
             f"resolve by {', '.join(RULES)}, or an assessor's name"
         )
-    return {
+    answers = {
         pair: answer
         for pair, standing in standings.items()
         for answer in (*standing.answers, *standing.model_answers)
         if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
     }
+    judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
+    return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
 
 
 def _model_labels(store: Store, standings: Mapping[Pair, Standing]) -> dict[Pair, int]:

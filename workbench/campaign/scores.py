@@ -15,13 +15,15 @@ from workbench.campaign import documents, qrels, releases, runs, topics
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.campaign.store import Store
-from workbench.errors import WorkbenchError
+from workbench.errors import NotFoundError, WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.records import Document
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
 from workbench.scoring.method import Method, consensus_qrels, estimated, judged
+from workbench.scoring.own_ids import topics_retrieving_own_id
 from workbench.scoring.rejoin import rejoined
+from workbench.wording import counted
 
 AS_USUAL = Method()
 _NO_QRELS = Qrels.from_dict({})
@@ -37,10 +39,37 @@ class Result(NamedTuple):
 def evaluation(
     store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
 ) -> Evaluation:
-    """Of every run that stands. It has no runs or no topics while the campaign has none."""
+    """Of the `scored_runs`. It has no runs or no topics while the campaign has none."""
     scorer = kept_for(store).get("scores", None, _Scorer)
     with scorer.lock:
         return scorer.evaluation(store, choice, completed(store, method, choice))
+
+
+def scored_runs(store: Store, choice: QrelsChoice) -> list[runs.StoredRun]:
+    """A release's own runs, or else those that stand."""
+    stored = runs.listing(store, release=choice.runs_of)
+    if choice.runs_of and not stored:
+        raise NotFoundError(
+            f"release {releases.named(store, choice.runs_of).name!r} was frozen with no runs, so "
+            "it has no results of its own; score the current runs against it"
+        )
+    return stored
+
+
+def run_remarks(store: Store, choice: QrelsChoice) -> list[str]:
+    """How a release's runs differ from those that stand now. This is not for teams to see."""
+    if not choice.release:
+        return []
+    then, now = (
+        {run.id for run in runs.listing(store, release=name)} for name in (choice.release, None)
+    )
+    said = [releases.RUNS_INFERRED] if releases.named(store, choice.release).runs_inferred else []
+    if then != now:
+        said.append(
+            f"The campaign has since gained {counted(len(now - then), 'run')} and lost "
+            f"{len(then - now):,}, which changes nothing in the release."
+        )
+    return said
 
 
 def require_scores(found: Evaluation) -> Evaluation:
@@ -69,10 +98,16 @@ def completed(store: Store, method: Method, choice: QrelsChoice = OFFICIAL) -> M
 
 
 def ranking(
-    store: Store, one_run: Evaluation, method: Method, topic_id: str, ranks: Iterable[int]
+    store: Store,
+    choice: QrelsChoice,
+    one_run: Evaluation,
+    method: Method,
+    topic_id: str,
+    ranks: Iterable[int],
 ) -> list[Result]:
     """Some of a run's results for a topic, with the grades that it was scored by."""
-    run = method.prepare(runs.load_one(store, runs.named(store, one_run.runs[0])))
+    stored = {run.name: run for run in scored_runs(store, choice)}
+    run = method.prepare(runs.load_one(store, stored[one_run.runs[0]]))
     rows, hits = run.rows(topic_id), one_run.graded.judged
     hits = hits.where(hits.topic == one_run.topics.index(topic_id))
     grades = dict(zip(hits.rank.tolist(), one_run.graded.grades[hits.row].tolist(), strict=True))
@@ -91,6 +126,7 @@ class _Scorer:
         self._evaluations: dict[Hashable, Evaluation] = {}
         self._runs_key: Hashable = None
         self._runs: list[Run] = []
+        self._own_ids: dict[str, list[str]] = {}
         self._qrels = _NO_QRELS
         self._join = Join.of([], _NO_QRELS)
         self._revisions: dict[str, int] = {}
@@ -98,8 +134,9 @@ class _Scorer:
 
     def evaluation(self, store: Store, choice: QrelsChoice, method: Method) -> Evaluation:
         # Read first, so that a judgment made meanwhile leaves what is kept marked as old.
-        revisions, stored = qrels.revisions(store), tuple(runs.listing(store))
-        key = (stored, tuple(revisions.items()), store.settings, choice, method)
+        revisions, stored = qrels.revisions(store), tuple(scored_runs(store, choice))
+        on_runs = tuple(run_remarks(store, choice))
+        key = (stored, on_runs, tuple(revisions.items()), store.settings, choice, method)
         if key not in self._evaluations:
             self._load(store, stored, method)
             if method.consensus:
@@ -107,14 +144,20 @@ class _Scorer:
             else:
                 chosen = method.remaining(self._resolved(store, choice, revisions))
                 found = judged(self._joined(chosen), chosen, method)
-                found = replace(found, remarks=tuple(qrels.remarks(store, choice)))
+                found = replace(
+                    found,
+                    source=tuple(qrels.source(store, choice)),
+                    remarks=(*qrels.caveats(store, choice), *on_runs),
+                    own_ids=self._own_ids,
+                )
             self._evaluations = {key: found}
         return self._evaluations[key]
 
     def _load(self, store: Store, stored: tuple[runs.StoredRun, ...], method: Method) -> None:
-        key = (tuple(run.id for run in stored), method.version, method.without)
+        key = (tuple((run.id, run.name) for run in stored), method.version, method.without)
         if key != self._runs_key:
             self._runs = [method.prepare(run) for run in runs.load(store, stored)]
+            self._own_ids = {run.name: topics_retrieving_own_id(run) for run in self._runs}
             self._qrels, self._join = _NO_QRELS, Join.of(self._runs, _NO_QRELS)
             self._runs_key = key
 

@@ -64,14 +64,17 @@ def chart(title: str, height: float, parts: Iterable[str]) -> str:
     )
 
 
-def sheet(title: str, charts: Iterable[tuple[str, str]]) -> str:
-    """Several charts in one file, one below another, each under its heading."""
+def sheet(title: str, charts: Iterable[tuple[str, str]], caption: str = "") -> str:
+    """Several charts in one file, each under its heading, and a caption at the foot."""
     parts, y = [], 0.0
     for heading, drawn in charts:
         parts.append(label(heading, WIDTH / 2, y + LINE_HEIGHT, "middle", font_weight="bold"))
         y += 2 * LINE_HEIGHT
         parts.append(element("g", drawn, transform=f"translate(0 {y:.0f})"))
         y += int(drawn.partition(' height="')[2].partition('"')[0])
+    for line in _wrapped(caption, WIDTH - 2 * LINE_HEIGHT):
+        y += LINE_HEIGHT
+        parts.append(label(line, LINE_HEIGHT, y))
     return chart(title, y + LINE_HEIGHT, parts)
 
 
@@ -87,6 +90,16 @@ def shortened(words: str, width: float) -> str:
         kept -= 1
         short = f"{words[: kept // 2]}…{words[-(kept - kept // 2) :]}"
     return short
+
+
+def _wrapped(words: str, width: float) -> list[str]:
+    lines: list[str] = []
+    for word in words.split():
+        if lines and text_width(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(shortened(word, width))
+    return lines
 
 
 def _letter_width(letter: str) -> float:

@@ -166,7 +166,10 @@ with_models_option = click.option(
 _QRELS_OPTIONS = {
     "rule": rule_option,
     "with_models": with_models_option,
-    "release": click.option("--release", metavar="NAME", help="Use this release's qrels."),
+    "release": click.option("--release", metavar="NAME", help="Use this release's qrels and runs."),
+    "current_runs": click.option(
+        "--current-runs", is_flag=True, help="With --release: take the runs that stand now."
+    ),
     "residual": click.option(
         "--residual", metavar="NAME", help="Leave out the pairs that this earlier release judged."
     ),

@@ -4,6 +4,7 @@ import click
 
 from workbench.agreement.rules import DEFAULT_RULE
 from workbench.campaign import freezing, releases, tracing
+from workbench.campaign.qrels import MODEL_RULE
 from workbench.campaign.store import Store
 from workbench.cli.options import (
     db_option,
@@ -48,7 +49,7 @@ def release(
     trace: tuple[str, str] | None,
     output_format: str,
 ) -> None:
-    """Freeze the qrels as the release NAME, which never changes. With no NAME, list releases.
+    """Freeze the qrels and runs as the release NAME, for good. With no NAME, list releases.
 
     --publish, --unpublish, --show, --diff and --trace work on a release that is frozen already.
     """
@@ -74,6 +75,8 @@ def release(
         print_table(tracing.trace(store, name, *trace), output_format)
     else:
         freezing.check_name(store, name)
+        if undecided := freezing.count_undecided(store, leave_out):
+            remark(f"Warning: the campaign has {releases.undecided_pairs(undecided)}.")
         left_out = _choose_left_out(store, set(leave_out), leave_out_unfinished)
         with progress("Freezing the qrels"):
             frozen = freezing.freeze(store, name, left_out, rule or DEFAULT_RULE, with_models)
@@ -81,6 +84,7 @@ def release(
         remark(
             f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
             *frozen.caveats(),
+            *([MODEL_RULE] if with_models else []),
             "Teams cannot see it until you run this again with --publish.",
         )
 
@@ -88,8 +92,13 @@ def release(
 def _describe(frozen: releases.Release, output_format: str) -> None:
     print_table(releases.as_table([frozen]), output_format)
     remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
+    remark(*frozen.caveats())
+    if frozen.with_models:
+        remark(MODEL_RULE)
+    if frozen.runs_inferred:
+        remark(releases.RUNS_INFERRED)
     if frozen.unfinished:
-        remark(*frozen.caveats(), render(releases.unfinished_table(frozen.unfinished), "table"))
+        remark(render(releases.unfinished_table(frozen.unfinished), "table"))
 
 
 def _choose_left_out(store: Store, named: set[str], all_unfinished: bool | None) -> set[str]:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -113,6 +114,9 @@ class _Sources:
             found = self._of(self.qrels_file, self.run_paths, method)
         else:
             found = self._with_campaign(method)
+        if self.without:
+            left_out = f"The pairs in {Path(self.without).name} are left out."
+            found = replace(found, source=(*found.source, left_out))
         return found.select(self.only) if self.only else found
 
     def _with_campaign(self, method: Method) -> Evaluation:
@@ -127,7 +131,9 @@ class _Sources:
             return scores.require_scores(scores.evaluation(store, choice, method))
         grades = qrels.resolved(store, choice)
         found = self._of(grades, self.run_paths, scores.completed(store, method, choice))
-        return replace(found, remarks=tuple(qrels.remarks(store, choice)))
+        # Run files are never a release's own runs, and are marked like any later ones.
+        source = qrels.source(store, replace(choice, current_runs=bool(choice.release)))
+        return replace(found, source=tuple(source), remarks=tuple(qrels.caveats(store, choice)))
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:
         return inputs.evaluation(qrels, runs, method, self.teams_file, self.options)

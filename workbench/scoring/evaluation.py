@@ -1,6 +1,6 @@
 """Runs with the grades to score them by, and what a reader must be told about both."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from workbench.arrays import Values
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
 from workbench.scoring.run_ranks import ranks_by
-from workbench.wording import first_few
+from workbench.wording import counted, first_few
 
 POOL_RECALL = (
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
@@ -18,12 +18,19 @@ POOL_RECALL = (
 ESTIMATE = "unjudged estimate"
 
 
+def threshold_sentence(relevant_from: int) -> str:
+    return f"A grade of {relevant_from} or more counts as relevant."
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     graded: Graded
     denominator: str = POOL_RECALL  # a sentence on what recall divides by
     is_estimate: bool = False  # nobody judged: agreement between teams stands in for grades
-    remarks: tuple[str, ...] = ()  # on where the runs and grades came from
+    source: tuple[str, ...] = ()  # sentences that say which qrels these are
+    remarks: tuple[str, ...] = ()  # what else to know of the runs and grades
+    # By run, the topics for which it has a result with the topic's own id.
+    own_ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
     _values: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -33,6 +40,13 @@ class Evaluation:
     @property
     def topics(self) -> tuple[str, ...]:
         return self.graded.join.topics
+
+    @property
+    def caption(self) -> str:
+        """Which qrels and threshold made the scores. It goes wherever they are shown or saved."""
+        if self.is_estimate:
+            return self.denominator
+        return " ".join([*self.source, threshold_sentence(self.graded.relevant_from)])
 
     def select(self, runs: Iterable[str]) -> "Evaluation":
         return replace(self, graded=replace(self.graded, join=self.graded.join.select(runs)))
@@ -81,15 +95,17 @@ class Evaluation:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
-        return [*self.remarks, *self.basis(measures), *self.topic_notes()]
+        return [*self.basis(measures), *self.remarks, *self.topic_notes()]
 
     def basis(self, measures: Sequence[Measure]) -> list[str]:
-        """What stands in for all the relevant documents, if these measures need that said."""
+        """The caption, and what recall divides by if these measures need that said."""
         uses_recall = any(measure.definition.uses_recall for measure in measures)
-        return [self.denominator] if uses_recall or self.is_estimate else []
+        if uses_recall and not self.is_estimate:
+            return [self.caption, self.denominator]
+        return [self.caption]
 
     def topic_notes(self) -> list[str]:
-        """On the topics that count as zero, and those that do not count."""
+        """On the topics that count as zero or not at all, or that BEIR would score otherwise."""
         join, notes = self.graded.join, []
         omitted = zip(self.runs, (join.lengths == 0).sum(axis=1).tolist(), strict=True)
         if short := [f"{run} omits {count}" for run, count in sorted(omitted) if count]:
@@ -99,4 +115,15 @@ class Evaluation:
         if others := join.topics_left_out():
             lacking = "agreed documents" if self.is_estimate else "judgments"
             notes.append(f"Topics with no {lacking} are left out: {first_few(others)}.")
-        return notes
+        return [*notes, *self._own_id_notes()]
+
+    def _own_id_notes(self) -> list[str]:
+        scored = set(self.topics)
+        counts = {run: len(scored.intersection(self.own_ids.get(run, ()))) for run in self.runs}
+        having = [f"{run} has {counted(n, 'result')}" for run, n in sorted(counts.items()) if n]
+        if not having:
+            return []
+        return [
+            "A result with the same id as its topic counts here, as in trec_eval. BEIR drops it, "
+            f"so its scores may differ: {first_few(having)} like that."
+        ]

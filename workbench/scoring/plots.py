@@ -56,7 +56,8 @@ def curves(evaluation: Evaluation) -> list[Curves]:
 def curves_file(evaluation: Evaluation, measure: Measure) -> str:
     """The charts in one SVG file. The best runs by `measure` are the ones in colour."""
     ranked = evaluation.select(evaluation.runs[run] for run in evaluation.best_first(measure))
-    return sheet("Precision and recall", [(each.title, each.chart()) for each in curves(ranked)])
+    charts = [(each.title, each.chart()) for each in curves(ranked)]
+    return sheet("Precision and recall", charts, " ".join(evaluation.basis([Measure("SetR")])))
 
 
 def difference_chart(

@@ -16,11 +16,12 @@ from workbench.campaign import (
     packs,
     pool,
     releases,
+    scores,
     topics,
     tracing,
 )
 from workbench.campaign.people import Role
-from workbench.campaign.qrels import QrelsChoice, count_graded
+from workbench.campaign.qrels import MODEL_RULE, QrelsChoice, count_graded
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.formats.pools import format_pool
 from workbench.tables import Table
@@ -41,6 +42,7 @@ def page(problem: str = "") -> str:
         "releases/page.html",
         releases=releases.listing(store),
         unfinished=freezing.unfinished(store),
+        undecided=freezing.count_undecided(store),
         graded=count_graded(store),
         rules=RULES,
         layouts=exports.QRELS_LAYOUTS,
@@ -83,7 +85,9 @@ def one() -> str:
         release=release,
         others=[other.name for other in releases.listing(store) if other.name != release.name],
         unfinished=releases.unfinished_table(release.unfinished),
-        teams=packs.by_team(store),
+        teams=packs.by_team(store, release.name),
+        run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
+        model_rule=MODEL_RULE,
         layouts=exports.QRELS_LAYOUTS,
         traced=traced,
         not_traced=not_traced,
@@ -121,9 +125,13 @@ def differences() -> str:
 def qrels_file() -> Response:
     choice, layout = _choice(), _option("format", exports.QRELS_LAYOUTS)
     if layout == "sampled" and current_person().role == Role.TEAM:
-        abort(403, "That layout shows the pool as it stands, which is no part of a release.")
+        abort(403, "That layout lists unjudged results of other teams, so only a coordinator gets it.")
     exported = exports.qrels_file(current_store(), choice, layout, _flag("binary"))
-    name = archives.safe_name(f"qrels-{choice.release or 'current'}")
+    name = f"qrels-{exports.name_part(current_store(), choice)}"
+    if _flag("binary"):
+        name += "-binary"
+    if layout == "sampled":
+        name += "-sampled"
     return text_download(f"{name}.{layout if layout in ('tsv', 'json') else 'txt'}", exported.text)
 
 
@@ -139,7 +147,7 @@ def pack() -> Response:
         team = me.name
     version = int(_option("trec_eval", ["10", "9"]))
     files = packs.Packs(current_store(), choice, version).files(team)
-    name = archives.safe_name(f"{team or 'packs'}-{choice.release or 'current'}")
+    name = f"{archives.safe_name(team or 'packs')}-{exports.name_part(current_store(), choice)}"
 
     def write(path: Path) -> None:
         with path.open("wb") as target:
@@ -178,10 +186,12 @@ def _choice() -> QrelsChoice:
     """A team gets published releases only: the newest, unless it names another."""
     release, residual = (request.args.get(name) or None for name in ("release", "residual"))
     if current_person().role == Role.TEAM:
+        if _flag("current_runs"):
+            abort(403, "A team gets a release's results as they were published.")
         release = releases.published_named(current_store(), release).name
         residual = residual and releases.published_named(current_store(), residual).name
     rule = request.args.get("resolve") or DEFAULT_RULE
-    return QrelsChoice(rule, _flag("with_models"), release, residual)
+    return QrelsChoice(rule, _flag("with_models"), release, residual, _flag("current_runs"))
 
 
 def _table_download(name: str, table: Table) -> Response:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from flask import request, url_for
 
-from workbench.campaign import scores
+from workbench.campaign import exports, scores
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
@@ -40,13 +40,12 @@ class ScoreQuery:
         measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
         if len(measures) > _MOST_MEASURES:
             raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")
-        choice = _choice()
-        method = scores.completed(current_store(), _method(), choice)
+        method = _method()
+        choice = _choice(method)
+        method = scores.completed(current_store(), method, choice)
         evaluation = scores.evaluation(current_store(), choice, method)
         usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
         measures = measures or usual
-        if to_compare:
-            measures = [one for one in measures if one.definition.summary == "mean"] or usual
         sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
         focus = next((measure for measure in measures if measure == sort), measures[0])
         return cls(choice, method, evaluation, cutoff, measures, focus)
@@ -54,6 +53,13 @@ class ScoreQuery:
     @property
     def has_scores(self) -> bool:
         return bool(self.evaluation.runs and self.evaluation.topics)
+
+    def file_name(self, stem: str, ending: str) -> str:
+        """For a download. It says which qrels and threshold made the scores."""
+        if self.method.consensus:
+            return f"{stem}-unjudged-consensus{self.method.consensus}.{ending}"
+        made_by = exports.name_part(current_store(), self.choice, self.method.relevant_from)
+        return f"{stem}-{made_by}{'-relative-recall' if self.method.reference else ''}.{ending}"
 
     def chosen(self, by_default: int | None = None) -> Evaluation:
         """The runs named in the address, or else that many of the best, or else all."""
@@ -82,10 +88,12 @@ def is_on(name: str) -> bool:
     return request.args.get(name, "").lower() not in ("", "0", "false", "no")
 
 
-def _choice() -> QrelsChoice:
+def _choice(method: Method) -> QrelsChoice:
     release, residual = (request.args.get(name) or None for name in ("release", "residual"))
+    if method.consensus:  # it takes the place of any qrels
+        return QrelsChoice(residual=residual)
     if release:  # it keeps the rule that it was frozen with, so the form hides the others
-        return QrelsChoice(release=release, residual=residual)
+        return QrelsChoice(release=release, residual=residual, current_runs=is_on("current_runs"))
     rule = request.args.get("resolve") or OFFICIAL.rule
     return QrelsChoice(rule, is_on("with_models"), residual=residual)
 

@@ -41,6 +41,8 @@ _RUNS_UNLESS_CHOSEN = 5
 def leaderboard() -> str:
     query = ScoreQuery.read()
     found, order = query.evaluation, query.evaluation.best_first(query.focus)
+    stored = scores.scored_runs(current_store(), query.choice)
+    released = runs.listing(current_store(), release=query.choice.release)
     worst_first = request.args.get("order") == "ascending"
     return _page(
         "leaderboard",
@@ -49,7 +51,8 @@ def leaderboard() -> str:
         worst_first=worst_first,
         places=found.places(query.focus),
         columns=[mean_figures(found, measure) for measure in query.measures],
-        teams={run.name: run.team for run in runs.listing(current_store())},
+        teams={run.name: run.team for run in stored},
+        later={run.name for run in stored if run.id not in {one.id for one in released}},
     )
 
 
@@ -93,7 +96,7 @@ def ranking() -> str:
         run=name,
         topic=_topics().get(topic_id, Topic(topic_id, "")),
         figures=[topic_figures(alone, measure)[index] for measure in query.measures],
-        results=scores.ranking(store, alone, query.method, topic_id, page.rows),
+        results=scores.ranking(store, query.choice, alone, query.method, topic_id, page.rows),
         page=page,
         scale=replace(scale, relevant_from=min(alone.graded.relevant_from, max(scale.values))),
     )
@@ -115,6 +118,12 @@ def compare() -> str:
     query = ScoreQuery.read(to_compare=True)
     if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
         return _page("compare", query, comparison=None)
+    # Only a mean over topics can be tested. The page names the measures that cannot.
+    untested = [one for one in query.measures if one.definition.summary != "mean"]
+    controls = {"tests": TESTS, "test": _test(), "untested": untested}
+    if query.focus in untested:
+        chosen = query.chosen(_RUNS_UNLESS_CHOSEN).runs
+        return _page("compare", query, comparison=None, chosen=chosen, **controls)
     comparison = _comparison(query, [query.focus])
     page = paginate(comparison.differences, size=50)
     pair = request.args.get("first"), request.args.get("second")
@@ -126,16 +135,17 @@ def compare() -> str:
         comparison=comparison,
         page=page,
         charted=charted,
-        tests=TESTS,
-        test=_test(),
+        chosen=comparison.evaluation.runs,
         alpha=ALPHA,
+        **controls,
     )
 
 
 @blueprint.get("/leaderboard/scores.csv")
 @for_coordinators
 def scores_file() -> Response:
-    return text_download("scores.csv", exports.table_file(_rows(ScoreQuery.read()), "csv"))
+    query = ScoreQuery.read()
+    return text_download(query.file_name("scores", "csv"), exports.table_file(_rows(query), "csv"))
 
 
 @blueprint.get("/curves/curves.svg")
@@ -143,20 +153,22 @@ def scores_file() -> Response:
 def curves_file() -> Response:
     query = ScoreQuery.read()
     drawn = plots.curves_file(query.chosen(_RUNS_UNLESS_CHOSEN), query.focus)
-    return text_download("curves.svg", drawn)
+    return text_download(query.file_name("curves", "svg"), drawn)
 
 
 @blueprint.get("/compare/comparison.tex")
 @for_coordinators
 def comparison_file() -> Response:
     query = ScoreQuery.read(to_compare=True)
-    return text_download("comparison.tex", _comparison(query, query.measures).latex(_test()))
+    latex = _comparison(query, query.measures).latex(_test())
+    return text_download(query.file_name("comparison", "tex"), latex)
 
 
 @blueprint.get("/api/scores")
 @for_coordinators
 def scores_json() -> Response:
-    return Response(_rows(ScoreQuery.read(measures_in="m")).to_json(), mimetype="application/json")
+    query = ScoreQuery.read(measures_in="m")
+    return text_download(query.file_name("scores", "json"), _rows(query).to_json())
 
 
 def _rows(query: ScoreQuery) -> Table:

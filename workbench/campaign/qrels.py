@@ -153,8 +153,8 @@ def source(store: Store, choice: QrelsChoice) -> list[str]:
         said.append(f"The pairs that release {choice.residual} judged are left out.")
     if choice.current_runs:
         said.append(
-            "These are not the release's own results: the runs may have come later, "
-            "and had no part in its pool."
+            "These are not the release's own results: a run that came later had no part "
+            "in its pool, and may score too low."
         )
     return said
 

@@ -18,7 +18,7 @@ from workbench.tables import Table
 LAST_PRIORITY = 9999
 _RESULTS_IN_A_PART = 50_000
 _OF_A_RELEASE = """(
-    SELECT release_runs.*, id, tag, file, digest, results
+    SELECT release_runs.*, id, tag, file, digest, results, 0 AS withdrawn_by_team
     FROM release_runs JOIN run_rows ON id = run_id WHERE release = :release)"""
 
 
@@ -32,6 +32,7 @@ class StoredRun(NamedTuple):
     withdrawn: bool
     digest: str
     results: int
+    withdrawn_by_team: bool = False  # and so the team may restore it
 
 
 def listing(
@@ -39,8 +40,8 @@ def listing(
 ) -> list[StoredRun]:
     """The runs as they stand, or as they stood when that release was frozen."""
     rows = store.rows(
-        "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results "
-        f"FROM {'runs' if release is None else _OF_A_RELEASE} "
+        "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results, "
+        f"withdrawn_by_team FROM {'runs' if release is None else _OF_A_RELEASE} "
         "WHERE NOT withdrawn OR :all ORDER BY name",
         {"all": with_withdrawn, "release": release},
     )
@@ -108,9 +109,11 @@ def hide(store: Store, name: str) -> None:
     _update(store, name, "name", None)
 
 
-def set_withdrawn(store: Store, name: str, withdrawn: bool) -> None:
+def set_withdrawn(store: Store, name: str, withdrawn: bool, by_team: bool = False) -> None:
     """A withdrawn run is neither pooled nor scored. Pairs that it brought stay in the pool."""
-    _update(store, name, "withdrawn", withdrawn)
+    with store.transaction():
+        _update(store, name, "withdrawn", withdrawn)
+        _update(store, name, "withdrawn_by_team", withdrawn and by_team)
 
 
 def set_team(store: Store, name: str, team: str | None) -> None:

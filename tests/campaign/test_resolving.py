@@ -99,3 +99,16 @@ def test_cannot_judge_is_never_a_zero(graded_by, exported):
 def test_an_unknown_rule_is_refused_with_the_choices(graded_by, cli):
     graded_by(1)
     assert "median, majority" in cli("export qrels --resolve mean", fails=True).stderr
+
+
+def test_one_assessors_qrels_leave_out_topics_of_second_opinions(pooled, cli, client, exported):
+    pooled(documents=10)
+    cli("settings --second-opinions 0.3")
+    ann, bob = client("ann"), client("bob")
+    own = ann.judge_all(most=10)
+    by_bob = bob.judge_all()
+    ((topic,), (other,)) = {pair[0] for pair in own}, {pair[0] for pair in set(by_bob) - set(own)}
+    assert any(pair[0] == topic for pair in by_bob)
+    assert set(exported("--resolve bob")) == {pair for pair in by_bob if pair[0] == other}
+    scored = cli("score --resolve bob -m P@10")
+    assert "1.0000" in scored.stdout and f"left out: {topic}" in scored.stderr

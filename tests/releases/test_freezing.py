@@ -79,6 +79,10 @@ def test_a_release_outlasts_every_change(half_done, cli, judge, exported):
         "DELETE FROM release_topics",
         "INSERT INTO release_topics VALUES ('first', 'new', NULL, '{}', '{}')",
         "INSERT OR REPLACE INTO release_topics SELECT * FROM release_topics",
+        "UPDATE release_runs SET team = 'other'",
+        "DELETE FROM release_runs",
+        "INSERT OR REPLACE INTO release_runs SELECT * FROM release_runs",
+        "INSERT INTO release_samples VALUES ('first', 1)",
     ],
 )
 def test_the_file_itself_refuses_a_change(half_done, cli, open_store, sql):

@@ -103,7 +103,7 @@ def test_from_freezing_to_a_trace_with_markup_in_names(pooled, judge, cli, serve
     expect(page.get_by_role("button", name="Stop publishing")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download packs").click()
-    assert download.value.suggested_filename == "packs-_b_id_x_팀_b.zip"
+    assert download.value.suggested_filename == "packs-_b_id_x_팀_b-rel1.zip"
     page.get_by_role("button", name="List them").click()
     expect(page.locator("#x")).to_have_count(0)
     page.get_by_role("link", name="1 Relevant").click()

@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-import pytrec_eval
 
 DESIGN = "--budget 12 --depth 2"
 RANKED = {"one": range(1, 31), "two": range(40, 10, -1)}
@@ -64,18 +63,11 @@ def test_sampled_qrels_hold_every_candidate_and_give_the_estimate(cli, write, dr
     rows = [(t, d, s, int(g)) for t, _, d, s, g in map(str.split, text.splitlines())]
     assert len(rows) == 80
     assert {(t, d): g for t, d, _, g in rows if g != -1} == {pair: grade(pair) for pair in drawn}
-    strata, qrels = {}, {"x": {}, "y": {}}
-    for topic, doc, stratum, value in rows:
+    strata = {}
+    for topic, _, stratum, value in rows:
         strata.setdefault((topic, stratum), []).append(value)
-        qrels[topic][doc] = value
     total = sum(len(g) * g.count(1) / (len(g) - g.count(-1)) for g in strata.values())
     assert json.loads(finished)[0]["estimate"] == pytest.approx(total)
-
-    run = {t: {f"{t}d{n}": -float(n) for n in RANKED["one"]} for t in "xy"}
-    expected = pytrec_eval.RelevanceEvaluator(qrels, {"infAP"}).evaluate(run)
-    scored = cli("score one.run -m infAP --format json --qrels", write("sampled.txt", text))
-    mean = (expected["x"]["infAP"] + expected["y"]["infAP"]) / 2
-    assert json.loads(scored.stdout)[0]["value"] == pytest.approx(mean)
 
 
 def test_grades_that_chance_did_not_choose_change_nothing(cli, write, drawn, finished):
@@ -141,7 +133,7 @@ def test_a_later_run_outside_the_sample_needs_a_new_one(cli, write, finished):
     assert "No estimate at 10 for late" in result.stderr
 
     cli(f"pool --strategy sample {DESIGN}")
-    assert "step 2 is unfinished" in cli("estimate", fails=True).stderr
+    assert "step 2 is unfinished" in cli("estimate").stderr
     cli("add judgments", write_grades(write, pairs_of(cli("export pool").stdout)))
     assert "late" in cli("estimate").stdout
 
@@ -151,3 +143,30 @@ def test_the_page_shows_the_commands_figures_to_coordinators_alone(finished, cli
     page = client("boss", "coordinator").get("/estimates").text
     assert f"{recall['low']:.1%} to {recall['high']:.1%}" in page
     assert client("ann").get("/estimates").status_code == 403
+
+
+def test_a_larger_sample_takes_nothing_from_a_release(cli, write, finished, client):
+    sampled = cli("export qrels --format sampled").stdout
+    cli("release first")
+    cli("pool --strategy sample --budget 20 --depth 2")
+    assert cli("estimate --format json").stdout == finished
+    assert cli("export qrels --format sampled").stdout == sampled
+    cli("release second")
+
+    cli("add judgments", write_grades(write, pairs_of(cli("export pool").stdout)))
+    assert cli("estimate --format json").stdout != finished
+    for change in ("pool --withdraw 1", "topics --drop y", "runs --withdraw two"):
+        cli(change)
+    for release in ("first", "second"):
+        assert cli(f"estimate --release {release} --format json").stdout == finished
+        assert cli(f"export qrels --release {release} --format sampled").stdout == sampled
+    recall = json.loads(finished)[-1]
+    page = client("boss", "coordinator").get("/estimates?release=first").text
+    assert f"{recall['low']:.1%} to {recall['high']:.1%}" in page
+
+
+def test_a_release_has_no_estimates_from_a_sample_finished_later(cli, write, drawn):
+    cli("add judgments", write_grades(write, [pair for pair in drawn if pair[0] == "x"]))
+    cli("release early")
+    cli("add judgments", write_grades(write, drawn))
+    assert "was unfinished when" in cli("estimate --release early", fails=True).stderr

@@ -157,5 +157,5 @@ def test_in_a_browser_from_the_leaderboard_to_a_comparison(campaign, serve, invi
     expect(page.locator("tbody tr")).to_contain_text(["+100.0%"])
     with page.expect_download() as download:
         page.get_by_role("link", name="Download LaTeX").click()
-    assert download.value.suggested_filename == "comparison.tex"
+    assert download.value.suggested_filename == "comparison-current-median-rel1-relative-recall.tex"
     assert "Recall is relative" in download.value.path().read_text(encoding="utf-8")

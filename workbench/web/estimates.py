@@ -4,7 +4,8 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis.estimates import Estimate, Estimates
-from workbench.campaign import estimates
+from workbench.campaign import estimates, releases
+from workbench.campaign.qrels import QrelsChoice
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
@@ -20,12 +21,13 @@ _MOST_CHARTED = 20
 @for_coordinators
 def page() -> ResponseReturnValue:
     cutoff = request.args.get("cutoff", type=int)
+    choice = QrelsChoice(release=request.args.get("release") or None)
     try:
-        found = estimates.estimates(current_store(), cutoffs=[] if cutoff is None else [cutoff])
+        found = estimates.estimates(current_store(), choice, [] if cutoff is None else [cutoff])
     except StorageError:
         raise
     except WorkbenchError as refusal:
-        is_drawn = not isinstance(refusal, NotFoundError)
+        is_drawn = bool(choice.release) or not isinstance(refusal, NotFoundError)
         return render_template(
             "estimates/empty.html", cause=str(refusal).splitlines(), is_drawn=is_drawn
         )
@@ -39,6 +41,7 @@ def page() -> ResponseReturnValue:
     return render_template(
         "estimates/page.html",
         found=found,
+        releases=[one.name for one in releases.listing(current_store())],
         shown=shown,
         order=order,
         charts=charts,

@@ -10,6 +10,7 @@ from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign import (
     archives,
     backup,
+    estimates,
     exports,
     freezing,
     judgment_export,
@@ -88,6 +89,7 @@ def one() -> str:
         teams=packs.by_team(store, release.name),
         run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
         model_rule=MODEL_RULE,
+        has_sample=bool(estimates.standing_samples(store, release.name)),
         layouts=exports.QRELS_LAYOUTS,
         traced=traced,
         not_traced=not_traced,

@@ -127,7 +127,9 @@ def differences() -> str:
 def qrels_file() -> Response:
     choice, layout = _choice(), _option("format", exports.QRELS_LAYOUTS)
     if layout == "sampled" and current_person().role == Role.TEAM:
-        abort(403, "That layout lists unjudged results of other teams, so only a coordinator gets it.")
+        abort(
+            403, "That layout lists unjudged results of other teams, so only a coordinator gets it."
+        )
     exported = exports.qrels_file(current_store(), choice, layout, _flag("binary"))
     name = f"qrels-{exports.name_part(current_store(), choice)}"
     if _flag("binary"):

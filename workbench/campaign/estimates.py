@@ -48,7 +48,7 @@ def estimates(
     cutoffs: Sequence[int] = (),
     relevant_from: int | None = None,
 ) -> Estimates:
-    """For a release's own runs, or else those that stand. A NotFoundError means that no sample stands."""
+    """For the runs that go with the qrels. A NotFoundError means that there is no sample."""
     level = relevant_from or qrels.scale_of(store, choice).relevant_from
 
     def work_out() -> Estimates:

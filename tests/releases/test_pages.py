@@ -1,6 +1,7 @@
 """The releases' pages, and who may download what."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -20,6 +21,11 @@ def released(pooled, cli, write, judge):
     cli("release second")
 
 
+def without_ids(reply):
+    """Each form on a page has a random request id."""
+    return re.sub('value="[0-9a-f]{16}"', "", reply.text)
+
+
 def names_in(reply):
     with reply, zipfile.ZipFile(io.BytesIO(reply.data)) as archive:
         return sorted(archive.namelist())
@@ -35,7 +41,7 @@ def test_a_team_gets_only_published_releases(released, cli, client):
         for query in ("release=second", "release=first&residual=second"):
             hidden = team.get(f"{url}?{query}")
             assert hidden.status_code == 404
-            assert hidden.text == team.get(f"{url}?release=never").text
+            assert without_ids(hidden) == without_ids(team.get(f"{url}?release=never"))
         assert team.get(f"{url}?resolve=ann").status_code == 400
     assert team.get("/api/qrels?format=sampled").status_code == 403
     cli("release first --unpublish")
@@ -103,7 +109,7 @@ def test_from_freezing_to_a_trace_with_markup_in_names(pooled, judge, cli, serve
     expect(page.get_by_role("button", name="Stop publishing")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download packs").click()
-    assert download.value.suggested_filename == "packs-_b_id_x_팀_b-rel1.zip"
+    assert download.value.suggested_filename == "packs-b_id_x_팀_b-rel1.zip"
     page.get_by_role("button", name="List them").click()
     expect(page.locator("#x")).to_have_count(0)
     page.get_by_role("link", name="1 Relevant").click()

@@ -5,10 +5,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from workbench.errors import ConflictError, NotFoundError, StorageError, WorkbenchError
+from workbench.web.sent_files import size_limit
 
-_SIGNED_OUT = "You are not signed in; open your invitation link, or send its token as a Bearer."
 _WRONG_HOST = "This server does not answer to that name; start it with --url and its public URL.\n"
-_HEADINGS = {403: "Not open to you", 404: "Not found", 503: "The campaign file is unavailable"}
+_HEADINGS = {403: "Not open to you", 404: "Not found", 503: "Unavailable for now"}
 
 
 def install(app: Flask) -> None:
@@ -24,8 +24,8 @@ def _own_error(error: WorkbenchError) -> ResponseReturnValue:
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, SecurityError):
         return _WRONG_HOST, 400, {"Content-Type": "text/plain"}
-    if error.code == 401:
-        return _reply(401, _SIGNED_OUT)
+    if error.code == 413:
+        return _reply(413, size_limit())
     return _reply(error.code or 500, error.description or error.name)
 
 

@@ -9,6 +9,7 @@ from flask import Flask, Response, abort, current_app, request
 from werkzeug.exceptions import SecurityError
 
 from workbench.web.connections import current_store
+from workbench.web.sent_files import OneFileRequest
 
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -20,6 +21,7 @@ _POLICY = (
 
 
 def install(app: Flask) -> None:
+    app.request_class = OneFileRequest
     app.before_request(_refuse_other_hosts)
     app.before_request(_refuse_cross_site)
     app.after_request(_add_headers)

@@ -7,7 +7,14 @@ from workbench.campaign.people import Role
 from workbench.web.access import rule_of
 
 # A route that opens to outsiders must be added here on purpose.
-SIGNED_OUT_MAY_USE = {"static", "overview.home", "sign_in.invitation", "sign_in.sign_out"}
+SIGNED_OUT_MAY_USE = {
+    "static",
+    "overview.home",
+    "sign_in.invitation",
+    "sign_in.ask_to_switch",
+    "sign_in.switch",
+    "sign_in.sign_out",
+}
 # These show runs, scores or other people's grades, to which assessors are blind.
 CLOSED_TO_ASSESSORS = {"agreement", "audit", "disputes", "people", "releases", "runs", "scores"}
 

@@ -46,8 +46,12 @@ def named(store: Store, name: str) -> Person:
 
 def with_token(store: Store, token: str) -> Person | None:
     where = "WHERE invitation_hash = :hash OR console_hash = :hash"
-    row = store.row(f"{_SELECT} {where}", {"hash": _hash(token)})
+    row = store.row(f"{_SELECT} {where}", {"hash": token_hash(token)})
     return None if row is None else _person(row)
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def enrol(store: Store, name: str, role: Role, is_model: bool = False) -> None:
@@ -93,11 +97,17 @@ def reissue(store: Store, name: str) -> str:
 def console_token(store: Store) -> str:
     """A coordinator's token for the server to print. It lasts until the next one is made."""
     with store.transaction():
+        return _issue(store, console_person(store).name, "console_hash")
+
+
+def console_person(store: Store) -> Person:
+    """The coordinator that whoever runs the server signs in as."""
+    with store.transaction():
         name = _CONSOLE_NAME
         while (person := find(store, name)) and person.role != Role.COORDINATOR:
             name += "+"
         enrol(store, name, Role.COORDINATOR)
-        return _issue(store, name, "console_hash")
+        return named(store, name)
 
 
 def sign_in_url(store: Store, token: str) -> str:
@@ -125,7 +135,7 @@ def set_excluded(store: Store, name: str, excluded: bool) -> None:
 
 def _issue(store: Store, name: str, column: str) -> str:
     token = secrets.token_hex(20)
-    store.execute(f"UPDATE people SET {column} = ? WHERE name = ?", (_hash(token), name))
+    store.execute(f"UPDATE people SET {column} = ? WHERE name = ?", (token_hash(token), name))
     return token
 
 
@@ -141,10 +151,6 @@ def _end_sign_ins(store: Store, name: str) -> None:
 def _free_work(store: Store, name: str) -> None:
     store.execute("DELETE FROM assignments WHERE assessor = ?", (name,))
     handouts.recall(store, "assessor = ?", (name,))
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def _person(row: Row) -> Person:

@@ -30,6 +30,6 @@ def demo(port: int | None, no_browser: bool, files_only: bool) -> None:
         team = people.invite(store, RANKERS[0].team, people.Role.TEAM)
         click.echo(f"Team:        {people.sign_in_url(store, team)}")
         if not no_browser:
-            open_browser(coordinator)
+            open_browser(store)
 
     run_server(build_demo(folder), LOOPBACK, port, welcome)

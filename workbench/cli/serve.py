@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign import configure, people
+from workbench.campaign import configure, people, sign_ins
 from workbench.campaign.store import Store
 from workbench.cli.options import between, campaign_path, db_option
 from workbench.cli.output import remark
@@ -65,7 +65,10 @@ def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store
     server.serve(path, host, port, on_ready)
 
 
-def open_browser(url: str) -> None:
+def open_browser(store: Store, query: str = "") -> None:
+    """Sign in with a ticket, since other users of the machine can read a browser's arguments."""
+    ticket = sign_ins.issue_ticket(store, people.console_person(store))
+    url = people.sign_in_url(store, ticket) + query
     # Some browsers do not return until they are closed, and the server has yet to start.
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

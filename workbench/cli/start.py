@@ -84,6 +84,6 @@ def start(
         if no_browser or sys.stdout.isatty():
             click.echo(f"Judge at: {link}")
         if not no_browser:
-            open_browser(link)
+            open_browser(store, "?to=judge")
 
     run_server(path, LOOPBACK, port, welcome)

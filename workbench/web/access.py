@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from flask import Flask, abort, current_app, g, request, session
 
-from workbench.campaign import people
+from workbench.campaign import people, sign_ins
 from workbench.campaign.people import Person, Role
 from workbench.web.connections import current_store
 
@@ -37,7 +37,7 @@ def rule_of(view: Callable[..., Any]) -> Rule:
 
 def current_person() -> Person:
     """For routes that are not public."""
-    return signed_in() or abort(401)
+    return signed_in() or abort(401, _why_signed_out())
 
 
 def signed_in() -> Person | None:
@@ -48,20 +48,38 @@ def signed_in() -> Person | None:
 
 
 def sign_in(person: Person) -> None:
+    secret = sign_ins.begin(current_store(), person)
     session.clear()
     session.permanent = True
-    session["person"] = [person.name, person.generation]
+    session["secret"] = secret
+
+
+def sign_out() -> None:
+    if signed_in() and "secret" in session:
+        sign_ins.end(current_store(), session["secret"])
+    session.clear()
 
 
 def _identify() -> Person | None:
+    if (token := _bearer_token()) is not None:
+        return people.with_token(current_store(), token)
+    if "secret" in session:
+        return sign_ins.signed_in_with(current_store(), str(session["secret"]))
+    return None
+
+
+def _bearer_token() -> str | None:
     # A proxy's own Basic authorisation is none of our business.
-    if request.authorization and request.authorization.type == "bearer":
-        return people.with_token(current_store(), request.authorization.token or "")
-    if "person" not in session:
-        return None
-    name, generation = session["person"]
-    person = people.find(current_store(), name)
-    return person if person and person.generation == generation else None
+    given = request.authorization
+    return (given.token or "") if given and given.type == "bearer" else None
+
+
+def _why_signed_out() -> str:
+    if _bearer_token() is not None:
+        return "That token is not valid. Ask the coordinator for a new one."
+    if "secret" in session:
+        return "Your link no longer works. Ask the coordinator for a new one."
+    return "You are not signed in. Open your invitation link."
 
 
 def _enforce() -> None:

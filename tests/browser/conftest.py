@@ -84,6 +84,7 @@ def hostile(cli, write, client, open_store):
 def addresses(hostile, app):
     """Each GET route's addresses, with who opens them. A new route is among them by itself."""
     boss, team = hostile
+    boss.get(f"/invitation/{team.token}")  # so that /switch-person has something to ask
 
     def upload():
         file = io.BytesIO(table([TRAP, "score"], [TRAP, 1]).encode()), FILE_NAME

@@ -17,9 +17,15 @@ const MOST_WORDS = 60;
 const literal = (text) => text.normalize().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 const longestFirst = (texts) => [...new Set(texts)].sort((a, b) => b.length - a.length);
 
+function wordsOf(text) {
+  // Firefox has had a segmenter since 125. Without one, Chinese or Thai is split only at punctuation.
+  if (!Intl.Segmenter) return text.match(/[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+)?/gu) ?? [];
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  return [...segments].filter((one) => one.isWordLike).map((one) => one.segment);
+}
+
 function topicPatterns(title) {
-  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(title.normalize().toLowerCase());
-  const words = [...segments].filter((one) => one.isWordLike && !COMMON.has(one.segment)).map((one) => one.segment);
+  const words = wordsOf(title.normalize().toLowerCase()).filter((word) => !COMMON.has(word));
   const telling = words.length === 1 ? words : words.filter((word) => word.length > 1);
   return longestFirst(telling.slice(0, MOST_WORDS)).map((word) => {
     if (JOINED.test(word)) return literal(word.replace(KOREAN_ENDING, "").replace(/^ال(?=...)/, ""));

@@ -1,6 +1,7 @@
 """Virtual environments for the scripts that must work on a fresh clone."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import venv
@@ -13,6 +14,12 @@ def prepare(name: str, extras: str = "") -> Path:
     """Install the project in `.venv-NAME` unless it is up to date there. Returns its Python."""
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before pip can say so)
         sys.exit("The workbench needs Python 3.11 or later.")
+    if sqlite3.sqlite_version_info < (3, 37):
+        sys.exit(
+            "The workbench needs SQLite 3.37 or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Use a Python that brings its own, "
+            "such as one from uv or conda-forge."
+        )
     folder = ROOT / f".venv-{name}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     # The path is part of it because an editable install does not survive a move.

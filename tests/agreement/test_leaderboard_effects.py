@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import kendalltau
 
+from tests.reference_measures import ir_measure
 from workbench.analysis import dispute_effects
 from workbench.analysis.grade_resampling import OpenPair, resample
 from workbench.rankings import Qrels, Run
@@ -24,7 +25,7 @@ GRADED = Graded(JOIN, QRELS.grades)
 
 
 def reference_means(measure, grades):
-    parsed = ir_measures.parse_measure(measure)
+    parsed = ir_measure(measure)
     return np.array([ir_measures.calc_aggregate([parsed], grades, run)[parsed] for run in RUNS])
 
 

@@ -1,12 +1,12 @@
 import math
 
-import ir_measures
 import numpy as np
 import pytest
 import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.reference_measures import ir_measure
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
@@ -74,7 +74,7 @@ def test_version_9_agrees_with_pytrec_eval(runs, qrels, level, judged_only):
 def test_names_are_read_scored_and_written_as_by_ir_measures(name):
     run = {"1": {"x": 5.0, "a": 4.0, "b": 3.0, "c": 2.0, "d": 1.0}}
     qrels = {"1": {"a": 1, "b": 0, "c": 3, "d": 2, "e": 2}}
-    theirs, ours = ir_measures.parse_measure(name), parse_measure(name)
+    theirs, ours = ir_measure(name), parse_measure(name)
     assert str(ours) == str(theirs)
     assert ours.means(graded([run], qrels)) == pytest.approx(theirs.calc_aggregate(qrels, run))
 

@@ -8,6 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
+from workbench.campaign.scratch import scratch_folder
 from workbench.errors import WorkbenchError
 
 File = tuple[str, str]  # its path, with slashes, and its text
@@ -36,14 +37,20 @@ def safe_names(texts: Iterable[str]) -> dict[str, str]:
 
 
 def write_folder(files: Iterable[File], folder: Path) -> None:
+    """The folder gets its files only once all of them are written."""
     try:
-        # Files left from an earlier export could end up sent to the wrong team.
-        if folder.exists() and any(folder.iterdir()):
-            raise WorkbenchError(f"{folder}: already holds files; name a new folder with -o")
-        for name, text in files:
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8", newline="")
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(folder) as scratch:
+            # Files left from an earlier export could end up sent to the wrong team.
+            if any(entry.name != scratch.name for entry in folder.iterdir()):
+                raise WorkbenchError(f"{folder}: already holds files; name a new folder with -o")
+            (new := scratch / "new").mkdir()
+            for name, text in files:
+                path = new / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8", newline="")
+            for entry in list(new.iterdir()):
+                entry.rename(folder / entry.name)
     except OSError as error:
         raise WorkbenchError(f"{folder}: {error.strerror}; choose another place") from error
 

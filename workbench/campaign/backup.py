@@ -2,18 +2,23 @@
 
 import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from workbench.campaign.campaign_file import log_of
+from workbench.campaign.scratch import scratch_folder
 from workbench.campaign.store import Store
 from workbench.errors import StorageError, WorkbenchError
 
 
 def dated_name(store: Store) -> str:
-    return f"{store.path.stem}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.db"
+    return dated(store.path).name
+
+
+def dated(path: Path, label: str = "") -> Path:
+    return path.with_name(f"{path.stem}-{label}{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.db")
 
 
 def write(store: Store, path: Path) -> Path:
@@ -22,19 +27,39 @@ def write(store: Store, path: Path) -> Path:
         if path.is_dir():
             path /= dated_name(store)
         # SQLite would replay a log left under the same name into the copy.
-        for taken in (path, path.with_name(f"{path.name}-wal")):
+        for taken in (path, log_of(path)):
             if os.path.lexists(taken):
                 raise FileExistsError(taken)
         # The name appears only once the copy is whole, so a killed backup cannot pass for one.
-        with tempfile.TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as folder:
-            partial = Path(folder, "copy")
-            partial.touch(mode=0o600)
-            with closing(sqlite3.connect(partial)) as copy:
-                copy.execute("PRAGMA fullfsync = ON")
-                store.connection.backup(copy)
+        with scratch_folder(path.parent) as folder:
+            partial = copy_into(folder, store.connection)
             path.touch(mode=0o600, exist_ok=False)
             partial.replace(path)
     return path
+
+
+def copy_into(folder: Path, source: sqlite3.Connection) -> Path:
+    path = folder / "copy"
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path)) as copy:
+        copy.execute("PRAGMA fullfsync = ON")
+        source.backup(copy)
+    return path
+
+
+def rescue(store: Store) -> Path:
+    """Where a campaign that was moved while open now is: under its new name, or in a new copy.
+
+    A deleted file lasts only as long as its connections, and cannot be told from one that went
+    to another folder.
+    """
+    store.follow_moved_file()
+    path = store.file.path
+    with _explained(path.parent):
+        for entry in os.scandir(path.parent):
+            if entry.inode() == store.file.inode:
+                return Path(entry.path)
+    return write(store, dated(path, "rescued-"))
 
 
 @contextmanager

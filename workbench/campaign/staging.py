@@ -1,25 +1,32 @@
 """Uploaded files, held beside the campaign under their own names until they are imported."""
 
+import errno
 import os
 import re
 import secrets
 import shutil
-import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError, quoted
+from workbench.campaign import scratch
+from workbench.errors import (
+    InputError,
+    NotFoundError,
+    Problem,
+    StorageError,
+    WorkbenchError,
+    quoted,
+)
 from workbench.formats.options import ReadOptions
 from workbench.formats.source import read_pieces
 
 Sent = tuple[str, IO[bytes]]  # a file's name, as its sender gave it, and its content
 
-_THIS_SERVER = secrets.token_hex(4)  # starts the id of each upload that this process took
-_KEPT_SECONDS = 24 * 3600
+_FAULTS_OF_A_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL)
 _NO_NAME = re.compile(r"\.*|.*[\0-\x1f].*", re.S)
 _NO_NAME_ON_WINDOWS = re.compile(r'(con|prn|aux|nul|com\d|lpt\d) *(\..*)?|.*[<>:"|?*].*', re.I)
 
@@ -44,6 +51,15 @@ class Upload:
     def teams_table(self) -> Path | None:
         return next((self.folder / "teams").iterdir(), None)
 
+    @property
+    def is_stale(self) -> bool:
+        """Its import was killed, or nobody has touched it for a day."""
+        return scratch.is_abandoned(self._mark if self._mark.exists() else self.folder)
+
+    @property
+    def _mark(self) -> Path:
+        return self.folder / "in-use"
+
     def without_folders(self, text: str) -> str:
         """A message with the files' own names in place of their paths here."""
         for part in ("files", "teams"):
@@ -67,16 +83,15 @@ class Upload:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """One import at a time. The files go if it succeeds, and otherwise stay for another try."""
-        mark = self.folder / "in-use"
         try:
-            mark.mkdir()
+            self._mark.mkdir()
         except (FileExistsError, FileNotFoundError):
             raise WorkbenchError("another import has taken these files; see its report") from None
         try:
-            with self.own_names():
+            with scratch.held(self._mark), self.own_names():
                 yield
         except BaseException:
-            mark.rmdir()
+            shutil.rmtree(self._mark, ignore_errors=True)
             raise
         self.discard()
 
@@ -92,8 +107,7 @@ class Upload:
                 with (copy.files_folder / path.name).open("wb") as file:
                     file.writelines(read_pieces(path, options))
         except OSError as error:
-            what = f"the server could not convert the files: {error.strerror}"
-            raise WorkbenchError(what) from error
+            raise _refusal("convert the files", error) from error
         return copy
 
     def discard(self) -> None:
@@ -102,7 +116,7 @@ class Upload:
 
 def stage(campaign: Path, files: Iterable[Sent], teams_table: Iterable[Sent] = ()) -> Upload:
     clear_stale(campaign)
-    upload = Upload(_root(campaign) / f"{_THIS_SERVER}{secrets.token_hex(8)}")
+    upload = Upload(_root(campaign) / secrets.token_hex(12))
     try:
         _save(files, upload.files_folder)
         _save(teams_table, upload.folder / "teams")
@@ -121,12 +135,9 @@ def find(campaign: Path, upload_id: str) -> Upload:
 
 
 def clear_stale(campaign: Path) -> None:
-    """Remove what an earlier server left, and what nobody has touched for a day."""
-    for folder in _root(campaign).glob("*"):
-        with suppress(FileNotFoundError):
-            is_old = folder.stat().st_mtime < time.time() - _KEPT_SECONDS
-            if is_old or not folder.name.startswith(_THIS_SERVER):
-                Upload(folder).discard()
+    for upload in map(Upload, _root(campaign).glob("*")):
+        if upload.is_stale:
+            upload.discard()
 
 
 def _root(campaign: Path) -> Path:
@@ -145,8 +156,14 @@ def _save(files: Iterable[Sent], folder: Path) -> None:
     except FileExistsError:
         raise WorkbenchError(f"two of the files are called {quoted(name)}; rename one") from None
     except OSError as error:
-        what = f"the server could not store {quoted(name) if name else 'the files'}"
-        raise WorkbenchError(f"{what}: {error.strerror}") from error
+        raise _refusal(f"store {quoted(name) if name else 'the files'}", error) from error
+
+
+def _refusal(action: str, error: OSError) -> WorkbenchError:
+    what = f"the server could not {action}: {error.strerror}"
+    if error.errno in _FAULTS_OF_A_NAME:
+        return WorkbenchError(f"{what}; rename the file")
+    return StorageError(f"{what}; try again once its disk has free space")
 
 
 def _own_name(given: str) -> str:

@@ -2,13 +2,14 @@
 
 import secrets
 import sqlite3
-import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from workbench.campaign import campaign_file
+from workbench.campaign.campaign_file import CampaignFile, result_code
 from workbench.campaign.settings import Settings, settings_from_json
 from workbench.errors import StorageError, WorkbenchError
 
@@ -18,6 +19,8 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 APPLICATION_ID = int.from_bytes(b"TWBc")
 FORMAT_VERSION = 2  # that of the last step in migrations.py
 
+_OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
+_LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
 _YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
@@ -31,32 +34,27 @@ _STORAGE_FAULTS = {
     ),
     sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check who may read and write it",
     sqlite3.SQLITE_BUSY: "another program is holding the file; close it and try again",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore a backup with `workbench restore`",
     sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
 }
-
-# Threads wait their turn here, which is fairer and quicker than polling SQLite's lock.
-_write_locks: dict[Path, threading.Lock] = {}
 
 
 class Store:
     """Use one from one thread at a time."""
 
+    file: CampaignFile
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._others_commits: int | None = None
-        self._write_lock = _write_locks.setdefault(path.resolve(), threading.Lock())
         with self._storage_errors():
-            self.connection = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode=rw",
-                uri=True,
-                timeout=_PATIENCE_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            self.connection = campaign_file.connect(path, "mode=rw", _PATIENCE_SECONDS)
+        # SQLite's own checkpoints are not safe: see `checkpoint`.
+        self.value("PRAGMA wal_autocheckpoint = 0")
 
     @classmethod
     def create(cls, path: Path, settings: Settings) -> Self:
+        require_usable_place(path)
         try:
             path.touch(mode=0o600, exist_ok=False)
         except FileExistsError:
@@ -66,6 +64,8 @@ class Store:
         try:
             with cls(path) as store, store._storage_errors():
                 store.value("PRAGMA journal_mode = WAL")
+                store.value("PRAGMA user_version")  # the first read makes the log
+                store.file = campaign_file.shared(path.resolve())
                 with store.transaction():
                     store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     store._migrate()
@@ -78,10 +78,12 @@ class Store:
 
     @classmethod
     def open(cls, path: Path) -> Self:
+        require_usable_place(path)
         if not path.is_file():
             raise WorkbenchError(
                 f"{path}: no campaign here; run `workbench init`, or name one with --db"
             )
+        campaign_file.require_own_log(path)
         store = cls(path)
         try:
             store._prepare()
@@ -102,7 +104,10 @@ class Store:
         # fullfsync is what makes a commit reach the disk on macOS.
         for pragma in ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON"):
             self.execute(f"PRAGMA {pragma}")
-        self.value("PRAGMA wal_autocheckpoint = 4000")  # pages, which is more than a batch writes
+        self.value("PRAGMA journal_mode = WAL")  # a copy made by another tool may have lost it
+        self.value(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
+        self.value("PRAGMA user_version")  # the first read makes the log
+        self.file = campaign_file.shared(self.path.resolve())
         if version < FORMAT_VERSION:
             with self.transaction():
                 self._migrate()
@@ -114,7 +119,13 @@ class Store:
         migrate(self.connection)
 
     def close(self) -> None:
-        self.connection.close()
+        try:
+            if hasattr(self, "file") and self.file.is_moved():
+                self.follow_moved_file()
+        finally:
+            # The log may go with this connection, so what is known of it must go first.
+            vars(self).pop("file", None)
+            self.connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -169,14 +180,22 @@ class Store:
         if self.connection.in_transaction:
             yield
             return
-        with self._write_lock, self._storage_errors():
+        with self.file.write_lock, self._storage_errors():
             self._take_write_lock()
             try:
+                self.file.require_in_place()
+                changes, log_salt = self.connection.total_changes, self.file.log_salt()
                 yield
+                if self.connection.total_changes != changes:
+                    campaign_file.count_commit(self.connection, log_salt)
                 self.connection.commit()
             except BaseException:
                 self.connection.rollback()
                 raise
+            if self.file.log_size() > _LONGEST_LOG:
+                # The commit stands, whatever becomes of this.
+                with suppress(StorageError, sqlite3.OperationalError):
+                    self.checkpoint()
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -197,24 +216,60 @@ class Store:
             self.execute("PRAGMA synchronous = FULL")
         held = time.monotonic() - started
         # Done here, with no lock held, it is not left to some assessor's save.
-        self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        self.checkpoint()
         seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
         others_are_writing = seen not in (None, self._others_commits)
         time.sleep(_YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS)
 
+    def checkpoint(self, empty_log: bool = False) -> None:
+        """Copy the log into the file, as far as readers allow. It waits for nobody.
+
+        Before 3.51.3, SQLite loses commits if one of them starts the log afresh just as a
+        checkpoint begins (the WAL-reset bug). An open read rules that out, in any process: one
+        that uses the log keeps it from starting afresh, and one that does not keeps the checkpoint
+        from writing. Holding the write lock would do too, but saves would wait for the disk.
+        """
+        self.file.require_in_place()
+        # Only a read that begins once the log is copied lets it be emptied.
+        for mode in ("PASSIVE", "TRUNCATE") if empty_log else ("PASSIVE",):
+            with (
+                self._storage_errors(),
+                closing(campaign_file.connect(self.file.path, "mode=ro")) as reader,
+                self._without_waiting(),
+            ):
+                reader.execute("BEGIN")
+                reader.execute("PRAGMA user_version").fetchall()
+                self.rows(f"PRAGMA wal_checkpoint({mode})")
+
+    def follow_moved_file(self) -> None:
+        """Copy the log into a file that has left it behind, which SQLite would not do on closing.
+
+        Nothing commits to such a file, so this checkpoint needs no guard.
+        """
+        is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not is_busy and self.file.has_its_log():
+            # They would damage the next file to take the name.
+            campaign_file.index_of(self.file.path).unlink(missing_ok=True)
+            self.file.log.unlink(missing_ok=True)
+
     def _take_write_lock(self) -> None:
         # SQLite's own waiting backs off to 100 ms, and would miss the gaps between batches.
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        self.connection.execute("PRAGMA busy_timeout = 0")
-        try:
+        with self._without_waiting():
             while True:
                 try:
                     self.connection.execute("BEGIN IMMEDIATE")
                     return
                 except sqlite3.OperationalError as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    if result_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         raise
                 time.sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def _without_waiting(self) -> Iterator[None]:
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
         finally:
             self.connection.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
 
@@ -223,11 +278,20 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if fault := _STORAGE_FAULTS.get(_code(error)):
+            if fault := _STORAGE_FAULTS.get(result_code(error)):
                 raise StorageError(f"{self.path}: {fault}") from error
             raise
 
 
-def _code(error: sqlite3.Error) -> int:
-    """SQLite's primary result code, which is the low byte of the extended one."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def require_usable_place(path: Path) -> None:
+    """Refuse a campaign that this machine cannot keep safely, before anything touches it."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise WorkbenchError(
+            f"a campaign needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}; "
+            "use a Python that brings its own, such as one from uv or conda-forge"
+        )
+    if campaign_file.is_on_a_share(path.resolve()):
+        raise WorkbenchError(
+            f"{path}: this is on a network share, where SQLite's write-ahead log can lose data; "
+            "keep the campaign on this machine's disk, and its backups on the share"
+        )

@@ -1,16 +1,19 @@
 """What commands print. Only results use standard output, so that they can be piped."""
 
+import errno
+import os
 import sys
 import threading
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from workbench.campaign.scratch import replacing
 from workbench.cli.options import campaign_path
 from workbench.errors import Problem, WorkbenchError
 from workbench.tables import Table, cell_text
@@ -55,7 +58,7 @@ def render(table: Table, output_format: str) -> str:
 
 
 def write_output(text: str, path: str | None) -> None:
-    """Write to the file at `path`, or to standard output. A refusal leaves the file alone."""
+    """Write to the file at `path`, or to standard output. A failure leaves the file alone."""
     file = None if path == "-" else path
     try:
         if file is None:
@@ -66,12 +69,21 @@ def write_output(text: str, path: str | None) -> None:
         elif _is_database(Path(file)):
             raise WorkbenchError(f"{file}: this is a campaign or other database; name another file")
         else:
-            Path(file).write_text(text, encoding="utf-8", newline="")
+            _write_file(text, Path(file))
     except BrokenPipeError:
         raise  # as after `| head`; click ends quietly
     except OSError as error:
         place = "standard output" if file is None else file
         raise WorkbenchError(f"{place}: {error.strerror}; choose another place") from error
+
+
+def _write_file(text: str, path: Path) -> None:
+    is_stream = path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    # A pipe or /dev/stdout has no old content to keep, and must not be replaced.
+    with nullcontext(path) if is_stream else replacing(path) as place:
+        place.write_text(text, encoding="utf-8", newline="")
 
 
 def _is_the_campaign(path: Path) -> bool:

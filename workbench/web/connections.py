@@ -24,13 +24,23 @@ def current_store() -> Store:
         try:
             g.store = current_app.extensions["idle_stores"].pop()
         except IndexError:
-            g.store = Store.open(current_app.config["CAMPAIGN_PATH"])
+            g.store = _open_another()
     store: Store = g.store
+    return store
+
+
+def _open_another() -> Store:
+    """On the file that the first was opened on, never on one that has taken its name."""
+    if file := current_app.extensions.get("campaign_file"):
+        file.require_in_place()
+    store = Store.open(current_app.config["CAMPAIGN_PATH"])
+    current_app.extensions["campaign_file"] = store.file
     return store
 
 
 def close_all(app: Flask) -> None:
     """Closing the last connection folds the write-ahead log into the campaign file."""
+    app.extensions.pop("campaign_file", None)
     idle = app.extensions["idle_stores"]
     while idle:
         idle.pop().close()

@@ -51,7 +51,7 @@ def importing(store: Store) -> Iterator[Import]:
     finally:
         # Rows that cannot be cleared now stay invisible, and a later import clears them.
         with suppress(StorageError):
-            _clear_unfinished(store, started.id)
+            clear_unfinished(store, started.id)
 
 
 def in_batches(items: Iterable[T], limit: int, size: Callable[[T], int]) -> Iterator[list[T]]:
@@ -67,7 +67,7 @@ def in_batches(items: Iterable[T], limit: int, size: Callable[[T], int]) -> Iter
         yield batch
 
 
-def _clear_unfinished(store: Store, import_id: int) -> None:
+def clear_unfinished(store: Store, import_id: int) -> None:
     with store.transaction():
         store.execute(
             "UPDATE imports SET abandoned = 1 "

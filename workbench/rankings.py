@@ -205,7 +205,8 @@ def repeats(topic_index: NDArray[np.int64], documents: Ids) -> list[tuple[int, i
     shared = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(shared):
         return []
-    rows = np.flatnonzero(np.isin(hashes, shared))
+    # The other kind, a table, overflows on such large numbers in numpy 2.0.0.
+    rows = np.flatnonzero(np.isin(hashes, shared, kind="sort"))
     pairs = zip(topic_index[rows].tolist(), documents[rows].tolist(), strict=True)
     first_row: dict[tuple[int, str], int] = {}
     firsts = map(first_row.setdefault, pairs, rows.tolist())

@@ -112,3 +112,10 @@ def test_one_assessors_qrels_leave_out_topics_of_second_opinions(pooled, cli, cl
     assert set(exported("--resolve bob")) == {pair for pair in by_bob if pair[0] == other}
     scored = cli("score --resolve bob -m P@10")
     assert "1.0000" in scored.stdout and f"left out: {topic}" in scored.stderr
+
+
+def test_second_opinions_alone_are_no_qrels(pooled, cli, client):
+    pooled(topics=1, documents=10)
+    cli("settings --second-opinions 0.3")
+    assert client("ann").judge_all() and client("bob").judge_all()
+    assert "only second opinions" in cli("export qrels --resolve bob", fails=True).stderr

@@ -238,6 +238,11 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
         if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
     }
     judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
+    if answers and not judged:
+        raise WorkbenchError(
+            f"{name!r} gave only second opinions, which are too few to score by; "
+            "resolve by a rule, or by an assessor who judged a topic"
+        )
     return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
 
 

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from workbench.campaign import pairs, people
-from workbench.campaign.standings import history
+from workbench.campaign.standings import JUDGMENT_COLUMNS
 from workbench.campaign.store import Store
 from workbench.formats.history import Entry, time_text
 from workbench.records import Judgment
@@ -14,7 +15,7 @@ from workbench.wording import counted
 
 def not_yet_held(store: Store, files: Iterable[Sequence[Entry]]) -> list[Judgment]:
     """Each judgment once, though an earlier and a later export overlap."""
-    held = Counter(map(_identity, history(store)))
+    held = _held(store)
     new = []
     for entries in files:
         seen: Counter[Hashable] = Counter()
@@ -25,6 +26,38 @@ def not_yet_held(store: Store, files: Iterable[Sequence[Entry]]) -> list[Judgmen
                 new.append(entry.judgment)
         held |= seen
     return new
+
+
+def is_numbered(entries: Sequence[Entry]) -> bool:
+    """Whether the export is an anonymous one."""
+    return all(entry.judgment.assessor.isdecimal() for entry in entries)
+
+
+def named_after(name: str, entries: Sequence[Entry]) -> list[Entry]:
+    """An anonymous export's 1 and 2 become "name 1" and "name 2"."""
+    return [
+        one._replace(
+            judgment=one.judgment._replace(assessor=f"{name} {one.judgment.assessor}"),
+            topic_owner=one.topic_owner and f"{name} {one.topic_owner}",
+        )
+        for one in entries
+    ]
+
+
+def strangers(
+    store: Store, exports: Sequence[tuple[Path, Sequence[Entry]]]
+) -> dict[tuple[str, str, str], Path]:
+    """The file of each topic, document and number, where the number may be another person's.
+
+    It is the same person's if the export has a judgment of theirs that the campaign holds.
+    """
+    held = _held(store) if exports else Counter()
+    found: dict[tuple[str, str, str], Path] = {}
+    for path, entries in exports:
+        judgments = [entry.judgment for entry in entries]
+        known = {one.assessor for one in judgments if _identity(one) in held}
+        found |= {(*one[:2], one.assessor): path for one in judgments if one.assessor not in known}
+    return found
 
 
 def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[str]:
@@ -100,6 +133,17 @@ def _adopt_topic(store: Store, entry: Entry, is_judged: bool) -> bool:
         store.execute(sql, facts)
     differs = "SELECT dropped != :dropped OR owner IS NOT coalesce(:owner, owner) FROM topics"
     return bool(store.value(f"{differs} WHERE id = :id", facts))
+
+
+def _held(store: Store) -> Counter[Hashable]:
+    """A row whose file's clock was ahead is known by both of its times."""
+    held: Counter[Hashable] = Counter()
+    for *fields, stated_at in store.execute(f"SELECT {JUDGMENT_COLUMNS}, stated_at FROM judgments"):
+        judgment = Judgment._make(fields)
+        held[_identity(judgment)] += 1
+        if stated_at not in (None, judgment.made_at):
+            held[_identity(judgment._replace(made_at=stated_at))] += 1
+    return held
 
 
 def _identity(judgment: Judgment) -> Hashable:

@@ -1,14 +1,15 @@
 """Judgments and known grades that come from files."""
 
 import time
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.campaign import history_import, pairs, people
 from workbench.campaign.imports import importing
+from workbench.campaign.repeated_judgments import Key, Ledger, New, key_of
 from workbench.campaign.reports import Added, OnProgress
-from workbench.campaign.standings import JUDGMENT_COLUMNS, history, newest
+from workbench.campaign.standings import JUDGMENT_COLUMNS, history
 from workbench.campaign.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.history import Entry, is_history, read_history
@@ -16,15 +17,21 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_files import PairFile
 from workbench.formats.qrels import judgments_in
 from workbench.formats.source import expand, stem
-from workbench.records import Judgment, Purpose
+from workbench.records import Judgment
+from workbench.wording import counted
 
 _JUDGMENTS_IN_A_BATCH = 1000
 _INSERT = (
-    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, import_id) "
-    f"VALUES ({'?, ' * len(Judgment._fields)}?)"
+    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, import_id) "
+    f"VALUES ({'?, ' * len(Judgment._fields)}?, ?)"
 )
 
-_Key = tuple[str, str, str, int, bool]
+
+class _Files(NamedTuple):
+    judgments: list[Judgment]  # of sheets and qrels
+    histories: list[list[Entry]]  # each is another campaign's export
+    # The file of each topic, document and assessor whose name may well be somebody else's too.
+    unsure: dict[tuple[str, str, str], Path]
 
 
 def add(
@@ -38,23 +45,27 @@ def add(
 ) -> Added:
     """Each judgment is `assessor`'s, else that of its assessor column, else of its file's name."""
     scale = store.settings.scale
-    given, histories = _read(store, paths, options, assessor)
+    given, histories, unsure = _read(store, paths, options, assessor)
     entries = [entry for in_file in histories for entry in in_file]
-    if entries and (assessor or is_model):
-        raise WorkbenchError(
-            "a campaign's exported judgments say who made each, and which are a model's; "
-            "leave out --assessor and --model"
-        )
+    if entries and is_model:
+        raise _names_are_given()
     names = sorted({judgment.assessor for judgment in given})
-    for name in {*names, *(entry.judgment.assessor for entry in entries)}:
+    everyone = {*names, *(entry.judgment.assessor for entry in entries)}
+    for name in everyone:
         people.check_name(name)
-    new = history_import.not_yet_held(store, histories) if entries else []
-    new += _not_yet_held(store, _in_present_rounds(store, given))
-    now, remarks = time.time(), []
+    now = time.time()
+    ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
+    unheld = history_import.not_yet_held(store, histories) if entries else []
+    # Times that are ahead all count as now, so the order saved must tell them apart.
+    news = (one for one in present if not ledger.has(one))
+    unheld += sorted(news, key=lambda one: max(one.made_at or now, now))
+    new = list(map(ledger.placed, unheld))
+    _refuse_unsure_replacements(ledger, new, unsure)
+    remarks = _remarks_on_overruled(ledger.overruled(present, new))
     with importing(store) as this:
         for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
             batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
-            rows = [(*one._replace(made_at=min(one.made_at or now, now)), this.id) for one in batch]
+            rows = [(*judgment, stated_at, this.id) for judgment, stated_at in batch]
             with this.batch():
                 store.execute_many(_INSERT, rows)
             if on_progress:
@@ -63,10 +74,10 @@ def add(
             if store.settings.scale != scale:
                 raise WorkbenchError("the scale changed during the import; run it again")
             if entries:
-                remarks = history_import.adopt_facts(store, entries, this.id)
+                remarks += history_import.adopt_facts(store, entries, this.id)
             for name in names:
                 history_import.enrol_judge(store, name, is_model)
-            pairs.mark_stale(store, {judgment.topic_id for judgment in new})
+            pairs.mark_stale(store, {judgment.topic_id for judgment, _ in new})
     pairs.catch_up(store)
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
@@ -75,9 +86,7 @@ def add_known_grades(
     store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
 ) -> Added:
     """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
-    judgments, histories = _read(store, paths, options, "known")
-    if histories:
-        raise WorkbenchError("known grades are one for each pair; give qrels, not judgments")
+    judgments, _, _ = _read(store, paths, options, "known", allow_histories=False)
     given = {(one.topic_id, one.doc_id): one.grade for one in judgments}
     with store.transaction():
         held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}
@@ -91,34 +100,91 @@ def add_known_grades(
 
 
 def _read(
-    store: Store, paths: Iterable[Path | str], options: ReadOptions, assessor: str | None
-) -> tuple[list[Judgment], list[list[Entry]]]:
-    """The judgments of plain files, and each file that is another campaign's whole history."""
-    judgments: list[Judgment] = []
-    histories = []
-    earlier: dict[_Key, tuple[Path, Judgment]] = {}
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions,
+    assessor: str | None,
+    allow_histories: bool = True,
+) -> _Files:
+    files, scale = _Files([], [], {}), store.settings.scale
+    earlier: dict[Key, tuple[Path, Judgment]] = {}
+    numbered: list[tuple[Path, list[Entry]]] = []
     for path in sorted(expand(paths)):
-        name, file = stem(path), PairFile(path, options)
+        file = PairFile(path, options)
         if is_history(file):
-            histories.append(read_history(file, options, store.settings.scale))
-            continue
-        in_file = [
-            judgment._replace(assessor=assessor or judgment.assessor or name)
-            for judgment in judgments_in(file, options, store.settings.scale)
-        ]
-        for key, last in {_key(judgment): judgment for judgment in in_file}.items():
-            other_path, other = earlier.setdefault(key, (path, last))
-            if other.grade != last.grade and None in (other.made_at, last.made_at):
-                what = (
-                    f"{last.assessor!r} gives document {last.doc_id!r} of topic {last.topic_id!r} "
-                    f"grade {last.grade} here and {other.grade} in {other_path}"
+            if not allow_histories:
+                raise WorkbenchError(
+                    "known grades are one for each pair; give qrels, not judgments"
                 )
-                remedy = "import the files one at a time, the newer last, or name each --assessor"
-                raise InputError.at(path, None, what, remedy)
-        judgments += in_file
+            entries = read_history(file, options, scale)
+            if not history_import.is_numbered(entries):
+                if assessor:
+                    raise _names_are_given()
+            elif assessor:
+                entries = history_import.named_after(assessor, entries)
+            else:
+                numbered.append((path, entries))
+            files.histories.append(entries)
+            continue
+        read, name = judgments_in(file, options, scale), stem(path)
+        in_file = [one._replace(assessor=assessor or one.assessor or name) for one in read]
+        if not assessor:
+            files.unsure.update({(*one[:2], name): path for one in read if not one.assessor})
+        for key, last in {key_of(judgment): judgment for judgment in in_file}.items():
+            other_path, other = earlier.setdefault(key, (path, last))
+            is_unordered = None in (other.made_at, last.made_at) or key[:3] in files.unsure
+            if other.grade != last.grade and is_unordered:
+                raise _contradiction(path, last, f"{other.grade} in {other_path}")
+        files.judgments.extend(in_file)
+    files.unsure.update(history_import.strangers(store, numbered))
     # The latest export has the last word, whatever the files are called.
-    histories.sort(key=lambda entries: max((e.judgment.made_at or 0 for e in entries), default=0))
-    return judgments, histories
+    files.histories.sort(key=lambda rows: max((e.judgment.made_at or 0 for e in rows), default=0))
+    return files
+
+
+def _names_are_given() -> WorkbenchError:
+    return WorkbenchError(
+        "a campaign's exported judgments say who made each, and which are a model's; "
+        "leave out --assessor and --model"
+    )
+
+
+def _contradiction(path: Path, judgment: Judgment, other: str) -> InputError:
+    what = (
+        f"{judgment.assessor!r} gives {_pair_name(judgment)} grade {judgment.grade} here "
+        f"and {other}"
+    )
+    remedy = "import the files one at a time, the newer last, and name each --assessor"
+    return InputError.at(path, None, what, remedy)
+
+
+def _refuse_unsure_replacements(
+    ledger: Ledger, new: Sequence[New], unsure: dict[tuple[str, str, str], Path]
+) -> None:
+    """Two people's files may both be called qrels.txt, and every anonymous export has a 1."""
+    for judgment, _ in new:
+        path = unsure.get((judgment.topic_id, judgment.doc_id, judgment.assessor))
+        if path and (old := ledger.replaced_by(judgment)):
+            what = (
+                f"this would replace the grades of {old.assessor!r}, such as the {old.grade} for "
+                f"{_pair_name(old)}, but the file does not say that it is the same person's"
+            )
+            raise InputError.at(path, None, what, "say whose it is with --assessor NAME")
+
+
+def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:
+    if not overruled:
+        return []
+    first = overruled[0]
+    return [
+        f"The campaign keeps a later judgment in place of {counted(len(overruled), 'grade')} "
+        f"given here, such as the {first.grade} by {first.assessor!r} for {_pair_name(first)}. "
+        "To go back to such a grade, give its row the present time in a time column."
+    ]
+
+
+def _pair_name(judgment: Judgment) -> str:
+    return f"document {judgment.doc_id!r} of topic {judgment.topic_id!r}"
 
 
 def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
@@ -137,29 +203,3 @@ def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
         for one in given
         if (one.topic_id, one.assessor) in afresh
     ]
-
-
-def _not_yet_held(store: Store, given: list[Judgment]) -> list[Judgment]:
-    """Adding a file twice changes nothing."""
-    held, in_files = defaultdict(list), defaultdict(list)
-    for name in {judgment.assessor for judgment in given}:
-        for judgment in history(store, "assessor = ?", (name,)):
-            held[_key(judgment)].append(judgment)
-    if not held:
-        return given
-    for judgment in given:
-        in_files[_key(judgment)].append(judgment)
-    changed = {key for key, mine in in_files.items() if _is_news(mine, held[key])}
-    return [judgment for judgment in given if _key(judgment) in changed]
-
-
-def _is_news(given: list[Judgment], held: list[Judgment]) -> bool:
-    if given[-1].made_at is not None:
-        return any(judgment not in held for judgment in given)
-    latest = newest(held)
-    return latest is None or latest._replace(made_at=None) != given[-1]
-
-
-def _key(judgment: Judgment) -> _Key:
-    is_decision = judgment.purpose == Purpose.ADJUDICATION
-    return judgment.topic_id, judgment.doc_id, judgment.assessor, judgment.round, is_decision

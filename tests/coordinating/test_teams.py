@@ -56,7 +56,7 @@ def test_a_replacement_keeps_the_priority_and_a_failed_one_the_old_run(team, ope
     store = open_store()
     submit(team, {"x.txt": run_text("x", "a")})
     form = form_of(team.get("/team"), "//form[@action='/team/priorities']")
-    team.post("/team/priorities", data=form | {"priority-0": "2"})
+    team.post("/team/priorities", data=form | {"priority-x": "2"})
     for faulty in ({"x.txt": "rubbish"}, {"1": run_text("y", "a"), "2": run_text("z", "b")}):
         assert submit(team, faulty, replace="x").status_code == 400
         assert documents_of(store) == {"red/x": ["a"]}
@@ -81,7 +81,7 @@ def test_nothing_changes_once_submissions_close(team, coordinator, open_store):
     for reply in (
         submit(team, {"y.txt": run_text("y", "b")}),
         team.post("/team/withdrawn", data={"withdraw": "x"}),
-        team.post("/team/priorities", data={"run": "x", "priority-0": "1"}),
+        team.post("/team/priorities", data={"priority-x": "1"}),
     ):
         assert reply.status_code == 400
         assert "submissions are closed" in reply.text.lower()
@@ -161,3 +161,44 @@ def test_the_pack_is_offered_once_a_release_is_published(team, cli, write, open_
     (link,) = html.fromstring(team.get("/team").text).xpath("//a[.='Download your pack']/@href")
     with team.get(link) as pack:
         assert pack.data.startswith(b"PK")
+
+
+def test_a_team_cannot_bring_back_what_the_coordinator_withdrew(team, cli, open_store):
+    submit(team, {"x.txt": run_text("x", "a")})
+    team.post("/team/withdrawn", data={"withdraw": "x"})
+    cli("runs --restore red/x")
+    cli("runs --withdraw red/x")
+    for reply in (
+        team.post("/team/withdrawn", data={"withdraw": "x"}),
+        team.post("/team/withdrawn", data={"restore": "x"}),
+        submit(team, {"x.txt": run_text("x", "a")}),
+        submit(team, {"y.txt": run_text("y", "a")}),
+        submit(team, {"x.txt": run_text("x", "b")}, replace="x"),
+    ):
+        assert reply.status_code == 400 and "coordinator withdrew" in reply.text
+    assert documents_of(open_store()) == {}
+    page = text_of(team.get("/team"))
+    assert "withdrawn by the coordinator" in page and "Restore" not in page
+
+
+def test_a_teams_old_tab_leaves_a_replacement_alone(team, open_store):
+    submit(team, {"x.txt": run_text("x", "a")})
+    page = team.get("/team")
+    table, upload = (form_of(page, f"//form[@action='/team{to}']") for to in ("/priorities", ""))
+    submit(team, {"x.txt": run_text("x", "b")}, replace="x")
+    before = runs.listing(open_store())
+    files = parts({"x.txt": run_text("x", "c")})
+    for path, form in {
+        "/team/priorities": table | {"priority-x": "1"},
+        "/team/withdrawn": table | {"withdraw": "x"},
+        "/team": upload | {"replace": "x", "files": files},
+    }.items():
+        assert team.post(path, data=form).status_code == 409
+    assert runs.listing(open_store()) == before
+
+
+def test_withdrawing_saves_the_priorities_too(team, open_store):
+    submit(team, {"x.txt": run_text("x", "a"), "y.txt": run_text("y", "b")})
+    form = form_of(team.get("/team"), "//form[@action='/team/priorities']")
+    team.post("/team/withdrawn", data=form | {"priority-y": "1", "withdraw": "x"})
+    assert [(run.name, run.priority) for run in runs.listing(open_store())] == [("red/y", 1)]

@@ -21,6 +21,7 @@ Only = Literal["pooled", "retrieved"]
 _BATCH_SIZE = 1_200_000
 _SIZE_OF_A_ROW = 900
 _SORTED_TOGETHER = 20_000_000
+_SAMPLED_IDS = 1000
 _TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
     OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
 
@@ -58,9 +59,13 @@ def add(
             seen += len(batch)
             added += len(rows)
             new_ids += len(rows) - replaced
+        follows_runs = bool(new_ids) and (only is not None or _holds_only_found(this))
         with this.last_commit():
             _refuse_rival_texts(this, earlier)
-            store.execute("UPDATE imports SET new_documents = ? WHERE id = ?", (new_ids, this.id))
+            store.execute(
+                "UPDATE imports SET new_documents = ?, follows_runs = ? WHERE id = ?",
+                (new_ids, follows_runs, this.id),
+            )
             if added:
                 pairs.mark_stale(store, None if replace else store.column(_TOPICS_LACKING_TEXT))
     pairs.catch_up(store)
@@ -93,6 +98,28 @@ def unknown(store: Store, doc_ids: Iterable[str]) -> list[str]:
         "WHERE NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = value)",
         (json.dumps(list(doc_ids)),),
     )
+
+
+def follow_runs(store: Store) -> bool:
+    """Whether knowing which documents are held could tell somebody what the runs retrieved."""
+    return bool(store.value("SELECT 1 FROM imports WHERE follows_runs"))
+
+
+def _holds_only_found(this: Import) -> bool:
+    """Whether the files were cut down to what runs found, going by a sample of the unpooled."""
+    store = this.store
+    pairs.catch_up(store)
+    unfound = set(
+        store.column(
+            "SELECT id FROM document_rows WHERE import_id = ? "
+            "AND id NOT IN (SELECT doc_id FROM pairs) LIMIT ?",
+            (this.id, _SAMPLED_IDS),
+        )
+    )
+    for stored in runs.listing(store, with_withdrawn=True):
+        if unfound:
+            unfound.difference_update(runs.load_one(store, stored).documents.tolist())
+    return not unfound
 
 
 def _wanted_ids(store: Store, only: Only) -> set[str]:

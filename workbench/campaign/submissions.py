@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from workbench.campaign import run_import, runs
+from workbench.campaign import documents, run_import, runs
 from workbench.campaign.imports import importing
 from workbench.campaign.reports import Added
 from workbench.campaign.runs import StoredRun
 from workbench.campaign.staging import Upload
 from workbench.campaign.store import Store
-from workbench.errors import NotFoundError, WorkbenchError, quoted
+from workbench.errors import ConflictError, NotFoundError, WorkbenchError, quoted
 from workbench.formats.checker import Expected
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.run_files import RunLabel, name_runs
@@ -48,7 +48,7 @@ def submit(
 ) -> Added:
     """Store every run, or none if any has an error. A replacement keeps the old run's priority."""
     require_open(store)
-    old = None if replacing is None else _own_run(store, team, replacing)
+    old = None if replacing is None else _changeable_run(store, team, replacing)
     kept = {name: run for name, run in own_runs(store, team).items() if run != old}
     expected = _expectations(store, kept)
     with upload.own_names():
@@ -57,14 +57,18 @@ def submit(
     if old and len(sent) > 1:
         raise WorkbenchError(f"{len(sent)} runs cannot replace one; send just one")
     standing = [run for run in kept.values() if not run.withdrawn]
-    new = [run for run in sent if old or not run_import.same_run(run, standing, team)]
+    new = [run for run in sent if old or not run_import.same_run(run, standing)]
     with importing(store) as this:
         run_ids = [runs.stage(this, run, team) for run in new]
         with this.last_commit():
             require_open(store)
-            if replacing is not None:
-                old = _own_run(store, team, replacing)  # it may have changed meanwhile
+            _refuse_barred(store, team, new)
+            if old and replacing:
+                old_id, old = old.id, _changeable_run(store, team, replacing)
+                if old.id != old_id:
+                    raise ConflictError(f"{quoted(replacing)} was replaced meanwhile; check it")
                 runs.hide(store, old.name)
+            run_import.keep_origins(store, run_ids, new, files, sent_by_team=True)
             stored = runs.reveal(store, run_ids, lambda taken: _names(store, team, new, taken))
             if old:
                 runs.set_priority(store, stored[0], old.priority)
@@ -72,6 +76,14 @@ def submit(
     remarks = [f"{run.source} is your run {name!r}." for run, name in zip(new, names, strict=True)]
     if old:
         remarks.append(f"It replaces the run that was called {replacing!r}.")
+    remarks += [
+        f"Your earlier run {name!r} still stands. If {run.source} corrects it, withdraw {name!r}."
+        for run in new
+        for name, earlier in kept.items()
+        if run_import.is_revision(run, earlier)
+    ]
+    if new and expected.unknown_documents is None:
+        remarks.append("Document ids could not be checked, so compare them with the collection's.")
     warnings = upload.as_sent(problem for file in files for problem in file.problems)
     return Added("run", len(new), len(sent) - len(new), warnings if new else (), remarks)
 
@@ -79,13 +91,18 @@ def submit(
 def set_withdrawn(store: Store, team: str, name: str, withdrawn: bool) -> None:
     with store.transaction():
         require_open(store)
-        runs.set_withdrawn(store, _own_run(store, team, name).name, withdrawn)
+        runs.set_withdrawn(store, _changeable_run(store, team, name).name, withdrawn, by_team=True)
 
 
 def set_priority(store: Store, team: str, name: str, priority: int | None) -> None:
     with store.transaction():
         require_open(store)
         runs.set_priority(store, _own_run(store, team, name).name, priority)
+
+
+def is_barred(run: StoredRun) -> bool:
+    """Whether the coordinator withdrew it, which its team cannot undo."""
+    return run.withdrawn and not run.withdrawn_by_team
 
 
 def require_open(store: Store) -> None:
@@ -99,11 +116,30 @@ def _own_run(store: Store, team: str, name: str) -> StoredRun:
     raise NotFoundError(f"your team has no run {quoted(name)}; check its name")
 
 
+def _changeable_run(store: Store, team: str, name: str) -> StoredRun:
+    if is_barred(run := _own_run(store, team, name)):
+        raise WorkbenchError(f"the coordinator withdrew {quoted(name)}; ask them to restore it")
+    return run
+
+
+def _refuse_barred(store: Store, team: str, new: Sequence[Run]) -> None:
+    """Another tag or file name does not make a withdrawn ranking a new run."""
+    barred = {run.digest: name for name, run in own_runs(store, team).items() if is_barred(run)}
+    for run in new if barred else ():
+        if name := barred.get(run.digest()):
+            raise WorkbenchError(
+                f"{run.source} has the ranking of {quoted(name)}, which the coordinator withdrew; "
+                "ask them to restore it"
+            )
+
+
 def _expectations(store: Store, own: dict[str, StoredRun]) -> Expected:
-    """Documents go unchecked: the campaign may hold only those that were pooled or retrieved."""
+    """Documents that were chosen by the runs would give those away, so they check nothing."""
     digests = {run.digest: name for name, run in own.items() if not run.withdrawn}
-    whole = run_import.expectations(store)
-    return replace(whole, unknown_documents=None, example_document=None, digests=digests)
+    expected = replace(run_import.expectations(store), digests=digests)
+    if documents.follow_runs(store):
+        return replace(expected, unknown_documents=None, example_document=None)
+    return expected
 
 
 def _names(store: Store, team: str, new: Sequence[Run], taken: set[str]) -> list[str]:

@@ -1,8 +1,9 @@
 import click
 
+from workbench.campaign import run_checks
 from workbench.campaign import runs as campaign_runs
 from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
-from workbench.cli.output import print_table
+from workbench.cli.output import print_table, remark
 
 
 @click.command()
@@ -36,3 +37,8 @@ def runs(
         if priority:
             campaign_runs.set_priority(store, *priority)
     print_table(campaign_runs.as_table(store), output_format)
+    misfits, warnings = run_checks.misfits(store), run_checks.warnings(store)
+    for name in sorted({*misfits, *warnings}):
+        if name in misfits:
+            remark(f"{name}: warning: {misfits[name]}")
+        remark(*(f"{name}: warning, when it was added: {one}" for one in warnings.get(name, ())))

@@ -3,9 +3,10 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import configure, runs
+from workbench.campaign import configure, run_checks, runs
+from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
-from workbench.web import forms
+from workbench.web import forms, run_forms
 from workbench.web.access import for_coordinators
 from workbench.web.connections import current_store
 from workbench.web.paging import paginate
@@ -18,7 +19,8 @@ _RUNS_ON_A_PAGE = 200
 @blueprint.get("/runs")
 @for_coordinators
 def page(problem: str = "") -> str:
-    held = runs.listing(current_store(), with_withdrawn=True)
+    store = current_store()
+    held = runs.listing(store, with_withdrawn=True)
     held.sort(key=lambda run: (run.team.casefold(), run.team, run.name))
     standing = [run for run in held if not run.withdrawn]
     return render_template(
@@ -26,6 +28,9 @@ def page(problem: str = "") -> str:
         page=paginate(held, _RUNS_ON_A_PAGE),
         standing=len(standing),
         teams=len({run.team for run in standing}),
+        misfits=run_checks.misfits(store),
+        warnings=run_checks.warnings(store),
+        cell_text=run_forms.cell_text,
         problem=problem,
     )
 
@@ -33,15 +38,10 @@ def page(problem: str = "") -> str:
 @blueprint.post("/runs")
 @for_coordinators
 def save() -> ResponseReturnValue:
-    """Only what was edited is saved, since a team may have changed the rest meanwhile."""
     store = current_store()
     try:
         with store.transaction():
-            for run in runs.listing(store, with_withdrawn=True):
-                if forms.was_edited(field := f"team-{run.id}"):
-                    runs.set_team(store, run.name, forms.typed(field) or None)
-                if forms.was_edited(field := f"priority-{run.id}"):
-                    runs.set_priority(store, run.name, typed_priority(field, run.name))
+            _save_edits(store)
     except WorkbenchError as error:
         return forms.refused(error, page)
     return _done("Teams and priorities saved.")
@@ -50,11 +50,17 @@ def save() -> ResponseReturnValue:
 @blueprint.post("/runs/withdrawn")
 @for_coordinators
 def set_withdrawn() -> ResponseReturnValue:
-    name, withdrawn = asked_to_withdraw()
-    runs.set_withdrawn(current_store(), name, withdrawn)
+    store = current_store()
+    try:
+        with store.transaction():
+            name, withdrawn = run_forms.asked_to_withdraw(_listed(store))
+            also = " Your edits are saved too." if _save_edits(store) else ""
+            runs.set_withdrawn(store, name, withdrawn)
+    except WorkbenchError as error:
+        return forms.refused(error, page)
     if withdrawn:
-        return _done(f"{name} is withdrawn. Pairs that it brought stay in the pool.")
-    return _done(f"{name} is restored.")
+        return _done(f"{name} is withdrawn. Pairs that it brought stay in the pool.{also}")
+    return _done(f"{name} is restored.{also}")
 
 
 @blueprint.post("/runs/submissions")
@@ -65,16 +71,19 @@ def set_submissions() -> ResponseReturnValue:
     return _done(f"Submissions are {'open' if is_open else 'closed'}.")
 
 
-def typed_priority(field: str, run: str) -> int | None:
-    text = forms.typed(field)
-    what = f"the priority of {run!r}"
-    return forms.whole_number(text, what, 1, runs.LAST_PRIORITY) if text else None
+def _listed(store: Store) -> run_forms.Listed:
+    return {run.name: run for run in runs.listing(store, with_withdrawn=True)}
 
 
-def asked_to_withdraw() -> tuple[str, bool]:
-    """The run whose button was pressed, and whether to withdraw or restore it."""
-    withdrawn = "withdraw" in request.form
-    return request.form["withdraw" if withdrawn else "restore"], withdrawn
+def _save_edits(store: Store) -> bool:
+    """Says whether there were any."""
+    edits = run_forms.edited_cells(_listed(store), "team", "priority")
+    for column, name, text in edits:
+        if column == "team":
+            runs.set_team(store, name, text or None)
+        else:
+            runs.set_priority(store, name, run_forms.priority_from(text, name))
+    return bool(edits)
 
 
 def _done(message: str) -> ResponseReturnValue:

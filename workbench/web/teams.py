@@ -10,14 +10,14 @@ from workbench.campaign import people, releases, run_import, runs, staging, subm
 from workbench.campaign.people import Role
 from workbench.campaign.reports import Added
 from workbench.campaign.staging import Sent, Upload
+from workbench.campaign.store import Store
 from workbench.campaign.uploads import KINDS
-from workbench.errors import InputError, Problem, WorkbenchError
+from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError
 from workbench.formats.teams import Teams
-from workbench.web import forms
+from workbench.web import forms, run_forms
 from workbench.web.access import allow, current_person
 from workbench.web.connections import current_store
 from workbench.web.remedies import on_a_page
-from workbench.web.runs import asked_to_withdraw, typed_priority
 from workbench.web.sent_files import allow_upload, read_options, sent_files
 
 blueprint = Blueprint("teams", __name__)
@@ -29,12 +29,15 @@ for_teams = allow(Role.TEAM)
 @for_teams
 def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) -> str:
     store = current_store()
+    own = submissions.own_runs(store, current_person().name)
     return render_template(
         "teams/page.html",
-        runs=submissions.own_runs(store, current_person().name),
+        runs=own,
+        changeable=[name for name, run in own.items() if not submissions.is_barred(run)],
         releases=releases.published(store),
         roles=KINDS["runs"].roles,
         typed=request.form if problem or (report and not accepted) else {},
+        cell_text=run_forms.cell_text,
         problem=problem,
         report=report,
         accepted=accepted,
@@ -58,12 +61,10 @@ def submit() -> ResponseReturnValue:
 @blueprint.post("/team/priorities")
 @for_teams
 def save_priorities() -> ResponseReturnValue:
-    store, team = current_store(), current_person().name
+    store = current_store()
     try:
         with store.transaction():
-            for row, name in enumerate(request.form.getlist("run")):
-                if forms.was_edited(field := f"priority-{row}"):
-                    submissions.set_priority(store, team, name, typed_priority(field, name))
+            _save_edits(store, current_person().name)
     except WorkbenchError as error:
         return forms.refused(error, page)
     return forms.done("Priorities saved.", url_for("teams.page"))
@@ -72,10 +73,18 @@ def save_priorities() -> ResponseReturnValue:
 @blueprint.post("/team/withdrawn")
 @for_teams
 def set_withdrawn() -> ResponseReturnValue:
-    name, withdrawn = asked_to_withdraw()
-    submissions.set_withdrawn(current_store(), current_person().name, name, withdrawn)
+    store, team = current_store(), current_person().name
+    try:
+        with store.transaction():
+            name, withdrawn = run_forms.asked_to_withdraw(submissions.own_runs(store, team))
+            also = " Your priorities are saved too." if _save_edits(store, team) else ""
+            submissions.set_withdrawn(store, team, name, withdrawn)
+    except NotFoundError:
+        raise
+    except WorkbenchError as error:
+        return forms.refused(error, page)
     state = "withdrawn" if withdrawn else "restored"
-    return forms.done(f"{name} is {state}.", url_for("teams.page"))
+    return forms.done(f"{name} is {state}.{also}", url_for("teams.page"))
 
 
 @blueprint.post("/api/runs")
@@ -105,6 +114,15 @@ def add_runs() -> ResponseReturnValue:
     return reply, 201 if added.count_added else 200
 
 
+def _save_edits(store: Store, team: str) -> bool:
+    """Says whether there were any."""
+    submissions.require_open(store)
+    edits = run_forms.edited_cells(submissions.own_runs(store, team), "priority")
+    for _, name, text in edits:
+        submissions.set_priority(store, team, name, run_forms.priority_from(text, name))
+    return bool(edits)
+
+
 def _add(files: list[Sent], given: Mapping[str, str]) -> Added:
     store, me = current_store(), current_person()
     if me.role == Role.TEAM and given.get("team", me.name) != me.name:
@@ -113,7 +131,8 @@ def _add(files: list[Sent], given: Mapping[str, str]) -> Added:
     try:
         if me.role == Role.COORDINATOR:
             return _add_as_coordinator(upload, given)
-        replacing = given.get("replace") or None
+        if replacing := given.get("replace") or None:
+            run_forms.require_as_shown(submissions.own_runs(store, me.name), replacing)
         return submissions.submit(store, me.name, upload, read_options(given), replacing)
     finally:
         upload.discard()

@@ -4,10 +4,11 @@ import io
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
 from flask import Response, send_file
 
+from workbench.campaign.scratch import scratch_folder
 from workbench.errors import StorageError
 
 _TYPES = {
@@ -30,7 +31,7 @@ def file_download(name: str, write: Callable[[Path], object]) -> Response:
     """For what is too large for memory. `write` makes the file, which goes once it is sent."""
     try:
         with ExitStack() as stack:
-            path = Path(stack.enter_context(TemporaryDirectory()), "download")
+            path = stack.enter_context(scratch_folder(Path(gettempdir()))) / "download"
             write(path)
             response = _attachment(name, stack.enter_context(path.open("rb")))
             response.content_length = path.stat().st_size

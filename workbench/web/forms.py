@@ -17,11 +17,6 @@ def typed(name: str) -> str:
     return tidy(request.form.get(name, ""))
 
 
-def was_edited(name: str) -> bool:
-    """For a field that the `edited_input` macro drew."""
-    return typed(name) != typed(f"was-{name}")
-
-
 def basis(shown: Mapping[str, object]) -> Markup:
     """Hidden fields by which a form says what it showed, for `edits` to read.
 

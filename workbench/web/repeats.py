@@ -100,6 +100,6 @@ def _upload() -> tuple[object, object]:
     allow_upload()
     digests = []
     for name, file in sent_files():
-        digests.append((name, hashlib.file_digest(file, "sha256").digest()))  # type: ignore[arg-type]
+        digests.append((name, hashlib.file_digest(file, "sha256").digest()))  # type: ignore[call-overload]
         file.seek(0)
     return request.form.get("request_id"), (list(request.form.lists()), digests)

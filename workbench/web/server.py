@@ -3,7 +3,6 @@
 import errno
 import logging
 import os
-import signal
 import socket
 import sys
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from workbench.formats.source import MAX_UPLOAD
 from workbench.web import access, channels, connections
 from workbench.web.app import create_app
 from workbench.web.refitter import Refitter
+from workbench.web.safekeeping import safekeeping
 from workbench.web.warming import Warmer
 
 # A slow page or upload must not keep a judgment waiting for a thread.
@@ -53,18 +53,18 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> 
     )
     # A short queue under load is normal, and waitress would warn of it on every request.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     sys.setswitchinterval(_SWITCH_SECONDS)
-    warmer = Warmer(path)
-    app.teardown_request(warmer.notice_request)
-    try:
-        with Refitter(path) as refitter:
-            app.teardown_request(lambda _: refitter.wake())
-            on_ready(listener.getsockname()[1])
-            server.run()
-    finally:
-        warmer.stop()
-        connections.close_all(app)
+    with safekeeping(path):
+        warmer = Warmer(path)
+        app.teardown_request(warmer.notice_request)
+        try:
+            with Refitter(path) as refitter:
+                app.teardown_request(lambda _: refitter.wake())
+                on_ready(listener.getsockname()[1])
+                server.run()
+        finally:
+            warmer.stop()
+            connections.close_all(app)
 
 
 def _largest_body(app: Flask, environ: dict[str, Any]) -> int:

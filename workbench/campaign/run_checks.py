@@ -22,9 +22,13 @@ def keep_warnings(store: Store, run_id: int, problems: Iterable[Problem]) -> Non
 
 
 def warnings(store: Store) -> dict[str, list[str]]:
-    """What the checker said when each standing run was added, by name, if it said anything."""
-    rows = store.rows("SELECT name, warnings FROM runs WHERE warnings != '[]' AND NOT withdrawn")
-    return {name: json.loads(texts) for name, texts in rows}
+    """What the checker said when each standing run was added, by name, less what `misfits` says."""
+    said_now = misfits(store)
+    found = {
+        name: [text for text in json.loads(texts) if text != said_now.get(name)]
+        for name, texts in store.rows("SELECT name, warnings FROM runs WHERE NOT withdrawn")
+    }
+    return {name: texts for name, texts in found.items() if texts}
 
 
 def stray_topics(store: Store) -> set[str]:

@@ -82,7 +82,8 @@ class Scale:
         return [grade.value for grade in self.grades]
 
     def label(self, value: int) -> str:
-        return next(grade.label for grade in self.grades if grade.value == value)
+        """Empty for a grade that was given on an earlier scale, and taken back."""
+        return next((grade.label for grade in self.grades if grade.value == value), "")
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.values))

@@ -1,5 +1,7 @@
 import pytest
 
+from workbench.campaign import pool
+
 
 @pytest.fixture
 def two_runs(cli, write):
@@ -40,3 +42,38 @@ def test_withdrawing_keeps_what_is_judged_or_another_step_chose(two_runs, cli, c
 def test_a_pool_made_from_files_can_be_added(two_runs, cli):
     cli("add pool -", stdin=cli("pool a b --depth 2").stdout)
     assert two_runs() == ["w", "x", "y"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pool --depth 2",
+        "pool --strategy rbp --budget 3",
+        "pool --strategy hedge --budget 4",
+        "pool --strategy sample --budget 3",
+        "add pool listed.tsv",
+    ],
+)
+def test_the_same_step_is_not_taken_twice(two_runs, cli, write, open_store, command):
+    write("listed.tsv", "7\tx\n")
+    cli(command)
+    pooled = two_runs()
+    said = cli(command).stderr
+    assert "No step is needed" in said and "--withdraw" not in said
+    assert len(pool.steps(open_store()).rows) == 1 and two_runs() == pooled
+    cli("pool --withdraw 1")
+    cli(command)
+    assert two_runs() == pooled
+
+
+def test_the_same_step_asked_for_twice_at_once_is_taken_once(two_runs, open_store, monkeypatch):
+    slow, quick = open_store(), open_store()
+    step, transaction = pool.depth_step(slow, 2), slow.transaction
+
+    def overtaken():
+        pool.extend(quick, step)
+        return transaction()
+
+    monkeypatch.setattr(slow, "transaction", overtaken)
+    assert pool.extend(slow, step).is_needless
+    assert len(pool.steps(quick).rows) == 1

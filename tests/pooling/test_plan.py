@@ -82,7 +82,7 @@ def test_a_team_takes_part_by_priority_and_else_by_name(cli, write, runs):
 
 def test_a_campaign_plans_with_its_overlap_priorities_and_judgments(cli, campaign, write):
     cli("add judgments", write("earlier.txt", "1 0 a 1\n1 0 e 0\n"))
-    assert column(cli("plan --format json"), "judgments") == [4, 4, 8, 12]
+    assert column(cli("plan --format json"), "judgments") == [5, 5, 10, 14]  # one of two is given
     assert column(cli("plan --with-judged --format json"), "judgments") == [6, 6, 12, 16]
     cli("runs --priority a2 1")
     assert column(cli("plan --per-team 1 --depth 4 --format json"), "pairs") == [7]
@@ -114,7 +114,7 @@ def test_a_fixed_strategy_gives_the_same_pool_from_files_and_in_a_campaign(cli, 
 
 def test_a_dry_run_counts_the_whole_budget_and_changes_nothing(cli, campaign, open_store):
     said = cli("pool --strategy learned --budget 5 --dry-run").stderr
-    assert "would have 3 pairs, and 2 more to be chosen" in said
+    assert "would have 5 pairs, 2 of them to be chosen" in said
     assert not pool.steps(open_store()).rows
 
 

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.campaign import progress
+from workbench.campaign import configure, progress, run_checks
 from workbench.campaign.progress import Status
 from workbench.campaign.store import Store
+from workbench.campaign.unpooled import Unpooled
+from workbench.pooling.recipe import Recipe
+from workbench.records import SCALES
 from workbench.wording import counted
 
 _EXAMPLES = 10
@@ -24,6 +27,10 @@ def next_step(now: Status) -> Advice:
         return Advice("runs", f"Add the runs{wait}.", "workbench add runs FOLDER")
     if not now.total("pooled") and not now.total("graded"):
         return Advice("pool", "Build the pool.", "workbench pool --depth 10")
+    if now.unpooled:
+        late = now.unpooled.runs
+        text = f"Pool the run {late[0]}." if len(late) == 1 else f"Pool {len(late):,} more runs."
+        return Advice("unpooled", text, _pool_command(now.unpooled))
     if to_go and not any(topic.title is not None for topic in now.topics):
         return Advice("topics", "Add the topics' text.", "workbench add topics FILE")
     if now.total("waiting") or (to_go and not now.documents and not now.judgments):
@@ -47,6 +54,13 @@ def next_step(now: Status) -> Advice:
 
 def concerns(store: Store, now: Status) -> list[Advice]:
     found = []
+    if now.unpooled:
+        late = now.unpooled.runs
+        text = f"The pool was built without {counted(len(late), 'run')}: {_some(late)}."
+        found.append(Advice("unpooled", text))
+    if store.settings.scale == SCALES["binary"] and not configure.is_scale_in_use(store):
+        text = "Choose the scale before judging begins. It is now “relevant or not”."
+        found.append(Advice("scale", text, "workbench settings --scale graded"))
     if stalled := [topic.id for topic in now.topics if topic.stalled]:
         found.append(Advice("stalled", f"Stalled for two days or more: {_some(stalled)}."))
     if now.total("pooled") and not now.documents:
@@ -63,6 +77,25 @@ def concerns(store: Store, now: Status) -> list[Advice]:
     if count := now.total("disputed"):
         found.append(Advice("disputes", f"Assessors disagree on {counted(count, 'pair')}."))
     return found
+
+
+def run_concerns(store: Store) -> list[Advice]:
+    """Apart from the others, because it reads every run the first time that it is asked."""
+    if not (names := sorted(run_checks.misfits(store))):
+        return []
+    text = f"The ids of {counted(len(names), 'run')} do not fit the campaign: {_some(names)}."
+    return [Advice("misfits", text)]
+
+
+def remedy_fields(late: Unpooled) -> dict[str, object]:
+    """The fields of the step that would pool these runs, less those that have their default."""
+    fields = zip(Recipe._fields, late.remedy, Recipe(), strict=True)
+    return {name: value for name, value, default in fields if value != default}
+
+
+def _pool_command(late: Unpooled) -> str:
+    options = (f"--{name.replace('_', '-')} {value}" for name, value in remedy_fields(late).items())
+    return f"workbench pool {' '.join(options)}"
 
 
 def _some(ids: Sequence[str]) -> str:

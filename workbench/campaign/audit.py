@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.next_judgments import Suggestion, best_next
-from workbench.campaign import documents, planning, pool, qrels, runs, scores
+from workbench.campaign import documents, planning, pool, progress, qrels, runs, scores
 from workbench.campaign.budgets import Known
 from workbench.campaign.fingerprint import fingerprint
 from workbench.campaign.kept import kept_for
@@ -61,7 +61,7 @@ def _audit(store: Store, choice: QrelsChoice, criteria: Criteria, relevant_from:
     )
     teams = {run.name: run.team for run in runs.listing(store, with_withdrawn=True)}
     found = Audit.of(evaluation.graded, teams, suggestions, criteria)
-    unfinished = 0 if choice.release else _unfinished(store)
+    unfinished = 0 if choice.release else progress.status(store).total("unfinished")
     return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
 
 
@@ -74,12 +74,3 @@ def _suggestions(
     pooled = {topic: dict.fromkeys(known.grades[topic]) | grades[topic] for topic in grades}
     candidates = planning.candidates(store, runs.listing(store), DEFAULT_CANDIDATES)
     return best_next(candidates, pooled, relevant_from, count)
-
-
-def _unfinished(store: Store) -> int:
-    """With the pairs that an adaptive step has yet to choose."""
-    return int(
-        store.value(
-            "SELECT (SELECT count(*) FROM live_pairs WHERE missing) + total(to_come) FROM unspent"
-        )
-    )

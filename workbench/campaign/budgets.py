@@ -4,7 +4,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
-from workbench.campaign import documents, pairs, planning, pool, reserves, runs, sampling
+from workbench.campaign import (
+    documents,
+    pairs,
+    planning,
+    pool,
+    reserves,
+    run_checks,
+    runs,
+    sampling,
+)
 from workbench.campaign.store import Store
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import strategy_named
@@ -41,13 +50,21 @@ class Known:
 
 
 def step(store: Store, recipe: Recipe) -> pool.Step:
-    """A fixed strategy picks everything now. An adaptive one keeps most of it in reserve."""
     recipe.check()
+    made = _step(store, recipe)
+    misfits = run_checks.misfits(store)
+    names = [run.name for run in made.from_runs if run.name in misfits]
+    return made._replace(remarks=[*made.remarks, *(f"Run {one}: {misfits[one]}." for one in names)])
+
+
+def _step(store: Store, recipe: Recipe) -> pool.Step:
+    """A fixed strategy picks everything now. An adaptive one keeps most of it in reserve."""
     if recipe.strategy == SAMPLE:
         return sampling.step(store, recipe)
     if not recipe.budget:
         return pool.depth_step(store, recipe.depth, per_team=recipe.per_team)
-    strategy = set_up(store, recipe, planning.runs_to_pool(store, recipe.per_team))
+    stored = planning.runs_to_pool(store, recipe.per_team)
+    strategy = set_up(store, recipe, stored)
     known = Known()
     known.update(store)
     chosen = choose(strategy, recipe.budget, known, strategy.candidates.topics)
@@ -55,7 +72,9 @@ def step(store: Store, recipe: Recipe) -> pool.Step:
     settings = {name: value for name, value in recipe._asdict().items() if name != "strategy"}
     kept = chosen if strategy.adaptive else []
     remarks = recipe.remarks(strategy.candidates) + _remarks(store, strategy, recipe.budget, known)
-    return pool.Step(recipe.strategy, settings, picks, reserves=kept, remarks=remarks)
+    return pool.Step(
+        recipe.strategy, settings, picks, reserves=kept, remarks=remarks, from_runs=stored
+    )
 
 
 def set_up(store: Store, recipe: Recipe, stored: Sequence[runs.StoredRun]) -> Strategy:

@@ -73,7 +73,11 @@ def scale_of(grades: Sequence[Grade], relevant_from: int) -> Scale:
 
 
 def is_scale_in_use(store: Store) -> bool:
-    sql = "SELECT EXISTS (SELECT 1 FROM judgments) OR EXISTS (SELECT 1 FROM known_grades)"
+    """A grade that was taken back does not bind it. An excluded assessor's may count again."""
+    sql = (
+        "SELECT EXISTS (SELECT 1 FROM standing_judgments WHERE grade IS NOT NULL) "
+        "OR EXISTS (SELECT 1 FROM known_grades)"
+    )
     return bool(store.value(sql))
 
 

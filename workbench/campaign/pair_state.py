@@ -42,6 +42,8 @@ class PairState(NamedTuple):
     grade: int | None
     disputed: bool
     unjudgeable: bool
+    judgment_count: int
+    label_count: int
 
 
 def name_mark(name: str) -> str:
@@ -121,6 +123,8 @@ def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Set
         grade=grade,
         disputed=standing.disputed,
         unjudgeable=grade is None and any(answer.cannot_judge for answer in ordinary),
+        judgment_count=len(standing.answers) + bool(standing.decision),
+        label_count=len(standing.model_answers),
     )
 
 

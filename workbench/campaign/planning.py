@@ -1,16 +1,16 @@
 """Planning the pool of a campaign: which runs take part, how fast people judge, what it costs."""
 
-import json
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
-from workbench.campaign import pairs, runs, topics
+from workbench.campaign import pairs, qrels, run_checks, runs, topics
 from workbench.campaign.kept import kept_for
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
-from workbench.pooling.plan import Judged, Pace, Plan, Question, make_plan
+from workbench.pooling.plan import Pace, Plan, Question, Work, make_plan
 from workbench.records import Purpose
 
 _FEWEST_TIMED = 20
@@ -25,13 +25,13 @@ def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredR
 
 
 def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
-    """The top of these runs, less the dropped topics."""
+    """The top of these runs, less the dropped topics and those that the campaign lacks."""
     whole = kept_for(store).get(
         ("candidates", depth == DEFAULT_CANDIDATES),  # the usual depth is not pushed out by others
         (tuple(stored), depth),
         lambda: Candidates.of(runs.load(store, stored), depth),
     )
-    dropped = topics.dropped_ids(store)
+    dropped = topics.dropped_ids(store) | run_checks.stray_topics(store)
     kept = {topic_id: topic for topic_id, topic in whole.topics.items() if topic_id not in dropped}
     return Candidates(kept, whole.run_count, whole.depth)
 
@@ -45,8 +45,8 @@ def plan(
 ) -> Plan:
     """`with_judged` counts the work of pairs that are judged already."""
     stored = runs_to_pool(store, per_team)
-    judged = {} if with_judged else _judged(store)
-    return make_plan(lambda depth: candidates(store, stored, depth), judged, question, pace)
+    work = {} if with_judged else _work(store, pace.overlap)
+    return make_plan(lambda depth: candidates(store, stored, depth), work, question, pace)
 
 
 def pace(store: Store, overlap: int | None = None) -> Pace:
@@ -64,10 +64,15 @@ def pace(store: Store, overlap: int | None = None) -> Pace:
     return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
 
 
-def _judged(store: Store) -> Judged:
-    pairs.catch_up(store)
-    rows = store.rows(
-        "SELECT topic_id, json_group_array(doc_id) FROM pairs "
-        "WHERE (grade NOT NULL OR unjudgeable) AND NOT missing GROUP BY topic_id"
-    )
-    return {topic_id: json.loads(documents) for topic_id, documents in rows}
+def _work(store: Store, overlap: int) -> dict[str, Work]:
+    def in_topic(topic_id: str) -> Work:
+        states = pairs.states_if_picked(store, topic_id, overlap)
+        needed = {doc_id: one.missing for doc_id, one in states.items() if one.missing < overlap}
+        answered = (id for id, one in states.items() if one.grade is not None or one.unjudgeable)
+        return Work([doc_id for doc_id in answered if not states[doc_id].missing], needed)
+
+    kept = kept_for(store)
+    return {
+        topic_id: kept.get(("work", topic_id), (revision, overlap), partial(in_topic, topic_id))
+        for topic_id, revision in qrels.revisions(store).items()
+    }

@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.campaign import pairs, planning, runs, topics
+from workbench.campaign import pairs, planning, run_checks, runs, topics
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.options import DEFAULTS, ReadOptions
@@ -46,23 +46,28 @@ class Step(NamedTuple):
     results_in: int | None = None
     reserves: Sequence[Reserve] = ()
     remarks: Sequence[str] = ()
+    from_runs: Sequence[runs.StoredRun] = ()
 
 
 class Extension(NamedTuple):
-    step_id: int | None  # None for a dry run
+    step_id: int | None  # None for a dry run, and where the step was needless
     results_in: int | None
     pairs_out: int
     pairs_new: int
     pool_size: int
-    to_come: int = 0  # pairs that an adaptive step will choose as grades arrive
+    to_come: int = 0  # those of them that an adaptive step will choose as grades arrive
+    growth: int = 0  # of `pool_size`
+    is_needless: bool = False  # it chooses nothing, or repeats a step that stands
 
     def __str__(self) -> str:
         source = "" if self.results_in is None else f"{counted(self.results_in, 'result')} in, "
-        outcome = "would have" if self.step_id is None else "now has"
-        later = f", and {self.to_come:,} more to be chosen as grades arrive" if self.to_come else ""
+        outcome = "The pool would have" if self.step_id is None else "The pool now has"
+        if self.is_needless:
+            outcome = "No step is needed, and the pool still has"
+        later = f", {self.to_come:,} of them to be chosen as grades arrive" if self.to_come else ""
         return (
             f"{source}{counted(self.pairs_out, 'pair')} out, {self.pairs_new:,} of them new. "
-            f"The pool {outcome} {counted(self.pool_size, 'pair')}{later}."
+            f"{outcome} {counted(self.pool_size, 'pair')}{later}."
         )
 
 
@@ -75,8 +80,14 @@ def depth_step(
     stored = planning.runs_to_pool(store, per_team) if stored is None else stored
     pool = depth_pool(runs.load(store, stored), depth)
     reason = depth_reason(depth)
-    picks = [Pick(topic_id, documents, reason) for topic_id, documents in pool.documents.items()]
-    return Step("depth", {"depth": depth, "per_team": per_team}, picks, pool.results_in)
+    stray = run_checks.stray_topics(store)
+    picks = [
+        Pick(topic_id, documents, reason)
+        for topic_id, documents in pool.documents.items()
+        if topic_id not in stray
+    ]
+    settings = {"depth": depth, "per_team": per_team}
+    return Step("depth", settings, picks, pool.results_in, from_runs=stored)
 
 
 def depth_reason(depth: int) -> str:
@@ -102,29 +113,72 @@ def listed_step(strategy: str, listed: Iterable[Pair], reason: str, **settings: 
 
 
 def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
-    before, dropped = set(all_pairs(store)), topics.dropped_ids(store)
-    chosen = {
-        (pick.topic_id, doc_id)
-        for pick in step.picks
-        if pick.topic_id not in dropped
-        for doc_id in pick.documents
-    }
-    new, step_id = len(chosen - before), None
-    in_reserve = {(one.topic_id, doc_id) for one in step.reserves for doc_id, _ in one.choices}
-    if not dry_run:
-        with store.transaction():
+    """Safe to repeat: a step that stands already is not taken a second time."""
+    extension = _outcome(store, step)
+    if dry_run or extension.is_needless:
+        return extension
+    with store.transaction():
+        is_overtaken = _is_needless(store, step)  # by the same request, made twice at once
+        if not is_overtaken:
             step_id = store.insert(
-                "pool_steps",
-                strategy=step.strategy,
-                settings=json.dumps(step.settings, ensure_ascii=False),
-                results_in=step.results_in,
-                created_at=time.time(),
+                "pool_steps", **_identity(step), results_in=step.results_in, created_at=time.time()
             )
             add_picks(store, step_id, step.picks)
             keep_reserves(store, step_id, step.reserves)
-        pairs.catch_up(store)
-    to_come = len(in_reserve - chosen)
-    return Extension(step_id, step.results_in, len(chosen), new, len(before) + new, to_come)
+    pairs.catch_up(store)
+    return _outcome(store, step) if is_overtaken else extension._replace(step_id=step_id)
+
+
+def _outcome(store: Store, step: Step) -> Extension:
+    is_needless = _is_needless(store, step)
+    before, dropped = set(all_pairs(store)), topics.dropped_ids(store)
+    chosen = {pair for pair in _pairs_of(step) if pair[0] not in dropped}
+    new = set() if is_needless else chosen - before
+    sizes = Counter(topic_id for topic_id, _ in before)
+    goals = sizes + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
+    sizes.update(topic_id for topic_id, _ in new)
+    own_goals = Counter({one.topic_id: one.goal for one in step.reserves if not is_needless})
+    total = sum((sizes | goals | own_goals).values())  # a union has each topic's greatest count
+    return Extension(
+        step_id=None,
+        results_in=step.results_in,
+        pairs_out=len(chosen),
+        pairs_new=len(new),
+        pool_size=total,
+        to_come=total - sizes.total(),
+        growth=total - goals.total(),
+        is_needless=is_needless,
+    )
+
+
+def _pairs_of(step: Step) -> set[Pair]:
+    return {(pick.topic_id, doc_id) for pick in step.picks for doc_id in pick.documents}
+
+
+def _identity(step: Step) -> dict[str, str]:
+    return {
+        "strategy": step.strategy,
+        "settings": json.dumps(step.settings, ensure_ascii=False),
+        "run_digests": json.dumps(sorted({run.digest for run in step.from_runs})),
+    }
+
+
+def _is_needless(store: Store, step: Step) -> bool:
+    """A step with no new pair is not needless if it holds pairs that unlike steps could lose."""
+    alike = store.column(
+        "SELECT id FROM pool_steps WHERE NOT withdrawn "
+        "AND (strategy, settings, run_digests) = (:strategy, :settings, :run_digests)",
+        _identity(step),
+    )
+    if step.reserves:
+        # The newest adaptive step chooses, and one with no budget left may yet be given some.
+        is_newest = store.value("SELECT max(id) FROM pool_steps WHERE NOT withdrawn") in alike
+        return is_newest or (bool(alike) and not any(one.choices for one in step.reserves))
+    picks = store.rows(
+        "SELECT topic_id, documents FROM picks WHERE step_id IN (SELECT value FROM json_each(?))",
+        (json.dumps(alike),),
+    )
+    return _pairs_of(step) <= {(topic, one) for topic, ids in picks for one in json.loads(ids)}
 
 
 def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
@@ -168,6 +222,7 @@ def all_pairs(store: Store) -> list[Pair]:
 
 
 def size(store: Store) -> int:
+    """The pairs chosen so far, without those that an adaptive step has yet to choose."""
     pairs.catch_up(store)
     return int(store.value("SELECT count(*) FROM live_pairs WHERE pooled"))
 
@@ -176,8 +231,11 @@ def steps(store: Store) -> Table:
     pairs.catch_up(store)
     rows = store.rows(
         "SELECT *, (SELECT total(json_array_length(documents)) FROM picks "
-        "WHERE step_id = pool_steps.id) AS chosen, (SELECT total(to_come) FROM unspent "
-        "WHERE step_id = pool_steps.id) AS to_come FROM pool_steps ORDER BY id"
+        "WHERE step_id = pool_steps.id) AS chosen, ("
+        # The newer of two adaptive steps chooses first, which spends the older one's budget too.
+        "SELECT total(max(0, to_come - (SELECT coalesce(max(to_come), 0) FROM unspent AS newer "
+        "WHERE newer.topic_id = own.topic_id AND newer.step_id > own.step_id))) "
+        "FROM unspent AS own WHERE step_id = pool_steps.id) AS to_come FROM pool_steps ORDER BY id"
     )
     return Table(
         ["step", "strategy", "settings", "results_in", "pairs_out", "to_come", "state"],

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from workbench.campaign import documents, pairs, people
+from workbench.campaign import documents, pairs, people, unpooled
 from workbench.campaign.store import Row, Store
 from workbench.tables import Table
 
@@ -25,7 +25,10 @@ class TopicProgress(NamedTuple):
     disputed: int
     unjudgeable: int
     waiting: int
-    to_come: int  # an adaptive step has yet to choose these; `pooled` and `missing` count them
+    unfinished: int  # pairs that need a judgment
+    judgments: int
+    model_labels: int
+    to_come: int  # an adaptive step has yet to choose these, which the other figures count
     assessors: tuple[str, ...]
     stalled: bool
 
@@ -47,12 +50,13 @@ class Status:
     runs: int
     documents: int
     assessors: int
-    judgments: int  # by people
+    judgments: int  # by people, less those that were replaced, undone or excluded
     model_labels: int
     topics: list[TopicProgress]  # less the dropped ones
     can_judge: bool  # somebody has a link
     teams: int  # that have a link
     releases: int
+    unpooled: unpooled.Unpooled | None
 
     def total(self, figure: str) -> int:
         return sum(getattr(topic, figure) for topic in self.topics)
@@ -79,21 +83,18 @@ class Status:
 
 def status(store: Store) -> Status:
     everyone = people.everyone(store)
-    model_labels = sum(
-        store.value("SELECT count(*) FROM judgments WHERE assessor = ?", (person.name,))
-        for person in everyone
-        if person.is_model
-    )
+    topics = by_topic(store)
     return Status(
         runs=store.value("SELECT count(*) FROM runs WHERE NOT withdrawn"),
         documents=documents.count(store),
         assessors=sum(person.role == people.Role.ASSESSOR for person in everyone),
-        judgments=store.value("SELECT count(*) FROM judgments") - model_labels,
-        model_labels=model_labels,
-        topics=[topic for topic in by_topic(store) if not topic.dropped],
+        judgments=sum(topic.judgments for topic in topics),
+        model_labels=sum(topic.model_labels for topic in topics),
+        topics=[topic for topic in topics if not topic.dropped],
         can_judge=any(map(can_judge, everyone)),
         teams=sum(person.is_invited and person.role == people.Role.TEAM for person in everyone),
         releases=store.value("SELECT count(*) FROM releases"),
+        unpooled=unpooled.find(store),
     )
 
 
@@ -109,14 +110,16 @@ def by_topic(store: Store, only: str | None = None) -> list[TopicProgress]:
     settings = store.settings
     at_work, last_active = _at_work(store)
     rows = store.rows(
-        """WITH later AS (SELECT topic_id AS id, max(to_come) AS to_come FROM unspent GROUP BY 1)
+        """WITH later AS (SELECT topic_id AS id, to_come FROM pairs_to_come)
         SELECT id, title, owner, dropped,
             count(*) FILTER (WHERE pooled) + coalesce(to_come, 0) AS pooled,
             count(*) FILTER (WHERE pooled AND NOT missing AND (copy_of IS NULL OR grade >= 0)),
             coalesce(sum(missing), 0) + coalesce(to_come, 0) * :overlap AS missing,
             count(grade), count(*) FILTER (WHERE grade >= :relevant),
             count(*) FILTER (WHERE disputed), count(*) FILTER (WHERE unjudgeable),
-            count(*) FILTER (WHERE waiting AND missing), coalesce(to_come, 0)
+            count(*) FILTER (WHERE waiting AND missing),
+            count(*) FILTER (WHERE missing) + coalesce(to_come, 0),
+            coalesce(sum(judgment_count), 0), coalesce(sum(label_count), 0), coalesce(to_come, 0)
         FROM topics LEFT JOIN later USING (id) LEFT JOIN pairs ON topic_id = id
         WHERE :only IS NULL OR id = :only GROUP BY id ORDER BY id""",
         {"overlap": settings.overlap, "relevant": settings.scale.relevant_from, "only": only},
@@ -146,14 +149,24 @@ def _at_work(store: Store) -> tuple[dict[str, list[str]], dict[str, float]]:
 
 
 def by_person(store: Store) -> list[PersonProgress]:
-    work = {
-        name: figures
-        for name, *figures in store.rows(
-            "SELECT assessor, sum(pairs), count(*), total(seconds), max(last) FROM ("
-            "SELECT assessor, count(DISTINCT doc_id) AS pairs, total(seconds) AS seconds, "
-            "max(made_at) AS last FROM judgments GROUP BY assessor, topic_id) GROUP BY assessor"
+    # Few pairs were ever taken back, so it is quickest to count all and then subtract those.
+    rows = store.rows(
+        """WITH undone AS (
+            SELECT assessor, topic_id, count(DISTINCT doc_id) AS undone FROM judgments AS undo
+            WHERE grade IS NULL AND cannot_judge = '' AND NOT EXISTS (
+                SELECT 1 FROM standing_judgments WHERE topic_id = undo.topic_id
+                AND doc_id = undo.doc_id AND +assessor = undo.assessor)
+            GROUP BY assessor, topic_id
+        ), touched AS (
+            SELECT assessor, topic_id, count(DISTINCT doc_id) AS touched,
+                total(seconds) AS seconds, max(made_at) AS last
+            FROM judgments GROUP BY assessor, topic_id
         )
-    }
+        SELECT assessor, sum(touched - coalesce(undone, 0)),
+            count(*) FILTER (WHERE touched IS NOT undone), total(seconds), max(last)
+        FROM touched LEFT JOIN undone USING (assessor, topic_id) GROUP BY assessor"""
+    )
+    work = {name: figures for name, *figures in rows}
     return [
         PersonProgress(person, *work.get(person.name, (0, 0, 0.0, None)))
         for person in people.everyone(store)

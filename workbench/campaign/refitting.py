@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.campaign import adaptive, budgets, pool, runs, topics
+from workbench.campaign import adaptive, budgets, pool, runs, topics, unpooled
 from workbench.campaign.store import Store
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.strategy import Strategy
@@ -54,6 +54,8 @@ class Refitting:
                 for step_id, recipe in steps.items()
             }
             self._set_up = set_up
+            for step_id, recipe in steps.items():
+                unpooled.note_joining(store, step_id, first_choices(stored, recipe.per_team))
         changed = self._known.update(store) or is_new
         self._others_are_behind |= changed
         with_others = self._others_are_behind and (every_topic or is_new)

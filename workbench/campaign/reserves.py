@@ -25,8 +25,7 @@ HAS_UNSPENT = "EXISTS (SELECT 1 FROM unspent WHERE topic_id = t.id)"
 
 def to_come(store: Store) -> dict[str, int]:
     """For each topic with budget left, how many pairs are still to be chosen."""
-    rows = store.rows("SELECT topic_id, max(to_come) FROM unspent GROUP BY topic_id")
-    return dict(map(tuple, rows))
+    return dict(map(tuple, store.rows("SELECT * FROM pairs_to_come")))
 
 
 def to_come_in(store: Store, topic_id: str) -> int:

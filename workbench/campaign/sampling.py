@@ -16,7 +16,9 @@ def step(store: Store, recipe: Recipe) -> pool.Step:
     settings = recipe._replace(seed=seed, candidates=sample.candidates)._asdict()
     del settings["strategy"]
     remarks = [*sample.remarks, _ON_TOP] if pool.size(store) else sample.remarks
-    return pool.Step(SAMPLE, settings, list(map(_pick, sample.strata)), remarks=remarks)
+    return pool.Step(
+        SAMPLE, settings, list(map(_pick, sample.strata)), remarks=remarks, from_runs=stored
+    )
 
 
 def _pick(stratum: Stratum) -> pool.Pick:

@@ -14,7 +14,7 @@ from workbench.cli.output import print_table, progress, write_output
 from workbench.cli.pool_sources import Sources, source_options
 from workbench.formats.options import ReadOptions
 from workbench.pooling.candidates import Candidates
-from workbench.pooling.plan import ASSUMED_SECONDS, USUAL_DEPTHS, Pace, Question, make_plan
+from workbench.pooling.plan import ASSUMED_SECONDS, USUAL_DEPTHS, Pace, Question, Work, make_plan
 
 
 @click.command()
@@ -67,9 +67,10 @@ def plan(
     question = Question(depths or USUAL_DEPTHS, hours, judgments)
     with progress("Merging runs"):
         if run_paths:
+            judged = {} if with_judged else sources.judged()
             made = make_plan(
                 lambda depth: Candidates.of(sources.tops(depth), depth),
-                {} if with_judged else sources.judged(),
+                {topic: Work.finished(documents) for topic, documents in judged.items()},
                 question,
                 Pace(overlap=overlap or 1).unless_given(seconds),
             )

@@ -143,7 +143,7 @@ def _pool_campaign(recipe: Recipe, dry_run: bool) -> None:
         step = budgets.step(store, recipe)
         extension = pool.extend(store, step, dry_run=dry_run)
     remark(extension, *step.remarks)
-    if extension.step_id and (extension.pairs_new or extension.to_come):
+    if extension.step_id and (extension.pairs_new or extension.growth):
         remark(f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`.")
 
 

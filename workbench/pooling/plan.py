@@ -23,7 +23,16 @@ LEARNED_OFFER = (
     "Your gain will differ, and a depth pool is safer for qrels that later runs will use."
 )
 
-Judged = Mapping[str, Collection[str]]  # each topic's judged documents
+
+class Work(NamedTuple):
+    """How far one topic's judging has come."""
+
+    judged: Collection[str]  # documents that need nothing more
+    needed: Mapping[str, int]  # judgments still to make, where they are fewer than the overlap
+
+    @classmethod
+    def finished(cls, judged: Collection[str]) -> "Work":
+        return cls(judged, dict.fromkeys(judged, 0))
 
 
 class Pace(NamedTuple):
@@ -72,10 +81,11 @@ class Plan:
     topics: int
     pairs: NDArray[np.int64]  # at each depth, from 0
     judged: NDArray[np.int64]
+    judgments: NDArray[np.int64]
 
     def cost(self, depth: int) -> Cost:
-        pairs, judged = (int(counts[: depth + 1][-1]) for counts in (self.pairs, self.judged))
-        judgments = (pairs - judged) * self.pace.overlap
+        counts = (self.pairs, self.judged, self.judgments)
+        pairs, judged, judgments = (int(by_depth[: depth + 1][-1]) for by_depth in counts)
         per_topic = round(pairs / max(self.topics, 1))
         return Cost(depth, pairs, per_topic, judged, judgments, self.pace.hours(judgments))
 
@@ -89,7 +99,7 @@ class Plan:
         most = self.question.most_judgments(self.pace)
         if most is None:
             return None
-        return int(np.count_nonzero((self.pairs - self.judged)[1:] * self.pace.overlap <= most))
+        return int(np.count_nonzero(self.judgments[1:] <= most))
 
     def costs(self) -> list[Cost]:
         """At the depths asked for and the affordable one. Past the runs' end, one row will do."""
@@ -124,7 +134,10 @@ class Plan:
 
 
 def make_plan(
-    candidates_to: Callable[[int], Candidates], judged: Judged, question: Question, pace: Pace
+    candidates_to: Callable[[int], Candidates],
+    work: Mapping[str, Work],
+    question: Question,
+    pace: Pace,
 ) -> Plan:
     """`candidates_to(depth)` reads the runs, and is asked to go deeper only if the budget does."""
     _check_amount("the hours", question.hours)
@@ -132,7 +145,7 @@ def make_plan(
     depth = max(question.depths)
     while True:
         candidates = candidates_to(depth)
-        counts = _counts_by_depth(candidates, judged)
+        counts = _counts_by_depth(candidates, work, pace.overlap)
         plan = Plan(question, pace, candidates.run_count, len(candidates.topics), *counts)
         if plan.affordable != depth:
             return plan
@@ -145,12 +158,17 @@ def _check_amount(name: str, amount: float | None) -> None:
 
 
 def _counts_by_depth(
-    candidates: Candidates, judged: Judged
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    size = candidates.depth + 1
-    pairs, done = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    candidates: Candidates, work: Mapping[str, Work], overlap: int
+) -> NDArray[np.int64]:
+    """Three rows: the pairs, those judged, and the judgments to make."""
+    counts = np.zeros((3, candidates.depth + 1), np.int64)
     for topic_id, topic in candidates.topics.items():
-        numbers = [topic.numbers[one] for one in judged.get(topic_id, ()) if one in topic.numbers]
-        pairs += np.bincount(topic.best_rank, minlength=size)
-        done += np.bincount(topic.best_rank[numbers], minlength=size)
-    return pairs.cumsum(), done.cumsum()
+        judged, needed = work.get(topic_id, Work((), {}))
+        done = [topic.numbers[one] for one in judged if one in topic.numbers]
+        begun = {topic.numbers[one]: needed[one] for one in needed if one in topic.numbers}
+        to_make = np.full(len(topic), overlap)
+        to_make[list(begun)] = list(begun.values())
+        np.add.at(counts[0], topic.best_rank, 1)
+        np.add.at(counts[1], topic.best_rank[done], 1)
+        np.add.at(counts[2], topic.best_rank, to_make)
+    return counts.cumsum(axis=1)

@@ -44,6 +44,8 @@ _BUTTONS = {
         Button("See the leaderboard", "scores.leaderboard"),
         Button("Publish and export", "releases.page"),
     ],
+    "scale": [Button("Choose the scale", "settings.page", {"_anchor": "scale"})],
+    "misfits": [Button("See why", "runs.page")],
     "stalled": [Button("Reassign", "topics.page", {"state": "stalled"})],
     "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
     "disputes": [Button("See the disputes", "disputes.page")],
@@ -69,8 +71,8 @@ def home() -> ResponseReturnValue:
         status=now,
         step=advice.next_step(now),
         stages=_stages(now),
-        concerns=advice.concerns(store, now),
-        buttons=_BUTTONS,
+        concerns=[*advice.concerns(store, now), *advice.run_concerns(store)],
+        buttons=_buttons(now),
         estimate=finishing.estimate(store, now.total("missing")),
         topics=topics,
         assessors=assessors,
@@ -93,6 +95,13 @@ def progress_as_json() -> Response:
     )
 
 
+def _buttons(now: Status) -> dict[str, list[Button]]:
+    if not now.unpooled:
+        return _BUTTONS
+    extend = Button("Extend the pool", "pool.count", advice.remedy_fields(now.unpooled))
+    return _BUTTONS | {"unpooled": [extend]}
+
+
 def _is_assessor(one: progress.PersonProgress) -> bool:
     return bool(one.judged) or (one.person.role == Role.ASSESSOR and one.person.is_invited)
 
@@ -104,7 +113,7 @@ def _stages(now: Status) -> list[tuple[str, bool, tuple[str, ...]]]:
     is_judged = has_pairs and not now.total("missing")
     return [
         ("Runs", bool(now.runs), ("runs",)),
-        ("Pool", has_pairs, ("pool",)),
+        ("Pool", has_pairs and not now.unpooled, ("pool", "unpooled")),
         ("Texts", has_texts and bool(now.documents or now.judgments), ("topics", "documents")),
         ("Judging", is_judged, ("invite", "judge")),
         ("Disputes", is_judged and not now.total("disputed"), ("adjudicate",)),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import budgets, exports, planning, pool, refitting, reserves, runs
+from workbench.campaign import budgets, exports, planning, pool, progress, refitting, runs
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.store import Store
 from workbench.errors import WorkbenchError, quoted
@@ -88,6 +88,7 @@ def reasons() -> ResponseReturnValue:
 
 def _render(asked: Mapping[str, str] | None = None, problem: str = "") -> str:
     store = current_store()
+    now = progress.status(store)
     return render_template(
         "pool/page.html",
         plan=_plan(store, asked or {}) if runs.listing(store) else None,
@@ -98,8 +99,9 @@ def _render(asked: Mapping[str, str] | None = None, problem: str = "") -> str:
         ],
         default_candidates=DEFAULT_CANDIDATES,
         steps=pool.steps(store).records(),
-        size=pool.size(store),
-        to_come=sum(reserves.to_come(store).values()),
+        size=now.total("pooled"),
+        to_come=now.total("to_come"),
+        to_go=now.total("missing"),
         problem=problem,
     )
 

@@ -95,6 +95,18 @@ def test_leniency_pace_and_accuracy_by_hand(pooled, cli, write, graded, client, 
     assert [list(line.values()) for line in binary] == [[0, 2, 0], [1, 1, 0]]
 
 
+def test_two_who_share_only_checks_get_a_message_and_no_table_of_zeros(pooled, cli, write, client):
+    pooled(topics=2, documents=2)
+    cli("settings --second-opinions 0")
+    cli("add known", write("known.txt", "t1 0 t1-d1 1\n"))
+    cli("add judgments --assessor ann", write("ann.txt", "t1 0 t1-d1 1\n"))
+    assert ("t1", "t1-d1") in client("bob").judge_all()
+    said = cli("agreement --confusion ann --with bob", fails=True)
+    assert "no graded pair in common, leaving aside checks" in said.stderr and not said.stdout
+    page = client("boss", "coordinator").get("/agreement/confusion?first=ann&second=bob")
+    assert "no graded pair in common" in page.text
+
+
 def test_second_opinions_count_but_decisions_and_the_excluded_do_not(
     pooled, cli, client, statistics
 ):

@@ -29,7 +29,7 @@ def test_an_undone_grade_is_not_counted_and_leaves_the_scale_free(pooled, coordi
     ann.judge(pair, 1)
     assert figures(cli)["judgments"] == 1 and ask not in text_of(boss.get("/"))
     cli("settings --scale graded", fails=True)
-    ann.judge(pair, None)
+    ann.judge(pair, undo=True)
     reply = boss.get("/api/progress").json
     assert figures(cli)["judgments"] == reply["figures"]["judgments"] == 0
     assert [(one["judged"], one["topics"]) for one in reply["people"]] == [(0, 0), (0, 0)]

@@ -54,15 +54,15 @@ def test_a_replaced_run_is_late_again(pooled, cli, client, late):
     pooled(topics=1)
     team = client("north", "team")
 
-    def submit(*documents):
-        reply = team.post("/api/runs?name=best&replace=true", data=run_text("best", *documents))
+    def submit(*documents, replace=""):
+        reply = team.post(f"/api/runs?file=best{replace}", data=run_text("best", *documents))
         assert reply.status_code < 300, reply.text
 
     submit("t1-d1")
     assert late() == ["north/best"]
     cli("pool --depth 3")  # which brings no new pair
     assert late() == []
-    submit("t1-d2")
+    submit("t1-d2", replace="&replace=best")
     assert late() == ["north/best"]
 
 
@@ -92,7 +92,7 @@ def test_a_run_left_out_by_the_limit_for_each_team_is_not_late(cli, add, late):
     assert late() == []
 
 
-@pytest.mark.parametrize(("strategy", "budget"), [("rbp", 12), ("sample", 2)])
+@pytest.mark.parametrize(("strategy", "budget"), [("rbp", "12"), ("sample", "2 --candidates 3")])
 def test_after_a_budget_the_advice_pools_the_run(cli, add, late, strategy, budget):
     add("a", "abc")
     cli(f"pool --strategy {strategy} --budget 2")
@@ -116,6 +116,9 @@ def test_an_adaptive_step_takes_in_a_run_until_its_budget_is_spent(
     assert late() == ["c"]
 
 
-def test_a_campaign_of_the_first_format_knows_its_late_run(write, late):
+def test_a_campaign_of_the_first_format_knows_its_late_run(cli, late):
     shutil.copyfile(ROOT / "tests/format_1/campaign.sqlite", "campaign.db")
+    assert late() == []
+    cli("pool --withdraw 4")  # these two are the steps that were taken after it came
+    cli("pool --withdraw 5")
     assert late() == ["late"]

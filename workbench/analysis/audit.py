@@ -9,9 +9,11 @@ from typing import NamedTuple
 from workbench.analysis.coverage import TopicCoverage, coverage
 from workbench.analysis.finds import Finds, pool_depth
 from workbench.analysis.next_judgments import NEXT, Suggestion
+from workbench.analysis.sample_finds import SampleFinds
 from workbench.analysis.team_bias import LeftOut, leave_each_out
 from workbench.arrays import ratio
 from workbench.errors import WorkbenchError
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
 from workbench.tables import Table
@@ -42,6 +44,9 @@ class Audit:
     judged: dict[str, float]  # each run's Judged@k over the topics that it answers
     suggestions: list[Suggestion]
     has_teams: bool  # whether any run's team was stated
+    is_exhausted: bool  # every result that could be suggested is judged
+    sample: SampleFinds | None = None
+    caption: str = ""  # which qrels these are
     unfinished: int = 0  # pairs of a campaign's pool that are still to be judged
     remarks: tuple[str, ...] = ()
 
@@ -64,6 +69,7 @@ class Audit:
         shares = Measure("Judged", criteria.cutoff).values(graded).sum(axis=1)
         answered = (join.lengths > 0).sum(axis=1)
         has_teams = any(teams[run] != run for run in join.runs)
+        top = graded.top(DEFAULT_CANDIDATES)
         return cls(
             criteria=criteria,
             depth=depth,
@@ -73,6 +79,7 @@ class Audit:
             judged=dict(zip(join.runs, ratio(shares, answered).round(12).tolist(), strict=True)),
             suggestions=suggestions,
             has_teams=has_teams,
+            is_exhausted=bool((top.judged.count == top.join.lengths).all()),
             remarks=() if has_teams or len(join.runs) < 2 else (_NO_TEAMS,),
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.next_judgments import best_next
+from workbench.analysis.sample_finds import in_sampled_qrels
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.run_files import map_runs
 from workbench.formats.teams import Teams, read_teams
@@ -34,4 +35,6 @@ def audit_files(
     candidates = Candidates.of(top for _, (_, top) in done)
     judged = qrels.where(qrels.grades >= 0).to_dict()
     suggestions = best_next(candidates, judged, relevant_from, criteria.next)
-    return Audit.of(Graded(join, qrels.grades, relevant_from), teams, suggestions, criteria)
+    graded = Graded(join, qrels.grades, relevant_from, strata=qrels.strata)
+    found = Audit.of(graded, teams, suggestions, criteria)
+    return replace(found, sample=in_sampled_qrels(qrels, relevant_from))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from workbench.analysis.audit import LEAST_JUDGED, Audit
 from workbench.analysis.coverage import FEWEST_RELEVANT, FEWEST_TEAMS, NONE, TOO_DENSE, TOO_FEW
+from workbench.analysis.sample_finds import SampleFinds
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.tables import Table
 from workbench.wording import first_few
 
@@ -103,27 +105,48 @@ def _fairness(audit: Audit) -> Finding:
 
 
 def _completeness(audit: Audit) -> Finding:
-    question, expected = "Did the pool find the relevant documents?", _expected(audit)
-    is_short = max(audit.missing or 0, expected) > MOST_MISSED * audit.relevant
-    answer = (
-        f"Probably not all. It found {audit.relevant:,}"
-        if is_short
-        else f"It found {audit.relevant:,}"
+    sample = audit.sample
+    is_good, answer = _by_sample(audit, sample) if sample else _by_bound(audit)
+    level = Level.GOOD if is_good else Level.WARNING
+    return Finding("completeness", level, "Did the pool find the relevant documents?", answer)
+
+
+def _by_sample(audit: Audit, sample: SampleFinds) -> tuple[bool, str]:
+    enough, unsampled = (1 + MOST_MISSED) * sample.found, len(audit.topics) - sample.topics
+    is_good = sample.high <= enough and unsampled <= 0
+    verdict = "Yes" if is_good else "No" if sample.low > enough else "Perhaps not"
+    where = f" in {sample.topics:,} of the {len(audit.topics):,} topics" if unsampled > 0 else ""
+    return is_good, (
+        f"{verdict}. The random sample puts the relevant documents that it could have drawn{where} "
+        f"at about {sample.relevant:,.0f} (95% interval: {sample.low:,.0f} to {sample.high:,.0f}). "
+        f"The qrels hold {sample.found:,} of them, so about {sample.share_found:.0%} of what is "
+        "relevant is found. Documents further down the runs, or in none, are not counted."
     )
+
+
+def _by_bound(audit: Audit) -> tuple[bool, str]:
+    """A lower bound can show that much is missed, but never that little is."""
+    expected, most = _expected(audit), MOST_MISSED * audit.relevant
+    is_short = max(audit.missing or 0, expected) > most
+    is_good = audit.is_exhausted and audit.missing is not None and not is_short
+    verdict = "Probably not all" if is_short else "Probably" if is_good else "Unknown"
+    answer = f"{verdict}. It found {audit.relevant:,}"
     if audit.missing is None:
         answer += f". A lower bound on those missed needs {FEWEST_TEAMS} teams or more."
     elif audit.missing:
-        answer += (
-            f", and an estimated lower bound puts those missed at {audit.missing:,} or more. "
-            f"So the true recall of judged results is at most about {audit.most_found:.0%} of "
-            "their pool-based recall, and may be far less."
-        )
+        answer += f", and an estimated lower bound puts those missed at {audit.missing:,} or more."
+        if audit.missing > most:
+            answer += (
+                f" So the true recall of judged results is at most about {audit.most_found:.0%} "
+                "of their pool-based recall, and may be far less."
+            )
     else:
         answer += ". The lower bound on those missed is zero, which does not prove that none is."
     if is_short and expected > (audit.missing or 0):
         answer += f" The next judgments alone are expected to find about {expected:,} more."
-    level = Level.WARNING if is_short or audit.missing is None else Level.GOOD
-    return Finding("completeness", level, question, answer)
+    if audit.is_exhausted:
+        return is_good, f"{answer} Every run’s top {DEFAULT_CANDIDATES} is judged."
+    return is_good, f"{answer} A fully judged random sample would measure how many are missed."
 
 
 def _topics(audit: Audit) -> Finding:

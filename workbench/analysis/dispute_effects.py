@@ -53,7 +53,11 @@ def topic_changes(
         for copy, changed, grade in zip(copies[1:], rows, grades, strict=True):
             copy[changed] = grade
         side_by_side = replace(
-            graded, join=_repeated(join, topic, len(copies)), grades=copies.reshape(-1), cutoff=None
+            graded,
+            join=_repeated(join, topic, len(copies)),
+            grades=copies.reshape(-1),
+            cutoff=None,
+            sample=None,
         )
         values = measure.values(side_by_side).T
         changes[indexes, sides] = values[1:] - values[0]

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from workbench.analysis.audit import Audit, Criteria
 from workbench.analysis.next_judgments import Suggestion, best_next
-from workbench.campaign import documents, planning, pool, progress, qrels, runs, scores
+from workbench.analysis.sample_finds import SampleFinds
+from workbench.campaign import documents, planning, pool, progress, qrels, scores
 from workbench.campaign.budgets import Known
 from workbench.campaign.fingerprint import fingerprint
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.sample_scores import finished_sample
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
@@ -59,10 +61,18 @@ def _audit(store: Store, choice: QrelsChoice, criteria: Criteria, relevant_from:
     suggestions = kept_for(store).get(
         "next judgments", (fingerprint(store), asked), lambda: _suggestions(store, *asked)
     )
-    teams = {run.name: run.team for run in runs.listing(store, with_withdrawn=True)}
+    teams = {run.name: run.team for run in scores.scored_runs(store, choice)}
     found = Audit.of(evaluation.graded, teams, suggestions, criteria)
     unfinished = 0 if choice.release else progress.status(store).total("unfinished")
-    return replace(found, unfinished=unfinished, remarks=(*found.remarks, *evaluation.remarks))
+    if judged := finished_sample(store, choice):
+        grades = qrels.resolved(store, choice)
+        found = replace(found, sample=SampleFinds.of(judged, grades, relevant_from))
+    return replace(
+        found,
+        unfinished=unfinished,
+        caption=evaluation.caption,
+        remarks=(*found.remarks, evaluation.caption, *evaluation.remarks),
+    )
 
 
 def _suggestions(
@@ -72,5 +82,5 @@ def _suggestions(
     known.update(store)
     grades = qrels.resolved(store, choice).to_dict()
     pooled = {topic: dict.fromkeys(known.grades[topic]) | grades[topic] for topic in grades}
-    candidates = planning.candidates(store, runs.listing(store), DEFAULT_CANDIDATES)
+    candidates = planning.candidates(store, scores.scored_runs(store, choice), DEFAULT_CANDIDATES)
     return best_next(candidates, pooled, relevant_from, count)

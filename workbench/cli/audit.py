@@ -1,6 +1,8 @@
 """`workbench audit`"""
 
 import textwrap
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -27,6 +29,7 @@ from workbench.cli.options import (
 from workbench.cli.output import print_table, progress, remark, render, write_output
 from workbench.formats.options import ReadOptions
 from workbench.formats.qrels import read_qrels
+from workbench.scoring.evaluation import threshold_sentence
 from workbench.scoring.names import parse_measure
 from workbench.tables import Table
 
@@ -112,13 +115,15 @@ def audit(
             found = audit_files(
                 run_paths, grades, teams_file, relevant_from or 1, criteria, options
             )
+            threshold = threshold_sentence(relevant_from or 1)
+            found = replace(found, caption=f"The qrels are {Path(qrels_file).name}. {threshold}")
         else:
             from workbench.campaign import audit, qrels
 
             found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, criteria, relevant_from)
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
-        write_output(sheet("Audit of the qrels", drawn), plot)
+        write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
     if show or output_format != "table":
         print_table(_TABLES[show or "findings"](found), output_format)
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Indices, Values, ratio
+from workbench.arrays import Indices, Mask, Values, ratio
 from workbench.scoring.graded import Graded
 from workbench.scoring.registry import At, Share, measure
 
@@ -135,8 +135,14 @@ def bpref(graded: Graded) -> Values:
     return ratio(hits.total(1 - ratio(above, most[hits.topic])), relevant)
 
 
-@measure("infAP", "AP inferred from a sampled pool, whose unjudged pairs have negative grades.")
+@measure(
+    "infAP",
+    "AP inferred from a sampled pool, whose unjudged pairs have negative grades.",
+    uses_sample=True,
+)
 def inferred_average_precision(graded: Graded) -> Values:
+    if graded.strata is not None:
+        return _stratified_average_precision(graded, graded.strata)
     hits, pooled, smoothing = graded.relevant, graded.join.hits, 0.00001
     pooled_above = pooled.ordinal[graded.is_relevant[pooled.row]] - 1
     relevant_above, above = hits.ordinal - 1, hits.rank - 1
@@ -188,6 +194,28 @@ def relevant_result_count(graded: Graded) -> Indices:
 @measure("NumNonRelRet", "The number of results judged not relevant.", At.ANY_CUTOFF, **_COUNT)
 def not_relevant_result_count(graded: Graded) -> Indices:
     return graded.judged.count - graded.found
+
+
+def _stratified_average_precision(graded: Graded, strata: Indices) -> Values:
+    """xinfAP (Yilmaz, Kanoulas and Aslam, SIGIR 2008), with the smoothing of NIST's sample_eval."""
+    hits, pooled, smoothing = graded.relevant, graded.join.hits, 0.00001
+    is_drawn, at_relevant = graded.grades >= 0, graded.is_relevant[pooled.row]
+    sizes = np.diff(graded.join.offsets)
+
+    def above(rows: Mask) -> Values:
+        marked = rows[pooled.row]
+        return np.asarray(pooled.running(marked) - marked)[at_relevant]
+
+    weight, relevant_above = np.zeros(len(strata)), np.zeros(len(hits.rank))
+    for stratum in np.unique(strata):
+        inside = strata == stratum
+        stands_for = ratio(graded.per_topic(inside), graded.per_topic(inside & is_drawn))
+        weight[inside] = np.repeat(stands_for, sizes)[inside]
+        found, drawn = above(inside & graded.is_relevant), above(inside & is_drawn)
+        relevant_above += above(inside) * (found + smoothing) / (drawn + 3 * smoothing)
+    topics = np.repeat(np.arange(len(sizes)), sizes)
+    all_relevant = np.bincount(topics, weight * graded.is_relevant, len(sizes))
+    return ratio(hits.total(weight[hits.row] * (1 + relevant_above) / hits.rank), all_relevant)
 
 
 def _not_relevant_above(graded: Graded) -> Indices:

@@ -1,12 +1,22 @@
 """A join with grades: all that a measure needs to know."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values
 from workbench.scoring.join import Hits, Join
+
+
+class SampleJoin(NamedTuple):
+    """The runs joined to all that a sample could have drawn, beside qrels of the same topics."""
+
+    join: Join
+    strata: Indices
+    graded_rows: Indices  # for each row, that of the qrels if it was drawn, and otherwise -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +30,9 @@ class Graded:
     # For relative recall: the rows of the qrels that the reference runs found.
     reference: Mask | None = None
     cutoff: int | None = None
+    strata: Indices | None = None  # for each row, where the qrels are a stratified sample
+    # Where they only include one. Few measures need it, so it is joined on demand.
+    sample: Callable[[], SampleJoin] | None = None
     _cuts: dict[int, "Graded"] = field(default_factory=dict, init=False, repr=False)
 
     def top(self, cutoff: int) -> "Graded":
@@ -31,6 +44,23 @@ class Graded:
         """With unjudged results taken out and the gaps closed."""
         hits = replace(self.judged, rank=self.judged.ordinal)
         return replace(self, join=replace(self.join, hits=hits, lengths=hits.count))
+
+    def sample_only(self) -> "Graded":
+        """Without the grades of pairs that chance did not choose, if there is a sample."""
+        if self.sample is None:
+            return self
+        join, strata, rows = self.sample()
+        grades = np.where(rows >= 0, self.grades[rows], -1)
+        return Graded(join.select(self.join.runs), grades, self.relevant_from, strata=strata)
+
+    @property
+    def sample_note(self) -> str:
+        """What infAP rests on."""
+        if self.sample or self.strata is not None:
+            return "infAP is inferred from the sample's strata, as NIST's sample_eval does it."
+        if (self.grades < 0).any():
+            return "infAP takes the judged pairs for a uniform sample of the pool."
+        return "These qrels have no fully judged random sample, so infAP is just AP."
 
     @property
     def depth(self) -> Indices | int:

@@ -65,6 +65,8 @@ class Measure:
 
     def _take(self, graded: Graded) -> Any:
         given = dict(self.parameters)
+        if self.definition.uses_sample:
+            graded = graded.sample_only()
         if "rel" in given:
             graded = replace(graded, relevant_from=given["rel"])
         if given.get("judged_only"):

@@ -50,7 +50,9 @@ class Method:
 
 def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = None) -> Evaluation:
     """`reference` holds the reference runs, if they are not all among those joined."""
-    graded = Graded(join, qrels.grades, method.relevant_from or 1, method.version)
+    graded = Graded(
+        join, qrels.grades, method.relevant_from or 1, method.version, strata=qrels.strata
+    )
     if not method.reference:
         return Evaluation(graded)
     reference = reference or join.select(method.reference)

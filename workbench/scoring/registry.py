@@ -40,6 +40,7 @@ class Definition:
     unit: Literal["fraction", "percent", "number"] = "fraction"
     summary: Literal["mean", "sum", "geometric"] = "mean"
     uses_recall: bool = False
+    uses_sample: bool = False
     title: str = ""  # in plain words, for a column's heading
 
     @property

@@ -14,6 +14,7 @@ import numpy as np
 from workbench.campaign import documents, qrels, releases, runs, topics
 from workbench.campaign.kept import kept_for
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.sample_scores import finished_sample, with_sample
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.rankings import Qrels, Run
@@ -150,6 +151,8 @@ class _Scorer:
                     remarks=(*qrels.caveats(store, choice), *on_runs),
                     own_ids=self._own_ids,
                 )
+                sample = finished_sample(store, choice)
+                found = with_sample(found, sample, self._runs, chosen, method)
             self._evaluations = {key: found}
         return self._evaluations[key]
 

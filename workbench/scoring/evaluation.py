@@ -98,11 +98,14 @@ class Evaluation:
         return [*self.basis(measures), *self.remarks, *self.topic_notes()]
 
     def basis(self, measures: Sequence[Measure]) -> list[str]:
-        """The caption, and what recall divides by if these measures need that said."""
+        """The caption, and what stands in for all relevant documents if these measures ask."""
         uses_recall = any(measure.definition.uses_recall for measure in measures)
+        said = [self.caption]
         if uses_recall and not self.is_estimate:
-            return [self.caption, self.denominator]
-        return [self.caption]
+            said.append(self.denominator)
+        if any(measure.definition.uses_sample for measure in measures):
+            said.append(self.graded.sample_note)
+        return said
 
     def topic_notes(self) -> list[str]:
         """On the topics that count as zero or not at all, or that BEIR would score otherwise."""

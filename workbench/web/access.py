@@ -55,9 +55,11 @@ def sign_in(person: Person) -> None:
 
 
 def sign_out() -> None:
-    if signed_in() and "secret" in session:
-        sign_ins.end(current_store(), session["secret"])
+    """The cookie goes first, so that it goes even if the campaign file cannot be written."""
+    person, secret = signed_in(), session.get("secret")
     session.clear()
+    if person and secret:
+        sign_ins.end(current_store(), str(secret))
 
 
 def _identify() -> Person | None:

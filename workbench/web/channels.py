@@ -52,8 +52,10 @@ class Server(TcpWSGIServer):
     def readable(self) -> bool:
         """Waitress asks this on each turn of its loop."""
         # The listener and its waker count towards the limit, and one place is kept free.
-        if len(self.active_channels) + 3 >= self.adj.connection_limit:
+        free = self.adj.connection_limit - len(self.active_channels) - 2
+        if free <= 1:
             self._close_idlest()
+        self.in_connection_overflow = free <= 0  # or waitress would warn of each short wait
         return super().readable()
 
     def _close_idlest(self) -> None:

@@ -71,9 +71,9 @@ def start(
                         store, document_paths, options, only="retrieved", on_progress=on_progress
                     )
                 remark(*added.lines())
-            step = pool.depth_step(store, depth)
-            if pool.extend(store, step, dry_run=True).pairs_new:
-                remark(pool.extend(store, step))
+            extension = pool.extend(store, pool.depth_step(store, depth))
+            if extension.pairs_new:
+                remark(extension)
     except BaseException:
         if is_new:
             path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-// Shows the file again as soon as its encoding or a column is chosen.
+// Shows the file again as soon as a choice changes how it is read.
 
 const form = document.getElementById("review");
 const refresh = document.getElementById("refresh");
@@ -6,10 +6,10 @@ const refresh = document.getElementById("refresh");
 refresh.hidden = true;
 refresh.type = "button"; // so that Enter in a field imports
 
-document.getElementById("preview").addEventListener("change", (event) => {
-  if (!event.target.matches("select")) return;
+form.addEventListener("change", (event) => {
+  if (!event.target.matches("#preview :is(select, [type=checkbox]), #teams :is(select, input), [name=order]")) return;
   // The fragment gives the focus back to the same field.
   location.replace(`${form.action}?${new URLSearchParams(new FormData(form))}#${encodeURIComponent(event.target.name)}`);
 });
 
-form.elements[decodeURIComponent(location.hash.slice(1))]?.focus();
+form.elements[decodeURIComponent(location.hash.slice(1))]?.focus?.();

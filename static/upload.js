@@ -5,6 +5,7 @@ const button = form.querySelector("button");
 const bar = form.querySelector("progress");
 const problem = document.getElementById("upload-problem");
 const LOST = "The upload did not arrive. Check the connection, and try again.";
+const SIGNED_OUT = "You are signed out. Open your link in another tab, then upload again.";
 
 function show({ sending = false, message = "" }) {
   button.disabled = sending;
@@ -19,12 +20,20 @@ function isTooMuch() {
   return files.length > Number(form.dataset.mostFiles) || bytes > Number(form.dataset.mostBytes);
 }
 
-function answer(request) {
+// The server may hang up on a sender whom it does not know, before the browser sees its answer.
+async function isSignedOut() {
+  const reply = await fetch(form.action, { method: "HEAD" }).catch(() => null);
+  return reply?.status === 401;
+}
+
+async function answer(request) {
   if (request.status === 200) {
     show({});
     location.assign(request.responseURL);
   } else if (request.status === 413) {
     show({ message: form.dataset.tooMuch });
+  } else if (await isSignedOut()) {
+    show({ message: SIGNED_OUT });
   } else {
     show({ message: request.response?.querySelector(".notice.problem")?.textContent || LOST });
   }

@@ -127,6 +127,24 @@ class Ids:
             changed[1:] = ~self[1:].equals(self[:-1])
         return np.flatnonzero(changed)
 
+    def repeats(self, groups: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The rows whose id is in an earlier row of their group, and the first such row of each."""
+        keys = groups << 32
+        keys |= self.hashes()
+        ordered = np.sort(keys)
+        rows = np.flatnonzero(ordered[1:] == ordered[:-1])
+        if not len(rows):
+            return rows, rows
+        rows = np.flatnonzero(np.isin(keys, np.unique(ordered[rows])))
+        _, at, inverse = np.unique(keys[rows], return_index=True, return_inverse=True)
+        firsts = rows[at][inverse]
+        clashes = np.flatnonzero(~self[rows].equals(self[firsts]))  # of hashes, which is rare
+        clashing = rows[clashes]
+        first_row: dict[tuple[int, str], int] = {}
+        pairs = zip(groups[clashing].tolist(), self[clashing].tolist(), strict=True)
+        firsts[clashes] = list(map(first_row.setdefault, pairs, clashing.tolist()))
+        return rows[rows != firsts], firsts[rows != firsts]
+
     def descending_within(self, groups: NDArray[np.integer]) -> NDArray[np.int64]:
         """The order that keeps the ascending `groups`, and has each one's ids descend in bytes."""
         words = min(self._words(), self._affordable_words())

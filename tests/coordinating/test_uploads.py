@@ -28,7 +28,7 @@ def test_many_runs_with_their_teams(coordinator, open_store):
 
 def test_an_upload_may_pass_the_limit_of_other_requests(coordinator):
     big = {"big.jsonl": '{"id": "d", "text": "%s"}' % ("word " * 400_000)}
-    assert upload(coordinator(), "documents", big) == ("done", ["Added 1 document."])
+    assert upload(coordinator(), "documents", big)[1][0] == "Added 1 document."
 
 
 def test_an_upload_may_have_more_parts_than_other_forms(coordinator):
@@ -65,7 +65,7 @@ def test_a_failed_import_changes_nothing_and_can_be_tried_again(coordinator, ope
     assert (state, report[0]) == ("failed", "Nothing was imported.")
     assert report[1].startswith("거리.txt:1: the scores of 'dist' run against the ranks")
     assert runs.listing(open_store()) == []
-    assert import_sent(boss, sent, order="rank") == ("done", ["Added 2 runs."])
+    assert import_sent(boss, sent, order="rank")[1][0] == "Added 2 runs."
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_every_other_kind_with_its_choices(coordinator, open_store, exported):
     upload(boss, "documents", {"a.txt": "First.", "z.txt": "Not pooled."}, only="pooled")
     upload(boss, "judgments", {"이서연.txt": "t1 0 a 5\n"}, map="5=1, 4=1")
     upload(boss, "judgments", {"labels.txt": "t1 0 b 1\n"}, assessor="llm", model="on")
-    assert upload(boss, "known", {"k.txt": "t1 0 b 0\n"})[1] == ["Added 1 known grade."]
+    assert upload(boss, "known", {"k.txt": "t1 0 b 0\n"})[1][0] == "Added 1 known grade."
     assert pool.all_pairs(store) == [("t1", "a"), ("t1", "b")]
     assert topics.get(store, "t1").title == "New"
     assert (documents.count(store), documents.get(store, "a").text) == (1, "First.")

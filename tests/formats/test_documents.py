@@ -134,7 +134,7 @@ def test_memory_is_less_than_the_file(write, form):
         ('{"id": "1", "text": "a", "text": "b"}', "f:1: the key 'text' has two"),
         ("<DOC><DOCNO>1</DOCNO></DOC>\n<DOC><TEXT>a</TEXT></DOC>", "f:2: the document has no id"),
         ("id,text\n", "holds no documents"),
-        ("Only prose.\n", "f:1: found no header"),
+        ("Only prose.\n", "f:1: found no column"),
     ],
 )
 def test_refusals(write, content, message):

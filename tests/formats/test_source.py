@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from workbench.errors import InputError
 from workbench.formats import source
-from workbench.formats.json_text import JsonCursor, parse_json
+from workbench.formats.json_text import JsonCursor
 from workbench.formats.options import ReadOptions
 from workbench.formats.source import MB, expand, open_text, read_bytes, read_pieces, stem
 
@@ -119,13 +119,14 @@ def test_line_limit_spares_json(write):
     assert len(read_bytes(write("f", b'["' + long + b'"]'))) == len(long) + 4
 
 
-def test_size_limits(write, monkeypatch):
-    monkeypatch.setattr(source, "FREE_EXPANSION", MB)
-    monkeypatch.setattr(source, "MAX_WHOLE_FILE", 2 * MB)
-    with pytest.raises(InputError, match="500 times"):
-        read_bytes(write("f", gzip.compress(b"\n" * 2 * MB)))
-    with pytest.raises(InputError, match="limit of 2 MB"):
-        read_bytes(write("f", b"\n" * 3 * MB))
+def test_expansion_is_limited(write):
+    assert len(read_bytes(write("f", gzip.compress(b"\n" * 2 * MB)))) == 2 * MB
+    with pytest.raises(InputError, match="100 times"):
+        read_bytes(write("f", gzip.compress(b"\n" * 5 * MB)))
+
+
+def parse_json(text, path):
+    return JsonCursor(iter([text]), path).value()
 
 
 def test_json_numbers_keep_their_spelling():
@@ -137,7 +138,6 @@ def test_json_numbers_keep_their_spelling():
     ("text", "message"),
     [
         ('{"a": 1, "a": 2}', "'a' has two different values"),
-        ('{"a":\n"\\ud800"}', "f:2: .* half a character"),
         ('{"a":\n\n007}', "f:3: this is not valid JSON"),
         ("[" * 101 + "]" * 101, "nested deeper"),
         pytest.param("[" * 100_000, "nested deeper", id="deep"),

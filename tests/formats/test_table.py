@@ -8,7 +8,7 @@ from tests.formats.strategies import ids, texts
 from workbench.errors import InputError
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import open_text
-from workbench.formats.table import find_header, preview, read_rows, require_header
+from workbench.formats.table import find_header, likeliest_header, read_rows, require_header
 from workbench.tables import Table
 
 GRADED = ["topic", "document", "grade"]
@@ -60,7 +60,9 @@ def test_data_and_comments_are_not_headers(head):
 
 def test_ambiguous_columns_are_settled_by_an_option(write):
     path = write("t", "topic,user,sku,grade\n7,kim,a,1\n")
-    with pytest.raises(InputError, match=r"t:1: found no header .*'sku'.*--column ROLE=NAME"):
+    with pytest.raises(
+        InputError, match=r"t:1: found no column for the document among .*'sku'.*--column ROLE=NAME"
+    ):
         read(path)
     with pytest.raises(InputError, match=r"t:1: .*'topic' and 'user'.*--column ROLE=NAME"):
         read(path, options=ReadOptions(columns={"document": "SKU"}))
@@ -99,9 +101,9 @@ def test_thousands_are_plain_beside_a_decimal_mark(cell):
     assert find_header("doc,score\n", "t", ["document", "score"]).number(cell) == 1234.5
 
 
-def test_preview_shows_a_table_whose_roles_are_not_all_found(write):
-    header, rows = preview(write("t", "My list\nuser;sku\n7;a\n8;b\n"), GRADED, rows=1)
-    assert (header.names, header.columns, rows) == (["user", "sku"], {"topic": 0}, [["7", "a"]])
+def test_the_likeliest_header_need_not_have_every_role():
+    header = likeliest_header("My list\nuser;sku\n7;a\n8;b\n", GRADED)
+    assert (header.names, header.columns) == (["user", "sku"], {"topic": 0})
 
 
 @given(rows=st.lists(st.tuples(ids, texts), max_size=5), save=st.sampled_from(["csv", "tsv"]))

@@ -80,8 +80,8 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
     [
         ("7\ta\n8\tb\n7\tc\n", "t:3: topic '7' differs .* line 1"),
         ("7\ta\nmore\n", "t:2: the line does not have 2 parts"),
-        ("번호\t질의\n7\ta\n8\tb\n", "t:1: .*--column"),
-        ("7 Q0 a 1 2 s\n", "t:1: found no header"),
+        ("고유값\t글\n7\ta\n8\tb\n", "t:1: .*--column"),
+        ("7 Q0 a 1 2 s\n", "t:1: found no column"),
         ("<top><num>7<title>a</top>\n<top><title>b</top>", "t:2: the topic has no id"),
         ("<top><num>7<title>a</top>\n<num>8<title>b</top>", "t:1: one topic has 2 ids"),
         ("<top><num>7<title>a\n<!-- <top><num>8<title>b", "t:2: a comment .* never closed"),

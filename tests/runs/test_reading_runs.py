@@ -126,7 +126,7 @@ def test_a_table_may_hold_several_runs(write):
         ("topic,document,score\n7,a,1\n7,,2\n", "r.txt:3: the document id is empty"),
         ("topic,document,score,run\n7,a,1,\n", "r.txt:2: the run's name is empty"),
         ("topic,document,rank\n7,a,0\n7,b,0\n", "ranks are all equal"),
-        ('{"7": {"a": 1, "a": 2}}', "document 'a' is in topic '7' twice"),
+        ('{"7": {"a": 1, "a": 2}}', "'a' has two different values"),
         ('{"7": {"a": NaN}}', "the score 'NaN' for document 'a' of topic '7'"),
         ('{"7": {"a": true}}', "has no number"),
         ('{"7": ["a"]}', "holds no object of documents"),
@@ -136,7 +136,7 @@ def test_a_table_may_hold_several_runs(write):
         ("user;item;score\n7;a;1.234\n7;b;999,5\n", "r.txt:2: the score '1.234' has a point"),
         ("user,item,score\n7,9.78014E+12,1\n", "r.txt:2: the id '9.78014E+12' is a long number"),
         ("user,item,score,x\n7,a,1,\0\n", "r.txt:2: the line holds a NUL"),
-        ("[1]", "not an object of topics"),
+        ("[1]", "is not an object"),
     ],
 )
 def test_faults_are_named(refusal, content, message):

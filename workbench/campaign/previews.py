@@ -1,20 +1,26 @@
 """The start of a file as an import would read it, for choosing its encoding and columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.errors import InputError, Problem
 from workbench.formats import table
-from workbench.formats.columns import Roles
-from workbench.formats.entries import Naming, is_json
+from workbench.formats.columns import Roles, listed
+from workbench.formats.entries import is_json
 from workbench.formats.markup import is_markup
-from workbench.formats.options import ReadOptions
-from workbench.formats.source import open_text
+from workbench.formats.options import Reading, ReadOptions
+from workbench.formats.report import Report
+from workbench.formats.source import MB, open_text
 
 _ROWS = 6
 _LONGEST_LINE = 200
 _LONGEST_CELL = 80
+_READ_WHOLE = MB // 2  # a file up to this size is read to its end, so that its errors show too
 
 
 class Preview(NamedTuple):
@@ -27,20 +33,45 @@ class Preview(NamedTuple):
     roles: Mapping[str, str] | None = None  # from a column's name to what it is read as
 
 
+class _EnoughReadError(Exception):
+    pass
+
+
+def trial_reading(
+    path: Path, read: Callable[[ReadOptions], object], options: ReadOptions
+) -> tuple[Reading | None, list[Problem]]:
+    """What the import's own reader, `read`, makes of the file, and the errors that it meets."""
+    readings = []
+
+    def on_reading(reading: Reading) -> None:
+        readings.append(reading)
+        if path.stat().st_size > _READ_WHOLE:
+            raise _EnoughReadError
+
+    problems = []
+    try:
+        with suppress(_EnoughReadError):
+            read(replace(options, on_reading=on_reading))
+    except InputError as error:
+        problems = error.problems
+    return next((one for one in readings if one.file == str(path)), None), problems
+
+
 def preview(path: Path, roles: Roles, options: ReadOptions) -> Preview:
     with open_text(path, options) as text:
         head = text.head
-    lines = [_cut(line, _LONGEST_LINE) for line in head.split("\n", _ROWS)[:_ROWS]]
-    if is_json(head) or is_markup(head):
-        return Preview(lines, has_fields=True)
-    if not head.strip():
-        return Preview()
-    header, rows = table.preview(path, list(roles), options, _ROWS)
-    claims = Naming(roles, path, options).claims(tuple(header.names))
-    found = {names[0]: role for role, names in claims.items() if len(names) == 1}
-    if len(found) < 2 and _is_data(header):
-        return Preview(lines)
-    cells = [[_cut(cell, _LONGEST_CELL) for cell in row] for row in rows]
+        lines = [_cut(line, _LONGEST_LINE) for line in head.split("\n", _ROWS)[:_ROWS]]
+        if is_json(head) or is_markup(head):
+            return Preview(lines, has_fields=True)
+        header = table.likeliest_header(head, list(roles), options, roles)
+        if header is None:
+            return Preview()
+        if len(header.columns) < 2 and _is_data(header):
+            return Preview(lines)
+        rows = table.rows_below(islice(text, header.line, None), header, Report(path))
+        cells = [[_cut(cell, _LONGEST_CELL) for cell in row] for _, row in islice(rows, _ROWS)]
+    found = {header.names[at]: role for role, at in header.columns.items()}
+    found |= dict.fromkeys(listed(options.columns.get("grade", "")), "grade")
     return Preview(names=header.names, rows=cells, roles=found)
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.campaign import pairs
+from workbench.campaign import import_history, pairs
 from workbench.campaign.reports import Added
 from workbench.campaign.store import Row, Store
 from workbench.errors import InputError, NotFoundError, unmatched_ids
@@ -37,6 +37,7 @@ def add(
                 what = f"topic {topic.id!r} is in the campaign with another text"
                 raise InputError.at(path, None, what, "use --replace to take the new text")
         changed = [topic for topic in given.values() if held.get(topic.id) != topic]
+        import_history.note_topics(store, changed)
         write(store, changed)
     pairs.catch_up(store)
     return Added("topic", len(changed), len(given) - len(changed), remarks=id_remarks(store))

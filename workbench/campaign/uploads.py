@@ -1,18 +1,28 @@
 """What can be uploaded, and the import that each kind of file goes to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from workbench.campaign import documents, judgment_import, pool, run_import, topics, user_histories
-from workbench.campaign.reports import OnProgress
+from workbench.campaign.reports import OnProgress, Readings
 from workbench.campaign.staging import Upload
 from workbench.campaign.store import Store
 from workbench.formats import documents as document_files
 from workbench.formats import topics as topic_files
 from workbench.formats.columns import ROLES, Roles
+from workbench.formats.history import is_history, read_history
 from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.pair_files import PairFile
+from workbench.formats.pools import read_pool
+from workbench.formats.qrels import judgments_in
+from workbench.formats.runs import read_runs
 from workbench.formats.teams import read_teams
+from workbench.formats.user_histories import read_user_histories
+from workbench.records import Scale
+
+TEAM_ROLES = {role: ROLES[role] for role in ("run", "team", "priority")}
 
 
 class Choices(NamedTuple):
@@ -20,7 +30,7 @@ class Choices(NamedTuple):
 
     options: ReadOptions = DEFAULTS
     encodings: Mapping[str, str] = {}  # of the files, by name, that differ from the rest
-    teams_encoding: str = DEFAULTS.encoding
+    teams_options: ReadOptions | None = DEFAULTS  # None leaves the table of teams out
     replace: bool = False
     only: documents.Only | None = None
     assessor: str | None = None
@@ -32,6 +42,8 @@ class Kind(NamedTuple):
     description: str
     roles: Roles  # what a table's columns can hold
     add: Callable[[Store, Upload, Choices, OnProgress], list[str]]
+    # Reads the first of an upload's files as `add` would, and keeps nothing.
+    read: Callable[[Sequence[Path], ReadOptions, Scale], object]
 
 
 def add(
@@ -43,16 +55,18 @@ def add(
             upload = upload.in_utf8(choices.options.encoding, choices.encodings)
             choices = choices._replace(options=replace(choices.options, encoding="utf-8"))
         with upload.own_names():
-            return list(map(upload.without_folders, kind.add(store, upload, choices, on_progress)))
+            readings = Readings(choices.options)
+            lines = kind.add(store, upload, choices._replace(options=readings.options), on_progress)
+            return list(map(upload.without_folders, [*lines, *readings.lines()]))
 
 
 def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
-    table, table_options = upload.teams_table, ReadOptions(choices.teams_encoding)
+    table, table_options = upload.teams_table, choices.teams_options
     return run_import.add(
         store,
         upload.files,
         choices.options,
-        teams=read_teams(table, table_options) if table else None,
+        teams=read_teams(table, table_options) if table and table_options else None,
         within=upload.files_folder,
         on_progress=on_progress,
     ).lines()
@@ -100,6 +114,16 @@ def _pool(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list
     return [str(pool.extend(store, pool.file_step(upload.files, choices.options)))]
 
 
+def _read_documents(paths: Sequence[Path], options: ReadOptions, _: Scale) -> object:
+    # Whether there are other files settles how plain text is read.
+    return next(document_files.read_documents(paths[:2], options), None)
+
+
+def _read_judgments(paths: Sequence[Path], options: ReadOptions, scale: Scale) -> object:
+    file = PairFile(paths[0], options)
+    return (read_history if is_history(file) else judgments_in)(file, options, scale)
+
+
 def _pair_and(*roles: str) -> Roles:
     return {role: ROLES[role] for role in ("topic", "document", *roles)}
 
@@ -110,41 +134,48 @@ KINDS = {
         "Each system's ranked documents: TREC's six columns, JSON, or a table.",
         _pair_and("rank", "score", "run"),
         _runs,
+        lambda paths, options, _: read_runs(paths[0], options),
     ),
     "topics": Kind(
         "Topics",
         "The queries or users: TREC's markup, XML, JSON, or a table.",
         topic_files.ROLES,
         _topics,
+        lambda paths, options, _: topic_files.read_topics(paths[0], options),
     ),
     "histories": Kind(
         "Users' histories",
         "For a recommender: a table with a row for each item that a user chose before.",
         _pair_and(),
         _histories,
+        lambda paths, options, _: read_user_histories(paths[0], options),
     ),
     "documents": Kind(
         "Documents",
         "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each.",
         document_files.ROLES,
         _documents,
+        _read_documents,
     ),
     "judgments": Kind(
         "Judgments",
         "Grades given elsewhere, by people or by a model: qrels, or a table.",
         _pair_and("grade", "assessor", "time", "note"),
         _judgments,
+        _read_judgments,
     ),
     "known": Kind(
         "Known grades",
         "Pairs whose grade you are sure of, mixed in unmarked to check assessors.",
         _pair_and("grade"),
         _known,
+        _read_judgments,
     ),
     "pool": Kind(
         "Pool",
         "Pairs to judge that were chosen elsewhere: a topic and a document on each line.",
         _pair_and(),
         _pool,
+        lambda paths, options, _: read_pool(paths[0], options),
     ),
 }

@@ -1,15 +1,18 @@
 """What a recommender's users chose before, kept as a list in each user's topic."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
-from workbench.campaign import documents, pairs, topics
+from workbench.campaign import documents, import_history, pairs, topics
 from workbench.campaign.reports import Added
 from workbench.campaign.store import Store
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import expand
 from workbench.formats.user_histories import read_user_histories
+from workbench.rankings import Qrels
 from workbench.records import Fields, Topic
 
 _BETWEEN = " · "  # an entry is an item's id, then the rest of its row
@@ -28,10 +31,32 @@ def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAUL
             topic = held.get(user, Topic(user, user))
             if topic.fields.get(topics.HISTORY) != history:
                 changed.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
+        import_history.note_topics(store, changed)
         topics.write(store, changed)
     pairs.catch_up(store)
     return Added(
         "user", len(changed), len(entries) - len(changed), remarks=topics.id_remarks(store)
+    )
+
+
+def exist(store: Store) -> bool:
+    sql = "SELECT 1 FROM topics WHERE json_type(fields, ?) = 'array'"
+    return bool(store.value(sql, (f"$.{topics.HISTORY}",)))
+
+
+def as_pairs(store: Store) -> Qrels:
+    """Each user with the items that they chose before, for scoring without those."""
+    sql = "SELECT id, json_extract(fields, ?1) FROM topics WHERE json_type(fields, ?1) = 'array'"
+    return _pairs(tuple(map(tuple, store.rows(sql, (f"$.{topics.HISTORY}",)))))
+
+
+@lru_cache(maxsize=1)  # cached scores are found by the identity of these pairs
+def _pairs(histories: tuple[tuple[str, str], ...]) -> Qrels:
+    return Qrels.from_dict(
+        {
+            user: {entry.partition(_BETWEEN)[0]: 0 for entry in json.loads(entries) if entry}
+            for user, entries in histories
+        }
     )
 
 

@@ -1,7 +1,11 @@
+import functools
+from typing import Any
+
 import click
 
 from workbench.campaign.documents import Only
-from workbench.cli.options import db_option, open_campaign, read_options, teams_option
+from workbench.campaign.reports import Readings
+from workbench.cli.options import Command, db_option, open_campaign, read_options, teams_option
 from workbench.cli.output import progress, remark, remark_on_runs
 from workbench.formats.options import ReadOptions
 
@@ -11,10 +15,25 @@ replace_option = click.option(
 )
 
 
+def showing_readings(command: Command) -> Command:
+    """After the command's own report, say what its files were understood to be."""
+
+    @functools.wraps(command)
+    def with_readings(options: ReadOptions, **given: Any) -> None:
+        readings = Readings(options)
+        command(options=readings.options, **given)
+        remark(*readings.lines())
+
+    return with_readings
+
+
 @click.group()
 @db_option
 def add() -> None:
-    """Import files, folders or standard input (-). An import that fails changes nothing."""
+    """Import files, folders or standard input (-). An import that fails changes nothing.
+
+    Each import shows how it read its files. `workbench imports` can take a wrong one back.
+    """
 
 
 @add.command()
@@ -22,6 +41,7 @@ def add() -> None:
 @teams_option
 @read_options(runs=True)
 @db_option
+@showing_readings
 def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -> None:
     """Check runs, and import them if none has an error."""
     from workbench.campaign import run_import
@@ -39,6 +59,7 @@ def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -
 @replace_option
 @read_options()
 @db_option
+@showing_readings
 def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
     """Import topics, with every field."""
     from workbench.campaign import topics
@@ -59,6 +80,7 @@ def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
 @replace_option
 @read_options()
 @db_option
+@showing_readings
 def documents(
     paths: tuple[str, ...], only: Only | None, replace: bool, options: ReadOptions
 ) -> None:
@@ -79,6 +101,7 @@ def documents(
 @click.option("--model", is_flag=True, help="These are a model's labels, kept out of the qrels.")
 @read_options(grades=True)
 @db_option
+@showing_readings
 def judgments(
     paths: tuple[str, ...], assessor: str | None, model: bool, options: ReadOptions
 ) -> None:
@@ -97,6 +120,7 @@ def judgments(
 @paths_argument
 @read_options(grades=True)
 @db_option
+@showing_readings
 def known(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import known grades, to check assessors. Their pairs are mixed in unmarked."""
     from workbench.campaign import judgment_import
@@ -110,6 +134,7 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
 @paths_argument
 @read_options()
 @db_option
+@showing_readings
 def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import what a recommender's users chose before: a table of user and item."""
     from workbench.campaign import user_histories
@@ -123,6 +148,7 @@ def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
 @paths_argument
 @read_options()
 @db_option
+@showing_readings
 def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
     from workbench.campaign import pool

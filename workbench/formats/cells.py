@@ -2,14 +2,15 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
-from workbench.errors import InputError, Problem, quoted
+from workbench.errors import InputError, quoted
 from workbench.formats.fields import NUL_REMEDY, Splitter, packed_fields
 from workbench.formats.report import Report
 from workbench.formats.source import check_id, count_lines
@@ -25,18 +26,26 @@ def pair_name(topic: str, document: str) -> str:
 
 
 def table_rows(pieces: Iterable[bytes], header: Header, report: Report) -> Iterator[Row]:
-    """The rows in `pieces`, which start below the header, less those whose ids are faulty."""
-    problems: list[Problem] = []
-    lines = map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
-    topic, document = header.columns["topic"], header.columns["document"]
-    for line, cells in rows_below(lines, report.file, header, problems):
+    """The rows in `pieces`, which start below the header."""
+    return rows_below(text_lines(pieces), header, report)
+
+
+def text_lines(pieces: Iterable[bytes]) -> Iterator[str]:
+    return map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
+
+
+def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -> Iterator[Row]:
+    """Less the rows whose ids are faulty, and those that have not been graded yet."""
+    topic, document, grade = places["topic"], places["document"], places.get("grade")
+    for line, cells in rows:
+        if grade is not None and not cells[grade].strip():
+            continue
         for id in cells[topic], cells[document]:
             if "E+" in id and _ROUNDED.fullmatch(id):
                 what = f"the id {quoted(id)} is a long number that a spreadsheet has rounded"
                 report.error(line, what, "import the ids into the spreadsheet again, as text")
         if _are_ids(cells[topic], cells[document], line, report):
             yield line, cells
-    report.add_all(problems)
 
 
 def table_pieces(pieces: Iterator[bytes], header: Header, report: Report) -> Iterator[Splitter]:
@@ -52,7 +61,7 @@ def table_pieces(pieces: Iterator[bytes], header: Header, report: Report) -> Ite
             line += count
         if size < len(piece):
             rows = table_rows(chain([piece[size:]], pieces), replace(header, line=line), report)
-            yield from _packed(rows, width, report)
+            yield from row_pieces(rows, header.columns, width, report)
             return
 
 
@@ -81,31 +90,21 @@ def _plain_rows(header: Header) -> Callable[[bytes], int]:
     return size
 
 
-def record_pieces(rows: Iterable[Row], width: int, report: Report) -> Iterator[Splitter]:
-    """For rows that start with their topic and document."""
-    sound = ((line, cells) for line, cells in rows if _are_ids(cells[0], cells[1], line, report))
-    return _packed(sound, width, report)
-
-
-def nested_pieces(text: str, role: str, report: Report) -> Iterator[Splitter]:
+def nested_pieces(
+    topics: Iterable[tuple[str, Any]], role: str, report: Report
+) -> Iterator[Splitter]:
     """Each topic, document and number as written, from {topic: {document: number}}."""
-    from workbench.formats.json_text import parse_json
-
-    # An object is its keys and its values, so that a repeated key is seen.
-    nested = parse_json(text, report.file, lambda pairs: tuple(zip(*pairs, strict=True)))
     remedy = f'write it as {{"topic": {{"document": {role}}}}}'
-    if not isinstance(nested, tuple):
-        raise InputError.at(report.file, None, "the JSON is not an object of topics", remedy)
     cells: list[str] = []
-    for topic, members in zip(*nested, strict=True):
-        if not isinstance(members, tuple):
+    for topic, members in topics:
+        if not isinstance(members, dict):
             report.error(0, f"topic {quoted(topic)} holds no object of documents", remedy)
-        elif members and _are_plain(topic, *members):
-            rows = [topic] * (3 * len(members[0]))
-            rows[1::3], rows[2::3] = members
+        elif members and _are_plain(topic, members):
+            rows = [topic] * (3 * len(members))
+            rows[1::3], rows[2::3] = members, members.values()
             cells += rows
         else:
-            for document, number in zip(*members, strict=True):
+            for document, number in members.items():
                 if not isinstance(number, str) or "\0" in number:
                     report.error(0, f"{pair_name(topic, document)} has no number", remedy)
                 elif _are_ids(topic, document, 0, report):
@@ -116,15 +115,18 @@ def nested_pieces(text: str, role: str, report: Report) -> Iterator[Splitter]:
     yield _splitter(cells, 3, [0] * (len(cells) // 3))
 
 
-def _are_plain(topic: str, documents: Sequence[str], numbers: Sequence[str]) -> bool:
+def _are_plain(topic: str, documents: Mapping[str, Any]) -> bool:
     try:
-        text = topic + "".join(documents) + "".join(numbers)
+        text = topic + "".join(documents) + "".join(documents.values())
     except TypeError:
         return False
     return bool(topic) and all(documents) and text.isprintable() and " " not in text
 
 
-def _packed(rows: Iterator[Row], width: int, report: Report) -> Iterator[Splitter]:
+def row_pieces(
+    rows: Iterable[Row], places: Mapping[str, int], width: int, report: Report
+) -> Iterator[Splitter]:
+    rows = sound_rows(rows, places, report)
     while True:
         lines, cells = [], []
         for line, row in islice(rows, _BATCH):

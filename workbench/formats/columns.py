@@ -1,38 +1,88 @@
-"""The usual names of columns, and the role that each stands for."""
+"""The usual names of columns, and the one way of matching a file's names to roles."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+QUERY_TEXT = (
+    "query question querytext querystring userquery searchquery searchterms? keywords?"
+    " 질의어? 쿼리 검색어 키워드 질문"
+)
+TOPIC_ID = "qid topic* query* question* 토픽* 주제* 질의* 쿼리* 질문*"
+USER = "user* uid customer* 사용자* 유저* 고객* 회원* > user 사용자 유저 고객 회원"
+DOCUMENT_ID = (
+    "doc* document* corpus* item* product* movie* article* 문서* 상품* 제품* 아이템* 영화*"
+)
 
 # Each string is one family of names, the surest first: a name left of `>` beats those right of it.
 # Two names of equal standing, or of different families, leave the role ambiguous.
-# A name that ends in * may also end in "id" or the like, and that form beats the bare one.
+# A name that ends in * stands for that name followed by "id" or the like.
 ROLES = {
-    "topic": ["topic* query* question* qid > topic > query question", "user* uid > user"],
+    "topic": [f"{TOPIC_ID} > topic 토픽 주제 > {QUERY_TEXT}", USER],
     "document": [
-        "pid passage* > docno > doc* document* corpus* item* product* movie* article* did asin"
-        " > doc document corpus item > product movie article passage"
+        f"pid passage* > docno > {DOCUMENT_ID} did asin > doc document corpus item 문서 아이템"
+        " > product movie article passage 상품 제품 영화"
     ],
-    "score": ["score > sim similarity prediction rsv"],
-    "rank": ["rank > ranking position pos"],
-    "run": ["run* system* > run system runname systemname runtag > tag model file filename"],
+    "score": ["score 점수 > sim similarity prediction rsv 유사도 예측값 예측점수"],
+    "rank": ["rank 순위 > ranking position pos docposition 랭킹"],
+    "run": [
+        "run* system* > run system runname systemname runtag 시스템"
+        " > algorithm algo recommender ranker snapshotname 알고리즘 > tag model file filename 모델"
+    ],
     "grade": [
-        "grade > label rating relevance rel relevant judgment judgement score"
-        " relevancegrade relevancelabel relevancescore"
+        "grade 등급 > label rating relevance rel relevant judgment judgement score"
+        " relevancegrade relevancelabel relevancescore escilabel"
+        " 점수 평점 별점 평가 판정 관련도 관련성 적합도 적합성 라벨 레이블"
     ],
     "assessor": [
-        "assessor* worker* annotator* judge* rater* > assessor worker annotator judge rater"
+        "assessor* worker* annotator* judge* rater* 평가자* 작업자*"
+        " > assessor worker annotator judge rater 평가자 판정자 작업자 > user*"
     ],
-    "time": ["time timestamp madeat judgedat createdat datetime > date"],
-    "note": ["note notes > comment comments"],
-    "priority": ["priority precedence"],
-    "team": ["team teamname group participant > team* group* participant*"],
+    "time": ["time timestamp madeat judgedat createdat datetime 일시 시각 > date 날짜"],
+    "note": ["note notes 메모 비고 > comment comments"],
+    "priority": ["priority precedence 우선순위"],
+    "team": ["team teamname group participant 팀명? > team* group* participant*"],
 }
 Roles = Mapping[str, Sequence[str]]
+Chosen = Mapping[str, str | Sequence[str]]
+
+_ABOUT_QUERIES = re.compile("query|question|search|keyword|phrase|topic|질의|쿼리|검색|질문")
+
+
+def untyped(name: str) -> str:
+    """A name less the type that RecBole writes after it: `item_id:token` is `item_id`."""
+    return re.sub(r":(token|float)(_seq)?$", "", name.strip())
 
 
 def plain(name: str) -> str:
     """A name less its case, spaces and punctuation: `Query-ID` is `queryid`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", untyped(name)).casefold())
+
+
+def listed(names: str | Sequence[str]) -> list[str]:
+    return [name for name in ([names] if isinstance(names, str) else names) if name]
+
+
+def match_columns(
+    names: Sequence[str], wanted: Iterable[str], chosen: Chosen, roles: Roles = ROLES
+) -> dict[str, list[int]]:
+    """For each role, the columns that could hold it. Only a `chosen` column serves two roles."""
+    plains = list(map(plain, names))
+    free, claims = plains.copy(), {}
+    for role in sorted(wanted, key=lambda role: role not in chosen):
+        found = [] if role in chosen else candidates(free, roles.get(role, [plain(role)]))
+        for name in listed(chosen.get(role, "")):
+            exact = [at for at, own in enumerate(names) if own.strip() == name]
+            found += exact or [at for at, own in enumerate(plains) if own == plain(name) != ""]
+        if role == "topic" and role not in chosen and candidates([free[a] for a in found], [USER]):
+            # Beside queries, the users may be those who searched or rated.
+            found = sorted(
+                {*found, *(a for a, own in enumerate(free) if _ABOUT_QUERIES.search(own))}
+            )
+        for at in found if role in chosen else found[:1]:
+            free[at] = ""
+        claims[role] = found
+    return claims
 
 
 def candidates(names: Sequence[str], families: Sequence[str]) -> list[int]:
@@ -40,7 +90,7 @@ def candidates(names: Sequence[str], families: Sequence[str]) -> list[int]:
     found = []
     for family in families:
         for tier in family.split(">"):
-            pattern = "|".join(tier.split()).replace("*", "(id|no|num|number)")
+            pattern = "|".join(tier.split()).replace("*", "(id|no|num|number|아이디|번호|코드)")
             if matches := [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]:
                 found += matches
                 break

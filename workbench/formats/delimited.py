@@ -27,10 +27,14 @@ def split_rows(
             feed.again.appendleft(text)
             try:
                 cells, span = _trimmed(next(reader), feed.taken), len(feed.taken)
+                tabs = {taken.count("\t") for taken in feed.taken} if span > 1 else set()
+                if separator == "\t" and len(tabs) == 1 and min(tabs) >= max(1, len(cells) - 1):
+                    raise csv.Error  # each line is a whole row, so two stray quotes have met
             except csv.Error:
                 feed.again.extendleft(reversed(feed.taken[1:]))
                 # Programs often write TSV with no quoting, so there a stray quote is just text.
-                cells = cells if separator in "\t " else None
+                cells = list(map(str.strip, text.split(between))) if separator in "\t " else None
+                span = 1
         yield line, cells
         line += span
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError
+from workbench.formats.columns import DOCUMENT_ID
 from workbench.formats.entries import (
     Entry,
     Naming,
@@ -31,27 +32,30 @@ from workbench.formats.source import (
     open_text,
     too_long,
 )
-from workbench.formats.table import bare_lines, is_all_quoted, no_header
+from workbench.formats.table import bare_lines, is_all_quoted
 from workbench.formats.web_pages import is_web_page, read_page
 from workbench.records import Document
 
 ROLES = {
     "document": [
-        "pid passage* > docno > id doc* document* corpus* item* product* movie* article*"
+        f"pid passage* > docno > id {DOCUMENT_ID}"
         " > corduid > pmid > asin > sku > isbn > item > product > doc > document"
+        " > 아이디 번호 > 상품 문서"
     ],
     "text": [
         "text > contents > content > body > passage > segment > abstract > document > doc"
-        " > pagecontent > description > productdescription"
+        " > pagecontent > description > productdescription > 본문 > 내용 > 설명 상품설명"
     ],
     "title": [
         "title > headline > hl > head > ti > doctitle > producttitle > name > productname"
-        " > itemname > articletitle > metadatatitle"
+        " > itemname > articletitle > movietitle > metadatatitle > 제목 > 상품명 제품명 > 이름"
     ],
-    "url": ["url > link > uri > articleurl > producturl > metadataurl"],
+    "url": ["url > link > uri > articleurl > producturl > metadataurl > 링크"],
 }
 _COMPRESSION = r"(\.(gz|bz2|xz))?$"
-_COLLECTION_FILE = re.compile(r"\.(csv|tsv|tab|jsonl?|ndjson|xml|sgml|trec)" + _COMPRESSION, re.I)
+_COLLECTION_FILE = re.compile(
+    r"\.(csv|tsv|tab|jsonl?|ndjson|xml|sgml|trec|xlsx|parquet)" + _COMPRESSION, re.I
+)
 _PAGE_FILE = re.compile(r"\.x?html?" + _COMPRESSION, re.I)
 _DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|x?html?))?" + _COMPRESSION, re.I)
 _DOCNO = re.compile(r"\s*<DOCNO>\s*([^<&\s]+)\s*</DOCNO>")
@@ -91,10 +95,13 @@ def read_documents(
             wanted = _Everything() if keep is None else keep
             naming = Naming(ROLES, file.path, options)
             if _is_one_document(text, naming, is_alone):
-                documents = _whole_file(text, file.name, wanted)
+                name, documents = "one document", _whole_file(text, file.name, wanted)
             else:
-                documents = _collection(text, naming, wanted)
-            for document in documents:
+                name, documents = _collection(text, naming, wanted)
+            for count, document in enumerate(documents):
+                if not count:
+                    first = {"document": document.id, "title": document.title}
+                    options.report(file.path, name, **first, text=document.text)
                 yield file.path, document
         done += file.size
     if progress:
@@ -141,17 +148,26 @@ def _whole_file(text: Text, name: str, keep: Container[str]) -> Iterator[Documen
         yield Document(name, content.replace("\r\n", "\n").strip(), line=1)
 
 
-def _collection(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Document]:
-    entries: Iterable[Entry] = ()
+def _collection(text: Text, naming: Naming, keep: Container[str]) -> tuple[str, Iterator[Document]]:
+    """The format's name, and the documents."""
+    entries: Iterable[Entry]
     if is_json(text.head):
         entries = (Entry(line, flatten(record)) for line, record in json_objects(text, naming))
+        name = "JSON records"
     elif is_markup(text.head):
-        entries = _markup_entries(text, naming, keep)
+        name, entries = "SGML or XML", _markup_entries(text, naming, keep)
     elif header := naming.header(text.head):
-        entries = table_entries(text, header)
+        name, entries = header.format, table_entries(text, header)
     elif text.head.strip():
-        yield from _tabbed(text, naming, keep)
-        return
+        return "TSV with no header", _tabbed(text, naming, keep)
+    else:
+        raise empty_file(text.path, "documents")
+    return name, _documents(entries, naming, keep)
+
+
+def _documents(
+    entries: Iterable[Entry], naming: Naming, keep: Container[str]
+) -> Iterator[Document]:
     entry = None
     for entry in entries:
         if (doc_id := naming.id_of(entry)) in keep:
@@ -160,7 +176,7 @@ def _collection(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Do
             url = joined(found.get("url", ""), " ")
             yield Document(doc_id, body, title, url, fields, entry.line)
     if entry is None:
-        raise empty_file(text.path, "documents")
+        raise empty_file(naming.path, "documents")
 
 
 def _markup_entries(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Entry]:
@@ -198,7 +214,7 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
     """Lines with no header and no quoting, the id first."""
     rows = tabbed_rows(text.head)
     if not rows or len(rows[0]) < 2:
-        raise no_header(text.head, text.path, ["document", "text"])
+        raise naming.no_header(text.head)
     naming.check_headerless(rows, text.head)
     width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
     names = _column_names([row[1:] for row in rows if len(row) == width])

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workbench.errors import InputError
-from workbench.formats.columns import Roles, candidates, plain
-from workbench.formats.json_text import JsonCursor
+from workbench.formats.columns import Roles, listed, match_columns, plain, untyped
+from workbench.formats.json_text import JsonCursor, records_in
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import Text, check_id
 from workbench.formats.table import (
@@ -47,15 +47,15 @@ class Naming:
 
     def _claims(self, names: tuple[str, ...]) -> Mapping[str, list[str]]:
         """For each role that is found, the names with the best claim to it."""
-        free = [plain(name) for name in names]
-        claims = {}
-        for role in sorted(self.roles, key=lambda role: role not in self.options.columns):
-            chosen = self.options.columns.get(role)
-            found = [at for at, name in enumerate(free) if chosen and name == plain(chosen)]
-            if found := found or candidates(free, self.roles[role]):
-                claims[role] = [names[at] for at in found]
-                free[found[0]] = ""
-        return claims
+        # Records differ in their fields, so one that lacks a chosen name goes by the usual ones.
+        present = set(map(plain, names))
+        chosen = {
+            role: name
+            for role, name in self.options.columns.items()
+            if present.issuperset(map(plain, listed(name)))
+        }
+        claims = match_columns(names, self.roles, chosen, self.roles)
+        return {role: [names[at] for at in found] for role, found in claims.items() if found}
 
     def role_of(self, name: str) -> str | None:
         return next(iter(self.claims((name,))), None)
@@ -83,7 +83,9 @@ class Naming:
             for name, value in entry.values.items()
         }
         claims = self.claims(tuple(rest))
-        found = {role: rest.pop(names[0]) for role, names in claims.items()}
+        found = {role: rest[names[0]] for role, names in claims.items()}
+        for names in claims.values():
+            rest.pop(names[0], None)
         fields: Values = {}
         for name, value in rest.items():
             if value:
@@ -109,6 +111,9 @@ class Naming:
         is_id = len(cells) == 2 and re.fullmatch(r"[^\s:,;\d]*+\d[^\s:,;]*", cells[0])
         return ["id", "text"] if is_id and not self.options.columns else None
 
+    def no_header(self, head: str) -> InputError:
+        return no_header(head, self.path, [self.kind], self.options, self.roles)
+
     def _wrong_kind(self, line: int) -> InputError:
         what = f"this looks like a run or qrels, not {self.kind}s"
         return InputError.at(self.path, line, what, "check which file goes where")
@@ -120,8 +125,8 @@ class Naming:
             raise self._wrong_kind(1)
         numbered = [bool(re.search(r"\d", row[0])) for row in rows]
         is_unlike = len(below) > 1 and all(numbered[1:])
-        if not numbered[0] and (is_unlike or any(map(self.role_of, first))):
-            raise no_header(head, self.path, [self.kind])
+        if first[0] and not numbered[0] and (is_unlike or any(map(self.role_of, first))):
+            raise self.no_header(head)
 
 
 def joined(value: str | list[str], between: str = "\n\n") -> str:
@@ -145,7 +150,7 @@ def tabbed_rows(head: str) -> list[list[str]]:
 
 
 def table_entries(text: Text, header: Header) -> Iterator[Entry]:
-    names = [name or f"column {number}" for number, name in enumerate(header.names, 1)]
+    names = [untyped(name) or f"column {number}" for number, name in enumerate(header.names, 1)]
     collect = dict if len(set(names)) == len(names) else gather
     for line, cells in read_rows(text, text.path, header):
         yield Entry(line, dict(collect(zip(names, cells, strict=True))))
@@ -158,7 +163,12 @@ def is_json(head: str) -> bool:
 def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
     """The records of JSON Lines, an array, an object around an array, or an object by id."""
     cursor = JsonCursor(text.blocks(), text.path)
-    if cursor.peek() == "{" and not _is_record(cursor.value(stay=True), naming):
+    first = cursor.value(stay=True) if cursor.peek() == "{" else None
+    rows = first and records_in(first, lambda keys: naming.claims(tuple(keys)), text.path)
+    if rows:
+        yield from ((cursor.line, row) for row in rows)
+        cursor.value()
+    elif cursor.peek() == "{" and not _is_record(first, naming):
         yield from _members(cursor, naming)
         if cursor.peek():
             what = f"the first object has no {naming.kind} id"
@@ -179,9 +189,7 @@ def _is_record(value: dict[str, Any] | None, naming: Naming) -> bool:
 def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
     held: list[tuple[int, str, Any]] = []
     list_name, is_by_id = None, False
-    for _ in cursor.elements():
-        line, key = cursor.line, str(cursor.value())
-        cursor.take(":")
+    for line, key in cursor.members():
         if cursor.peek() == "[" and re.match(r"\[\s*\{", cursor.ahead(200)):
             if list_name is not None or is_by_id:
                 what = f"{key!r} is not the only list of records"

@@ -1,12 +1,15 @@
 """Reading a file of grades, in any of its formats, into rows. Qrels and judgments start here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.formats.cells import text_lines
 from workbench.formats.columns import plain
+from workbench.formats.decimals import parse_decimal
 from workbench.formats.fields import split_line
 from workbench.formats.options import ReadOptions
 from workbench.formats.pair_files import Kind, PairFile, is_number
@@ -14,72 +17,117 @@ from workbench.formats.pair_rows import Layout, Numbers, PairRows, Piece, read_p
 from workbench.formats.report import Report
 from workbench.formats.run_order import are_ranks
 from workbench.formats.source import empty_file
-from workbench.formats.table import ITERATIONS, Header
+from workbench.formats.table import ITERATIONS, Header, Row
 from workbench.ids import Ids
+from workbench.records import Scale
 from workbench.wording import counted
 
 _LARGEST_GRADE = 10**9
 _LONGEST_SCALE = 5  # grades that count up further than this in a topic are ranks
-_TRUTHS = {"false": 0, "true": 1}  # a spreadsheet's tick boxes
+_LARGEST_UNNAMED = 1000  # a larger third field is a time or an id, unless a header says otherwise
 _TREC = "topic, 0, document and grade"
+_ROLES = ["topic", "document", "grade"]
 _LINES = {
-    3: ["topic", "document", "grade"],
-    4: ["topic", "0", "document", "grade"],
-    5: ["topic", "0", "document", "stratum", "grade"],
+    3: ("qrels of three fields", _ROLES),
+    4: ("TREC qrels", ["topic", "0", "document", "grade"]),
+    5: ("sampled qrels", ["topic", "0", "document", "stratum", "grade"]),
 }
+_RANKLIB = re.compile(r"\s*(\S+)\s+qid:([^\s#]+)[^#]*(?:#\s*(?:docid\s*[=:]\s*)?(\S+))?", re.I)
+
+Conversions = Mapping[float | str, int]  # from a number, or a word in lower case
 
 
-def read_grades(file: PairFile, options: ReadOptions, further: Sequence[str]) -> PairRows:
+def read_grades(
+    file: PairFile, options: ReadOptions, further: Sequence[str], scale: Scale | None = None
+) -> PairRows:
     """A grade is NaN where it was reported. `further` has the roles of a table's other columns."""
     if not file.sample:
         raise empty_file(file.path, "grades")
+    converted: dict[float | str, int] = {"false": 0, "true": 1}  # a spreadsheet's tick boxes
+    converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
+    converted.update(conversions(options, file.path))
     comments = Report.warning if options.lenient else Report.error
-    layout = file.layout(Kind(_LINES[3], further, "grade", _LINES, _fits, _is_trec_line, comments))
+    kind = Kind(
+        _ROLES, further, "grade", _LINES, partial(_fits, converted), _is_trec_line, comments
+    )
+    is_ranklib = not file.is_json() and _RANKLIB.match(file.first_line()[1])
+    layout = (
+        file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(kind)
+    )
     if layout is None:
         raise _not_qrels(file)
+    is_named = is_ranklib or file.is_json() or (layout.header and layout.header.line)
     if layout.header and layout.header.line:
         _check_header(file, layout.header, options)
-    elif not layout.header and not file.is_json() and not options.lenient:
+    elif not (is_named or layout.header or options.lenient):
         _check_fields(file, layout)
-    rows = read_pair_rows(layout, _numbers, file.report)
+    rows = read_pair_rows(layout, partial(_numbers, converted), options, file.report)
     if not len(rows):
         file.report.raise_errors()
         raise empty_file(file.path, "grades")
-    is_named = file.is_json() or (layout.header and layout.header.line)
     if len(layout.places) == 3 and not is_named:
-        _check_third_field(file, rows)
-    as_written = rows.numbers["grade"].copy()
-    for written, meant in options.grade_map.items():
-        if abs(meant) > _LARGEST_GRADE or abs(written) > _LARGEST_GRADE:
-            what = "a grade in --map is too large"
-            raise InputError.at(file.path, None, what, "give a smaller one")
-        rows.numbers["grade"][as_written == written] = meant
+        _check_three_fields(file, rows)
     return rows
 
 
-def _fits(fields: list[str]) -> bool:
-    return len(fields) in _LINES and is_number(re.sub(r"^L(?=\d$)", "", fields[-1]))
+def conversions(options: ReadOptions, path: object) -> Conversions:
+    if any(abs(meant) > _LARGEST_GRADE for meant in options.grade_map.values()):
+        raise InputError.at(path, None, "a grade in --map is too large", "give a smaller one")
+    texts = {str(written).strip(): meant for written, meant in options.grade_map.items()}
+    return {
+        parse_decimal(number)
+        if is_number(number := text.replace(",", "."))
+        else text.casefold(): to
+        for text, to in texts.items()
+    }
+
+
+def _ranklib(file: PairFile) -> Iterator[Row]:
+    """Lines of grade, qid:topic, features, and a comment that starts with the document."""
+    for line, text in enumerate(text_lines(file.pieces()), 1):
+        if text.lstrip()[:1] in ("", "#"):
+            continue
+        if (found := _RANKLIB.match(text)) and found[3]:
+            yield line, [found[2], found[3], found[1]]
+        else:
+            what = "the line does not name its topic and its document"
+            file.report.error(line, what, "write it like `2 qid:7 1:0.5 # doc42`")
+
+
+def _fits(converted: Conversions, fields: list[str]) -> bool:
+    if len(fields) not in _LINES:
+        return False
+    return is_number(re.sub(r"^L(?=\d$)", "", fields[-1])) or fields[-1].casefold() in converted
 
 
 def _is_trec_line(fields: list[str]) -> bool:
     return len(fields) == 4 and fields[1] in ITERATIONS
 
 
-def _numbers(piece: Piece) -> Numbers:
+def _numbers(converted: Conversions, piece: Piece) -> Numbers:
     column = piece.column("grade")
     marked = (column.buffer[column.starts] == ord("L")) & (column.lengths == 2)  # NTCIR's L0, L1...
-    grades = piece.numbers(Ids(column.buffer, column.starts + marked, column.lengths - marked))
-    others = np.flatnonzero(np.isnan(grades))
-    grades[others] = [_TRUTHS.get(text.lower(), np.nan) for text in column[others].tolist()]
+    written = piece.numbers(Ids(column.buffer, column.starts + marked, column.lengths - marked))
+    grades = written.copy()
+    for number, meant in converted.items():
+        if not isinstance(number, str):
+            grades[written == number] = meant
+    others = np.flatnonzero(np.isnan(written))
+    grades[others] = [converted.get(text.casefold(), np.nan) for text in column[others].tolist()]
     faulty = (grades != np.rint(grades)) | (np.abs(grades) > _LARGEST_GRADE)
-    remedy = "write 0, 1, 2 and so on, or -1 for a pair that was not judged"
+    remedy = (
+        "write 0, 1, 2 and so on (-1 for a pair that was not judged), "
+        "or say what to read it as, such as --map Exact=2 or --map 4.5=4"
+    )
     piece.refuse("grade", faulty, lambda _: "is not a whole number in range", remedy)
     grades[faulty] = np.nan
-    if "stratum" in piece.layout.places:  # or these are four fields, with a space in the document
-        faulty = np.isnan(piece.numbers(piece.column("stratum")))
-        remedy = "put tabs between the fields if ids hold spaces"
-        piece.refuse("stratum", faulty, lambda _: "is not a number", remedy)
-    return {"grade": grades}
+    if "stratum" not in piece.layout.places:
+        return {"grade": grades}
+    strata = piece.numbers(piece.column("stratum"))
+    # These may be four fields, with a space in the document.
+    remedy = "put tabs between the fields if ids hold spaces"
+    piece.refuse("stratum", np.isnan(strata), lambda _: "is not a number", remedy)
+    return {"grade": grades, "stratum": strata}
 
 
 def _check_header(file: PairFile, header: Header, options: ReadOptions) -> None:
@@ -104,20 +152,31 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
         raise InputError.at(file.path, file.first_line()[0], what, remedy)
     if width == 4:
         seconds, thirds = ({row[at] for row in rows if len(row) == 4} for at in (1, 2))
-        are_small = all(re.fullmatch(r"\d{1,3}(\.\d+)?", third) for third in thirds)
-        if are_small and len(seconds.difference(ITERATIONS)) >= max(2, len(thirds) - 1):
-            what = f"the document seems to be the second field, so these are not {_TREC}"
-            remedy = "if they are grades, add a header, such as: user, item, rating, time"
+        seconds.difference_update(ITERATIONS)
+        # An iteration, a round or a subtopic is a number, and has fewer values than the documents.
+        are_ids = len(seconds) >= len(thirds) - 1 and all(map(_is_small_number, thirds))
+        if len(seconds) > 1 and (are_ids or not all(map(is_number, seconds))):
+            what = f"the second field seems to hold ids, so these are not {_TREC}"
+            remedy = "add a header that names the columns, such as: user, item, rating, time"
             raise InputError.at(file.path, file.first_line()[0], what, remedy)
 
 
-def _check_third_field(file: PairFile, rows: PairRows) -> None:
-    grouping = rows.by_topic()
-    is_long = np.diff(grouping.offsets).max() > _LONGEST_SCALE
-    if is_long and are_ranks(rows.numbers["grade"], grouping):
+def _is_small_number(text: str) -> bool:
+    return re.fullmatch(r"\d{1,3}(\.\d+)?", text) is not None
+
+
+def _check_three_fields(file: PairFile, rows: PairRows) -> None:
+    grades, grouping = rows.numbers["grade"], rows.by_topic()
+    if np.diff(grouping.offsets).max() > _LONGEST_SCALE and are_ranks(grades, grouping):
         what = "the third field counts 1, 2, 3... in each topic, so this looks like a run"
-        remedy = "check which file goes where, or add the header: topic, document, grade"
-        raise InputError.at(file.path, file.first_line()[0], what, remedy)
+    elif len(rows) > 1 and set(rows.documents[:100].tolist()) <= set(ITERATIONS):
+        what = "the second field is always 0, so it is not the document"
+    elif (grades > _LARGEST_UNNAMED).any():
+        what = "the third field is too large to be a grade"
+    else:
+        return
+    remedy = "check which file goes where, or add the header: topic, document, grade"
+    raise InputError.at(file.path, file.first_line()[0], what, remedy)
 
 
 def _not_qrels(file: PairFile) -> InputError:

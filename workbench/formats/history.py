@@ -13,7 +13,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import InputError, quoted
-from workbench.formats.cells import table_rows
+from workbench.formats.cells import sound_rows, table_rows
+from workbench.formats.grades import Conversions, conversions
 from workbench.formats.options import ReadOptions
 from workbench.formats.pair_files import PairFile
 from workbench.formats.source import check_id
@@ -65,10 +66,14 @@ def is_history(file: PairFile) -> bool:
 
 def read_history(file: PairFile, options: ReadOptions, scale: Scale) -> list[Entry]:
     """Every row of a file that `is_history`, in the order saved."""
-    readers = _COLUMNS | {"grade": _Column(partial(_grade, options, scale), _grade_remedy(scale))}
+    converted = conversions(options, file.path)
+    readers = _COLUMNS | {"grade": _Column(partial(_grade, converted, scale), _grade_remedy(scale))}
     header = None if file.is_json() else _header(file)
-    entries = []
+    entries: list[Entry] = []
     for line, cells in _table_rows(file, header) if header else _json_rows(file):
+        if not entries and not file.report.has_errors():
+            first = {role: cells[role] for role in _REQUIRED[:4]}
+            options.report(file.path, "a campaign's judgments", **first)
         values = {}
         for name, cell in cells.items():
             try:
@@ -94,15 +99,18 @@ def _header(file: PairFile) -> Header | None:
 
 
 def _table_rows(file: PairFile, header: Header) -> Iterator[tuple[int, Mapping[str, str]]]:
-    for line, cells in table_rows(file.pieces(header.line), header, file.report):
+    rows = table_rows(file.pieces(header.line), header, file.report)
+    ids = {role: header.columns[role] for role in ("topic", "document")}
+    for line, cells in sound_rows(rows, ids, file.report):
         yield line, {name: cells[at] for name, at in header.columns.items()}
 
 
 def _json_rows(file: PairFile) -> Iterator[tuple[int, Mapping[str, str]]]:
-    from workbench.formats.json_text import parse_json
+    from workbench.formats.json_text import JsonCursor
 
-    for number, row in enumerate(parse_json(file.whole_text(), file.path), 1):
-        if not isinstance(row, dict) or not row.keys() >= set(_REQUIRED):
+    cursor = JsonCursor(map(bytes.decode, file.pieces()), file.path)
+    for number, (_, row) in enumerate(cursor.objects(), 1):
+        if not row.keys() >= set(_REQUIRED):
             what = f"judgment {number:,} lacks one of {', '.join(_REQUIRED)}"
             raise InputError.at(file.path, None, what, "export the judgments again")
         cells = {
@@ -113,10 +121,10 @@ def _json_rows(file: PairFile) -> Iterator[tuple[int, Mapping[str, str]]]:
         yield 0, cells
 
 
-def _grade(options: ReadOptions, scale: Scale, cell: str) -> int | None:
+def _grade(converted: Conversions, scale: Scale, cell: str) -> int | None:
     if not cell.strip():
         return None
-    return scale.values[scale.values.index(options.grade_map.get(int(cell), int(cell)))]
+    return scale.values[scale.values.index(converted.get(int(cell), int(cell)))]
 
 
 def _grade_remedy(scale: Scale) -> str:

@@ -8,11 +8,6 @@ from typing import Any
 from workbench.errors import InputError
 from workbench.formats.source import MAX_JSON_DEPTH, MAX_LINE, too_long
 
-Objects = Callable[[list[tuple[str, Any]]], Any]
-
-# Escapes are matched whole, so that an escaped backslash is never taken for the start of one.
-_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.I)
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
 
@@ -32,24 +27,9 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def parse_json(text: str, path: object, objects: Objects = _unique) -> Any:
-    """`objects` builds each object from its (key, value) pairs.
-
-    By default that is a dict, and a key with two different values is an error.
-    A caller that builds something else checks what is nested in it.
-    """
-    try:
-        value = _decoder(objects).decode(text)
-        _check_depth(value)
-    except _FAULTS as error:
-        line = error.lineno if isinstance(error, json.JSONDecodeError) else None
-        raise _refusal(error, path, line) from None
-    if _SURROGATE_ESCAPE.search(text):
-        for escape in _ESCAPE.finditer(text):
-            if escape[1]:
-                line = 1 + text.count("\n", 0, escape.start())
-                raise InputError.at(path, line, f"{escape[0]} is half a character", "remove it")
-    return value
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique, parse_int=str, parse_float=str, parse_constant=str, strict=False
+)
 
 
 class JsonCursor:
@@ -58,8 +38,8 @@ class JsonCursor:
     def __init__(self, blocks: Iterator[str], path: object) -> None:
         self.path = path
         self.line = 1
+        self.size_read = 0
         self._blocks = blocks
-        self._decode = _decoder(_unique).raw_decode
         self._text = ""
         self._at = 0
 
@@ -82,7 +62,7 @@ class JsonCursor:
         self.peek()
         while True:
             try:
-                value, end = self._decode(self._text, self._at)
+                value, end = _DECODER.raw_decode(self._text, self._at)
                 if end > len(self._text) - 3 and self._read_more():  # a number may go on
                     continue
                 _check_depth(value)
@@ -112,6 +92,13 @@ class JsonCursor:
         while self.take("," + closer) == ",":
             self.peek()
             yield
+
+    def members(self) -> Iterator[tuple[int, str]]:
+        """The line and key of each member of the next object. The caller reads its value."""
+        for _ in self.elements():
+            line, key = self.line, str(self.value())
+            self.take(":")
+            yield line, key
 
     def next_object(self) -> tuple[int, dict[str, Any]]:
         """The next value, which must be an object, and its line."""
@@ -144,22 +131,32 @@ class JsonCursor:
     def _read_more(self) -> bool:
         if block := next(self._blocks, ""):
             self._text, self._at = self._text[self._at :] + block, 0
+            self.size_read += len(block)
         return bool(block)
 
 
-def first_keys(head: str) -> list[str]:
-    """The keys of the first object that hold one value each, if `head` has all of that object."""
+def records_in(
+    whole: dict[str, Any], are_columns: Callable[[list[str]], object], path: object
+) -> list[dict[str, Any]] | None:
+    """The records of an object that is a whole table, as pandas or OpenSearch writes one."""
     try:
-        _, first = next(JsonCursor(iter([head]), "").objects(), (0, {}))
-    except InputError:
-        return []
-    return [key for key, value in first.items() if not isinstance(value, dict | list)]
-
-
-def _decoder(objects: Objects) -> json.JSONDecoder:
-    return json.JSONDecoder(
-        object_pairs_hook=objects, parse_int=str, parse_float=str, parse_constant=str, strict=False
-    )
+        match whole:
+            case {"columns": list(names), "data": list(rows)}:
+                return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+            case {"schema": dict(), "data": list(rows)} | {"querySetQueries": list(rows)}:
+                return [{**row} for row in rows]
+            case {"judgmentRatings": list(topics)}:
+                return [{"query": one["query"], **row} for one in topics for row in one["ratings"]]
+        columns = list(whole.values())
+        if not all(isinstance(one, dict | list) for one in columns) or not are_columns(list(whole)):
+            return None
+        if len(set(map(len, columns))) > 1:
+            raise ValueError
+        index = columns[0] if isinstance(columns[0], dict) else range(len(columns[0]))
+        return [{name: column[row] for name, column in whole.items()} for row in index]
+    except (TypeError, ValueError, LookupError):
+        what = "the rows of this JSON table do not all have its columns"
+        raise InputError.at(path, None, what, "export it again") from None
 
 
 def _check_depth(value: Any, depth: int = 1) -> None:

@@ -3,20 +3,20 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.errors import InputError, quoted
-from workbench.formats.cells import nested_pieces, record_pieces, table_pieces
+from workbench.formats.cells import nested_pieces, row_pieces, table_pieces, table_rows
 from workbench.formats.decimals import parse_decimal
 from workbench.formats.fields import Shape, data_lines, split_fields, split_line
 from workbench.formats.options import ReadOptions
 from workbench.formats.pair_rows import Layout
 from workbench.formats.report import Report
-from workbench.formats.source import MAX_WHOLE_FILE, MB, read_pieces
+from workbench.formats.source import MAX_LINE, MB, read_pieces
 from workbench.formats.table import (
     ITERATIONS,
     Header,
@@ -31,6 +31,7 @@ from workbench.formats.table import (
 PIECE = 2 * MB
 _HEAD = 1 << 16
 _SAMPLE_LINES = 30
+_MOST_COLUMNS = 100  # of a table that JSON holds column by column
 
 Fits = Callable[[list[str]], bool]
 
@@ -41,7 +42,8 @@ class Kind(NamedTuple):
     required: Required  # the roles of a table's columns
     optional: Sequence[str]
     number: str  # the role of the number in {topic: {document: number}}
-    lines: Mapping[int, Sequence[str]]  # the roles of the fields, where there is no header
+    # The published layouts with no header, by their width: a name, and the roles of the fields.
+    lines: Mapping[int, tuple[str, Sequence[str]]]
     fits: Fits  # whether a line's fields are those of one of `lines`
     resembles: Fits  # whether they would be, were its numbers sound
     comments: Callable[[Report, int, str, str], None]  # reports a comment that `fits`
@@ -85,29 +87,25 @@ class PairFile:
         if header := header or self._headerless(kind, "\t"):
             return self._table_layout(header)
         if self._starts_with_names():
-            raise no_header(self.head, self.path, kind.required)
+            raise no_header(self.head, self.path, kind.required, self._options)
         for fits in (kind.fits, kind.resembles):
             counts = Counter(filter(None, (self._shape(line, fits) for _, line in self.sample)))
             if counts:  # lines of any other shape will be reported
                 return self._line_layout(kind, counts.most_common(1)[0][0])
         return None
 
+    def table_layout(self, required: Required) -> Layout | None:
+        header = find_header(self.head, self.path, required, options=self._options)
+        return self._table_layout(header) if header else None
+
     def pieces(self, below: int = 0) -> Iterator[bytes]:
         """The file from the line after `below` on."""
         above = self._first.split(b"\n", below)
         return chain(above[below:], self._later)
 
-    def whole_text(self) -> str:
-        whole = bytearray()
-        for piece in self.pieces():
-            whole += piece
-            if len(whole) > MAX_WHOLE_FILE:
-                what = f"the JSON is longer than the limit of {MAX_WHOLE_FILE // MB} MB"
-                raise InputError.at(self.path, None, what, "give it as lines of fields")
-        return whole.decode()
-
     def _line_layout(self, kind: Kind, shape: Shape) -> Layout:
-        *others, last = roles = kind.lines[shape.width]
+        name, roles = kind.lines[shape.width]
+        *others, last = roles
         remedy = f"write {', '.join(others)} and {last}, with tabs between them if ids hold spaces"
         line, text = self.first_line()
         for field in split_line(text, shape.by_tabs)[roles.index("document") :][:1]:
@@ -122,34 +120,94 @@ class PairFile:
                 kind.comments(report, line, what, remedy)
 
         pieces = (partial(split_fields, p, shape, remedy, on_comment) for p in self.pieces())
-        return Layout(_places(roles), pieces)
+        return Layout(name, _places(roles), pieces)
+
+    def rows_layout(
+        self, name: str, roles: Sequence[str], rows: Iterable[Row], header: Header | None = None
+    ) -> Layout:
+        places = _places(roles)
+        return Layout(name, places, row_pieces(rows, places, len(roles), self.report), header)
 
     def _table_layout(self, header: Header) -> Layout:
-        pieces = table_pieces(self.pieces(header.line), header, self.report)
-        return Layout(header.columns, pieces, header)
+        pieces = self.pieces(header.line)
+        if header.assessors:
+            return self._by_assessor(header, table_rows(pieces, header, self.report))
+        return Layout(
+            header.format, header.columns, table_pieces(pieces, header, self.report), header
+        )
+
+    def _by_assessor(self, header: Header, rows: Iterable[Row]) -> Layout:
+        shared = {r: at for r, at in header.columns.items() if r not in ("grade", "assessor")}
+        long = (
+            (line, [*(cells[at] for at in shared.values()), cells[own], header.names[own]])
+            for line, cells in rows
+            for own in header.assessors
+        )
+        name = "a table with a column for each assessor"
+        return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
 
     def _json_layout(self, kind: Kind) -> Layout:
-        from workbench.formats.json_text import first_keys
+        from workbench.formats.json_text import JsonCursor, records_in
 
-        keys = first_keys(self.head)
+        def header_of(keys: list[str]) -> Header | None:
+            return named_header(keys, self.path, kind.required, kind.optional, self._options)
+
+        def members() -> Iterator[tuple[str, Any]]:
+            keys = []
+            for _, key in cursor.members():
+                keys.append(key)
+                yield key, cursor.value()
+            if cursor.peek() or (cursor.size_read > MAX_LINE and header_of(keys[:_MOST_COLUMNS])):
+                what = f"this is not one object of topics, or a table within {MAX_LINE // MB} MB"
+                raise InputError.at(self.path, cursor.line, what, "write an object for each row")
+
+        cursor = JsonCursor(map(bytes.decode, self.pieces()), self.path)
+        # The first key of a record holds one value, and so may a name ahead of a list of records.
+        is_record = re.match(r'\s*\{\s*"[^"]*"\s*:\s*[^\s{\[]', self.head)
+        is_wrapped = re.search(r'"judgmentRatings"\s*:', self.head)
+        if cursor.peek() == "[" or (is_record and not is_wrapped):
+            return self._records_layout(kind, cursor.objects())
+        rest, held = members(), []
+        for member in rest:
+            held.append(member)
+            if len(held) > _MOST_COLUMNS or cursor.size_read > MAX_LINE:
+                break
+        else:
+            if (records := records_in(dict(held), header_of, self.path)) is not None:
+                return self._records_layout(kind, ((0, record) for record in records))
+        first = held[0][1] if held else None
+        if isinstance(first, dict) and len(first) <= _MOST_COLUMNS and header_of(list(first)):
+            by_index = ((0, one if isinstance(one, dict) else {}) for _, one in chain(held, rest))
+            return self._records_layout(kind, by_index)
+        pieces = nested_pieces(chain(held, rest), kind.number, self.report)
+        return Layout("JSON by topic", _places(["topic", "document", kind.number]), pieces)
+
+    def _records_layout(self, kind: Kind, records: Iterator[tuple[int, dict[str, Any]]]) -> Layout:
+        first = next(records, None)
+        if first is None:
+            return self.rows_layout("", ["topic", "document", kind.number], [])
+        keys = [key for key, value in first[1].items() if not isinstance(value, dict | list)]
         header = named_header(keys, self.path, kind.required, kind.optional, self._options)
         if header is None:
-            pieces = nested_pieces(self.whole_text(), kind.number, self.report)
-            return Layout(_places(["topic", "document", kind.number]), pieces)
-        roles = list(dict.fromkeys(["topic", "document", *header.columns]))
-        rows = self._json_rows([keys[header.columns[role]] for role in roles])
-        return Layout(_places(roles), record_pieces(rows, len(roles), self.report), header)
+            raise no_header(keys, self.path, kind.required, self._options)
+        wanted = keys if header.assessors else [keys[at] for at in header.columns.values()]
+        needed = [keys[at] for role, at in header.columns.items() if role not in kind.optional]
 
-    def _json_rows(self, keys: list[str]) -> Iterator[Row]:
-        from workbench.formats.json_text import JsonCursor
+        def rows() -> Iterator[Row]:
+            for line, record in chain([first], records):
+                cells = ["" if record.get(key) is None else record[key] for key in wanted]
+                if any(isinstance(cell, list | dict) for cell in cells):
+                    what = f"one of {', '.join(wanted)} holds several values"
+                    self.report.error(line, what, "write an object for each topic and document")
+                elif header.assessors or all(map(record.__contains__, needed)):
+                    yield line, list(map(str, cells))
+                else:
+                    what = f"the object lacks one of {', '.join(needed)}"
+                    self.report.error(line, what, "give every object the same keys")
 
-        for line, record in JsonCursor(map(bytes.decode, self.pieces()), self.path).objects():
-            cells = ["" if record.get(key) is None else record[key] for key in keys]
-            if any(isinstance(cell, list | dict) for cell in cells):
-                what = f"one of {', '.join(keys)} holds several values"
-                self.report.error(line, what, "write an object for each topic and document")
-            else:
-                yield line, list(map(str, cells))
+        if header.assessors:
+            return self._by_assessor(header, rows())
+        return self.rows_layout("JSON records", list(header.columns), rows(), header)
 
     def _headerless(self, kind: Kind, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""
@@ -159,7 +217,7 @@ class PairFile:
                 return None
             is_sure = len(cells) == 3 or (len(cells) > 3 and cells[1] in ITERATIONS)
             fits = is_sure and kind.fits([cell.replace(",", ".") for cell in cells])
-            return kind.lines.get(len(cells)) if fits else None
+            return kind.lines[len(cells)][1] if fits else None
 
         return headerless(self.head, separators, roles)
 
@@ -176,7 +234,8 @@ class PairFile:
             return Shape(6, surplus=True)
         # TREC's fields with a mix of tabs and spaces are not fewer fields whose ids hold spaces.
         is_trec = len(cells) > 3 and cells[1] in ITERATIONS
-        is_mixed = 3 <= len(cells) < len(words) and words[1] in ITERATIONS and fits(words)
+        is_mixed = 3 <= len(cells) < len(words) and fits(words)
+        is_mixed = is_mixed and (words[1] in ITERATIONS or all(map(is_number, words)))
         if fits(cells) and (is_trec or not is_mixed):
             return Shape(len(cells), by_tabs=True)
         return Shape(len(words)) if fits(words) else None

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import quoted
+from workbench.errors import InputError, quoted
 from workbench.formats.cells import pair_name
 from workbench.formats.decimals import parse_decimals
 from workbench.formats.fields import Fields, Splitter
+from workbench.formats.options import ReadOptions
 from workbench.formats.report import Report
 from workbench.formats.table import Header
 from workbench.formats.threads import in_threads
@@ -22,6 +23,7 @@ Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN w
 
 _LABELS = ("topic", "tag", "run", "assessor", "time", "note")  # the roles that are kept as text
 _REUSED_BYTES = 16 << 20
+_ROWS_COMPARED = 2000
 
 
 class Stretches(NamedTuple):
@@ -91,6 +93,7 @@ class PairRows:
 class Layout(NamedTuple):
     """A file of any format, as rows of fields."""
 
+    format: str
     places: Mapping[str, int]  # from each role to its field
     pieces: Iterable[Splitter]
     header: Header | None = None  # where it is a table
@@ -146,11 +149,13 @@ def _with_points(column: Ids) -> Ids | None:
     return Ids(buffer, column.starts, column.lengths)
 
 
-def read_pair_rows(layout: Layout, numbers: Callable[[Piece], Numbers], report: Report) -> PairRows:
+def read_pair_rows(
+    layout: Layout, numbers: Callable[[Piece], Numbers], options: ReadOptions, report: Report
+) -> PairRows:
     """`numbers` converts a piece's numeric fields, and reports the bad ones."""
 
     def read_piece(split: Splitter) -> tuple[PairRows, int, Report]:
-        faults = Report(report.file)
+        faults = Report(report.file, is_part=True)
         piece = Piece(split(faults), layout, faults)
         labels = {r: Stretches.of(piece.column(r)) for r in _LABELS if r in layout.places}
         documents = piece.column("document").compact()
@@ -161,10 +166,29 @@ def read_pair_rows(layout: Layout, numbers: Callable[[Piece], Numbers], report: 
     # the system afresh for each working array, which adds a quarter to the time.
     np.empty(_REUSED_BYTES, np.uint8)
     whole = _Growing()
-    for rows, line_count, faults in in_threads(read_piece, layout.pieces):
+    for number, (rows, line_count, faults) in enumerate(in_threads(read_piece, layout.pieces), 1):
         report.include(faults, whole.line_count)
+        if len(rows) and not whole.row_count:
+            options.report(report.file, layout.format, **_first_record(rows))
+        # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
+        if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
+            what = "the same few rows are repeated over and over here"
+            line = int(rows.lines[0]) + whole.line_count
+            raise InputError.at(report.file, line or None, what, "list each pair once")
         whole.add(rows, line_count)
     return whole.rows()
+
+
+def _first_record(rows: PairRows) -> dict[str, str]:
+    labels = {role: label.values[0] for role, label in rows.labels.items()}
+    numbers = {role: f"{column[0]:.10g}" for role, column in rows.numbers.items()}
+    return {"topic": labels["topic"], "document": rows.documents.at(0), **numbers, **labels}
+
+
+def _repeat_themselves(rows: PairRows) -> bool:
+    some = np.arange(min(len(rows), _ROWS_COMPARED))
+    columns = [rows.documents[some].tolist(), *(label.at(some) for label in rows.labels.values())]
+    return len(set(zip(*columns, strict=True))) < len(some) // 10
 
 
 class _Growing:
@@ -172,14 +196,14 @@ class _Growing:
 
     def __init__(self) -> None:
         self.line_count = 0
-        self._row_count = 0
+        self.row_count = 0
         self._text = bytearray()
         self._columns: dict[str, tuple[bytearray, np.dtype[Any]]] = {}
         self._labels: dict[str, list[Stretches]] = {}
 
     def add(self, piece: PairRows, line_count: int) -> None:
         for role, (values, rows) in piece.labels.items():
-            self._labels.setdefault(role, []).append(Stretches(values, rows + self._row_count))
+            self._labels.setdefault(role, []).append(Stretches(values, rows + self.row_count))
         columns = {
             "starts": piece.documents.starts + len(self._text),
             "lengths": piece.documents.lengths,
@@ -190,7 +214,7 @@ class _Growing:
         for name, column in columns.items():
             self._columns.setdefault(name, (bytearray(), column.dtype))[0].extend(column.data)
         self._text.extend(piece.documents.buffer[: -len(SLACK)].data)
-        self._row_count += len(piece)
+        self.row_count += len(piece)
         self.line_count += line_count
 
     def rows(self) -> PairRows:

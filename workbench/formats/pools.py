@@ -32,10 +32,13 @@ def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
         header = header or headerless(text.head, ",;", _roles)
         rows = read_rows(text, path, header) if header else _bare_rows(text)
         topic, doc = (header.columns["topic"], header.columns["document"]) if header else (0, 1)
-        pairs = dict.fromkeys(
-            (check_id(row[topic], "topic", path, line), check_id(row[doc], "document", path, line))
-            for line, row in rows
-        )
+        pairs: dict[Pair, None] = {}
+        for line, row in rows:
+            if not pairs:
+                name = header.format if header else "lines of topic and document"
+                options.report(path, name, topic=row[topic], document=row[doc])
+            topic_id = check_id(row[topic], "topic", path, line)
+            pairs[topic_id, check_id(row[doc], "document", path, line)] = None
     if not pairs:
         raise empty_file(path, "pairs")
     return list(pairs)

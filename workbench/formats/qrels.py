@@ -13,14 +13,14 @@ from workbench.formats.grades import read_grades
 from workbench.formats.history import is_history
 from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.pair_files import PairFile
-from workbench.formats.pair_rows import PairRows
+from workbench.formats.pair_rows import PairRows, read_pair_rows
 from workbench.formats.qrels_text import format_qrels
 from workbench.formats.report import Report
 from workbench.formats.times import read_times
-from workbench.rankings import Qrels, repeats
+from workbench.rankings import Qrels
 from workbench.records import Judgment, Scale
 
-__all__ = ["format_qrels", "judgments_in", "read_qrels"]
+__all__ = ["format_qrels", "judgments_in", "read_pairs", "read_qrels"]
 
 
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
@@ -30,20 +30,20 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
         what = "these are a campaign's judgments, with undone grades and second opinions among them"
         remedy = "use its `export qrels`, or import them with `workbench add judgments`"
         raise InputError.at(path, None, what, remedy)
-    pairs = _Pairs(read_grades(file, options, ["assessor", "time"]), file.report)
+    rows = read_grades(file, options, ["assessor", "time"])
+    pairs, strata = _Pairs(rows, file.report), rows.numbers.get("stratum")
+    del rows
     counted = pairs.counted
     if "assessor" in pairs.fields:
         # An assessor who did not judge a pair does not disagree with one who did.
         counted = counted[np.argsort(pairs.grades[counted] < 0, kind="stable")]
-        twice = repeats(pairs.topic_index[counted], pairs.documents[counted])
+        twice, firsts = pairs.documents[counted].repeats(pairs.topic_index[counted])
         remedy = (
             "import it with `workbench add judgments`, which resolves several assessors' grades"
         )
-        pairs.report_conflicts(
-            [(counted[r], counted[first]) for r, first in twice if pairs.grades[counted[r]] >= 0],
-            remedy,
-        )
-        counted = np.delete(counted, [row for row, _ in twice])
+        is_judged = pairs.grades[counted[twice]] >= 0
+        pairs.report_conflicts(counted[twice[is_judged]], counted[firsts[is_judged]], remedy)
+        counted = np.delete(counted, twice)
     file.report.raise_errors()
     keep = np.zeros(len(pairs.grades), np.bool_)
     keep[counted] = True
@@ -52,8 +52,25 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
         offsets=pairs.offsets,
         documents=pairs.documents,
         grades=pairs.grades.astype(np.int64),
+        strata=None if strata is None else np.unique(strata[pairs.order], return_inverse=True)[1],
     )
     return qrels if keep.all() else qrels.where(keep)
+
+
+def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
+    """The pairs of any table, such as users' histories, or of qrels. Their grades mean nothing."""
+    file = PairFile(path, options)
+    layout = None if file.is_json() else file.table_layout(["topic", "document"])
+    if layout is None:
+        rows = read_grades(file, options, [])
+    else:
+        rows = read_pair_rows(layout, lambda _: {}, options, file.report)
+    file.report.raise_errors()
+    topics, offsets, order = rows.by_topic()
+    zeros = np.zeros(len(rows), np.int64)
+    pairs = Qrels(topics=topics, offsets=offsets, documents=rows.documents[order], grades=zeros)
+    twice, _ = pairs.documents.repeats(pairs.topic_index())
+    return pairs.where(~np.isin(np.arange(len(rows)), twice))
 
 
 def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
@@ -61,7 +78,7 @@ def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> l
 
     A negative grade is no judgment. `assessor` is "" where the file names none.
     """
-    graded = read_grades(file, options, ["time", "assessor", "note"])
+    graded = read_grades(file, options, ["time", "assessor", "note"], scale)
     pairs = _Pairs(graded, file.report)
     if scale:
         _check_scale(graded, scale, file.report)
@@ -117,10 +134,11 @@ class _Pairs:
         else:
             self.counted = self._only()
 
-    def report_conflicts(self, twice: list[tuple[int, int]], remedy: str) -> None:
-        if not twice:
-            return
-        rows, others = np.array(sorted(twice, key=lambda pair: self.order[pair[0]])).T
+    def report_conflicts(
+        self, rows: NDArray[np.int64], others: NDArray[np.int64], remedy: str
+    ) -> None:
+        in_order = np.argsort(self.order[rows])
+        rows, others = rows[in_order], others[in_order]
 
         def what(index: int) -> str:
             row, other = rows[index], others[index]
@@ -132,10 +150,10 @@ class _Pairs:
         self._report.errors(self._lines[rows], differ, what, remedy)
 
     def _only(self) -> NDArray[np.int64]:
-        twice = repeats(self.topic_index, self.documents)
+        twice, firsts = self.documents.repeats(self.topic_index)
         remedy = "keep one grade for each pair (grades by subtopic must be merged first)"
-        self.report_conflicts(twice, remedy)
-        return np.delete(np.arange(len(self.grades)), [row for row, _ in twice])
+        self.report_conflicts(twice, firsts, remedy)
+        return np.delete(np.arange(len(self.grades)), twice)
 
     def _latest(self, has_times: bool) -> NDArray[np.int64]:
         """The last by time, and then by place in the file."""
@@ -144,9 +162,10 @@ class _Pairs:
         keys = list(zip(self.topic_index.tolist(), self.documents.tolist(), assessors, strict=True))
         last = {keys[row]: row for row in sorted(range(len(keys)), key=lambda r: times[r] or 0)}
         if has_times:
-            unsure = [(row, last[keys[row]]) for row, time in enumerate(times) if time is None]
+            unsure = np.flatnonzero([time is None for time in times])
+            counting = np.array([last[keys[row]] for row in unsure], np.int64)
             remedy = "write every time as 2024-03-31 14:05, so that the later one can be told"
-            self.report_conflicts(unsure, remedy)
+            self.report_conflicts(unsure, counting, remedy)
         return np.sort(list(last.values()))
 
 

@@ -9,13 +9,19 @@ from numpy.typing import NDArray
 from workbench.errors import InputError, Problem
 
 MOST_OF_A_KIND = 10
+MOST_ERRORS = 10_000
 
 
 class Report:
-    """Problems that share a remedy are of one kind. Line 0 stands for no line."""
+    """Problems that share a remedy are of one kind. Line 0 stands for no line.
 
-    def __init__(self, file: object) -> None:
+    Past `MOST_ERRORS` it raises them, which ends the reading, unless it is on a part of a file.
+    """
+
+    def __init__(self, file: object, is_part: bool = False) -> None:
         self.file = str(file)
+        self._is_part = is_part
+        self._error_count = 0
         self._shown: dict[str, list[Problem]] = {}
         self._counts: Counter[str] = Counter()
 
@@ -61,7 +67,7 @@ class Report:
         return sorted(shown, key=lambda problem: not problem.is_error)
 
     def has_errors(self) -> bool:
-        return any(problems[0].is_error for problems in self._shown.values())
+        return self._error_count > 0
 
     def raise_errors(self) -> None:
         if errors := [problem for problem in self.problems() if problem.is_error]:
@@ -71,3 +77,6 @@ class Report:
         shown = self._shown.setdefault(problems[0].remedy, [])
         shown += problems[: MOST_OF_A_KIND - len(shown)]
         self._counts[problems[0].remedy] += count
+        self._error_count += count * problems[0].is_error
+        if self._error_count > MOST_ERRORS and not self._is_part:
+            self.raise_errors()

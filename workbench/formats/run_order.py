@@ -11,7 +11,7 @@ from workbench.formats.pair_rows import Grouping, PairRows
 from workbench.formats.report import Report
 from workbench.formats.source import stem
 from workbench.formats.threads import in_threads
-from workbench.rankings import Run, batches, has_neighbour, ranking, repeats
+from workbench.rankings import Run, batches, has_neighbour, ranking
 
 # A few stray lines do not make a run of distances a sound one.
 _BACKWARDS_SHARE = 0.9
@@ -25,7 +25,7 @@ class ReadRun(NamedTuple):
 class _Findings(NamedTuple):
     """On one batch of topics. A step goes from a result to the next, where the score falls."""
 
-    repeats: list[tuple[int, int, int]]  # a topic's index, a row, and the row that it repeats
+    repeats: NDArray[np.int64]  # three lists: a topic's index, a row, and the row that it repeats
     steps: int
     agreeing_steps: int
     rows_against_ranks: NDArray[np.int64]
@@ -108,8 +108,8 @@ def _rank_in_place(rows: PairRows, grouping: Grouping) -> list[_Findings]:
         order = grouping.order[span]
         documents, scores = rows.documents[order], rows.numbers["score"][order]
         topic_index = np.repeat(np.arange(topics.start, topics.stop), np.diff(offsets))
-        twice = repeats(topic_index, documents)
-        repeated = [(topic_index[row], order[row], order[first]) for row, first in twice]
+        twice, firsts = documents.repeats(topic_index)
+        repeated = np.array([topic_index[twice], order[twice], order[firsts]])
 
         ranked = ranking(offsets, scores, documents)
         order[:], scores = order[ranked], scores[ranked]
@@ -129,7 +129,8 @@ def _rank_in_place(rows: PairRows, grouping: Grouping) -> list[_Findings]:
 def _report_repeats(
     findings: list[_Findings], rows: PairRows, grouping: Grouping, report: Report
 ) -> None:
-    twice = sorted((each for found in findings for each in found.repeats), key=lambda r: r[1])
+    twice = np.concatenate([found.repeats for found in findings], axis=1).T
+    twice = twice[np.argsort(twice[:, 1])]
 
     def what(index: int) -> str:
         topic, row, first = twice[index]
@@ -137,7 +138,7 @@ def _report_repeats(
         where = f", first on line {earlier}" if earlier else ""
         return f"document {document} is in topic {quoted(grouping.topics[topic])} twice{where}"
 
-    lines = rows.lines[[row for _, row, _ in twice]]
+    lines = rows.lines[twice[:, 1]]
     report.errors(lines, np.ones(len(twice), np.bool_), what, "list each document once in a topic")
 
 

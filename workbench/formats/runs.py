@@ -17,7 +17,7 @@ from workbench.formats.pair_rows import Layout, Numbers, PairRows, Piece, read_p
 from workbench.formats.report import Report
 from workbench.formats.run_order import ReadRun, are_ranks, rank_rows, third_field_role
 from workbench.formats.table import ITERATIONS
-from workbench.rankings import Run
+from workbench.rankings import Run, has_neighbour
 from workbench.wording import counted
 
 _THIRD = "rank or score"
@@ -39,9 +39,9 @@ _RUNS = Kind(
     optional=["run"],
     number="score",
     lines={
-        3: ["topic", "document", _THIRD],
-        4: ["topic", "document", "rank", "score"],
-        6: ["topic", "Q0", "document", "rank", "score", "tag"],
+        3: ("MS MARCO's three fields", ["topic", "document", _THIRD]),
+        4: ("ColBERT's four fields", ["topic", "document", "rank", "score"]),
+        6: ("a TREC run", ["topic", "Q0", "document", "rank", "score", "tag"]),
     },
     fits=_fits,
     resembles=lambda fields: len(fields) == 6,
@@ -74,11 +74,13 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     layout = file.layout(_RUNS)
     if layout is None:
         raise _not_a_run(file)
-    rows = read_pair_rows(layout, partial(_numbers, options), file.report)
+    rows = read_pair_rows(layout, partial(_numbers, options), options, file.report)
     if not len(rows):
         return []
     if "tag" in rows.labels:
         return [(_only_tag(rows, options, file.report), rows)]
+    if layout.header and "run" not in rows.labels and "run" not in options.columns:
+        _check_one_run(rows, layout.header.ignored(), file.report)
     if _THIRD in rows.numbers:
         third = rows.numbers.pop(_THIRD)
         rows.numbers[third_field_role(rows, third, options, file.report)] = third
@@ -113,6 +115,28 @@ def _by_run(rows: PairRows, report: Report) -> Tagged:
             for line in own.lines:
                 report.error(line, what, "name the run in each row, in plain text")
     return sorted(tagged, key=lambda each: each[1].lines[0])
+
+
+def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
+    """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
+    if not ignored or "rank" not in rows.numbers:
+        return
+    _, offsets, order = rows.by_topic()
+    ranks, same_topic = rows.numbers["rank"], has_neighbour(offsets)
+    if (np.diff(ranks[order])[same_topic] > 0).all() or ranks.min() == ranks.max() != 1:
+        return
+    topic_index = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    order = order[np.lexsort((ranks[order], topic_index))]
+    again = same_topic & (np.diff(ranks[order]) == 0)
+    if "score" in rows.numbers:
+        again &= np.diff(rows.numbers["score"][order]) != 0
+    if again.any():
+        names = " or ".join(map(quoted, ignored[:8]))
+        what = f"the ranks start again within a topic, so {names} may tell runs or topics apart"
+        remedy = (
+            "say which with --column run=NAME or topic=NAME, or give --column run= if none does"
+        )
+        report.error(rows.lines[order[1:][again]].min(), what, remedy)
 
 
 def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:

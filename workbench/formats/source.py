@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,9 +22,8 @@ from workbench.formats.options import DEFAULTS, ReadOptions
 MB = 1 << 20
 MAX_LINE = 16 * MB  # also of one record that spans lines
 MAX_JSON_DEPTH = 100
-MAX_WHOLE_FILE = 2048 * MB  # decompressed, for a file that is read all at once
-MAX_EXPANSION = 500  # decompressed size over compressed size...
-FREE_EXPANSION = 256 * MB  # ...once past this
+MAX_EXPANSION = 100  # decompressed size over compressed size...
+FREE_EXPANSION = 4 * MB  # ...once past this
 MAX_UPLOAD = 1024 * MB
 
 STDIN = Path("-")
@@ -31,19 +31,17 @@ Progress = Callable[[float], None]
 
 _LITTER = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx|icon\r", re.I)
 _SUFFIXES = re.compile(
-    r"(?<=.)(\.(txt|tsv|csv|tab|jsonl?|ndjson|xml|sgml|html?|md|trec|run|res|qrels?))*"
+    r"(?<=.)(\.(txt|tsv|csv|tab|jsonl?|ndjson|xml|sgml|html?|md|trec|run|res|qrels?|xlsx|parquet))*"
     r"(\.(gz|bz2|xz))?$",
     re.I,
 )
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ\0"}
 _NOT_TEXT = {
-    rb"PK\x03\x04": ("a zip archive or a workbook (xlsx, ods)", "unpack it, or save it as CSV"),
-    rb"\xd0\xcf\x11\xe0": ("an Excel or Word file", "save it as CSV or plain text"),
+    rb"\xd0\xcf\x11\xe0": ("an old Excel or Word file", "save it as xlsx, CSV or plain text"),
     rb"%PDF-": ("a PDF", "give its text as a plain file"),
-    rb"PAR1\x15": ("a Parquet file", "export it as CSV or JSON Lines"),
     rb"SQLite format 3\0": ("a database", "export its table as CSV"),
     rb"(?s).{257}ustar(\0|  \0)": ("a tar archive", "unpack it and give the folder"),
-    rb"\x28\xb5\x2f\xfd|\x1f\x9d|\x1f\x8b|7z\xbc\xaf": (
+    rb"\x28\xb5\x2f\xfd|\x1f\x9d|\x1f\x8b|7z\xbc\xaf|PK\x03\x04|PAR1\x15": (
         "compressed twice, or not with gzip, bzip2 or xz",
         "decompress it first",
     ),
@@ -95,7 +93,7 @@ def check_id(text: str, kind: str, path: object, line: int | None) -> str:
 
 def read_bytes(path: str | Path, options: ReadOptions = DEFAULTS) -> bytes:
     """The whole file, decompressed, as valid UTF-8 with no byte-order mark."""
-    return b"".join(_pieces(_blocks(Path(path), options, most=MAX_WHOLE_FILE), path))
+    return b"".join(read_pieces(path, options))
 
 
 def read_pieces(
@@ -173,18 +171,17 @@ def _whole_lines(blocks: Iterable[bytes], path: object) -> Iterator[bytes]:
 
 
 def _blocks(
-    path: Path,
-    options: ReadOptions,
-    size: int = MB,
-    most: int | None = None,
-    progress: Progress | None = None,
+    path: Path, options: ReadOptions, size: int = MB, progress: Progress | None = None
 ) -> Generator[bytes, None, None]:
     """Valid UTF-8, cut between characters."""
     with _file_errors(path), ExitStack() as stack:
         file = _Counted(sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb")))
         file_size = path.stat().st_size if progress and path != STDIN else 0
+        if file.start.startswith((b"PK\x03\x04", b"PAR1\x15")):
+            yield from _converted(file, path, size)
+            return
         lines_end_in_cr = None
-        for block in _as_utf8(_decompressed(file, path, size, most), path, options.encoding):
+        for block in _as_utf8(_decompressed(file, path, size), path, options.encoding):
             if lines_end_in_cr is None and (ending := _LINE_END.search(block, 0, MB)):
                 lines_end_in_cr = not ending[0].endswith(b"\n")
             if progress and file_size:
@@ -207,7 +204,35 @@ class _Counted:
         return data
 
 
-def _decompressed(file: _Counted, path: Path, size: int, most: int | None) -> Iterator[bytes]:
+def _converted(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
+    from workbench.formats.workbooks import parquet_lines, workbook_lines
+
+    whole = io.BytesIO(b"".join(iter(partial(file.read, MB), b"")))
+    check_size = partial(_check_expansion, path, file.count)
+    convert = workbook_lines if file.start.startswith(b"PK") else parquet_lines
+    block, total = bytearray(), 0
+    try:
+        for line in convert(whole, path, check_size):
+            block += line.encode(errors="replace")
+            if len(block) >= size:
+                check_size(total := total + len(block))
+                yield bytes(block)
+                block.clear()
+    except InputError:
+        raise
+    except Exception as error:  # the libraries have no one type of error for a damaged file
+        raise InputError.at(path, None, "the file is damaged", "save or export it again") from error
+    if block:
+        yield bytes(block)
+
+
+def _check_expansion(path: Path, compressed: int, expanded: int) -> None:
+    if expanded > max(FREE_EXPANSION, MAX_EXPANSION * compressed):
+        what = f"it expands past the limit of {MAX_EXPANSION} times its compressed size"
+        raise InputError.at(path, None, what, "if that is right, give it as uncompressed text")
+
+
+def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
     stream: Any = file
     damage: tuple[type[Exception], ...] = ()
     for name, magic in _COMPRESSIONS.items():
@@ -221,13 +246,7 @@ def _decompressed(file: _Counted, path: Path, size: int, most: int | None) -> It
             for magic, (kind, remedy) in _NOT_TEXT.items() if not total else ():
                 if re.match(magic, block):
                     raise InputError.at(path, None, f"this is {kind}", remedy)
-            total += len(block)
-            if total > max(FREE_EXPANSION, MAX_EXPANSION * file.count):
-                what = f"it expands past the limit of {MAX_EXPANSION} times its compressed size"
-                raise InputError.at(path, None, what, "if that is right, decompress it first")
-            if most and total > most:
-                what = f"it holds more than the limit of {most // MB} MB"
-                raise InputError.at(path, None, what, "split it")
+            _check_expansion(path, file.count, total := total + len(block))
             yield block
     except damage:
         what = "the compressed file is cut short or damaged"

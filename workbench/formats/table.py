@@ -10,16 +10,15 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
-from pathlib import Path
-from typing import NamedTuple
 
-from workbench.errors import InputError, Problem
-from workbench.formats.columns import ROLES, Roles, candidates, plain
+from workbench.errors import InputError
+from workbench.formats.columns import ROLES, Roles, listed, match_columns
 from workbench.formats.delimited import split_rows
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import Text, empty_file, open_text
+from workbench.formats.report import Report
+from workbench.formats.source import Text, empty_file
 from workbench.tables import unguard_formula
 from workbench.wording import counted
 
@@ -27,7 +26,6 @@ Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
 
 ITERATIONS = ("0", "Q0")  # what the second field of TREC's runs and qrels usually holds
-MAX_PROBLEMS = 20
 _SEPARATORS = "\t,;| "
 _HEAD_LINES = 30
 _HEAD_SIZE = 1 << 16
@@ -45,6 +43,16 @@ class Header:
     names: list[str]
     columns: dict[str, int]  # from each role found to its position
     decimal_comma: bool = False  # whether the table shows that 1,234 is not a thousand and more
+    assessors: Sequence[int] = ()  # the columns of grades, where each assessor has one
+
+    @property
+    def format(self) -> str:
+        return "a table" if self.line else "a table with no header"
+
+    def ignored(self) -> list[str]:
+        return [
+            name for at, name in enumerate(self.names) if name and at not in self.columns.values()
+        ]
 
     def number(self, cell: str) -> float:
         """The value of a cell, with a decimal point or comma. NaN stands for what is no number."""
@@ -59,11 +67,6 @@ class Header:
             return math.nan
 
 
-class Preview(NamedTuple):
-    header: Header
-    rows: list[list[str]]
-
-
 def find_header(
     head: str,
     path: object,
@@ -74,17 +77,37 @@ def find_header(
 ) -> Header | None:
     """The header with the `required` roles, if `head`, the start of a file, holds one."""
     for line, separator, cells in _possible_headers(head):
-        if columns := _columns(cells, path, line, required, optional, options, roles):
-            return _header(head, line, separator, cells, columns)
+        if header := named_header(cells, path, required, optional, options, roles, line):
+            return _completed(header, head, separator)
     return None
 
 
 def named_header(
-    keys: list[str], path: object, required: Required, optional: Sequence[str], options: ReadOptions
+    names: list[str],
+    path: object,
+    required: Required,
+    optional: Sequence[str] = (),
+    options: ReadOptions = DEFAULTS,
+    roles: Roles = ROLES,
+    line: int = 1,
 ) -> Header | None:
-    """The keys of a JSON object as a header, if they have the `required` roles."""
-    columns = _columns(keys, path, 1, required, optional, options, ROLES)
-    return Header(1, ",", keys, columns) if columns else None
+    """Cells, or the keys of a JSON object, as a header if they have the `required` roles."""
+    claims = match_columns(names, [*_all_roles(required), *optional], options.columns, roles)
+    if _missing(required, claims):
+        return None
+    for role, found in claims.items():
+        chosen = listed(options.columns.get(role, ""))
+        if len(found) < len(chosen):
+            what = f"there is no column {' or no '.join(map(repr, chosen))}"
+            raise InputError.at(path, line, what, f"give --column one of {', '.join(names)}")
+        if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
+            rivals = [names[at].strip() for at in found]
+            what = f"the columns {' and '.join(map(repr, rivals))} could each be the {role}"
+            remedy = f"choose with --column ROLE=NAME, such as --column {role}={rivals[0]}"
+            raise InputError.at(path, line, what, remedy if len(set(rivals)) > 1 else "rename one")
+    columns = {role: found[0] for role, found in claims.items() if found}
+    grades = claims.get("grade", [])
+    return Header(line, ",", names, columns, assessors=grades if len(grades) > 1 else ())
 
 
 def headerless(
@@ -98,7 +121,7 @@ def headerless(
         rows = [cells or [] for _, cells in islice(split_rows(lines, separator), 2)]
         if rows and (names := roles(rows[0])) and roles(rows[-1]) == names:
             columns = {role: at for at, role in enumerate(names)}
-            return _header(head, 0, separator, list(names), columns)
+            return _completed(Header(0, separator, list(names), columns), head, separator)
     return None
 
 
@@ -112,42 +135,63 @@ def require_header(
 ) -> Header:
     header = find_header(head, path, required, optional, options, roles)
     if header is None:
-        raise no_header(head, path, required)
+        raise no_header(head, path, required, options, roles)
     return header
 
 
-def no_header(head: str, path: object, required: Required) -> InputError:
-    """The error for a file in which `find_header` found nothing."""
-    likeliest = _likeliest_header(head)
-    if likeliest is None:
+def likeliest_header(
+    head: str, wanted: Sequence[str], options: ReadOptions = DEFAULTS, roles: Roles = ROLES
+) -> Header | None:
+    """The early line that names most of the `wanted` roles. Ambiguous ones are left out."""
+    lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
+    headers = []
+    for line, separator, cells in _possible_headers(head) + lone_cell:
+        claims = match_columns(cells, wanted, options.columns, roles)
+        columns = {role: found[0] for role, found in claims.items() if len(found) == 1}
+        headers.append((sum(map(bool, claims.values())), Header(line, separator, cells, columns)))
+    if not headers:
+        return None
+    best = max(headers, key=lambda each: each[0])[1]
+    return _completed(best, head, best.separator)
+
+
+def no_header(
+    head: str | list[str],
+    path: object,
+    required: Required,
+    options: ReadOptions = DEFAULTS,
+    roles: Roles = ROLES,
+) -> InputError:
+    """The error for a file's start, or for JSON keys, in which no header was found."""
+    wanted = _all_roles(required)
+    if isinstance(head, list):
+        line, names = 1, head
+    elif header := likeliest_header(head, wanted, options, roles):
+        line, names = header.line, header.names
+    else:
         return empty_file(path, "table")
-    line, _, cells = likeliest
-    needs = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
-    shown = ", ".join(repr(cell.strip()[:30]) for cell in cells[:12])
-    what = f"found no header with columns for {needs}, only {shown}"
-    return InputError.at(path, line, what, "add one, or name columns with --column ROLE=NAME")
+    missing = _missing(required, match_columns(names, wanted, options.columns, roles))
+    shown = ", ".join(repr(name[:30]) for name in names[:12])
+    if not missing:
+        return InputError.at(path, line, f"{shown} is no header of a table", "check the line")
+    what = f"found no column for the {' or for the '.join(missing)} among {shown}"
+    return InputError.at(path, line, what, "add a header, or name columns with --column ROLE=NAME")
 
 
-def read_rows(
-    lines: Iterable[str], path: object, header: Header, problems: list[Problem] | None = None
-) -> Iterator[Row]:
-    """The rows under `header`, given all the file's lines with their endings.
-
-    Faulty rows are added to `problems`, or else raised together at the end.
-    """
-    return rows_below(islice(lines, header.line, None), path, header, problems)
+def read_rows(lines: Iterable[str], path: object, header: Header) -> Iterator[Row]:
+    """The rows under `header`, given all the file's lines. Faults are raised at the end."""
+    report = Report(path)
+    yield from rows_below(islice(lines, header.line, None), header, report)
+    report.raise_errors()
 
 
-def rows_below(
-    lines: Iterable[str], path: object, header: Header, problems: list[Problem] | None
-) -> Iterator[Row]:
-    """As `read_rows`, given just the lines below the header."""
-    faults = [] if problems is None else problems
+def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator[Row]:
+    """The sound rows, given just the lines below the header with their endings."""
     width, separator = len(header.names), header.separator
     for line, cells in split_rows(lines, separator, header.line + 1):
         if cells is None:
             remedy = "close it, and double any quote inside a cell"
-            faults.append(Problem(str(path), line, "a quoted cell is not closed rightly", remedy))
+            report.error(line, "a quoted cell is not closed rightly", remedy)
         elif not "".join(cells).strip() or cells == header.names:
             continue
         elif len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
@@ -158,11 +202,7 @@ def rows_below(
         else:
             what = f"the row has {counted(len(cells), 'cell')}, not {width}"
             remedy = f"give it one for each column, and quote any that holds {separator!r}"
-            faults.append(Problem(str(path), line, what, remedy))
-        if problems is None and len(faults) >= MAX_PROBLEMS:
-            break
-    if problems is None and faults:
-        raise InputError(faults)
+            report.error(line, what, remedy)
 
 
 def is_all_quoted(head: str) -> bool:
@@ -176,27 +216,6 @@ def bare_lines(text: Text) -> Iterator[tuple[int, str]]:
     if is_all_quoted(text.head):
         return ((line, "\t".join(cells or ())) for line, cells in split_rows(text, "\t"))
     return enumerate(text, 1)
-
-
-def preview(
-    path: str | Path, wanted: Sequence[str], options: ReadOptions = DEFAULTS, rows: int = 5
-) -> Preview:
-    """A table's header and first rows. Roles that are missing or ambiguous are left out."""
-    with open_text(path, options) as text:
-        best = max(
-            _possible_headers(text.head),
-            key=lambda row: sum(map(bool, _claims(row[2], wanted, options, ROLES).values())),
-            default=None,
-        )
-        if best is None or not any(_claims(best[2], wanted, options, ROLES).values()):
-            best = _likeliest_header(text.head)
-        if best is None:
-            raise no_header(text.head, path, wanted)
-        claims = _claims(best[2], wanted, options, ROLES)
-        columns = {role: found[0] for role, found in claims.items() if len(found) == 1}
-        header = _header(text.head, *best, columns)
-        first = islice(read_rows(text, path, header, problems=[]), rows)
-        return Preview(header, [cells for _, cells in first])
 
 
 def _head_lines(head: str) -> list[str]:
@@ -228,70 +247,22 @@ def _possible_headers(head: str) -> list[tuple[int, str, list[str]]]:
     return sorted(found, key=lambda row: (row[1] == " ", row[0], -len(row[2])))
 
 
-def _likeliest_header(head: str) -> tuple[int, str, list[str]] | None:
-    lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
-    return next(iter(_possible_headers(head) + lone_cell), None)
+def _all_roles(required: Required) -> list[str]:
+    return list(chain.from_iterable(map(listed, required)))
 
 
-def _columns(
-    cells: list[str],
-    path: object,
-    line: int,
-    required: Required,
-    optional: Sequence[str],
-    options: ReadOptions,
-    roles: Roles,
-) -> dict[str, int]:
-    """From each role to its column. It is empty unless `cells` name all the `required` roles."""
-    choices = [(need,) if isinstance(need, str) else need for need in required]
-    claims = _claims(cells, [*chain(*choices), *optional], options, roles)
-    if not all(any(claims[role] for role in choice) for choice in choices):
-        return {}
-    _check_claims(claims, cells, path, line, options)
-    return {role: found[0] for role, found in claims.items() if found}
+def _missing(required: Required, claims: dict[str, list[int]]) -> list[str]:
+    return [" or ".join(need) for need in map(listed, required) if not any(map(claims.get, need))]
 
 
-def _claims(
-    cells: Sequence[str], wanted: Sequence[str], options: ReadOptions, roles: Roles
-) -> dict[str, list[int]]:
-    """For each role, the columns that could hold it. A column serves one role only."""
-    names = [plain(cell) for cell in cells]
-    claims = {}
-    for role in sorted(wanted, key=lambda role: role not in options.columns):
-        if name := options.columns.get(role):
-            exact = [at for at, cell in enumerate(cells) if cell.strip() == name]
-            claims[role] = exact or [at for at, own in enumerate(names) if own == plain(name) != ""]
-        else:
-            claims[role] = candidates(names, roles.get(role, [plain(role)]))
-        if len(claims[role]) == 1:
-            names[claims[role][0]] = ""
-    return claims
-
-
-def _check_claims(
-    claims: dict[str, list[int]], cells: list[str], path: object, line: int, options: ReadOptions
-) -> None:
-    for role, found in claims.items():
-        if len(found) > 1:
-            names = [cells[at].strip() for at in found]
-            what = f"the columns {' and '.join(map(repr, names))} could each be the {role}"
-            remedy = f"choose with --column ROLE=NAME, such as --column {role}={names[0]}"
-            raise InputError.at(path, line, what, remedy if len(set(names)) > 1 else "rename one")
-        if not found and role in options.columns:
-            what = f"there is no column {options.columns[role]!r}"
-            raise InputError.at(path, line, what, f"give --column one of {', '.join(cells)}")
-
-
-def _header(
-    head: str, line: int, separator: str, cells: list[str], columns: dict[str, int]
-) -> Header:
-    names = [cell.strip() for cell in cells]
+def _completed(header: Header, head: str, separator: str) -> Header:
+    names = [cell.strip() for cell in header.names]
     while not names[-1]:
         names.pop()
     below = io.StringIO(head[:_HEAD_SIZE], newline="\n")
     decimal_comma = separator == ";" or any(
         _DECIMAL_COMMA.fullmatch(cell) and not _GROUPED.fullmatch(cell)
-        for _, row in split_rows(islice(below, line, None), separator)
+        for _, row in split_rows(islice(below, header.line, None), separator)
         for cell in row or ()
     )
-    return Header(line, separator, names, columns, decimal_comma)
+    return replace(header, separator=separator, names=names, decimal_comma=decimal_comma)

@@ -42,6 +42,8 @@ def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
                 check_id(cells[header.columns[role]].strip(), role, path, line)
                 for role in ("run", "team")
             )
+            if not by_run:
+                options.report(path, header.format, run=run, team=team)
             if by_run.setdefault(run, team) != team:
                 what = f"the run {run!r} is under both {by_run[run]!r} and {team!r}"
                 raise InputError.at(path, line, what, "keep one")

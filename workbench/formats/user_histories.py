@@ -17,13 +17,15 @@ class Choice(NamedTuple):
 
 
 def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Choice]:
-    choices = []
+    choices: list[Choice] = []
     with open_text(path, options) as text:
         header = require_header(text.head, path, _ROLES, options=options)
         for line, cells in read_rows(text, path, header):
             user, item = (
                 check_id(cells[header.columns[role]], role, path, line) for role in _ROLES
             )
+            if not choices:
+                options.report(path, header.format, user=user, item=item)
             rest = (cell for at, cell in enumerate(cells) if at not in header.columns.values())
             choices.append(Choice(user, item, list(filter(None, rest))))
     if not choices:

@@ -1,20 +1,23 @@
 """Uploading files: send them, see how they will be read, then import them in the background."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
-from workbench.campaign import jobs, previews, staging, uploads
+from workbench.campaign import import_history, jobs, previews, staging, uploads
 from workbench.campaign.documents import Only
 from workbench.campaign.reports import OnProgress
 from workbench.campaign.staging import Upload
 from workbench.campaign.store import Store
-from workbench.campaign.uploads import KINDS, Choices, Kind
-from workbench.errors import NotFoundError, StorageError, WorkbenchError
-from workbench.formats.options import DEFAULTS
+from workbench.campaign.uploads import KINDS, TEAM_ROLES, Choices, Kind
+from workbench.errors import NotFoundError, StorageError, WorkbenchError, quoted
+from workbench.formats.options import DEFAULTS, ReadOptions
 from workbench.formats.source import MAX_UPLOAD
 from workbench.web import forms
 from workbench.web.access import for_coordinators
@@ -25,6 +28,11 @@ from workbench.web.sent_files import MOST_FILES, TOO_MUCH, allow_upload, read_op
 
 blueprint = Blueprint("uploads", __name__)
 
+Given = MultiDict[str, str]
+
+_NO_COLUMN = " "  # the choice that no column holds a role; a header's names are trimmed
+_CONVERSION = re.compile(r"\s*([^=]+?)\s*=\s*(-?\d{1,9})(?:[\s,;]+|$)")
+_MOST_PROBLEMS = 3
 _OWN_ENCODING = "encoding_of_"  # and a file's name
 _ONLY: dict[str, Only] = {"pooled": "pooled", "retrieved": "retrieved"}
 
@@ -63,6 +71,9 @@ def review() -> ResponseReturnValue:
     try:
         return _render_review(request.args)
     except NotFoundError:
+        flash(
+            "Those files are no longer on the server. Upload any that were not imported.", "problem"
+        )
         return redirect(url_for("uploads.page"), 303)
 
 
@@ -86,8 +97,8 @@ def start_import() -> ResponseReturnValue:
 
     first, *others = upload.files
     name = f"{kind.label} from {first.name}" + f" and {len(others):,} more" * bool(others)
-    chosen: dict[str, Any] = {field: value for field, value in given.items() if value}
-    return start_job(name, work, url_for("uploads.review", **chosen))
+    chosen = [(field, value) for field, value in given.items(multi=True) if value]
+    return start_job(name, work, f"{url_for('uploads.review')}?{urlencode(chosen)}")
 
 
 @blueprint.post("/upload/discard")
@@ -97,27 +108,47 @@ def discard() -> ResponseReturnValue:
         return forms.done("The files were discarded.", url_for("uploads.page"))
 
 
+@blueprint.post("/upload/take-back")
+@for_coordinators
+def take_back() -> ResponseReturnValue:
+    try:
+        import_id = forms.whole_number(request.form["import"], "the import", 1, 10**9)
+        report = import_history.take_back(current_store(), import_id)
+    except WorkbenchError as error:
+        return forms.refused(error, lambda problem: _render_page("", problem))
+    return forms.done(" ".join(report), url_for("uploads.page"))
+
+
 def _render_page(kind: str, problem: str = "") -> str:
     return render_template(
         "uploads/page.html",
         kinds=KINDS,
         chosen=kind if kind in KINDS else "runs",
         jobs=jobs.recent(current_store()),
+        imports=import_history.listing(current_store()),
         limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
         problem=problem,
     )
 
 
-def _render_review(given: Mapping[str, str], problem: str = "") -> str:
+def _render_review(given: Given, problem: str = "") -> str:
     upload, kind = _upload(given), _kind(given["kind"])
-    files = upload.files
+    files, encodings = upload.files, _encodings(given)
     shown = next((file for file in files if file.name == given.get("file")), files[0])
-    preview, encodings = None, _encodings(given)
+    seen: dict[str, Any] = {"preview": None, "reading": None, "problems": [], "teams": None}
     try:
         with upload.own_names():
-            options = read_options({**given, "map": ""})
+            options = _options(given)
             options = replace(options, encoding=encodings.get(shown.name, options.encoding))
-            preview = previews.preview(shown, kind.roles, options)
+            seen["preview"] = previews.preview(shown, kind.roles, options)
+            in_turn = [shown, *(file for file in files if file != shown)]
+            scale = current_store().settings.scale
+            seen["reading"], problems = previews.trial_reading(
+                shown, lambda trial: kind.read(in_turn, trial, scale), options
+            )
+            seen["problems"] = upload.as_sent(problems[:_MOST_PROBLEMS])
+            if upload.teams_table and (teams_options := _teams_options(given)):
+                seen["teams"] = previews.preview(upload.teams_table, TEAM_ROLES, teams_options)
     except WorkbenchError as error:
         problem = problem or str(error)
     return render_template(
@@ -130,8 +161,10 @@ def _render_review(given: Mapping[str, str], problem: str = "") -> str:
         shown=shown,
         encodings=encodings,
         own_encoding=_OWN_ENCODING,
-        preview=preview,
+        no_column=_NO_COLUMN,
+        team_roles=TEAM_ROLES,
         problem=problem,
+        **seen,
     )
 
 
@@ -151,11 +184,37 @@ def _encodings(given: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _choices(given: Mapping[str, str]) -> Choices:
+def _columns(given: Given, prefix: str) -> dict[str, list[str]]:
+    return {
+        field.removeprefix(prefix): list(filter(str.strip, dict.fromkeys(names)))
+        for field, names in given.lists()
+        if field.startswith(prefix) and any(names)
+    }
+
+
+def _options(given: Given) -> ReadOptions:
+    typed = given.get("map", "")
+    if rest := _CONVERSION.sub("", typed).strip():
+        raise WorkbenchError(f"{quoted(rest)} converts no grade; write each like 5=3 or Exact=2")
+    return replace(
+        read_options({field: given.get(field, "") for field in ("encoding", "order")}),
+        columns=_columns(given, "column_"),
+        grade_map={written: int(meant) for written, meant in _CONVERSION.findall(typed)},
+    )
+
+
+def _teams_options(given: Given) -> ReadOptions | None:
+    if "without_teams" in given:
+        return None
+    encoding = given.get("teams_encoding") or DEFAULTS.encoding
+    return ReadOptions(encoding, _columns(given, "teams_column_"))
+
+
+def _choices(given: Given) -> Choices:
     return Choices(
-        options=read_options(given),
+        options=_options(given),
         encodings=_encodings(given),
-        teams_encoding=given.get("teams_encoding") or DEFAULTS.encoding,
+        teams_options=_teams_options(given),
         replace="replace" in given,
         only=_ONLY.get(given.get("only", "")),
         assessor=given.get("assessor", "").strip() or None,

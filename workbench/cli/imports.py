@@ -1,0 +1,27 @@
+"""`workbench imports`"""
+
+import click
+
+from workbench.campaign import import_history
+from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
+from workbench.cli.output import print_table, progress, remark
+
+
+@click.command()
+@click.option(
+    "--take-back",
+    type=POSITIVE,
+    metavar="N",
+    help="Undo this import, as long as no judgment depends on it.",
+)
+@format_option
+@db_option
+def imports(take_back: int | None, output_format: str) -> None:
+    """List what each import added, the latest first, or take one back."""
+    store = open_campaign()
+    if take_back is None:
+        print_table(import_history.as_table(store), output_format)
+        return
+    with progress("Taking the import back"):
+        report = import_history.take_back(store, take_back)
+    remark(*report)

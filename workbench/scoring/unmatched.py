@@ -1,0 +1,55 @@
+"""Runs that have no document in common with the qrels, which often means that ids differ."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.errors import WorkbenchError, quoted, unmatched_ids
+from workbench.rankings import ByTopic, Run
+from workbench.scoring.join import Join
+
+_MOST_NOTES = 3
+
+
+class Unmatched(NamedTuple):
+    what: str
+    is_misspelt: bool  # the ids are plainly the same ones, written in another way
+
+
+def unmatched_documents(run: Run, qrels: ByTopic) -> Unmatched | None:
+    """It compares all ids as text, so ask only about a run that has no pair of the qrels."""
+    ours, theirs = set(run.documents.tolist()), set(qrels.documents.tolist())
+    if not ours or not theirs or not ours.isdisjoint(theirs):
+        return None
+    by_spelling = {_respelt(id): id for id in sorted(theirs)}
+    if alike := min((id for id in ours if _respelt(id) in by_spelling), default=None):
+        other = by_spelling[_respelt(alike)]
+        what = f"no document id is in both: the run has {quoted(alike)} where the qrels have"
+        return Unmatched(f"{what} {quoted(other)}", is_misspelt=True)
+    return Unmatched(unmatched_ids("document", "the run", ours, "the qrels", theirs), False)
+
+
+def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True) -> tuple[str, ...]:
+    """What to tell a reader. With `refuse`, ids that differ only in spelling are an error."""
+    found = [(name, one) for name, one in by_run if one]
+    for name, one in found:
+        if refuse and one.is_misspelt:
+            raise WorkbenchError(f"{name}: {one.what}; write document ids alike in both")
+    notes = [f"{name} found nothing, since {one.what}." for name, one in found[:_MOST_NOTES]]
+    more = len(found) - len(notes)
+    return (*notes, f"So it is with {more:,} more of the runs.") if more else tuple(notes)
+
+
+def remarks_on(join: Join, runs: Sequence[Run], qrels: ByTopic) -> tuple[str, ...]:
+    """For a campaign, where one team's spelling must not keep the others from their scores."""
+    empty = [run for run, hits in zip(runs, join.hits.count, strict=True) if not hits.any()]
+    found = [(run.name, unmatched_documents(run, qrels)) for run in empty]
+    return remarks(found, refuse=len(empty) == len(runs))
+
+
+def _respelt(id: str) -> str:
+    """Less what spreadsheets and data frames change: case, quotes, padding and `.0`."""
+    text = unicodedata.normalize("NFKC", id).strip().strip("\"'").casefold()
+    number = re.fullmatch(r"0*(\d+?)(?:[.,]0+)?", text)
+    return number[1] if number else text

@@ -13,7 +13,7 @@ _ON_A_PAGE = {
     r"(?<=is better) or --order rank": ", or by rank",
     r"(?<=distances are), or --order score": ", or else by score",
     r"(pass )?--order (rank|score)": r"order the results by \2",
-    r"say which with --column run=.*": "choose the run's or the topic's column, or None for the run",
+    r"say which with --column run=.*": "choose its column, or None for the run's",
     r"say whose it is with --assessor NAME": "name its assessor",
     r"--map ([^\s=]+=\d+)": r"\1",
     r"--map GRADE=GRADE": "convert the grades",

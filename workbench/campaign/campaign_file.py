@@ -123,10 +123,17 @@ def count_commit(connection: sqlite3.Connection, log_salt: bytes) -> None:
 
 
 def require_own_log(path: Path) -> None:
+    if not log_fits(path):
+        raise StorageError(
+            f"{log_of(path.resolve())}: this log does not fit {path}, as when a backup is copied "
+            "over a campaign that was not closed; to use the file as it is, move the log away"
+        )
+
+
+def log_fits(path: Path) -> bool:
     """Looks through a read-only connection, as any other would write the log into the file."""
-    log = log_of(path.resolve())
-    if not _size(log):
-        return
+    if not _size(log_of(path.resolve())):
+        return True
     try:
         with closing(connect(path, "mode=ro")) as reader:
             reader.execute("BEGIN")
@@ -134,18 +141,13 @@ def require_own_log(path: Path) -> None:
                 "SELECT lineage, count, log_base FROM commits"
             ).fetchone()
             held = _commits_in_file(path)
-        fits = not base or (held and held.lineage == lineage and base <= held.number <= count)
     except sqlite3.DatabaseError as error:
         # Any other fault is not the log's, and opening the file will report it.
-        fits = result_code(error) != sqlite3.SQLITE_CORRUPT
-    if not fits:
-        raise StorageError(
-            f"{log.name}: this log does not fit {path}, as when a backup is copied over a campaign "
-            "that was not closed; to use the file as it is, move the log to another folder"
-        )
+        return result_code(error) != sqlite3.SQLITE_CORRUPT
+    return not base or bool(held and held.lineage == lineage and base <= held.number <= count)
 
 
-def result_code(error: sqlite3.Error) -> int:
+def result_code(error: BaseException) -> int:
     """SQLite's primary result code, which is the low byte of the extended one."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 

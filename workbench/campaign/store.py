@@ -93,14 +93,8 @@ class Store:
         return store
 
     def _prepare(self) -> None:
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise WorkbenchError(f"{self.path}: {_NOT_A_CAMPAIGN}")
         version = self.value("PRAGMA user_version")
-        if version > FORMAT_VERSION:
-            raise WorkbenchError(
-                f"{self.path}: a newer workbench wrote this file (format {version}, and this one "
-                f"reads up to {FORMAT_VERSION}); upgrade trec-workbench"
-            )
+        require_campaign(self.path, self.value("PRAGMA application_id"), version)
         # fullfsync is what makes a commit reach the disk on macOS.
         for pragma in ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON"):
             self.execute(f"PRAGMA {pragma}")
@@ -281,6 +275,16 @@ class Store:
             if fault := _STORAGE_FAULTS.get(result_code(error)):
                 raise StorageError(f"{self.path}: {fault}") from error
             raise
+
+
+def require_campaign(path: Path, application_id: int, version: int) -> None:
+    if application_id != APPLICATION_ID:
+        raise WorkbenchError(f"{path}: {_NOT_A_CAMPAIGN}")
+    if version > FORMAT_VERSION:
+        raise WorkbenchError(
+            f"{path}: a newer workbench wrote this file (format {version}, and this one "
+            f"reads up to {FORMAT_VERSION}); upgrade trec-workbench"
+        )
 
 
 def require_usable_place(path: Path) -> None:

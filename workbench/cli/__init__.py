@@ -38,6 +38,7 @@ COMMANDS = {
     "replay": "Play a pooling strategy against known grades.",
     "release": "Freeze the qrels; list, publish, compare and trace releases.",
     "backup": "Copy the campaign safely, even while it is served.",
+    "restore": "Put a backup in the campaign's place.",
     "export": "Write qrels, the pool, topics, judgments or team packs.",
 }
 

@@ -24,7 +24,7 @@ def judge(server, token, pair):
 
 @pytest.fixture
 def judged(pooled, invite, serve, cli):
-    """A server that has saved all pairs but one since backup.db was made, and a way to save that."""
+    """A server that has saved seven pairs since backup.db was made, and a way to save one more."""
     (*pairs, last), token = pooled(topics=1, documents=8), invite("ann")
     cli("backup backup.db")
     server = serve()

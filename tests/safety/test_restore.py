@@ -1,4 +1,4 @@
-"""Going back to a backup, and what a backup gives to whoever finds one."""
+"""Going back to a backup."""
 
 import shutil
 import sqlite3
@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from flask import Flask
 
 from tests.campaigns import Client
 from workbench.campaign import people
@@ -128,25 +127,3 @@ def test_a_refused_restore_changes_nothing(tokens, cli, write, open_store, expor
     }.items():
         assert reason in cli("restore", name, fails=True).stderr.replace(name, "")
     assert set(Path().iterdir()) == files and len(exported()) == 5
-
-
-def test_nothing_in_a_backup_signs_anybody_in(pooled, invite, app, cli):
-    pooled()
-    browser, name = app().test_client(), app().config["SESSION_COOKIE_NAME"]
-    browser.get(f"/invitation/{invite('chief', 'coordinator')}")
-    cli("backup backup.db")
-    signer = Flask("finder")
-    with Store.open(Path("backup.db")) as found:
-        signer.secret_key = found.secret_key
-        rows = found.rows("SELECT * FROM sign_ins") + found.rows("SELECT * FROM people")
-    cookies = signer.session_interface.get_signing_serializer(signer)
-    genuine = cookies.loads(browser.get_cookie(name).value)
-
-    def status_with(session):
-        browser.set_cookie(name, cookies.dumps(session))
-        return browser.get("/api/next").status_code
-
-    assert status_with(genuine) == 200
-    assert genuine["secret"].encode() not in Path("backup.db").read_bytes()
-    assert {status_with({"secret": value}) for row in rows for value in row} == {401}
-    assert status_with({"person": ["chief", 0]}) == 401

@@ -101,7 +101,7 @@ def test_a_full_disk_tells_a_team_to_try_again(pooled, client, full_disk):
     pooled()
     team = client("red", "team")
     run = "".join(f"t1 Q0 d{rank} {rank} {-rank} mine\n" for rank in range(1, 900))
-    team.get("/api/runs")
+    team.get("/")  # so that the campaign is open already
     full_disk(10_000)
     reply = team.post("/api/runs", data=run)
     full_disk(None)

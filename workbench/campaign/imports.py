@@ -71,7 +71,7 @@ def clear_unfinished(store: Store, import_id: int) -> None:
     with store.transaction():
         store.execute(
             "UPDATE imports SET abandoned = 1 "
-            "WHERE finished_at IS NULL AND (id = ? OR active_at < ?)",
+            "WHERE finished_at IS NULL AND taken_back_at IS NULL AND (id = ? OR active_at < ?)",
             (import_id, time.time() - _ABANDONED_AFTER_SECONDS),
         )
     for abandoned in store.column("SELECT id FROM imports WHERE abandoned"):

@@ -18,6 +18,7 @@ COMMANDS = {
     "start": "Go from run files to judging in one step.",
     "init": "Create a campaign file.",
     "add": "Import runs, topics, documents, judgments or a pool.",
+    "imports": "List the imports, or take one back.",
     "check": "Validate runs and report every problem.",
     "plan": "Show pool size and hours of judging at each depth.",
     "pool": "Merge the top results of runs into a pool.",

@@ -41,6 +41,13 @@ def test_the_lower_bound_worked_by_hand(audit):
     assert "at most about 60%" in audit(runs, "abcdefghz", "abcdefghz")[2]["answer"]
 
 
+def test_a_bound_of_zero_is_no_reason_to_call_a_pool_complete(audit):
+    runs = dict(p="abcdefghijklz", q="bacdefghijklz", r="cbadefghijklz")
+    _, _, completeness, *_ = audit(runs, "abc", "abcdefghijkl")
+    assert completeness["level"] == "warning"
+    assert completeness["answer"].startswith("Unknown. It found 3. The lower bound")
+
+
 def test_runs_of_one_team_count_once(audit, write):
     write("teams.tsv", "run\tteam\np\tus\nq\tus\nr\tthem\n")
     given = ({"p": "abc", "q": "ade", "r": "fgh"}, "abcdefgh", "abcdefgh")

@@ -68,6 +68,14 @@ def test_what_needs_attention(pooled, coordinator, cli, write):
     assert "Assessors could not judge 1 pair." in page
 
 
+def test_a_run_whose_ids_do_not_fit_is_named_here_and_when_pooling(coordinator, cli, write):
+    cli("init")
+    cli("add runs", write("odd", run_text("odd", "X1", "X2")))
+    cli("add documents", write("texts.tsv", "a\tSome words\n"))
+    assert "The ids of 1 run do not fit the campaign: odd." in text_of(coordinator().get("/"))
+    assert "Run odd: " in cli("pool --depth 1").stderr
+
+
 def test_progress_as_json(pooled, coordinator, client):
     pooled(topics=2, documents=3)
     client("ann").judge_all(most=2)

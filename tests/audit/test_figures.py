@@ -42,7 +42,7 @@ def test_the_lower_bound_worked_by_hand(audit):
 
 
 def test_a_bound_of_zero_is_no_reason_to_call_a_pool_complete(audit):
-    runs = dict(p="abcdefghijklz", q="bacdefghijklz", r="cbadefghijklz")
+    runs = dict.fromkeys("pqr", "abcdefghijklz")
     _, _, completeness, *_ = audit(runs, "abc", "abcdefghijkl")
     assert completeness["level"] == "warning"
     assert completeness["answer"].startswith("Unknown. It found 3. The lower bound")

@@ -32,7 +32,7 @@ def test_strata_worked_by_hand(cli, write):
 @pytest.fixture
 def judge_the_pool(cli, write):
     def judge(folder):
-        known = parse_qrels(folder / "qrels.txt")
+        known = parse_qrels((folder / "qrels.txt").read_text())
         pairs = map(str.split, cli("export pool").stdout.splitlines())
         lines = (f"{t} 0 {d} {max(known[t].get(d, 0), 0)}\n" for t, d in pairs)
         cli("add judgments", write("grades.txt", "".join(lines)))

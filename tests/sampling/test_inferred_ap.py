@@ -42,14 +42,14 @@ def judge_the_pool(cli, write):
 
 def test_a_campaign_and_its_five_columns_give_the_same_figure(data, cli, write, judge_the_pool):
     folder = data / "campaigns" / "dl19-passage"
-    cli("init --scale graded --relevant-from 2")
+    cli("init --scale graded")
     cli("add runs", folder / "runs")
-    cli("pool --strategy sample --budget 100")
+    cli("pool --strategy sample --budget 100 --depth 5")
     judge_the_pool(folder)
     found = scores(cli, "-m infAP")
-    assert found["bm25base_p"] == pytest.approx(0.446, abs=5e-4)
+    assert found["bm25base_p"] == pytest.approx(0.446, abs=5e-4)  # by sample_eval
     write("five", cli("export qrels --format sampled").stdout)
-    from_files = scores(cli, "-m infAP --relevant-from 2 --qrels five", folder / "runs")
+    from_files = scores(cli, "-m infAP --qrels five", folder / "runs")
     assert from_files == pytest.approx(found)
 
     # Pairs that chance did not choose change nothing, and a release keeps its sample.

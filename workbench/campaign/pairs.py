@@ -65,26 +65,26 @@ def refresh(store: Store, topic_id: str, doc_id: str) -> None:
     _write(store, topic_id, [group])
 
 
-def states_if_picked(store: Store, topic_id: str, overlap: int) -> dict[str, PairState]:
-    """By document: what each pair that the table holds would need in a pool with this overlap."""
+def missing_if_picked(store: Store, topic_id: str, overlap: int) -> dict[str, int]:
+    """By document: the judgments that each pair in the table would need, with this overlap."""
     settings = replace(store.settings, overlap=overlap)
-    is_as_set = settings == store.settings
-    sql = f"SELECT {_FACTS}, {', '.join(PairState._fields)} FROM pairs WHERE topic_id = ?"
-    states, groups, width = {}, defaultdict(list), len(PairFacts._fields)
-    for row in store.rows(sql, (topic_id,)):
-        facts = PairFacts(*row[:width])
-        if facts.picked and is_as_set:
-            states[facts.doc_id] = PairState(*row[width:])
-        else:
-            # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
-            key = facts.digest if facts.picked else None
-            groups[key or facts.doc_id].append(facts._replace(picked=True))
+    is_current = "picked" if settings == store.settings else "0"
+    where = "FROM pairs WHERE topic_id = ? AND"
+    current = store.rows(f"SELECT doc_id, missing {where} {is_current}", (topic_id,))
+    groups = defaultdict(list)
+    for row in store.rows(f"SELECT {_FACTS} {where} NOT {is_current}", (topic_id,)):
+        facts = PairFacts(*row)
+        # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
+        key = facts.digest if facts.picked else None
+        groups[key or facts.doc_id].append(facts._replace(picked=True))
     doc_ids = [facts.doc_id for group in groups.values() for facts in group]
     standings, topic = standings_of(store, topic_id, doc_ids), _topic_facts(store, topic_id)
     derived = (
-        one for group in groups.values() for one in derive(group, standings, topic, settings)
+        state.missing
+        for group in groups.values()
+        for state in derive(group, standings, topic, settings)
     )
-    return states | dict(zip(doc_ids, derived, strict=True))
+    return dict(map(tuple, current)) | dict(zip(doc_ids, derived, strict=True))
 
 
 def _is_marked(store: Store, topic_id: str, mark: int) -> bool:

@@ -66,10 +66,10 @@ def pace(store: Store, overlap: int | None = None) -> Pace:
 
 def _work(store: Store, overlap: int) -> dict[str, Work]:
     def in_topic(topic_id: str) -> Work:
-        states = pairs.states_if_picked(store, topic_id, overlap)
-        needed = {doc_id: one.missing for doc_id, one in states.items() if one.missing < overlap}
-        answered = (id for id, one in states.items() if one.grade is not None or one.unjudgeable)
-        return Work([doc_id for doc_id in answered if not states[doc_id].missing], needed)
+        needed = pairs.missing_if_picked(store, topic_id, overlap)
+        sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND (grade NOT NULL OR unjudgeable)"
+        answered = store.column(sql, (topic_id,))
+        return Work([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
 
     kept = kept_for(store)
     return {

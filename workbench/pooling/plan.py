@@ -28,7 +28,7 @@ class Work(NamedTuple):
     """How far one topic's judging has come."""
 
     judged: Collection[str]  # documents that need nothing more
-    needed: Mapping[str, int]  # judgments still to make, where they are fewer than the overlap
+    needed: Mapping[str, int]  # judgments still to make, by default the whole overlap
 
     @classmethod
     def finished(cls, judged: Collection[str]) -> "Work":

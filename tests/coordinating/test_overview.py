@@ -76,6 +76,15 @@ def test_a_run_whose_ids_do_not_fit_is_named_here_and_when_pooling(coordinator, 
     assert "Run odd: " in cli("pool --depth 1").stderr
 
 
+def test_a_long_list_of_ids_with_no_text_can_be_downloaded(pooled, coordinator, cli, write):
+    pooled(topics=1)
+    bare = [f"bare{number}" for number in range(10, 22)]
+    cli("add pool", write("more.tsv", "".join(f"t1\t{doc_id}\n" for doc_id in bare)))
+    boss = coordinator()
+    (link,) = html.fromstring(boss.get("/").text).xpath("//a[contains(., 'whole list')]/@href")
+    assert boss.get(link).text.split()[1:] == [f"document,{doc_id}" for doc_id in bare]
+
+
 def test_progress_as_json(pooled, coordinator, client):
     pooled(topics=2, documents=3)
     client("ann").judge_all(most=2)

@@ -41,9 +41,9 @@ def test_a_late_run_is_named_and_the_next_step_pools_it(pooled, coordinator, cli
     page = boss.get("/")
     for said in (cli("status").stderr, text_of(page)):
         assert "The pool was built without 1 run: late." in said
-        assert "Pool the run late." in said
+        assert "Pool the run “late”." in said
     assert "Pool ✓" not in text_of(page)
-    assert boss.get("/api/progress").json["next_step"] == "Pool the run late."
+    assert boss.get("/api/progress").json["next_step"] == "Pool the run “late”."
     (link,) = html.fromstring(page.text).xpath("//a[contains(@class,'primary')]/@href")
     assert "Add 1 pair to the pool?" in text_of(boss.get(link))
     assert follow_the_advice(cli) == "workbench pool --depth 3"

@@ -85,6 +85,5 @@ def test_the_audit_goes_by_the_sample(data, cli, write, judge_the_pool):
         cli("audit --add-next")
         judge_the_pool(folder)
     level, answer = completeness(cli)
-    print(answer)
     assert level == "warning" and answer.startswith("No. The random sample")
     assert 40 <= int(re.search(r"about (\d+)% of what is relevant is found", answer)[1]) <= 60

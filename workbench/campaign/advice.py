@@ -29,7 +29,7 @@ def next_step(now: Status) -> Advice:
         return Advice("pool", "Build the pool.", "workbench pool --depth 10")
     if now.unpooled:
         late = now.unpooled.runs
-        text = f"Pool the run {late[0]}." if len(late) == 1 else f"Pool {len(late):,} more runs."
+        text = f"Pool the run “{late[0]}”." if len(late) == 1 else f"Pool {len(late):,} more runs."
         return Advice("unpooled", text, _pool_command(now.unpooled))
     if to_go and not any(topic.title is not None for topic in now.topics):
         return Advice("topics", "Add the topics' text.", "workbench add topics FILE")

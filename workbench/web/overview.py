@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, jsonify, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import advice, finishing, progress
+from workbench.campaign import advice, exports, finishing, progress
 from workbench.campaign.people import Role
 from workbench.campaign.progress import Status
 from workbench.web.access import for_coordinators, public, signed_in
 from workbench.web.connections import current_store
+from workbench.web.downloads import text_download
 from workbench.web.paging import by_number
 
 blueprint = Blueprint("overview", __name__)
@@ -93,6 +94,13 @@ def progress_as_json() -> Response:
         topics=progress.topics_table(store).records(),
         people=progress.people_table(store).records(),
     )
+
+
+@blueprint.get("/no-text.csv")
+@for_coordinators
+def lacking_text() -> ResponseReturnValue:
+    table = progress.lacking_text(current_store())
+    return text_download("no-text.csv", exports.table_file(table, "csv"))
 
 
 def _buttons(now: Status) -> dict[str, list[Button]]:

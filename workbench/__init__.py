@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from workbench.api.campaign import Campaign
+    from workbench.api.forecasts import forecast
     from workbench.api.functions import compare, evaluate, pool, read_qrels, read_run
     from workbench.api.scores import Scores
     from workbench.campaign.qrels import QrelsChoice
     from workbench.errors import WorkbenchError
+    from workbench.forecasting.forecast import Forecast
     from workbench.formats.options import ReadOptions
     from workbench.rankings import Qrels, Run
 
 __all__ = [
     "Campaign",
+    "Forecast",
     "Qrels",
     "QrelsChoice",
     "ReadOptions",
@@ -22,18 +25,21 @@ __all__ = [
     "WorkbenchError",
     "compare",
     "evaluate",
+    "forecast",
     "pool",
     "read_qrels",
     "read_run",
 ]
 _MODULES = {
     "Campaign": "api.campaign",
+    "Forecast": "forecasting.forecast",
     "Qrels": "rankings",
     "QrelsChoice": "campaign.qrels",
     "ReadOptions": "formats.options",
     "Run": "rankings",
     "Scores": "api.scores",
     "WorkbenchError": "errors",
+    "forecast": "api.forecasts",
 }
 
 if not TYPE_CHECKING:

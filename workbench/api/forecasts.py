@@ -1,0 +1,62 @@
+"""Forecasting from runs and qrels in any form that a caller may hold them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from workbench.api import inputs
+from workbench.api.functions import Scoring, as_method
+from workbench.api.inputs import QrelsLike, Runs
+from workbench.errors import WorkbenchError
+from workbench.forecasting.forecast import CANDIDATES, Forecast
+from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.rankings import Run
+from workbench.scoring.names import parse_measure
+
+
+def forecast(
+    qrels: QrelsLike,
+    runs: Runs,
+    measure: str = "nDCG@10",
+    labels: QrelsLike | None = None,
+    topics: Iterable[str] | None = None,
+    grades: Iterable[int] | None = None,
+    *,
+    candidates: int = CANDIDATES,
+    options: ReadOptions = DEFAULTS,
+    **scoring: Unpack[Scoring],
+) -> Forecast:
+    """What the scores and significance tests would be if people judged the rest.
+
+    `qrels` may be empty, and `labels` are a model's. `topics` and `grades`, the scale's values,
+    default to those in the qrels. A measure with no cutoff reads each run's top `candidates`.
+    """
+    if not isinstance(measure, str):
+        raise WorkbenchError("a forecast is for one measure; give its name, such as 'nDCG@10'")
+    chosen, method = parse_measure(measure), as_method(scoring, options)
+    loaded = _loaded(runs, options)
+    names = {run.name for run in loaded}
+    files = [name for name in method.reference if name not in names and Path(name).exists()]
+    reference = _loaded(files, options) if files else []
+    named = [name for name in method.reference if name not in files]
+    return Forecast(
+        inputs.as_qrels(qrels, options),
+        loaded,
+        chosen,
+        labels=None if labels is None else inputs.as_qrels(labels, options),
+        topics=topics,
+        grades=grades,
+        method=replace(method, reference=(*named, *(run.name for run in reference))),
+        reference=reference,
+        candidates=candidates,
+    )
+
+
+def _loaded(runs: Runs, options: ReadOptions) -> list[Run]:
+    done = inputs.each_run(runs, _itself, options)
+    return [replace(run, name=label.name) for label, run in done]
+
+
+def _itself(run: Run) -> Run:
+    return run

@@ -1,0 +1,1 @@
+"""What full judging would give and conclude, and what to judge next. See docs/forecasts.md."""

@@ -1,0 +1,92 @@
+"""What is forecast: the pairs that full judging would grade, and the runs joined to them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Indices, Mask, Values
+from workbench.forecasting.features import VOTING_DEPTH, Features, Results
+from workbench.ids import Ids
+from workbench.rankings import ByTopic, Qrels, Run
+from workbench.records import Pair
+from workbench.scoring.join import Join
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Pairs are in order of topic and id, so the order of the input changes nothing."""
+
+    runs: Sequence[Run]
+    depth: int
+    pool: ByTopic  # every run's top `depth`; a topic may be empty
+    grades: Indices  # for each pair of the pool; negative where there is none
+    is_open: Mask  # whether it has no grade and could still get one
+    outside: Qrels  # the rest of the qrels, on these topics
+
+    @classmethod
+    def of(
+        cls,
+        qrels: Qrels,
+        runs: Sequence[Run],
+        topics: Sequence[str],
+        depth: int,
+        unjudgeable: Collection[Pair] = (),
+    ) -> "Target":
+        tops = [run.top(depth) for run in runs]
+        pool = union(tops, tuple(sorted(set(topics))))
+        rows = qrels.find(pool)
+        grades = np.append(qrels.grades, -1)[rows]
+        is_outside = topic_numbers(qrels, pool.topics) >= 0
+        is_outside[rows[rows >= 0]] = False
+        is_open = (grades < 0) & ~among(pool, unjudgeable)
+        return cls(runs, depth, pool, grades, is_open, qrels.where(is_outside))
+
+    def features(self, labels: Qrels | None) -> Features:
+        hits = Join.of(self.runs, self.pool).top(max(self.depth, VOTING_DEPTH)).hits
+        run = hits.ranking // len(self.pool.topics)
+        results = Results(hits.row, run, hits.rank, len(self.runs))
+        _, document, topics_with = np.unique(
+            self.pool.documents.hashes(), return_inverse=True, return_counts=True
+        )
+        return Features.of(
+            self.pool.offsets, results, self.depth, topics_with[document], self._labels(labels)
+        )
+
+    def pairs(self, rows: Indices) -> list[Pair]:
+        topics = [self.pool.topics[topic] for topic in self.pool.topic_index()[rows].tolist()]
+        return list(zip(topics, self.pool.documents[rows].tolist(), strict=True))
+
+    def _labels(self, labels: Qrels | None) -> Values | None:
+        if labels is None:
+            return None
+        found = np.append(labels.grades, -1)[labels.find(self.pool)]
+        return np.where(found < 0, np.nan, found)
+
+
+def union(parts: Sequence[ByTopic], topics: tuple[str, ...]) -> ByTopic:
+    """Each pair once, for exactly these topics."""
+    topic = np.concatenate([topic_numbers(part, topics) for part in parts])
+    documents = Ids.from_bytes(b"".join(part.documents.to_bytes() for part in parts))
+    rows = np.flatnonzero(topic >= 0)
+    rows = rows[documents[rows].descending_within(topic[rows])]
+    is_new = np.diff(topic[rows], prepend=-1) > 0
+    is_new[documents[rows].changes()] = True
+    rows = rows[is_new]
+    offsets = np.searchsorted(topic[rows], np.arange(len(topics) + 1))
+    return ByTopic(topics=topics, offsets=offsets, documents=documents[rows].compact())
+
+
+def among(pairs: ByTopic, chosen: Collection[Pair]) -> Mask:
+    """For each row, whether its pair is one of those chosen."""
+    nested: dict[str, dict[str, int]] = {}
+    for topic, document in chosen:
+        nested.setdefault(topic, {})[document] = 0
+    return Qrels.from_dict(nested).find(pairs) >= 0
+
+
+def topic_numbers(pairs: ByTopic, topics: Sequence[str]) -> Indices:
+    """For each row, the place of its topic among these, or -1."""
+    number_of = {topic: number for number, topic in enumerate(topics)}
+    numbers = np.array([number_of.get(topic, -1) for topic in pairs.topics], dtype=np.int64)
+    return np.repeat(numbers, np.diff(pairs.offsets))

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
+from tests.conftest import ROOT
 from workbench.campaign import campaign_file
 from workbench.campaign.store import Store
 from workbench.errors import StorageError
@@ -25,7 +26,7 @@ def judge(server, token, pair):
 @pytest.fixture
 def judged(pooled, invite, serve, cli):
     """A server that has saved seven pairs since backup.db was made, and a way to save one more."""
-    (*pairs, last), token = pooled(topics=1, documents=8), invite("ann")
+    (*pairs, last), token = pooled(topics=1, documents=8), invite("ann", "coordinator")
     cli("backup backup.db")
     server = serve()
     assert [judge(server, token, pair)[0] for pair in pairs] == [201] * 7
@@ -134,6 +135,16 @@ def test_a_log_is_never_applied_to_another_file(pooled, cli, open_store, copied)
     assert Path("killed.db-wal").read_bytes() == log
     shutil.copy("campaign.db", "killed.db")
     assert "new-5" in cli("topics --db killed.db").stdout
+
+
+def test_the_log_of_a_killed_older_version_is_taken_in(open_store):
+    shutil.copy(ROOT / "tests/format_1/campaign.sqlite", "old.db")
+    with closing(sqlite3.connect("old.db", isolation_level=None)) as old:
+        old.execute("INSERT INTO topics (id) VALUES ('last')")
+        for ending in ("", "-wal"):
+            shutil.copy(f"old.db{ending}", f"campaign.db{ending}")
+    for store in (open_store(), open_store()):
+        assert store.value("SELECT 1 FROM topics WHERE id = 'last'")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.campaigns import Client
+from tests.conftest import ROOT
 from workbench.campaign import people
 from workbench.campaign.store import Store
 from workbench.web import connections
@@ -68,6 +69,16 @@ def test_an_old_copy_in_the_campaigns_place_revives_no_link(tokens, cli):
     shutil.copy("backup.db", "campaign.db")
     cli("restore newer.db")
     assert working(tokens) == {"ann", "new link", "newcomer"}
+
+
+def test_a_backup_in_the_first_format_is_restored_and_left_in_it(cli, exported):
+    original = ROOT / "tests/format_1/campaign.sqlite"
+    shutil.copy(original, "backup.db")
+    shutil.copy(original, "campaign.db")
+    before = exported()
+    assert "every link" not in cli("restore backup.db").stderr
+    assert exported() == before
+    assert Path("backup.db").read_bytes() == original.read_bytes()
 
 
 def test_a_browser_stays_signed_in_or_out(tokens, app, cli):

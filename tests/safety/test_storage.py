@@ -36,7 +36,7 @@ def judged_in(path):
 
 
 def test_a_backup_is_consistent_while_judging_goes_on(pooled, serve, invite, cli):
-    pairs, token, server = pooled(documents=100), invite("ann"), serve()
+    pairs, token, server = pooled(documents=100), invite("ann", "coordinator"), serve()
     saved, backups = [], []
 
     def judge_all():
@@ -88,7 +88,7 @@ def test_a_backup_can_be_downloaded(pooled, client, write, tmp_path, monkeypatch
 def test_only_the_owner_can_read_what_we_create(pooled, serve, invite, cli):
     usual = os.umask(0)
     try:
-        pairs, token, server = pooled(), invite("ann"), serve()
+        pairs, token, server = pooled(), invite("ann", "coordinator"), serve()
         judge(server, token, pairs[0])
         cli("backup copy.db")
     finally:
@@ -101,7 +101,7 @@ def test_only_the_owner_can_read_what_we_create(pooled, serve, invite, cli):
 def test_a_full_disk_refuses_judgments_until_there_is_space(pooled, serve, invite):
     import resource
 
-    pairs, token, server = pooled(documents=100), invite("ann"), serve()
+    pairs, token, server = pooled(documents=100), invite("ann", "coordinator"), serve()
     unlimited = resource.RLIM_INFINITY
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (300_000, unlimited))
     replies = {pair: judge(server, token, pair) for pair in pairs[:40]}

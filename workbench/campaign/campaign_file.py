@@ -144,7 +144,8 @@ def log_fits(path: Path) -> bool:
     except sqlite3.DatabaseError as error:
         # Any other fault is not the log's, and opening the file will report it.
         return result_code(error) != sqlite3.SQLITE_CORRUPT
-    return not base or bool(held and held.lineage == lineage and base <= held.number <= count)
+    # A log that began before commits were counted cannot be checked.
+    return base <= 0 or bool(held and held.lineage == lineage and base <= held.number <= count)
 
 
 def result_code(error: BaseException) -> int:

@@ -25,8 +25,14 @@ class Client:
         return [(item["topic_id"], item["doc_id"]) for item in items]
 
     def judge(self, pair, grade=None, **more):
+        """A test may choose its pair. One that was never handed out is handed out first."""
         body = {"topic_id": pair[0], "doc_id": pair[1], "grade": grade, **more}
         reply = self.post("/api/judgments", json=body)
+        if "not been handed" in reply.json.get("error", ""):
+            with Store.open(Path("campaign.db")) as store, store.transaction():
+                name = people.with_token(store, self.token).name
+                store.execute("INSERT INTO recalled VALUES (?, ?, ?, 'grade')", (*pair, name))
+            reply = self.post("/api/judgments", json=body)
         assert reply.status_code == 201, reply.json
 
     def judge_all(self, grade_of=lambda pair: 1, most=100_000):

@@ -1,7 +1,8 @@
 // The pairs to decide, in an order that holds for the sitting, with their texts loaded ahead.
 
-import { get, stamp } from "../desk/api.js";
-import { keyOf, load } from "../desk/lineup.js";
+import { Answers } from "../desk/answers.js";
+import { get } from "../desk/api.js";
+import { fetchPair, isSameJudgment, keyOf } from "../desk/pairs.js";
 
 const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
@@ -11,13 +12,15 @@ export class Docket {
   position = 0; // one past the last item at the end
   fault = null;
   #outbox;
+  #answers;
   #onChange;
   #query;
-  #undoable = []; // {item, before}, newest last
+  #undoable = []; // {item, before, after, wasDecidedNow}, newest last
   #isLoading = false;
 
-  /** `query` says which pairs to list, and perhaps which one to start from. */
-  constructor(outbox, query, onChange) {
+  /** `query` says which pairs to list, and perhaps which one to start from. `onChange` is given any reply. */
+  constructor(outbox, drafts, query, onChange) {
+    this.#answers = new Answers(outbox, "decisions", drafts, { assessor: document.body.dataset.person });
     this.#outbox = outbox;
     this.#query = query;
     this.#onChange = onChange;
@@ -50,24 +53,47 @@ export class Docket {
 
   step(steps) {
     this.position += steps;
+    this.refresh();
     this.loadAhead();
   }
 
-  /** `decision` has a grade, a note and seconds; null takes back the one that stands. */
-  decide(decision) {
+  /** `said` has a grade and the seconds taken. */
+  decide(said) {
     const item = this.current;
-    this.#undoable.push({ item, before: { ...item } });
-    this.#send(item, decision);
-    Object.assign(item, { isDecidedNow: Boolean(decision), reopened: false });
-    if (decision) this.step(1);
+    this.#remember(this.#answers.give(item, { cannot_judge: "", ...said }, { answers_version: item.answers_version }));
+    this.step(1);
+  }
+
+  takeBack() {
+    const item = this.current;
+    this.#remember(this.#answers.undo({ item, before: null, after: item.judgment }));
   }
 
   undo() {
-    const { item, before } = this.#undoable.pop();
-    const earlier = before.judgment;
-    this.#send(item, earlier && { grade: earlier.grade, note: earlier.note });
-    item.isDecidedNow = before.isDecidedNow;
+    const { item, wasDecidedNow } = this.#undoable.at(-1);
+    this.#answers.undo({ ...this.#undoable.at(-1), after: item.judgment });
+    this.#undoable.pop();
+    item.isDecidedNow = wasDecidedNow;
     this.position = this.items.indexOf(item);
+    this.refresh();
+  }
+
+  /** The server has refused a decision, so there is nothing of it to undo. */
+  refused(pair) {
+    const item = this.items?.find((one) => keyOf(one) === keyOf(pair));
+    if (!item) return;
+    this.#forget(item);
+    this.refresh([item]);
+  }
+
+  /** Pairs are loaded well ahead, so the shown one and the next are asked about again. */
+  async refresh(items = this.items?.slice(this.position, this.position + 2) ?? []) {
+    try {
+      for (const item of items.filter((one) => one.document)) await this.#load(item);
+    } catch (error) {
+      this.fault = error;
+      this.#onChange();
+    }
   }
 
   async loadAhead() {
@@ -76,8 +102,7 @@ export class Docket {
     try {
       // One at a time, so that a save never queues behind them for a connection.
       for (let item; !this.items || (item = this.#unloaded()); this.#onChange()) {
-        await (this.items ? load(item, "dispute") : this.#list());
-        this.fault = null;
+        await (this.items ? this.#load(item) : this.#list());
       }
     } catch (error) {
       this.fault = error;
@@ -102,11 +127,30 @@ export class Docket {
     this.items = at < 0 ? [first, ...items] : items;
     this.position = Math.max(at, 0);
     this.#query = query;
+    this.fault = null;
   }
 
-  #send(item, decision) {
-    const made = { topic_id: item.topic_id, doc_id: item.doc_id, made_at: stamp(item.judgment?.made_at) };
-    this.#outbox.add("decisions", { ...(decision ?? { undo: true }), ...made });
-    item.judgment = decision && { ...decision, ...made, assessor: document.body.dataset.person };
+  async #load(item) {
+    const [sent, wasUnsent] = [this.#answers.sent, this.#outbox.hasPending(item)];
+    const reply = await fetchPair(item, "dispute");
+    const { document = item.document, answers, answers_version, judgment, reopened } = reply;
+    // The reply cannot know of a decision that was on its way, or has been made since.
+    if (!item.document || (!wasUnsent && sent === this.#answers.sent)) {
+      if (!isSameJudgment(item.judgment, judgment)) this.#forget(item);
+      Object.assign(item, { judgment, reopened });
+    }
+    Object.assign(item, { document, answers, answers_version });
+    this.fault = null;
+    this.#onChange(reply);
+  }
+
+  #remember(change) {
+    this.#undoable.push({ ...change, wasDecidedNow: change.item.isDecidedNow });
+    Object.assign(change.item, { isDecidedNow: Boolean(change.after), reopened: false });
+  }
+
+  #forget(item) {
+    this.#undoable = this.#undoable.filter((change) => change.item !== item);
+    item.isDecidedNow = false;
   }
 }

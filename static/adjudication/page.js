@@ -1,29 +1,62 @@
 // The adjudication page: connects its buttons to the docket, and draws whatever comes of them.
 
-import { get, Refusal } from "../desk/api.js";
-import { announce, byId, counted, element } from "../desk/dom.js";
+import { get, isShutOut, Refusal } from "../desk/api.js";
+import { announce, byId, counted, element, onClicks, showNews } from "../desk/dom.js";
+import { Drafts } from "../desk/drafts.js";
 import { highlightPattern } from "../desk/highlights.js";
 import { listenForKeys, markDocumentShown } from "../desk/keys.js";
 import { Outbox } from "../desk/outbox.js";
+import { topicOf } from "../desk/pairs.js";
+import { describe, followScale, gradeButton, markGiven, onGrade } from "../desk/scale.js";
 import { Stopwatch } from "../desk/stopwatch.js";
 import { highlight, jump, prose, showDocument, showTopic } from "../desk/texts.js";
 import { Docket } from "./docket.js";
 
+const POLL_MS = 5000;
+
 const query = Object.fromEntries(new URLSearchParams(location.search));
-const docket = new Docket(new Outbox(() => {}), query, draw);
+const drafts = new Drafts("decisions");
+const outbox = new Outbox({ onReply: (body, reply) => reply || docket.refused(body) });
+const docket = new Docket(outbox, drafts, query, changed);
 const stopwatch = new Stopwatch();
-const gradeButtons = new Map([...document.querySelectorAll("[data-grade]")].map((one) => [Number(one.dataset.grade), one]));
 
 let shown = null; // the item on the page, which is the only one that a key can decide
+let shownTopic = null;
+let shownAnswers = null; // their version
+let shownGuidelines = null; // their version
+
+function changed(reply) {
+  draw();
+  if (reply) follow(reply).catch(() => {}); // tried again at the next refresh
+}
+
+async function follow({ scale, guidelines: version }) {
+  if (await followScale(scale)) {
+    showNews("The scale has changed. Read the grades before you go on.");
+    markDocumentShown();
+    draw();
+  }
+  if (version === shownGuidelines) return;
+  const guidelines = await get("guidelines");
+  shownGuidelines = guidelines.version;
+  byId("guidelines").replaceChildren(...prose(guidelines.text));
+  byId("guidelines-panel").hidden = !guidelines.text;
+}
 
 function draw() {
-  const item = docket.current?.document ? docket.current : null;
+  const isStopped = isShutOut(docket.fault);
+  const item = docket.current?.document && !isStopped ? docket.current : null;
   if (item !== shown) showItem(item);
+  if (item && (topicOf(item) !== shownTopic || item.answers_version !== shownAnswers)) {
+    showNews(topicOf(item) === shownTopic ? "An assessor's grade has just changed." : "This topic's text has just changed.");
+    drawTopicAndAnswers();
+  }
+  drawNote();
   for (const id of ["topic", "document-body", "answers"]) byId(id).hidden = !item;
   byId("pause").hidden = Boolean(item);
   if (!item) drawPause();
   for (const button of document.querySelectorAll("[data-needs-document]")) button.disabled = !item;
-  byId("undo").disabled = !docket.lastDecided;
+  byId("undo").disabled = !docket.lastDecided || isStopped;
   byId("back").disabled = !docket.position;
   byId("skip").disabled = !docket.current;
   byId("take-back").hidden = !item?.judgment;
@@ -35,23 +68,33 @@ function draw() {
 
 function showItem(item) {
   shown = item;
-  byId("note").value = item?.draftNote ?? item?.judgment?.note ?? "";
-  byId("note-row").hidden = !byId("note").value;
+  byId("note-row").hidden = true;
   if (!item) return;
-  showTopic(item.topic_id, item.topic);
   showDocument(item.doc_id, item.document);
-  highlight(highlightPattern({ title: item.topic.title, passages: item.answers.map((answer) => answer.evidence) }));
-  byId("answers").replaceChildren(...item.answers.map(answerCard));
+  drawTopicAndAnswers();
   stopwatch.restart();
+}
+
+function drawTopicAndAnswers() {
+  [shownTopic, shownAnswers] = [topicOf(shown), shown.answers_version];
+  showTopic(shown.topic_id, shownTopic);
+  highlight(highlightPattern({ title: shownTopic.title, passages: shown.answers.map((answer) => answer.evidence) }));
+  byId("answers").replaceChildren(...shown.answers.map(answerCard));
   markDocumentShown();
+}
+
+function drawNote() {
+  const note = shown ? drafts.of(shown).note : "";
+  if (byId("note").value !== note) byId("note").value = note;
+  if (note) byId("note-row").hidden = false;
 }
 
 function answerCard(answer) {
   return element(
     "li",
-    { className: gradeButtons.get(answer.grade)?.classList.contains("relevant") ? "relevant" : "" },
+    { className: gradeButton(answer.grade)?.classList.contains("relevant") ? "relevant" : "" },
     element("bdi", { className: "hint" }, answer.assessor),
-    element("strong", { dir: "auto" }, describe(answer)),
+    element("strong", { dir: "auto" }, answer.cannot_judge ? `Cannot judge: ${answer.cannot_judge}` : describe(answer)),
     answer.note && element("span", { dir: "auto" }, answer.note),
     answer.evidence && element("q", { dir: "auto" }, answer.evidence),
   );
@@ -59,7 +102,7 @@ function answerCard(answer) {
 
 function drawDecision(item) {
   const decision = item?.judgment;
-  for (const [grade, button] of gradeButtons) button.classList.toggle("given", decision?.grade === grade);
+  markGiven(decision);
   byId("decided").hidden = !decision;
   if (!decision) return;
   const next = item.reopened ? "Reopened: a grade has changed since. Decide it again." : "Press a grade to change it.";
@@ -88,23 +131,26 @@ function drawPause() {
   byId("pause-reason").textContent = reason;
 }
 
-function describe({ grade, cannot_judge: reason }) {
-  return reason ? `Cannot judge: ${reason}` : `${grade} ${gradeButtons.get(grade)?.dataset.label ?? ""}`;
-}
-
 /** Do something to the docket, show the result, and leave the keys ready to scroll the document. */
 function act(change, said = "") {
-  change();
+  if (!outbox.attempt(change)) return false;
+  showNews();
   draw();
   byId("document").focus({ preventScroll: true });
-  announce(`${said} ${shown ? `${shown.topic.title}: ${shown.document.title || shown.doc_id}` : ""}`);
+  announce(`${said} ${shown ? `${shownTopic.title}: ${shown.document.title || shown.doc_id}` : ""}`);
+  return true;
 }
 
-const clicks = {
-  undo: () => act(() => docket.undo(), "Undone."),
+function undo() {
+  const undone = docket.lastDecided.judgment;
+  if (act(() => docket.undo(), "Undone.")) showNews(`Undone: ${undone ? describe(undone) : "taking the decision back"}.`);
+}
+
+onClicks({
+  undo,
   back: () => act(() => docket.step(-1)),
   skip: () => act(() => docket.step(1), "Skipped."),
-  "take-back": () => act(() => docket.decide(null), "Taken back."),
+  "take-back": () => act(() => docket.takeBack(), "Taken back."),
   "look-again": () => act(() => docket.restart()),
   "add-note": () => {
     byId("note-row").hidden = false;
@@ -113,17 +159,11 @@ const clicks = {
   "next-highlight": () => jump(1),
   "previous-highlight": () => jump(-1),
   "show-keys": () => byId("keys-dialog").showModal(),
-};
-for (const [id, click] of Object.entries(clicks)) byId(id).addEventListener("click", click);
-for (const [grade, button] of gradeButtons) {
-  const decide = () => docket.decide({ grade, note: byId("note").value, seconds: stopwatch.seconds });
-  // A double click is one decision, not two.
-  button.addEventListener("click", (event) => event.detail < 2 && act(decide, `${describe({ grade })}.`));
-}
-byId("note").addEventListener("input", () => shown && (shown.draftNote = byId("note").value));
+});
+onGrade((grade) => act(() => docket.decide({ grade, seconds: stopwatch.seconds }), `${describe({ grade })}.`));
+byId("note").addEventListener("input", () => shown && outbox.attempt(() => drafts.set(shown, { note: byId("note").value })));
+drafts.onChangeInAnotherTab(drawNote);
+addEventListener("focus", () => docket.refresh());
+setInterval(() => document.hidden || docket.refresh(), POLL_MS);
 listenForKeys();
 act(() => docket.restart());
-
-const guidelines = await get("guidelines").catch(() => ({ text: "" }));
-byId("guidelines").replaceChildren(...prose(guidelines.text));
-byId("guidelines-panel").hidden = !guidelines.text;

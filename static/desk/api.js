@@ -10,6 +10,11 @@ export class Refusal extends Error {
   }
 }
 
+/** The person's link has ended, or the browser is now signed in as somebody else. */
+export const isShutOut = (error) => error?.status === 401 || error?.status === 403;
+
+export const pageUrl = (page, query) => `${root}../${page}?${new URLSearchParams(query)}`;
+
 export const get = (path, query = {}) => call(path, query);
 
 export const post = (path, body) =>

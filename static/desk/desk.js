@@ -1,91 +1,128 @@
 // The judging page: connects its buttons to the work, and draws whatever comes of them.
 
-import { Refusal } from "./api.js";
-import { announce, byId, counted } from "./dom.js";
+import { isOfRemarks } from "./answers.js";
+import { isShutOut, Refusal } from "./api.js";
+import { announce, byId, counted, onClicks, showNews } from "./dom.js";
+import { Drafts, joined } from "./drafts.js";
 import { Guidelines } from "./guidelines.js";
 import { highlightPattern } from "./highlights.js";
 import { listenForKeys, markDocumentShown } from "./keys.js";
-import { Lineup, load } from "./lineup.js";
+import { Lineup } from "./lineup.js";
 import { Outbox } from "./outbox.js";
+import { fetchPair, topicOf } from "./pairs.js";
+import { describe, followScale, markGiven, onGrade } from "./scale.js";
 import { Stopwatch } from "./stopwatch.js";
 import { highlight, jump, showDocument, showTopic } from "./texts.js";
 import { TopicWork } from "./topic-work.js";
 import { Work } from "./work.js";
 
-const LONGEST_EVIDENCE = 5000;
+const LONGEST_EVIDENCE = 20_000;
 
-const outbox = new Outbox(() => lineup.sync());
-const lineup = new Lineup(outbox, synced);
+const drafts = new Drafts("judgments");
+const outbox = new Outbox({ onTried: () => lineup.sync(), onReply: heard, onOtherTab: () => (work.isOutdated = true) });
+const lineup = new Lineup(outbox, drafts, synced);
 const topicWork = new TopicWork(outbox, markWords);
-const work = new Work(outbox, lineup, topicWork);
+const work = new Work(outbox, lineup, topicWork, drafts);
 const guidelines = new Guidelines(outbox);
 const stopwatch = new Stopwatch();
-const gradeButtons = [...document.querySelectorAll("[data-grade]")];
 
 let shown = null; // the item on the page, which is the only one that a key can judge
 let shownTopicId = null;
+let shownTopic = null;
 
 function synced(reply) {
   draw();
   if (!reply) return;
   topicWork.refresh();
-  guidelines.update(reply.guidelines).catch(() => {}); // tried again at the next sync
+  // Whatever fails here is tried again at the next sync.
+  for (const step of [follow(reply), guidelines.update(reply.guidelines), work.catchUp(draw)]) step.catch(() => {});
+}
+
+/** Follow the coordinator's changes to the scale and to the topic's text. */
+async function follow({ scale, topic_versions: versions }) {
+  if (await followScale(scale)) {
+    showNews("The scale has changed. Read the grades before you go on.");
+    markDocumentShown();
+    draw();
+  }
+  for (const [topicId, version] of Object.entries(versions)) {
+    const item = lineup.items.find((one) => one.topic_id === topicId && one.document);
+    if (item && topicOf(item).version !== version) await fetchPair(item).then(draw);
+  }
+}
+
+function heard(body, reply) {
+  work.heard(body, reply);
+  if (!reply) lineup.sync({ mayDropFirst: true });
 }
 
 function draw() {
-  const current = work.current;
-  const item = current?.document ? current : null;
-  if (current && !item && work.isLookingBack) load(current).then(draw, () => act(() => work.step(-Infinity)));
+  const isStopped = isShutOut(lineup.fault);
+  const item = work.current?.document && !isStopped ? work.current : null;
   if (item !== shown) showItem(item);
+  if (item && topicOf(item) !== shownTopic) {
+    drawTopic();
+    markWords();
+    showNews("The coordinator has changed this topic's text. Read it again before you go on.");
+  }
+  drawDraft();
   byId("pause").hidden = Boolean(item);
   if (!item) drawPause();
   for (const button of document.querySelectorAll("[data-needs-document]")) button.disabled = !item;
   byId("later").disabled = !item || work.isLookingBack;
-  byId("undo").disabled = !work.lastAnswered;
-  byId("back").disabled = !work.canGoBack;
+  byId("undo").disabled = !work.canUndo || isStopped;
+  byId("back").disabled = !work.canGoBack || isStopped;
   byId("forward").disabled = !work.isLookingBack;
   const given = item && work.isLookingBack ? item.judgment : null;
-  for (const button of gradeButtons) button.classList.toggle("given", given?.grade === Number(button.dataset.grade));
+  markGiven(given);
   byId("looking-back").hidden = !given;
   byId("given").textContent = given ? describe(given) : "";
-  byId("last").textContent = work.lastAnswered?.judgment ? `Last: ${describe(work.lastAnswered.judgment)}` : "";
+  byId("last").textContent = work.lastChange ? `Last: ${describe(work.lastChange.after)}` : "";
 }
 
 function showItem(item) {
   shown = item;
   // These ask about the document that was shown when they opened.
   for (const id of ["cannot-dialog", "give-back-dialog"]) byId(id).close();
+  byId("cannot-form").reset();
   byId("document-body").hidden = !item;
   byId("new-topic").hidden = !item || shownTopicId === null || shownTopicId === item.topic_id || work.isLookingBack;
   if (item && item.topic_id !== shownTopicId) {
     shownTopicId = item.topic_id;
     byId("topic").hidden = false;
     byId("topic").scrollTop = 0;
-    showTopic(item.topic_id, item.topic);
-    byId("new-topic-title").textContent = byId("topic-title").textContent;
+    drawTopic();
     topicWork.open(item.topic_id);
   }
   if (item) {
-    item.draft ??= { note: item.judgment?.note ?? "", evidence: item.judgment?.evidence ?? "" };
     showDocument(item.doc_id, item.document);
     stopwatch.restart();
     scrollTo(0, 0);
   }
-  drawDraft();
+  byId("note-row").hidden = true;
+  markWords();
   markDocumentShown();
 }
 
+function drawTopic() {
+  shownTopic = topicOf(shown);
+  showTopic(shown.topic_id, shownTopic);
+  byId("new-topic-title").textContent = byId("topic-title").textContent;
+}
+
 function drawDraft() {
-  const { note = "", evidence = "" } = shown?.draft ?? {};
-  byId("note").value = note;
-  byId("note-row").hidden = !note;
-  byId("evidence").textContent = evidence;
+  const { note = "", evidence = "" } = shown ? drafts.of(shown) : {};
+  if (byId("note").value !== note) byId("note").value = note;
+  if (note) byId("note-row").hidden = false;
   byId("evidence-row").hidden = !evidence;
+  if (byId("evidence").textContent === evidence) return;
+  byId("evidence").textContent = evidence;
   markWords();
 }
 
 function markWords() {
-  if (shown) highlight(highlightPattern({ title: shown.topic.title, ownWords: topicWork.words, passages: [shown.draft.evidence] }));
+  if (!shown) return;
+  highlight(highlightPattern({ title: topicOf(shown).title, ownWords: topicWork.words, passages: [drafts.of(shown).evidence] }));
 }
 
 function drawPause() {
@@ -93,6 +130,7 @@ function drawPause() {
   let [heading, reason] = ["", "Loading…"];
   if (fault instanceof Refusal) [heading, reason] = ["Judging has stopped", fault.message];
   else if (fault) [heading, reason] = ["Waiting for the server", "You have judged all that was loaded. Judging goes on when the server is back."];
+  else if (outbox.isHeldUp) [heading, reason] = ["Waiting for the server", "Judging goes on when your work has been saved."];
   else if (waiting && !work.current) [heading, reason] = ["Nothing to judge just now", whyNoWork(waiting)];
   byId("pause-heading").textContent = heading;
   byId("pause-heading").hidden = !heading;
@@ -110,61 +148,63 @@ function whyNoWork({ for_text: forText, with_others: withOthers }) {
   return `${reasons.join(" ") || "No pair is left to judge. Thank you."} New work appears here by itself.`;
 }
 
-function describe({ grade, cannot_judge: reason }) {
-  const button = gradeButtons.find((one) => Number(one.dataset.grade) === grade);
-  return reason ? `cannot judge (${reason})` : `${grade} ${button?.dataset.label ?? ""}`;
-}
-
 /** Do something to the work, show the result, and leave the keys ready to scroll the document. */
 function act(change, said = "") {
-  change();
+  if (!outbox.attempt(change)) return false;
+  showNews();
   draw();
   byId("document").focus({ preventScroll: true });
-  const topic = byId("new-topic").hidden ? "" : `New topic: ${shown.topic.title}. `;
+  const topic = byId("new-topic").hidden ? "" : `New topic: ${shownTopic.title}. `;
   announce(`${said} ${topic}${shown ? shown.document.title || `Document ${shown.doc_id}` : ""}`);
+  if (work.isLookingBack) work.catchUp(draw).catch(() => {}); // tried again at the next sync
+  return true;
 }
 
 function answer(verdict) {
-  const full = { grade: null, cannot_judge: "", ...verdict, ...shown.draft, seconds: stopwatch.seconds };
-  act(() => work.answer(full), `${describe(full)}.`);
+  const said = { grade: null, cannot_judge: "", ...verdict, seconds: stopwatch.seconds };
+  act(() => work.answer(said), `${describe(said)}.`);
 }
 
-/** A note or evidence is saved with the grade or, where there is a grade already, at once. */
+function type(remarks) {
+  outbox.attempt(() => drafts.set(shown, { ...drafts.of(shown), ...remarks }));
+}
+
 function saveDraft() {
-  if (!shown?.judgment || !work.isLookingBack) return;
-  const { note, evidence } = shown.judgment;
-  if (note === shown.draft.note && evidence === shown.draft.evidence) return;
-  work.answer({ ...shown.judgment, ...shown.draft, seconds: null }, { stay: true });
+  if (work.isLookingBack) outbox.attempt(() => work.saveDraft());
 }
 
-function setEvidence(passage) {
-  shown.draft.evidence = passage.trim().slice(0, LONGEST_EVIDENCE);
+function setEvidence(evidence) {
+  type({ evidence });
   getSelection().removeAllRanges();
-  drawDraft();
   saveDraft();
+  draw();
 }
 
 function takeEvidence() {
   const selection = getSelection();
   const isInDocument = !selection.isCollapsed && byId("document-body").contains(selection.anchorNode);
-  if (isInDocument) return setEvidence(selection.toString());
-  byId("last").textContent = "Select a passage of the document first.";
-  announce(byId("last").textContent);
+  if (!isInDocument) return showNews("Select a passage of the document first.");
+  const evidence = joined(drafts.of(shown).evidence, selection.toString().trim(), "evidence");
+  if (evidence.length > LONGEST_EVIDENCE) return showNews("That is too much to keep as evidence. Select a shorter passage.");
+  showNews();
+  setEvidence(evidence);
 }
 
 function undo() {
+  const change = work.lastChange;
   // Whatever is brought back is drawn afresh, even if it is the pair on the page.
-  act(() => {
+  const takeBack = () => {
     work.undo();
     showItem(null);
-  }, "Undone.");
+  };
+  if (act(takeBack, "Undone.")) showNews(`Undone: ${isOfRemarks(change) ? "the change to your note or evidence" : describe(change.after)}.`);
 }
 
-const clicks = {
+onClicks({
   undo,
-  back: () => act(() => work.step(1)),
-  forward: () => act(() => work.step(-1)),
-  resume: () => act(() => work.step(-Infinity)),
+  back: () => act(() => work.step(-1)),
+  forward: () => act(() => work.step(1)),
+  resume: () => act(() => work.step(Infinity)),
   later: () => act(() => work.putOff(), "Put off."),
   "cannot-judge": () => byId("cannot-dialog").showModal(),
   "add-note": () => {
@@ -178,32 +218,34 @@ const clicks = {
   "give-back": () => byId("give-back-dialog").showModal(),
   "confirm-give-back": () => shown && act(() => work.giveBack()),
   "show-keys": () => byId("keys-dialog").showModal(),
-};
-for (const [id, click] of Object.entries(clicks)) byId(id).addEventListener("click", click);
-for (const button of gradeButtons) {
-  // The second half of a double click would judge a document that nobody has read.
-  button.addEventListener("click", (event) => event.detail < 2 && answer({ grade: Number(button.dataset.grade) }));
-}
+});
+onGrade((grade) => answer({ grade }));
 byId("guidelines-dialog").addEventListener("close", () => stopwatch.restart());
-byId("note").addEventListener("input", () => shown && (shown.draft.note = byId("note").value));
+byId("note").addEventListener("input", () => shown && type({ note: byId("note").value }));
 byId("note").addEventListener("blur", saveDraft);
+addEventListener("pagehide", saveDraft);
+drafts.onChangeInAnotherTab(drawDraft);
 byId("cannot-form").addEventListener("submit", (event) => {
   const reason = byId("cannot-reason").value.trim();
   if (event.submitter?.formNoValidate) return;
+  event.preventDefault();
   byId("cannot-dialog").close();
   if (shown) answer({ cannot_judge: reason });
-  event.preventDefault();
-  byId("cannot-form").reset();
 });
-// Another tab or window may have judged the pair that this one is showing.
-const comeBack = () => document.hidden || lineup.sync({ mayDropFirst: true });
+
+/** Another tab or device may have judged the pair that this one is showing, or changed an earlier one. */
+function comeBack() {
+  if (document.hidden) return;
+  work.isOutdated = true;
+  lineup.sync({ mayDropFirst: true });
+}
 document.addEventListener("visibilitychange", comeBack);
 addEventListener("focus", comeBack);
 listenForKeys();
 
 const asked = Object.fromEntries(new URLSearchParams(location.search));
-if (asked.topic_id && asked.doc_id) work.revisit({ topic_id: asked.topic_id, doc_id: asked.doc_id });
+if (asked.topic_id && asked.doc_id) work.open({ topic_id: asked.topic_id, doc_id: asked.doc_id });
 history.replaceState(null, "", location.pathname);
 byId("document").focus();
-await outbox.send();
-if (!outbox.pending().length) work.recall().then(draw, () => {});
+if (outbox.pending().length) lineup.sync(); // sending may hang, and need not hold up the next document
+outbox.send();

@@ -8,7 +8,7 @@ export class Guidelines {
   #version = null;
 
   constructor(outbox) {
-    byId("guidelines-dialog").addEventListener("close", () => outbox.add("guidelines", { read: this.#version }));
+    byId("guidelines-dialog").addEventListener("close", () => outbox.attempt(() => outbox.add("guidelines", { read: this.#version })));
   }
 
   /** Bring them up to `version`. */

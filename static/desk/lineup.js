@@ -1,26 +1,18 @@
 // The assessor's next pairs, with their texts loaded ahead.
 
-import { get } from "./api.js";
+import { get, isShutOut } from "./api.js";
+import { keyOf, loadDocument } from "./pairs.js";
 
 const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
-const IDLE_POLL_MS = 10_000;
-
-export const keyOf = (pair) => `${pair.topic_id}\t${pair.doc_id}`;
-
-/** Fill in an item's `topic`, `document` and `judgment`. */
-export async function load(item, path = "pair") {
-  if (item.document) return;
-  const loaded = await get(path, { topic_id: item.topic_id, doc_id: item.doc_id });
-  Object.assign(item, { ...loaded, judgment: item.judgment === undefined ? loaded.judgment : item.judgment });
-  if (item.document.picture) Object.assign(new Image(), { referrerPolicy: "no-referrer", src: item.document.picture });
-}
+const POLL_MS = 5000;
 
 export class Lineup {
   items = [];
   waiting = null; // the server's reasons, once it has said that there is no work
   fault = null;
   #outbox;
+  #drafts;
   #onChange;
   #answered = new Set();
   #givenBack = new Set(); // topics
@@ -30,14 +22,16 @@ export class Lineup {
   #timer = null;
 
   /** `onChange` is given the server's reply, if there is one. */
-  constructor(outbox, onChange) {
+  constructor(outbox, drafts, onChange) {
     this.#outbox = outbox;
+    this.#drafts = drafts;
     this.#onChange = onChange;
   }
 
   remove(item) {
     this.items = this.items.filter((other) => keyOf(other) !== keyOf(item));
     this.#answered.add(keyOf(item));
+    this.#mayDropFirst = false;
     this.waiting = null;
   }
 
@@ -62,18 +56,19 @@ export class Lineup {
     try {
       await this.#fetch();
     } catch (error) {
-      this.fault = error;
+      // An outage does not open a desk that has been shut.
+      if (!isShutOut(this.fault)) this.fault = error;
       this.#onChange();
     }
     this.#isSyncing = false;
     if (this.#isOutdated) this.sync();
     else if (this.fault) this.#timer = setTimeout(() => this.sync(), RETRY_MS);
-    else if (!this.items.length) this.#timer = setTimeout(() => this.sync(), IDLE_POLL_MS);
+    // A hidden tab syncs when it is shown again.
+    else this.#timer = setTimeout(() => document.hidden || this.sync(), POLL_MS);
   }
 
   async #fetch() {
     const mayDropFirst = this.#mayDropFirst;
-    this.#mayDropFirst = false;
     // The reply cannot know of what is unsent, or is done while it is on its way.
     const unsent = this.#outbox.pending();
     this.#answered = new Set(unsent.filter(({ body }) => body.doc_id).map(({ body }) => keyOf(body)));
@@ -84,13 +79,14 @@ export class Lineup {
       .filter((pair) => !this.#answered.has(keyOf(pair)) && !this.#givenBack.has(pair.topic_id))
       .map((pair) => held.get(keyOf(pair)) ?? { ...pair, judgment: null });
     const [first] = this.items;
-    const keepsFirst = first?.document && (!mayDropFirst || this.#answered.size || next.includes(first));
+    const keepsFirst = first?.document && (!mayDropFirst || this.#answered.size || next.includes(first) || this.#drafts.has(first));
+    if (mayDropFirst && !this.#answered.size) this.#mayDropFirst = false;
     const undone = this.items.filter((item) => this.#answered.has(keyOf(item)));
     this.items = [...new Set([...(keepsFirst ? [first] : []), ...undone, ...next])];
-    this.waiting = reply.waiting ?? null;
+    this.waiting = this.#answered.size || this.#givenBack.size ? null : (reply.waiting ?? null);
     this.fault = null;
     this.#onChange(reply);
     // One at a time, so that a save never queues behind them for a connection.
-    for (let item; (item = this.items.find((one) => !one.document)); this.#onChange()) await load(item);
+    for (let item; (item = this.items.find((one) => !one.document)); this.#onChange()) await loadDocument(item);
   }
 }

@@ -2,38 +2,77 @@
 // it on disk, so it outlives a dropped connection, a reload and a closed tab. Each has a key of
 // its own, so two tabs never overwrite one another; if both send it, its id makes that harmless.
 
-import { post, Refusal, stamp } from "./api.js";
+import { pageUrl, post, Refusal, stamp } from "./api.js";
 import { byId, counted, element } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { idsOf, keyOf } from "./pairs.js";
+import { StorageFull, Stored } from "./storage.js";
 
 const RETRY_MS = 1500;
-const NEVER_ACCEPTED = [400, 404, 413];
+const WAIT_TO_LEAVE_MS = 1500;
+const NEVER_ACCEPTED = [400, 404, 409, 413];
+const STORAGE_FULL = "This browser cannot save your work, because its storage is full. Free some space, or use another browser.";
+// For each call that saves an answer: what the answer is called, and the page that shows its pair.
+const ANSWERS = { judgments: ["judgment", "judge"], decisions: ["decision", "adjudicate"] };
 
 export class Outbox {
-  #prefix = `${document.body.dataset.storage} `;
+  #stored = new Stored();
   #onTried;
+  #onReply;
   #sending = null;
   #retry = null;
   #obstacle = null;
 
-  /** `onTried` is called whenever everything has been sent, or sending has failed. */
-  constructor(onTried) {
+  /**
+   * `onTried` is called whenever everything has been sent, or sending has failed. `onReply` is given
+   * each answer's body with the server's reply, which is null for a refusal.
+   */
+  constructor({ onTried = () => {}, onReply, onOtherTab = () => {} }) {
     this.#onTried = onTried;
+    this.#onReply = onReply;
     addEventListener("online", () => this.send());
-    addEventListener("storage", () => this.#show());
-    addEventListener("beforeunload", (event) => {
-      if (this.#obstacle && this.pending().length) event.preventDefault();
+    this.#stored.onChangeInAnotherTab(() => {
+      this.#show();
+      // That tab may close before it has sent what it added.
+      if (!this.#sending) this.#retrySoon();
+      onOtherTab();
     });
+    addEventListener("beforeunload", (event) => this.pending().length && event.preventDefault());
+    addEventListener("click", (event) => this.#sendBeforeLeaving(event));
   }
 
+  /** Throws StorageFull, so that the caller goes no further. */
   add(path, body) {
     const nonce = crypto.getRandomValues(new Uint32Array(2)).join("");
-    const id = `${stamp().toFixed(4)}-${nonce}`;
-    localStorage.setItem(this.#prefix + id, JSON.stringify({ path, body: { ...body, id } }));
+    const id = `${stamp(parseFloat(this.#stored.keys().at(-1) ?? 0)).toFixed(4)}-${nonce}`;
+    this.#stored.set(id, { path, body: { ...body, id } });
     this.send();
+  }
+
+  /** Do something that writes to the browser's storage. If that is full, say so and return false. */
+  attempt(change) {
+    const wasFull = Stored.isFull;
+    try {
+      change();
+      return true;
+    } catch (error) {
+      if (error instanceof StorageFull) return false;
+      throw error;
+    } finally {
+      if (Stored.isFull !== wasFull) this.#show();
+    }
+  }
+
+  get isHeldUp() {
+    return Boolean(this.#obstacle);
   }
 
   pending() {
     return this.#entries().filter((entry) => !entry.refusal);
+  }
+
+  hasPending(pair) {
+    return this.pending().some(({ body }) => keyOf(body) === keyOf(pair));
   }
 
   /** Resolves when all is sent, or when the server turns out to be out of reach. */
@@ -42,66 +81,98 @@ export class Outbox {
     this.#sending ??= this.#sendAll().then(() => {
       this.#sending = null;
       this.#show();
-      if (this.#obstacle) this.#retry = setTimeout(() => this.send(), RETRY_MS);
-      else if (this.pending().length) return void this.send();
+      if (this.#obstacle) this.#retrySoon();
+      else if (this.pending().length) return this.send();
       this.#onTried();
     });
     return this.#sending;
   }
 
+  #retrySoon() {
+    clearTimeout(this.#retry);
+    if (this.#obstacle || this.pending().length) this.#retry = setTimeout(() => this.send(), RETRY_MS);
+  }
+
   async #sendAll() {
     clearTimeout(this.#retry);
     for (let entry; (entry = this.pending()[0]); this.#show()) {
+      let reply = null;
       try {
-        await post(entry.path, entry.body);
-        localStorage.removeItem(entry.key);
+        reply = await post(entry.path, entry.body);
+        this.#stored.remove(entry.key);
       } catch (error) {
-        if (!NEVER_ACCEPTED.includes(error.status)) {
+        if (!NEVER_ACCEPTED.includes(error.status) || !this.attempt(() => this.#setAside(entry, error.message))) {
           this.#obstacle = error instanceof Refusal ? error.message : "The server cannot be reached.";
           return;
         }
-        localStorage.setItem(entry.key, JSON.stringify({ ...entry, refusal: error.message }));
       }
       this.#obstacle = null;
+      if (entry.path in ANSWERS) this.#onReply(entry.body, reply);
     }
     this.#obstacle = null;
   }
 
+  #setAside({ key, path, body }, refusal) {
+    const held = this.#stored.get(key);
+    if (!held || held.refusal) return; // another tab has dealt with it
+    if (path in ANSWERS) new Drafts(path).rescue(body);
+    this.#stored.set(key, { path, body, refusal });
+  }
+
+  /** A link waits a moment for what is on its way, so that leaving need ask only in an outage. */
+  async #sendBeforeLeaving(event) {
+    const link = event.target.closest("a[href]:not([target])");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || !this.pending().length) return;
+    event.preventDefault();
+    await Promise.race([this.send(), new Promise((resolve) => setTimeout(resolve, WAIT_TO_LEAVE_MS))]);
+    location.assign(link.href);
+  }
+
   #entries() {
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(this.#prefix))
-      .sort()
-      .map((key) => ({ ...JSON.parse(localStorage.getItem(key)), key }))
+    return this.#stored
+      .keys()
+      .map((key) => ({ ...this.#stored.get(key), key }))
       .filter((entry) => entry.path); // another tab may just have sent it
   }
 
   #show() {
     const entries = this.#entries();
-    const unsaved = entries.filter((entry) => "made_at" in entry.body).length;
-    const state = byId("save-state");
-    state.textContent = unsaved ? `${unsaved} unsaved` : entries.length ? "Saving" : "All saved";
-    state.className = `tag ${this.#obstacle ? "warning" : entries.length ? "" : "good"}`;
+    const [refused, pending] = [entries.filter((entry) => entry.refusal), entries.filter((entry) => !entry.refusal)];
+    const unsaved = pending.filter((entry) => entry.path in ANSWERS).length;
+    let [text, tone] = ["All saved", "good"];
+    if (Stored.isFull) [text, tone] = ["Cannot save", "problem"];
+    else if (pending.length) [text, tone] = [unsaved ? `${unsaved} unsaved` : "Saving", this.#obstacle ? "warning" : ""];
+    else if (refused.length) [text, tone] = [`${refused.length} refused`, "problem"];
+    Object.assign(byId("save-state"), { textContent: text, className: `tag ${tone}` });
 
-    const trouble = entries.filter((entry) => entry.refusal).map((entry) => this.#refusalNotice(entry));
-    if (this.#obstacle) {
+    const trouble = refused.map((entry) => this.#refusalNotice(entry));
+    if (this.#obstacle && pending.length) {
       const kept = unsaved ? `This browser is keeping ${counted(unsaved, "unsaved judgment")}` : "This browser keeps your work";
       trouble.unshift(element("p", { className: "notice warning" }, `${this.#obstacle} ${kept} and will keep trying.`));
     }
+    if (Stored.isFull) trouble.unshift(element("p", { className: "notice problem" }, STORAGE_FULL));
     const box = byId("save-trouble");
     // Redrawing the same words would make a screen reader say them again.
-    if (box.textContent !== trouble.map((notice) => notice.textContent).join("")) box.replaceChildren(...trouble);
+    const drawn = JSON.stringify([trouble.map((notice) => notice.textContent), refused.map((entry) => entry.key)]);
+    if (box.dataset.drawn !== drawn) box.replaceChildren(...trouble);
+    box.dataset.drawn = drawn;
   }
 
-  #refusalNotice({ key, body, refusal }) {
+  #refusalNotice({ key, path, body, refusal }) {
     const dismiss = () => {
-      localStorage.removeItem(key);
+      this.#stored.remove(key);
       this.#show();
     };
-    const what = body.doc_id ? `Your judgment of ${body.doc_id}` : "A change";
+    const [noun, page] = ANSWERS[path] ?? [];
+    const link = page && element("a", { href: pageUrl(page, idsOf(body)) }, element("bdi", {}, body.doc_id));
+    const what = link ? [`Your ${body.undo ? "undo" : noun} of `, link] : ["A change"];
+    const typed = body.note || body.text;
     return element(
       "p",
       { className: "notice problem" },
-      `${what} was not saved: ${refusal} `,
+      ...what,
+      ` was not saved: ${refusal}. `,
+      ...(typed ? ["You wrote: ", element("q", { dir: "auto" }, typed), " "] : []),
       element("button", { className: "small", onclick: dismiss }, "Dismiss"),
     );
   }

@@ -52,31 +52,31 @@ export class TopicWork {
     const [topicId, changes] = [this.#topicId, this.#changes];
     const held = this.#topics.get(topicId);
     const isFresh = held?.progress.left && Date.now() - held.fetchedAt < REFRESH_AFTER_MS;
-    if (topicId === null || isFresh || this.#outbox.pending().length) return;
+    if (topicId === null || isFresh || this.#unsaved || this.#outbox.pending().length) return;
     // Without the server this waits for the next refresh, and the outbox reports the outage.
     const reply = await get("topic", { topic_id: topicId }).catch(() => null);
     if (!reply || changes !== this.#changes) return;
-    const notepad = this.#topics.get(topicId)?.notepad;
-    this.#topics.set(topicId, { ...reply, notepad: notepad ?? reply.notepad, fetchedAt: Date.now() });
+    const isSame = JSON.stringify([held?.notepad.text, held?.notepad.words]) === JSON.stringify([reply.notepad.text, reply.notepad.words]);
+    this.#topics.set(topicId, { ...reply, fetchedAt: Date.now() });
     this.#showProgress();
-    if (notepad || topicId !== this.#topicId) return;
+    if (isSame || topicId !== this.#topicId) return;
     this.#showNotepad();
-    if (this.words) this.#onWords();
+    if (this.words !== (held?.notepad.words ?? "")) this.#onWords();
   }
 
   #edited() {
     const notepad = { text: byId("notepad").value, words: this.words };
     const held = this.#topics.get(this.#topicId);
     if (notepad.words !== held.notepad.words) this.#onWords();
+    this.#unsaved = { topic_id: this.#topicId, ...notepad, replaces: this.#unsaved?.replaces ?? held.notepad };
     held.notepad = notepad;
-    this.#unsaved = { topic_id: this.#topicId, ...notepad };
+    this.#changes += 1;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#save(), SAVE_AFTER_MS);
   }
 
   #save() {
-    if (this.#unsaved) this.#outbox.add("notepad", this.#unsaved);
-    this.#unsaved = null;
+    if (this.#unsaved && this.#outbox.attempt(() => this.#outbox.add("notepad", this.#unsaved))) this.#unsaved = null;
   }
 
   #showNotepad() {

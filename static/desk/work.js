@@ -1,101 +1,183 @@
 // What the assessor does with pairs: answer, put off, undo, and step back through earlier ones.
 
-import { get, stamp } from "./api.js";
-import { keyOf } from "./lineup.js";
+import { Answers } from "./answers.js";
+import { get } from "./api.js";
+import { changedRemarks } from "./drafts.js";
+import { fetchPair, idsOf, isSameJudgment, keyOf, loadDocument } from "./pairs.js";
 
 const REMEMBERED = 200;
+const LOAD_BEHIND = 10;
 
 export class Work {
+  isOutdated = true; // the server may know of changes that this page does not
   #outbox;
   #lineup;
   #topicWork;
+  #drafts;
+  #answers;
   #past = []; // judged items, oldest first
-  #stepsBack = 0;
-  #undoable = []; // {item, before}, newest last
+  #revisited = null; // the one of those that is being looked at
+  #undoable = []; // {item, before, after}, newest last
 
-  constructor(outbox, lineup, topicWork) {
+  constructor(outbox, lineup, topicWork, drafts) {
     this.#outbox = outbox;
     this.#lineup = lineup;
     this.#topicWork = topicWork;
+    this.#drafts = drafts;
+    this.#answers = new Answers(outbox, "judgments", drafts);
   }
 
   get current() {
-    return this.#stepsBack ? this.#past.at(-this.#stepsBack) : this.#lineup.items[0];
+    return this.#revisited ?? this.#lineup.items[0];
   }
 
   get isLookingBack() {
-    return this.#stepsBack > 0;
+    return Boolean(this.#revisited);
   }
 
   get canGoBack() {
-    return this.#stepsBack < this.#past.length;
+    return this.#position > 0;
   }
 
-  /** The item that `undo` would bring back. */
-  get lastAnswered() {
-    return this.#undoable.at(-1)?.item;
+  /** The change that `undo` would take back. */
+  get lastChange() {
+    return this.#undoable.at(-1);
   }
 
-  /** Pick up the assessor's latest judgments, so that a reload does not end going back. */
-  async recall() {
-    const { items } = await get("judgments", { limit: REMEMBERED });
-    const earlier = items.reverse().map((judgment) => ({ topic_id: judgment.topic_id, doc_id: judgment.doc_id, judgment }));
-    const known = new Set(this.#past.map(keyOf));
-    const unknown = earlier.filter((item) => !known.has(keyOf(item)));
-    this.#past.unshift(...unknown);
-    this.#undoable.unshift(...unknown.map((item) => ({ item, before: null })));
+  /** Nothing is undone that cannot be shown. */
+  get canUndo() {
+    return Boolean(this.lastChange?.item.document);
   }
 
-  /** Show a judged pair, wherever it came in the work. */
-  revisit(item) {
-    this.#past = [...this.#past.filter((other) => keyOf(other) !== keyOf(item)), item];
-    this.#stepsBack = 1;
+  get #position() {
+    return this.#revisited ? this.#past.indexOf(this.#revisited) : this.#past.length;
+  }
+
+  /** Take in what was done before a reload or elsewhere, and load what going back will show. */
+  async catchUp(onChange) {
+    if (this.#revisited) await this.#check(this.#revisited);
+    onChange();
+    if (this.isOutdated) await this.#recall();
+    onChange();
+    const near = () => this.#undoable.slice(-LOAD_BEHIND).map(({ item }) => item);
+    for (let item; (item = near().findLast((one) => !one.document)); onChange()) await loadDocument(item);
+  }
+
+  /** Show a pair that a link names. */
+  open(pair) {
+    this.#revisit({ ...pair, judgment: null });
   }
 
   step(steps) {
-    this.#stepsBack = Math.min(Math.max(this.#stepsBack + steps, 0), this.#past.length);
+    this.saveDraft();
+    this.#revisited = this.#past[Math.max(this.#position + steps, 0)] ?? null;
   }
 
-  /** `answer` has a grade or a reason why there is none, and a note, evidence and seconds. */
-  answer(answer, { stay = false } = {}) {
+  /** `said` has a grade or a reason why there is none, and the seconds taken. */
+  answer(said) {
     const item = this.current;
-    const before = item.judgment;
-    this.#send(item, answer);
-    this.#undoable = [...this.#undoable.slice(-REMEMBERED), { item, before }];
-    if (this.isLookingBack) return this.step(stay ? 0 : -1);
+    this.#remember(this.#answers.give(item, said));
+    if (this.isLookingBack) return this.step(1);
     this.#lineup.remove(item);
-    this.#past = [...this.#past.slice(-REMEMBERED).filter((other) => keyOf(other) !== keyOf(item)), item];
+    this.#past = [...this.#pastWithout(item).slice(-REMEMBERED), item];
     this.#topicWork.count(item.topic_id, 1);
   }
 
+  /** A note or evidence is saved with the grade or, where there is a grade already, at once. */
+  saveDraft() {
+    const item = this.#revisited;
+    if (!item?.document || !item.judgment) return;
+    if (Object.keys(changedRemarks(this.#drafts.of(item), item.judgment)).length) this.#remember(this.#answers.give(item));
+  }
+
   undo() {
-    const { item, before } = this.#undoable.pop();
-    item.draft = before ? undefined : { note: item.judgment.note, evidence: item.judgment.evidence };
-    this.#send(item, before && { ...before, seconds: null });
-    if (before) return this.revisit(item);
-    this.#past = this.#past.filter((other) => keyOf(other) !== keyOf(item));
-    this.#stepsBack = 0;
-    this.#lineup.putFirst(item);
+    const { item, before } = this.lastChange;
+    this.#answers.undo(this.lastChange);
+    this.#undoable.pop();
+    if (before) return this.#revisit(item);
+    this.#requeue(item);
     this.#topicWork.count(item.topic_id, -1);
   }
 
   putOff() {
     const item = this.current;
-    this.#outbox.add("later", { topic_id: item.topic_id, doc_id: item.doc_id });
+    this.#outbox.add("later", idsOf(item));
     this.#lineup.remove(item);
   }
 
   giveBack() {
     const { topic_id: topicId } = this.current;
     this.#outbox.add("give-back", { topic_id: topicId });
-    this.#stepsBack = 0;
+    this.#revisited = null;
     this.#lineup.removeTopic(topicId);
   }
 
-  /** A null answer takes the judgment back. */
-  #send(item, answer) {
-    const made = { topic_id: item.topic_id, doc_id: item.doc_id, made_at: stamp(item.judgment?.made_at) };
-    this.#outbox.add("judgments", { ...(answer ?? { undo: true }), ...made });
-    item.judgment = answer && { ...answer, ...made };
+  /** The server's reply to an answer, or null for a refusal. */
+  heard(body, reply) {
+    const item = this.#past.findLast((other) => keyOf(other) === keyOf(body));
+    const isAsShown = reply && (this.#outbox.hasPending(body) || isSameJudgment(reply.judgment, item?.judgment));
+    this.isOutdated ||= !isAsShown;
+  }
+
+  #remember(change) {
+    this.#undoable = [...this.#undoable.slice(-REMEMBERED), change];
+  }
+
+  #pastWithout(item) {
+    return this.#past.filter((other) => keyOf(other) !== keyOf(item));
+  }
+
+  #revisit(item) {
+    this.#past = [...this.#pastWithout(item), item];
+    this.#revisited = item;
+  }
+
+  #requeue(item) {
+    this.#past = this.#pastWithout(item);
+    this.#revisited = null;
+    this.#lineup.putFirst(item);
+  }
+
+  /** Whether a reply that is asked for now will know of all that this page has done. */
+  #watch() {
+    const [sent, wasIdle] = [this.#answers.sent, !this.#outbox.pending().length];
+    return () => wasIdle && sent === this.#answers.sent;
+  }
+
+  async #check(item) {
+    const isCurrent = this.#watch();
+    const reply = await fetchPair(item).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+    if (item !== this.#revisited) return;
+    if (!reply) {
+      this.#past = this.#pastWithout(item);
+      this.#revisited = null;
+      return;
+    }
+    // A pair from a link is not shown until its judgment is known.
+    if (isCurrent() || item.judgment) item.document ??= reply.document;
+    if (!isCurrent()) return;
+    this.isOutdated ||= !isSameJudgment(item.judgment, reply.judgment);
+    item.judgment = reply.judgment;
+    if (!item.judgment) this.#requeue(item);
+  }
+
+  async #recall() {
+    const isCurrent = this.#watch();
+    if (!isCurrent()) return;
+    const reply = await get("changes");
+    if (!isCurrent()) return;
+    this.isOutdated = false;
+    const held = new Map(this.#past.map((item) => [keyOf(item), item]));
+    const items = new Map();
+    this.#undoable = reply.items.map(({ judgment, before }) => {
+      const item = items.get(keyOf(judgment)) ?? held.get(keyOf(judgment)) ?? idsOf(judgment);
+      items.set(keyOf(item), Object.assign(item, { judgment }));
+      return { item, before, after: judgment };
+    });
+    const [revisited, wasLast] = [this.#revisited, this.#revisited === this.#past.at(-1)];
+    this.#past = [...items.values()];
+    if (revisited && (wasLast || !items.has(keyOf(revisited)))) this.#revisit(revisited);
   }
 }

@@ -76,3 +76,42 @@ def test_decisions_outlast_a_dropped_server(sitting, rows):
     page.reload()
     expect(page.locator("#progress-text")).to_have_text("0 of 1 pair decided")
     assert decided(page, rows) == {"t1-d1": 1, "t1-d2": 2}
+
+
+def test_the_next_pair_shows_its_current_grades(sitting, graded, rows):
+    page, _ = sitting
+    graded(bob="- - 1")
+    press(page, "3", on="t1-d1")
+    press(page, "3", on="t1-d2")
+    expect(page.locator("#answers li").last).to_contain_text("1 Related")
+    press(page, "1", on="t1-d3")
+    assert decided(page, rows) == {"t1-d1": 3, "t1-d2": 3, "t1-d3": 1}
+
+
+def test_another_coordinators_decision_outlasts_deciding_and_undoing(sitting, cli, rows):
+    page, _ = sitting
+    press(page, "n", on="t1-d1")
+    page.keyboard.type("my view\n")
+    page.route("**/api/**", lambda route: route.abort())
+    cli("disputes --decide t1 t1-d1 3 --as second")
+    press(page, "3", on="t1-d1")
+    page.keyboard.press("u")
+    page.unroute_all()
+    expect(page.locator("#save-state")).to_have_text("2 refused")
+    expect(page.locator("#decided")).to_contain_text("Decided by second: 3")
+    expect(page.locator("#note")).to_have_value("my view")
+    assert [row["grade"] for row in rows("disputes --show decided")] == [3]
+
+
+def test_the_list_keeps_a_decisions_note_and_refuses_a_stale_row(sitting, cli, rows):
+    page, server = sitting
+    cli("disputes --decide t1 t1-d2 1 --note 'on balance'")
+    page.goto(f"{server.url}/disputes?show=decided")
+    page.get_by_role("button", name="2", exact=True).click()
+    expect(page.locator(".notice")).to_contain_text("now has grade 2")
+    expect(page.locator("tbody")).to_contain_text("on balance")
+    cli("disputes --decide t1 t1-d2 0 --as second")
+    page.get_by_role("button", name="Take back").click()
+    expect(page.locator(".notice.problem")).to_contain_text("second has decided on grade 0")
+    expect(page.locator("tbody")).to_contain_text("on balance")
+    assert [row["grade"] for row in rows("disputes --show decided")] == [0]

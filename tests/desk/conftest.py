@@ -23,6 +23,22 @@ class Desk:
         self.page.keyboard.press(key)
         return doc_id
 
+    def undo(self):
+        expect(self.page.locator("#undo")).to_be_enabled()
+        self.page.keyboard.press("u")
+
+    def write_note(self, text):
+        doc_id = self.press("n")
+        self.page.keyboard.press("End")
+        self.page.keyboard.insert_text(text)
+        self.page.keyboard.press("Enter")
+        return doc_id
+
+    def second_tab(self, path="/judge"):
+        page = self.page.context.new_page()
+        page.goto(self.page.url.replace("/judge", path))
+        return Desk(page)
+
     def wait_until_saved(self):
         expect(self.page.locator("#save-state")).to_have_text("All saved")
 

@@ -153,7 +153,7 @@ def test_ones_own_judgments_can_be_filtered_changed_and_reopened(pooled, sit, st
     page.get_by_role("button", name="Filter").click()
     expect(page.locator("tbody tr")).to_have_count(1)
     page.get_by_role("button", name="0", exact=True).click()
-    expect(page.locator("tbody tr")).to_have_count(0)
+    expect(page.locator("tbody [aria-pressed=true]")).to_have_text(["0"])
     assert set(grades(stored).values()) == {0}
     page.goto(page.url.split("?")[0])
     page.get_by_role("link", name=f"Text of {first}").click()

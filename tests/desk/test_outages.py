@@ -1,8 +1,7 @@
-import random
-
 from playwright.sync_api import expect
 
 from tests.desk.conftest import Desk
+from workbench.campaign import people
 from workbench.campaign.standings import history
 
 
@@ -64,7 +63,7 @@ def test_a_late_retry_does_not_override_a_newer_judgment(pooled, serve, invite, 
     assert phone.press("1") == doc_id
     phone.wait_until_saved()
     laptop.page.context.set_offline(False)
-    laptop.wait_until_saved()
+    laptop.expect_text("#save-trouble", f"{doc_id} was not saved.*is now grade 1")
     assert exported() == {("t1", doc_id): 1}
 
 
@@ -87,8 +86,11 @@ def test_judgments_are_never_saved_as_somebody_who_signed_in_later(pooled, sit, 
     pooled()
     desk = sit()
     desk.shown()
-    desk.page.context.request.get(f"{sit.server.url}/invitation/{invite('bo')}")
+    desk.page.route("**/api/**", lambda route: route.abort())
     desk.press("1")
+    desk.page.context.clear_cookies()
+    desk.page.context.request.get(f"{sit.server.url}/invitation/{invite('bo')}")
+    desk.page.unroute_all()
     desk.expect_text("#save-trouble", "signed in as someone else.*1 unsaved judgment")
     assert stored() == {}
 
@@ -153,31 +155,84 @@ def test_a_key_pressed_before_a_document_was_drawn_does_not_judge_it(pooled, sit
     assert list(stored()) == [first]
 
 
-def test_an_impatient_assessor_on_a_bad_line_gets_what_they_saw(pooled, sit, exported):
-    pool = pooled("--scale graded", topics=3, documents=4)
-    desk, chance, meant = sit(), random.Random(1), []
-    page, held = desk.page, []
-    page.route("**/api/**", lambda route: held.append(route))
-    press = """(key) => {
-        const id = document.querySelector("#document-body:not([hidden]) .document-id")?.textContent;
-        const isBack = !document.getElementById("looking-back").hidden;
-        document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-        return [id, isBack];
-    }"""
-    for _ in range(3000):
-        if len(dict(meant)) == len(pool):
-            break
-        keys = [*"01230123l", "ArrowLeft", "ArrowRight", *"uu" * bool(meant)]
-        doc_id, is_back = page.evaluate(press, key := chance.choice(keys))
-        if key == "u":
-            meant.pop()
-        elif key.isdigit() and doc_id:
-            assert is_back == (doc_id in dict(meant))
-            meant.append((doc_id, int(key)))
-        while held and chance.random() < 0.7:
-            route = held.pop(chance.randrange(len(held)))
-            route.abort() if chance.random() < 0.02 else route.continue_()
-            page.wait_for_timeout(10)
-    page.unroute_all()
+def test_a_link_waits_for_what_is_being_sent_and_asks_if_that_hangs(pooled, sit, stored):
+    pooled()
+    desk, held, asked = sit(), [], []
+    page = desk.page
+    page.route("**/api/judgments*", lambda route: held.append(route))
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    doc_id = desk.press("1")
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="My judgments").click(no_wait_after=True)
+    assert asked == ["beforeunload"] and stored() == {}
+    held[0].continue_()
     desk.wait_until_saved()
-    assert exported() == {pair: dict(meant)[pair[1]] for pair in pool}
+    page.get_by_role("link", name="My judgments").click()
+    expect(page.locator("tbody tr")).to_contain_text([doc_id])
+
+
+def test_undo_and_back_work_after_a_reload_during_an_outage(pooled, sit, stored):
+    pooled(topics=1, documents=2)
+    desk = sit()
+    desk.wait_until_loaded(2)
+    desk.page.route("**/api/judgments*", lambda route: route.abort())
+    first, second = desk.press("1"), desk.press("0")
+    desk.page.reload()
+    desk.expect_text("#pause", "Waiting for the server")
+    desk.page.unroute_all()
+    desk.undo()
+    expect(desk.id).to_have_text(second)
+    desk.press("ArrowLeft")
+    expect(desk.id).to_have_text(first)
+    desk.wait_until_saved()
+    assert list(stored()) == [first]
+
+
+def test_an_unsent_undo_is_not_taken_for_the_end_of_the_work(pooled, sit):
+    pooled(topics=1, documents=1)
+    desk = sit()
+    doc_id = desk.press("1")
+    desk.expect_text("#pause", "No pair is left")
+    desk.page.route("**/api/judgments*", lambda route: route.abort())
+    desk.undo()
+    desk.page.reload()
+    desk.expect_text("#pause", "Waiting for the server")
+    desk.page.unroute_all()
+    expect(desk.id).to_have_text(doc_id)
+
+
+def test_a_full_storage_is_reported_and_the_document_stays(pooled, sit, stored):
+    pooled()
+    desk = sit()
+    desk.shown()
+    desk.page.evaluate(
+        """() => {
+            for (let size = 2 ** 23, n = 0; size >= 1; ) {
+                try { localStorage.setItem(n++, "x".repeat(size)); } catch { size /= 2; }
+            }
+        }"""
+    )
+    doc_id = desk.press("1")
+    desk.expect_text("#save-state", "Cannot save")
+    desk.expect_text("#save-trouble", "storage is full")
+    desk.page.evaluate("localStorage.clear()")
+    assert desk.press("0") == doc_id
+    desk.wait_until_saved()
+    assert stored()[doc_id].grade == 0
+
+
+def test_a_revoked_desk_stops_and_only_earlier_grades_count_later(pooled, sit, stored, open_store):
+    pooled(topics=1, documents=4)
+    desk, store = sit(), open_store()
+    desk.wait_until_loaded(4)
+    desk.page.route("**/api/**", lambda route: route.abort())
+    before = desk.press("1")
+    people.revoke(store, "ann")
+    desk.page.wait_for_timeout(1500)  # the page's clock may lag by as long as a reply took
+    after = desk.press("1")
+    desk.page.unroute_all()
+    desk.expect_text("#pause", "Judging has stopped.*Ask the coordinator")
+    expect(desk.page.locator("[data-grade='1']")).to_be_disabled()
+    desk.page.goto(f"{sit.server.url}/invitation/{people.invite(store, 'ann')}")
+    desk.expect_text("#save-trouble", f"{after} was not saved.*revoked")
+    assert list(stored()) == [before]

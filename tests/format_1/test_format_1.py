@@ -70,5 +70,6 @@ def test_judging_goes_on_where_it_stopped(app, exported):
     first, second = Client(app(), TOKENS["first"]), Client(app(), TOKENS["second"])
     assert first.next(3) == [("007", "d7"), ("007", "d1"), ("007", "d12")]
     first.judge(("007", "d7"), 3)
-    second.judge(("t3", "d10"), 2)  # a late save of a pair that was handed out and then recalled
+    late = {"topic_id": "t3", "doc_id": "d10", "grade": 2}  # was handed out, and then recalled
+    assert second.post("/api/judgments", json=late).status_code == 201
     assert exported().items() >= {("007", "d7"): 3, ("t3", "d10"): 2}.items()

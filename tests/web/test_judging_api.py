@@ -18,7 +18,7 @@ GOOD = {"topic_id": "t1", "doc_id": "t1-d1", "grade": 1}
         (GOOD | {"topic_id": 1}, 400, '"topic_id"'),
         (GOOD | {"seconds": float("nan")}, 400, '"seconds"'),
         (GOOD | {"note": "x" * 30_000}, 400, "shorten"),
-        (GOOD | {"note": "x" * 2_000_000}, 413, "limit"),
+        (GOOD | {"note": "x" * 2_000_000}, 413, "at most"),
         (GOOD | {"doc_id": "elsewhere"}, 404, "not in the pool"),
         ([GOOD], 400, "JSON object"),
     ],
@@ -27,7 +27,9 @@ def test_a_bad_judgment_gets_a_json_error_and_saves_nothing(
     pooled, client, exported, body, status, said
 ):
     pooled()
-    reply = client("ann").post("/api/judgments", data=json.dumps(body))
+    ann = client("ann")
+    ann.next()
+    reply = ann.post("/api/judgments", data=json.dumps(body))
     assert reply.status_code == status and said in reply.json["error"]
     assert exported() == {}
 

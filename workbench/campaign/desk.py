@@ -4,8 +4,9 @@ from hashlib import sha256
 from statistics import median
 from typing import NamedTuple
 
-from workbench.campaign import handouts, queues, topics
-from workbench.campaign.people import Person
+from workbench.campaign import handouts, judging, queues, topics
+from workbench.campaign.basis import version_of
+from workbench.campaign.people import Person, Role
 from workbench.campaign.standings import JUDGMENT_COLUMNS, is_answer
 from workbench.campaign.store import Store
 from workbench.errors import NotFoundError
@@ -34,11 +35,27 @@ class Waiting(NamedTuple):
 
 
 def require_seen(store: Store, assessor: Person, pair: Pair) -> None:
-    """An assessor reads only the pairs that they have been handed or have judged."""
-    judged = "SELECT 1 FROM judgments WHERE topic_id = ? AND doc_id = ? AND +assessor = ?"
+    """An assessor reads only the pairs that they have been handed or have answered."""
+    answered = (
+        "SELECT 1 FROM judgments WHERE topic_id = ? AND doc_id = ? AND +assessor = ? "
+        "AND (grade IS NOT NULL OR cannot_judge != '')"
+    )
     is_handed = handouts.purpose_of(store, assessor.name, pair)
-    if not is_handed and not store.value(judged, (*pair, assessor.name)):
+    if not is_handed and not store.value(answered, (*pair, assessor.name)):
         raise NotFoundError("that pair has not been handed to you; ask for your next pairs")
+
+
+def require_own_work(store: Store, assessor: Person, pair: Pair) -> None:
+    """An assessor judges what they may read, and the rest of a topic that they hold.
+
+    A model is given the whole pool, and a coordinator could decide any pair anyway.
+    """
+    judging.require_pair(store, pair)
+    if assessor.is_model or assessor.role == Role.COORDINATOR:
+        return
+    holds = "SELECT 1 FROM assignments WHERE topic_id = ? AND assessor = ? AND NOT given_back"
+    if not store.value(holds, (pair[0], assessor.name)):
+        require_seen(store, assessor, pair)
 
 
 def own_judgments(store: Store, assessor: Person, topic_id: str | None = None) -> list[Judgment]:
@@ -80,18 +97,36 @@ def notepad(store: Store, assessor: Person, topic_id: str) -> Notepad:
     return Notepad(*(store.row(sql, (assessor.name, topic_id)) or ()))
 
 
-def save_notepad(store: Store, assessor: Person, topic_id: str, written: Notepad) -> None:
+def save_notepad(
+    store: Store, assessor: Person, topic_id: str, written: Notepad, replaces: Notepad | None = None
+) -> None:
+    """What another tab has added since `replaces` is kept, after what is written here."""
     with store.transaction():
         topics.require(store, topic_id)
+        if replaces is not None:
+            stored = notepad(store, assessor, topic_id)
+            written = Notepad(
+                _with_additions(written.text, replaces.text, stored.text, "\n"),
+                _with_additions(written.words, replaces.words, stored.words, ","),
+            )
         sql = "INSERT OR REPLACE INTO notepads VALUES (?, ?, ?, ?)"
         store.execute(sql, (assessor.name, topic_id, *written))
 
 
+def _with_additions(written: str, seen: str, stored: str, separator: str) -> str:
+    known = {piece.strip() for text in (written, seen, "") for piece in text.split(separator)}
+    added = [piece for piece in stored.split(separator) if piece.strip() not in known]
+    return separator.join(filter(None, [written, *added]))
+
+
+def topic_version(store: Store, topic_id: str) -> str:
+    return version_of(topics.get(store, topic_id))
+
+
 def guidelines_version(store: Store) -> str:
-    """Changes with the guidelines or the grades' meanings. Empty while there are no guidelines."""
+    """Changes with the guidelines or the grades' meanings. Each assessor's last read is stored."""
     settings = store.settings
-    wording = f"{settings.guidelines}{settings.scale.grades}"
-    return sha256(wording.encode()).hexdigest()[:16] if settings.guidelines else ""
+    return sha256(f"{settings.guidelines}{settings.scale.grades}".encode()).hexdigest()[:16]
 
 
 def guidelines_read(store: Store, assessor: Person) -> str:

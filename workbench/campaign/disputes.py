@@ -9,6 +9,7 @@ from workbench.analysis.dispute_effects import Effect
 from workbench.analysis.grade_resampling import OpenPair, Resampled
 from workbench.arrays import Values
 from workbench.campaign import judging, people, runs, scores, topic_grades
+from workbench.campaign.basis import NO_BASIS, Basis
 from workbench.campaign.kept import kept_for
 from workbench.campaign.people import Person, Role
 from workbench.campaign.reports import OnProgress
@@ -101,12 +102,17 @@ def of_pair(store: Store, pair: Pair) -> Dispute:
 
 
 def decide(
-    store: Store, coordinator: Person, decision: Judgment, client_id: str | None = None
-) -> None:
+    store: Store,
+    coordinator: Person,
+    decision: Judgment,
+    client_id: str | None = None,
+    basis: Basis = NO_BASIS,
+) -> judging.Saved:
     """The decision overrides any rule and erases nothing. One with no grade takes it back."""
     if decision.cannot_judge:
         raise WorkbenchError('a decision cannot be "cannot judge"; give a grade, or take it back')
-    judging.save(store, coordinator, decision._replace(purpose=Purpose.ADJUDICATION), client_id)
+    decision = decision._replace(purpose=Purpose.ADJUDICATION)
+    return judging.save(store, coordinator, decision, client_id, basis)
 
 
 def decide_as(store: Store, name: str, decision: Judgment) -> None:
@@ -114,7 +120,9 @@ def decide_as(store: Store, name: str, decision: Judgment) -> None:
     judging.require_pair(store, (decision.topic_id, decision.doc_id))
     with store.transaction():
         people.enrol(store, name, Role.COORDINATOR)
-        decide(store, people.named(store, name), decision)
+        keeps_note = decision.grade is not None and not decision.note
+        basis = Basis(keeps=("note",)) if keeps_note else NO_BASIS
+        decide(store, people.named(store, name), decision, basis=basis)
 
 
 def stability(

@@ -1,15 +1,22 @@
 """The assessor's pages."""
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file
+from urllib.parse import urlencode
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import desk, documents, judging, pictures, topics
+from workbench.campaign import desk, documents, judging, own_changes, pictures, topics
+from workbench.campaign.basis import scale_version
+from workbench.errors import ConflictError
 from workbench.records import Judgment
 from workbench.web.access import current_person, for_assessors
 from workbench.web.connections import current_store
+from workbench.web.json_body import grade_row
+from workbench.web.judging_api import judgment_json
 from workbench.web.paging import paginate
 
 blueprint = Blueprint("desk", __name__)
+blueprint.add_app_template_global(scale_version)
 
 
 @blueprint.get("/judge")
@@ -22,12 +29,13 @@ def page() -> ResponseReturnValue:
 @for_assessors
 def own_judgments() -> ResponseReturnValue:
     store = current_store()
-    mine = desk.own_judgments(store, current_person())
-    shown = paginate([judgment for judgment in mine if _passes_filters(judgment)])
+    mine = own_changes.by_first_answer(store, current_person())
+    shown = paginate([judgment for judgment in mine if _is_listed(judgment)])
     return render_template(
         "desk/own_judgments.html",
         has_any=bool(mine),
         page=shown,
+        as_seen=judgment_json,
         topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
         documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
     )
@@ -37,13 +45,20 @@ def own_judgments() -> ResponseReturnValue:
 @for_assessors
 def change_grade() -> ResponseReturnValue:
     store, me = current_store(), current_person()
-    earlier = judging.latest(store, me.name, (request.form["topic_id"], request.form["doc_id"]))
-    grade = request.form.get("grade", type=int)
-    if earlier is None or grade is None:
+    judgment, basis = grade_row()
+    pair = (judgment.topic_id, judgment.doc_id)
+    if judgment.grade is None or judging.latest(store, me.name, pair) is None:
         abort(400, "Choose one of your own judgments, and a grade.")
-    changed = earlier._replace(grade=grade, cannot_judge="", made_at=None, seconds=None)
-    judging.save(store, me, changed)
-    return redirect(request.script_root + request.full_path, 303)
+    desk.require_seen(store, me, pair)
+    query = list(request.args.items(multi=True))
+    try:
+        saved = judging.save(store, me, judgment, basis=basis)
+    except ConflictError as error:
+        flash(f"Document {judgment.doc_id} was not changed: {error}.", "problem")
+    else:
+        if not _is_listed(saved.latest):
+            query.append(("changed", _row_key(judgment)))
+    return redirect(f"{request.script_root}{request.path}?{urlencode(query)}", 303)
 
 
 @blueprint.get("/picture")
@@ -54,7 +69,14 @@ def picture() -> ResponseReturnValue:
     return send_file(path) if path else abort(404)
 
 
-def _passes_filters(judgment: Judgment) -> bool:
+def _row_key(judgment: Judgment) -> str:
+    return f"{judgment.topic_id}\t{judgment.doc_id}"
+
+
+def _is_listed(judgment: Judgment) -> bool:
+    """A row that was just changed stays, or the next one would move under the pointer."""
+    if _row_key(judgment) in request.args.getlist("changed"):
+        return True
     topic_id, grade, words = (request.args.get(name, "") for name in ("topic_id", "grade", "find"))
     written = "\n".join((judgment.doc_id, judgment.note, judgment.evidence, judgment.cannot_judge))
     return (

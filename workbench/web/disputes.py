@@ -1,21 +1,21 @@
 """The list of disputes, the adjudication page and its calls."""
 
-import time
 from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign import disputes, documents
+from workbench.campaign.basis import answers_version
 from workbench.campaign.disputes import Dispute, Kind
-from workbench.errors import WorkbenchError
+from workbench.errors import ConflictError
 from workbench.records import Judgment
 from workbench.web.access import current_person, for_coordinators
 from workbench.web.connections import current_store
-from workbench.web.json_body import Body
-from workbench.web.judging_api import judgment_json, named_sender
+from workbench.web.json_body import Body, grade_row
+from workbench.web.judging_api import judgment_json, named_sender, saved_json, versions_json
 from workbench.web.paging import paginate
-from workbench.web.pair_json import document_json, topic_json
+from workbench.web.pair_json import texts_json
 
 blueprint = Blueprint("disputes", __name__)
 
@@ -32,6 +32,7 @@ def page() -> ResponseReturnValue:
         measure=disputes.measure_named(request.args.get("measure")),
         counts=disputes.counts(store),
         page=shown,
+        as_seen=_as_seen,
         documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
     )
 
@@ -39,13 +40,16 @@ def page() -> ResponseReturnValue:
 @blueprint.post("/disputes")
 @for_coordinators
 def decide() -> ResponseReturnValue:
-    topic_id, doc_id, given = (request.form[name] for name in ("topic_id", "doc_id", "grade"))
-    grade = request.form.get("grade", type=int)
-    if given and grade is None:
-        raise WorkbenchError("the grade is not a whole number; use one on the scale")
-    disputes.decide(current_store(), current_person(), Judgment(topic_id, doc_id, grade))
-    outcome = "no longer has a decision" if grade is None else f"now has grade {grade}"
-    flash(f"Document {doc_id} of topic {topic_id} {outcome}.")
+    decision, basis = grade_row()
+    subject = f"Document {decision.doc_id} of topic {decision.topic_id}"
+    try:
+        disputes.decide(current_store(), current_person(), decision, basis=basis)
+    except ConflictError as error:
+        flash(f"{subject} was not changed: {error}.", "problem")
+    else:
+        grade = decision.grade
+        outcome = "no longer has a decision" if grade is None else f"now has grade {grade}"
+        flash(f"{subject} {outcome}.")
     return redirect(request.script_root + request.full_path, 303)
 
 
@@ -59,7 +63,7 @@ def adjudicate() -> ResponseReturnValue:
 @for_coordinators
 def queue() -> ResponseReturnValue:
     items = [{"topic_id": one.topic_id, "doc_id": one.doc_id} for one in _listing()]
-    return {"items": items, "now": time.time()}
+    return {"items": items, **versions_json(current_store())}
 
 
 @blueprint.get("/api/dispute")
@@ -69,8 +73,9 @@ def dispute() -> ResponseReturnValue:
     one = disputes.of_pair(store, (request.args["topic_id"], request.args["doc_id"]))
     decision = one.standing.decision
     return {
-        "topic": topic_json(store, one.topic_id),
-        "document": document_json(store, store.settings, one.doc_id),
+        **texts_json(store, (one.topic_id, one.doc_id)),
+        **versions_json(store),
+        "answers_version": answers_version(one.answers),
         "answers": [_with_assessor(answer) for answer in one.answers],
         "judgment": decision and _with_assessor(decision),
         "reopened": one.standing.reopened,
@@ -81,8 +86,9 @@ def dispute() -> ResponseReturnValue:
 @for_coordinators
 def save_decision() -> ResponseReturnValue:
     body = Body()
-    disputes.decide(current_store(), named_sender(), body.judgment(), body.client_id())
-    return {"saved": True}, 201
+    store, me = current_store(), named_sender()
+    saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.basis())
+    return saved_json(saved), 201
 
 
 def _kind() -> Kind:
@@ -93,6 +99,12 @@ def _kind() -> Kind:
 def _listing() -> list[Dispute]:
     measure = disputes.measure_named(request.args.get("measure"))
     return disputes.listing(current_store(), _kind(), measure)
+
+
+def _as_seen(one: Dispute) -> dict[str, Any]:
+    decision = one.standing.decision
+    replaces = decision and _with_assessor(decision)
+    return {"replaces": replaces, "answers_version": answers_version(one.answers)}
 
 
 def _with_assessor(judgment: Judgment) -> dict[str, Any]:

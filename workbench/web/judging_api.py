@@ -6,18 +6,21 @@ from typing import Any
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign import assignments, desk, judging, queues
+from workbench.campaign import assignments, desk, judging, own_changes, queues
+from workbench.campaign.basis import scale_version
 from workbench.campaign.people import Person
 from workbench.campaign.standings import is_answer
+from workbench.campaign.store import Store
 from workbench.records import Judgment
 from workbench.web.access import current_person, for_assessors
 from workbench.web.connections import current_store
 from workbench.web.json_body import Body
-from workbench.web.pair_json import document_json, topic_json
+from workbench.web.pair_json import document_json, texts_json, topic_json
 
 blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
 
 _USUAL_ITEMS = 10
+_UNDOABLE_PAIRS = 200
 
 
 @blueprint.get("/next")
@@ -33,16 +36,18 @@ def next_pairs() -> ResponseReturnValue:
         for item in items:
             item["topic"] = shown_topics[item["topic_id"]]
             item["document"] = document_json(store, settings, item["doc_id"])
-    reply = {"items": items, "now": time.time(), "guidelines": desk.guidelines_version(store)}
+    topics = {topic_id: desk.topic_version(store, topic_id) for topic_id in dict(queued)}
+    reply = {"items": items, "topic_versions": topics, **versions_json(store)}
     return reply if items else reply | {"waiting": desk.waiting(store)._asdict()}
 
 
 @blueprint.post("/judgments")
 @for_assessors
 def save_judgment() -> ResponseReturnValue:
-    body = Body()
-    judging.save(current_store(), named_sender(), body.judgment(), body.client_id())
-    return {"saved": True}, 201
+    store, me, body = current_store(), named_sender(), Body()
+    judgment = body.judgment()
+    desk.require_own_work(store, me, body.pair())
+    return saved_json(judging.save(store, me, judgment, body.client_id(), body.basis())), 201
 
 
 @blueprint.get("/judgments")
@@ -52,6 +57,17 @@ def own_judgments() -> ResponseReturnValue:
     return {"items": [judgment_json(one) for one in mine[: request.args.get("limit", type=int)]]}
 
 
+@blueprint.get("/changes")
+@for_assessors
+def changes() -> ResponseReturnValue:
+    found = own_changes.in_force(current_store(), named_sender(), _UNDOABLE_PAIRS)
+    items = [
+        {"judgment": judgment_json(judgment), "before": before and judgment_json(before)}
+        for judgment, before in found
+    ]
+    return {"items": items}
+
+
 @blueprint.get("/pair")
 @for_assessors
 def pair() -> ResponseReturnValue:
@@ -59,17 +75,15 @@ def pair() -> ResponseReturnValue:
     asked = request.args["topic_id"], request.args["doc_id"]
     desk.require_seen(store, me, asked)
     mine = judging.latest(store, me.name, asked)
-    return {
-        "topic": topic_json(store, asked[0]),
-        "document": document_json(store, store.settings, asked[1]),
-        "judgment": judgment_json(mine) if mine and is_answer(mine) else None,
-    }
+    judgment = judgment_json(mine) if mine and is_answer(mine) else None
+    return texts_json(store, asked) | {"judgment": judgment}
 
 
 @blueprint.post("/later")
 @for_assessors
 def later() -> ResponseReturnValue:
-    queues.put_off(current_store(), named_sender(), Body().pair())
+    body = Body()
+    queues.put_off(current_store(), named_sender(), body.pair(), body.client_id())
     return {"saved": True}
 
 
@@ -87,8 +101,9 @@ def own_work_on_topic() -> ResponseReturnValue:
 @for_assessors
 def save_notepad() -> ResponseReturnValue:
     body = Body()
-    written = desk.Notepad(body.text("text", ""), body.text("words", ""))
-    desk.save_notepad(current_store(), named_sender(), body.text("topic_id"), written)
+    written, seen = _notepad_in(body), body.part("replaces")
+    replaces = None if seen is None else _notepad_in(seen)
+    desk.save_notepad(current_store(), named_sender(), body.text("topic_id"), written, replaces)
     return {"saved": True}
 
 
@@ -106,6 +121,7 @@ def guidelines() -> ResponseReturnValue:
     return {
         "text": store.settings.guidelines,
         "grades": [grade._asdict() for grade in store.settings.scale.grades],
+        "scale": scale_version(store.settings.scale),
         "version": desk.guidelines_version(store),
         "read": desk.guidelines_read(store, current_person()),
     }
@@ -122,11 +138,29 @@ def named_sender() -> Person:
     """The desk names its assessor, since another tab may since have signed in as someone else."""
     person = current_person()
     if request.args.get("as", person.name) != person.name:
-        abort(409, "This browser is now signed in as someone else; open your own link again.")
+        abort(403, "This browser is now signed in as someone else; open your own link again.")
     return person
+
+
+def versions_json(store: Store) -> dict[str, Any]:
+    """What an open page compares with its own, to follow changes."""
+    return {
+        "now": time.time(),
+        "guidelines": desk.guidelines_version(store),
+        "scale": scale_version(store.settings.scale),
+    }
+
+
+def saved_json(saved: judging.Saved) -> dict[str, Any]:
+    judgment = judgment_json(saved.latest) if is_answer(saved.latest) else None
+    return {"saved": True, "counts": saved.counts, "judgment": judgment}
 
 
 def judgment_json(judgment: Judgment) -> dict[str, Any]:
     """Without its purpose, which would give away checks and second opinions."""
     shown = ("topic_id", "doc_id", "grade", "cannot_judge", "note", "evidence", "made_at")
     return {name: getattr(judgment, name) for name in shown}
+
+
+def _notepad_in(body: Body) -> desk.Notepad:
+    return desk.Notepad(body.text("text", ""), body.text("words", ""))

@@ -3,12 +3,25 @@
 from typing import Any
 from urllib.parse import quote
 
-from flask import url_for
+from flask import request, url_for
 
-from workbench.campaign import documents, pictures, topics, user_histories
+from workbench.campaign import desk, documents, pictures, topics, user_histories
 from workbench.campaign.configure import is_web_link
 from workbench.campaign.settings import Settings
 from workbench.campaign.store import Store
+from workbench.records import Pair
+
+
+def texts_json(store: Store, pair: Pair) -> dict[str, Any]:
+    """With `text=no` the document is left out, for a page that only checks for changes."""
+    # The version is read first, so that it is never newer than the text that it comes with.
+    texts = {
+        "topic_version": desk.topic_version(store, pair[0]),
+        "topic": topic_json(store, pair[0]),
+    }
+    if request.args.get("text") == "no":
+        return texts
+    return texts | {"document": document_json(store, store.settings, pair[1])}
 
 
 def topic_json(store: Store, topic_id: str) -> dict[str, Any]:

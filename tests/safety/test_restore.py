@@ -57,6 +57,16 @@ def test_a_restore_keeps_revoked_links_revoked_and_loses_nothing(tokens, cli, ex
     assert cli("export judgments").stdout.count("\n") == 1 + 5
 
 
+def test_a_restore_keeps_the_times_at_which_links_were_revoked(tokens, cli):
+    def times():
+        with Store.open(Path("campaign.db")) as store:
+            return sorted(map(tuple, store.rows("SELECT * FROM revocations")))
+
+    before = times()
+    cli("restore backup.db")
+    assert times() == before and [name for name, *_ in before] == ["reissued", "revoked"]
+
+
 def test_a_restore_can_be_taken_back(tokens, cli, exported):
     cli("restore backup.db")
     cli("restore", *Path().glob("campaign-before-restore-*.db"))

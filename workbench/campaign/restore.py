@@ -93,16 +93,19 @@ def _carry_over(path: Path, restored: Store) -> tuple[bool, int]:
 def _carry_access(current: Store, restored: Store) -> None:
     """Revoking a link raises its person's generation, so the higher of the two is the later."""
     columns = "name, role, is_model, invitation_hash, console_hash, generation"
-    restored.execute_many(
+    upsert = (
         f"INSERT INTO people ({columns}) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE "
         "SET invitation_hash = excluded.invitation_hash, console_hash = excluded.console_hash, "
         "generation = excluded.generation "
-        "WHERE excluded.generation >= generation AND excluded.role = role",
-        current.execute(f"SELECT {columns} FROM people"),
+        "WHERE excluded.generation >= generation AND excluded.role = role"
     )
-    restored.execute("DELETE FROM sign_ins")
-    for sign_in in current.rows("SELECT * FROM sign_ins"):
-        restored.insert("sign_ins", **sign_in)
+    for person in current.rows(f"SELECT {columns} FROM people"):
+        if restored.execute(upsert, person).rowcount:
+            for table in ("sign_ins", "revocations"):
+                theirs = f"FROM {table} WHERE name = ?"
+                restored.execute(f"DELETE {theirs}", (person["name"],))
+                for row in current.rows(f"SELECT * {theirs}", (person["name"],)):
+                    restored.insert(table, **row)
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """Every route, as every role and signed out."""
 
+import re
+from pathlib import Path
+
 import pytest
 from flask import url_for
 
@@ -73,3 +76,29 @@ def test_no_route_takes_a_post_from_another_site(pooled, app, client):
         for headers in ({"Sec-Fetch-Site": "cross-site"}, {"Origin": "https://other.example"}):
             if method != "GET":
                 assert boss.http.open(url, method=method, headers=headers).status_code == 403, url
+
+
+def field_names():
+    """Every name that a form or a script sends, and more words besides."""
+    root = Path(__file__).parents[2]
+    code = "".join(path.read_text("utf-8") for path in (root / "workbench/web").rglob("*.py"))
+    return sorted(set(re.findall(r'[(\[]"([a-z_-]+)"[,)\]]', code)))
+
+
+def test_half_a_surrogate_pair_in_any_field_is_no_server_error(pooled, app, client):
+    topic_id, doc_id = pooled()[0]
+    boss, team = client("boss", "coordinator"), client("lab", "team")
+    boss.next()
+    names, sound = field_names(), {"topic_id": topic_id, "doc_id": doc_id, "grade": 1}
+    assert {"id", "note", "names"} <= set(names)
+    encoded = "&".join(f"{name}=%ED%A0%BD" for name in names)
+    for endpoint, method, url in calls(app()):
+        http = (boss if Role.COORDINATOR in rule_of(app().view_functions[endpoint]) else team).http
+        sent = [{"query_string": encoded}]
+        if method == "POST":
+            sent.append({"data": encoded, "content_type": "application/x-www-form-urlencoded"})
+        if method == "POST" and url.startswith("/api/"):
+            sent += [{"json": sound | {name: "\ud83d"}} for name in names]
+        for options in sent:
+            with http.open(url, method=method, **options) as reply:
+                assert reply.status_code < 500, (url, options)

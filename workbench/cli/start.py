@@ -3,6 +3,7 @@ import sys
 import click
 
 from workbench.campaign import configure, documents, people, pool, run_import, topics
+from workbench.campaign.reports import Readings
 from workbench.campaign.settings import Settings
 from workbench.campaign.store import Store
 from workbench.cli.options import (
@@ -60,6 +61,8 @@ def start(
         with Store.create(path, Settings()) if is_new else Store.open(path) as store:
             chosen = configure.chosen_scale(store, scale, relevant_from, options)
             configure.change(store, scale=chosen)
+            readings = Readings(options)
+            options = readings.options
             if topic_paths:
                 remark(*topics.add(store, topic_paths, options).lines())
             with progress("Adding runs") as on_progress:
@@ -71,6 +74,7 @@ def start(
                         store, document_paths, options, only="retrieved", on_progress=on_progress
                     )
                 remark(*added.lines())
+            remark(*readings.lines())
             extension = pool.extend(store, pool.depth_step(store, depth))
             if extension.pairs_new:
                 remark(extension)

@@ -53,6 +53,7 @@ class Refitter:
             while not self._stopping.is_set():
                 self._wanted.clear()
                 try:
+                    store.file.require_in_place()
                     if adaptive.standing_steps(store):
                         self._refit()
                     else:

@@ -1,7 +1,6 @@
 """Files that come with a request, and what their sender says about reading them."""
 
 import io
-import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -115,7 +114,7 @@ def sent_files(field: str | None = None) -> list[Sent]:
 
 
 def read_options(given: Mapping[str, str]) -> ReadOptions:
-    """From the fields `encoding`, `order`, `map` and `column_ROLE`."""
+    """From the fields `encoding`, `order` and `column_ROLE`."""
     if (order := given.get("order", "")) not in _ORDERS:
         raise WorkbenchError(f"{quoted(order)} is no order; choose rank or score")
     return ReadOptions(
@@ -125,12 +124,5 @@ def read_options(given: Mapping[str, str]) -> ReadOptions:
             for field, name in given.items()
             if field.startswith(_COLUMN) and name
         },
-        grade_map=dict(map(_conversion, re.findall(r"[^\s,]+", given.get("map", "")))),
         order=_ORDERS[order],
     )
-
-
-def _conversion(text: str) -> tuple[int, int]:
-    if found := re.fullmatch(r"(-?\d{1,9})=(-?\d{1,9})", text):
-        return int(found[1]), int(found[2])
-    raise WorkbenchError(f"{quoted(text)} converts no grade; write each like 5=3, with no spaces")

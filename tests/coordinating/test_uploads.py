@@ -184,3 +184,53 @@ def test_only_a_file_with_a_header_is_shown_as_a_table(coordinator, kind, conten
     reply = boss.get("/upload/review", query_string=send(boss, kind, {"file": content}))
     assert reply.status_code == 200
     assert ("<table" in reply.text) == is_table
+
+
+def review(boss, sent, **choices):
+    return boss.get("/upload/review", query_string=sent | choices)
+
+
+def test_the_preview_shows_the_reading_and_any_question(coordinator):
+    boss = coordinator()
+    sent = send(boss, "runs", {"r.csv": "user,item,rank,variant\n9,a,1,knn\n9,b,1,svd\n"})
+    shown = text_of(review(boss, sent))
+    assert "Read as a table, starting with topic 9, document a, rank 1." in shown
+    assert "r.csv:3: the ranks start again" in shown
+    assert "start again" not in text_of(review(boss, sent, column_run="variant"))
+
+
+def test_assessors_columns_and_words_are_chosen_on_the_page(coordinator, open_store):
+    boss = coordinator()
+    sent = send(boss, "judgments", {"s.csv": "query,doc,Mina,Jo\nlamp,a,Very good,0.5\n"})
+    choices = {"column_grade": ["", "Mina", "Jo"], "map": "very good=1, 0.5=0"}
+    form = form_of(review(boss, sent, **choices), "//form[@id='review']")
+    assert import_sent(boss, form)[0] == "done"
+    held = open_store().rows("SELECT assessor, grade FROM judgments")
+    assert list(map(tuple, held)) == [("Mina", 1), ("Jo", 0)]
+
+
+@pytest.mark.parametrize("shown", ["a.csv", "b.csv"])
+def test_column_choices_outlast_a_file_that_lacks_them(coordinator, shown):
+    boss = coordinator()
+    sent = send(boss, "runs", {"a.csv": KOREAN_RUN, "b.csv": "user,item,score\n1,2,3\n"})
+    reply = review(boss, sent, file=shown, column_document="sku")
+    assert form_of(reply, "//form[@id='review']")["column_document"] == ["sku"]
+
+
+@pytest.mark.parametrize(
+    ("choices", "team"), [({"teams_column_team": "lab"}, "Owls"), ({"without_teams": "1"}, "a")]
+)
+def test_a_table_of_teams_has_its_columns_chosen_or_is_left_out(
+    coordinator, open_store, choices, team
+):
+    boss = coordinator()
+    sent = send(boss, "runs", {"a.txt": run_text("a", "d")}, {"teams.csv": "run,lab\na,Owls\n"})
+    assert 'name="teams_column_team"' in review(boss, sent).text
+    assert import_sent(boss, sent, **choices)[0] == "done"
+    assert runs.named(open_store(), "a").team == team
+
+
+def test_files_that_are_gone_are_said_to_be(coordinator):
+    sent = {"upload": "0" * 24, "kind": "runs"}
+    reply = coordinator().get("/upload/review", query_string=sent, follow_redirects=True)
+    assert "no longer on the server" in text_of(reply)

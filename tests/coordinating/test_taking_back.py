@@ -85,7 +85,7 @@ def test_what_judgments_or_a_release_rest_on_stays(add, cli, open_store):
     for past in others:
         with pytest.raises(WorkbenchError, match=r"judgments depend on .* 'd1' for topic 't1'"):
             import_history.take_back(store, past.id)
-    cli("release freeze first")
+    cli("release first")
     with pytest.raises(WorkbenchError, match="release 'first' rests on"):
         import_history.take_back(store, judgments.id)
     assert import_history.listing(store) == before

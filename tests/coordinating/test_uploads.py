@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.coordinating.pages import import_sent, parts, run_text, send, text_of, upload
+from tests.coordinating.pages import form_of, import_sent, parts, run_text, send, text_of, upload
 from workbench.campaign import documents, people, pool, runs, staging, topics
 from workbench.web import sent_files
 

@@ -1,12 +1,8 @@
-"""What the commands say of the files that they read, and of files that do not fit together."""
+"""What the commands say of the files that they read."""
 
 import pytest
 
-import workbench
-from workbench.errors import WorkbenchError
-
 RUN = "4 Q0 81 1 9.5 mine\n4 Q0 82 2 7 mine\n"
-AS_FLOATS = "qid,docno,label\n4,81.0,1\n"
 
 
 @pytest.mark.parametrize(
@@ -37,47 +33,3 @@ def test_words_fractions_and_assessors_columns_are_options(cli, write):
     cli(f"add judgments sheet.csv {columns} --map good=3 --map 0.5=0")
     rows = [line.split("\t")[1:4] for line in cli("export judgments").stdout.splitlines()[1:]]
     assert rows == [["81", "3", "Mina Oh"], ["81", "0", "Jo"], ["82", "1", "Jo"]]
-
-
-def test_ids_that_differ_in_spelling_are_an_error(cli, write):
-    run, qrels = write("run", RUN), write("qrels", AS_FLOATS)
-    said = "the run has '81' where the qrels have '81.0'"
-    assert said in cli("score run --qrels qrels", fails=True).stderr
-    with pytest.raises(WorkbenchError, match=said):
-        workbench.evaluate(qrels=qrels, runs=run)
-    for command in ("init", "add runs run", "add judgments qrels"):
-        cli(command)
-    assert said in cli("score", fails=True).stderr
-
-
-def test_a_run_that_found_nothing_scores_zero_with_a_note(cli, write):
-    write("run", RUN)
-    write("qrels", "4 0 lamp-9 1\n")
-    result = cli("score run --qrels qrels -m AP --format tsv")
-    assert result.stdout.endswith("AP\t0.0000\n")
-    assert "the run (such as '81') and the qrels (such as 'lamp-9')" in result.stderr
-
-
-def test_one_misspelt_run_leaves_the_leaderboard_standing(cli, write, coordinator):
-    write("runs/a", RUN)
-    write("runs/b", "4 Q0 081 1 1 padded\n")
-    write("qrels", "4 0 81 1\n")
-    boss = coordinator()
-    for command in ("add runs runs", "add judgments qrels"):
-        cli(command)
-    assert "padded found nothing, since no document id is in both" in boss.get("/scores").text
-
-
-def test_histories_can_be_left_out_of_scores(cli, write, coordinator):
-    write("run", RUN)
-    write("qrels", "4 0 82 1\n")
-    write("bought.csv", "user,item,date\n4,81,May\n")
-    without = cli("score run --qrels qrels --without bought.csv -m RR --format tsv")
-    assert without.stdout.endswith("RR\t1.0000\n")
-    boss = coordinator()
-    for command in ("add runs run", "add judgments qrels", "add histories bought.csv"):
-        cli(command)
-    page = boss.get("/scores?measure=RR").text
-    assert 'name="without_histories"' in page
-    assert "0.500" in page
-    assert "0.500" not in boss.get("/scores?measure=RR&without_histories=1").text

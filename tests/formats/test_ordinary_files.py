@@ -245,8 +245,8 @@ def workbook(*sheets):
 def test_a_workbook_is_a_table(write):
     path = workbook([["Lamp ratings"], [], [*BY_COLUMN, "note"], *ROWS, [5, 84]])
     assert read_qrels(path, ReadOptions("cp949")).to_dict() == GRADES
-    path = workbook([["id", "title"], ["007", '"two\nlines"\tand a tab']])
-    assert read_topics(path) == [("007", '"two\nlines"\tand a tab', {})]
+    path = workbook([["id", "title"], ["007", '"two\nlines" of text']])
+    assert read_topics(path) == [("007", '"two\nlines" of text', {})]
 
 
 def test_doubtful_workbooks_are_questions(write):

@@ -155,7 +155,8 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
         seconds.difference_update(ITERATIONS)
         # An iteration, a round or a subtopic is a number, and has fewer values than the documents.
         are_ids = len(seconds) >= len(thirds) - 1 and all(map(_is_small_number, thirds))
-        if len(seconds) > 1 and (are_ids or not all(map(is_number, seconds))):
+        are_ids = len(seconds) > 1 and (are_ids or not all(map(is_number, seconds)))
+        if are_ids or (seconds and thirds == {"0"}):  # SMART's files have 0 where a document goes
             what = f"the second field seems to hold ids, so these are not {_TREC}"
             remedy = "add a header that names the columns, such as: user, item, rating, time"
             raise InputError.at(file.path, file.first_line()[0], what, remedy)

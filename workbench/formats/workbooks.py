@@ -59,5 +59,7 @@ def _cell(value: object) -> str:
     if isinstance(value, float) and abs(value) >= _EXACT_DIGITS:
         return f"{value:.16E}"  # which is refused as an id
     text = "" if value is None else str(value)
+    if "\n" in text:
+        text = text.replace("\t", " ")  # or its lines could pass for rows
     needs_quotes = text.startswith('"') or "\t" in text or "\n" in text or "\r" in text
     return quote(text) if needs_quotes else text

@@ -72,6 +72,12 @@ def test_grades(write, content):
         ("user,search phrase,item,rating\nmina,lamp,81,2\n", "'user' and 'search phrase'"),
         ("Lamps\nquery,doc,Mina,Jo\nlamp,81,2,1\n", "q:2: found no column for the grade among"),
         ('{"query": "lamp", "sku": "81", "rating": 1}\n', "no column for the document among"),
+        ("query,doc,rating\ndesk lamp,81,1\ndesk\xa0lamp,82,1\n", "q:3: the topic .* is nearly"),
+        (
+            "query,doc,rating,rater\nlamp,81,1,Jo\nlamp,82,1,jo\n",
+            "q:3: the assessor 'jo' is nearly",
+        ),
+        ('[{"qid": NaN, "docno": 81, "label": 2}]', "the topic id is empty"),
         ("query,doc,rating\nlamp,81,3.5\n", r"q:2: the grade '3.5' .*--map"),
         ('{"qid": [4, 4], "docno": [81], "label": [2, 0]}', "do not all have its columns"),
     ],

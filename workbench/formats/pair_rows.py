@@ -1,6 +1,7 @@
 """A file's (topic, document) rows in the file's order: what runs and qrels are both read into."""
 
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -176,7 +177,24 @@ def read_pair_rows(
             line = int(rows.lines[0]) + whole.line_count
             raise InputError.at(report.file, line or None, what, "list each pair once")
         whole.add(rows, line_count)
-    return whole.rows()
+    rows = whole.rows()
+    for role in rows.labels.keys() & {"topic", "run", "assessor"} if layout.header else ():
+        _check_spellings(rows, role, report)
+    return rows
+
+
+def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
+    """A slip in one row of a sheet would otherwise make a topic, run or assessor of its own."""
+    values, starts = rows.labels[role]
+    spellings: dict[str, str] = {}
+    for value in dict.fromkeys(values):
+        if role == "topic":  # ids are exact, so only those that look the same are in doubt
+            key = unicodedata.normalize("NFC", value).replace("\xa0", " ")
+        else:
+            key = unicodedata.normalize("NFKC", value).casefold().strip(" .")
+        if (first := spellings.setdefault(key, value)).strip() != value.strip():
+            what = f"the {role} {quoted(value)} is nearly {quoted(first)}, but is spelt otherwise"
+            report.error(rows.lines[starts[values.index(value)]], what, "write them alike or apart")
 
 
 def _first_record(rows: PairRows) -> dict[str, str]:

@@ -209,6 +209,7 @@ def test_stray_quotes_on_two_rows_do_not_join_them(write):
         ("req_key,query\n7,owls\n", "no column for the topic"),
         ("typed,hits\ndesk lamp,90\n", "no column for the topic"),
         ("31 desk lamp\n32 owls\n", "no column for the topic"),
+        ("hits\n90\n4\n", "no column for the topic"),
         (".I 1\n.W\nwhere do owls sleep\n", "no column for the topic"),
     ],
 )

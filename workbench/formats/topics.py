@@ -60,7 +60,7 @@ _ID_COLON = re.compile(r"[^\s:,;]+:")
 _LIKE_AN_ID = re.compile(r"(?i)^(?!(case|doc|anon|session).?id).*(id|key|code|\bno\.?)$")
 _WORDS = re.compile(r".*[^\W\d] +[^\W\d]")
 # Lines with an id, with further columns or of long prose are no plain list of queries.
-_NO_LIST = re.compile(r"\S*\d\S* |.*[,;|]|.{300}")
+_NO_LIST = re.compile(r"\S*\d\S*( |$)|.*[,;|]|.{300}")
 
 
 def read_topics(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Topic]:

@@ -5,12 +5,13 @@ import gzip
 import pytest
 
 from workbench.errors import InputError
-from workbench.formats import pair_files
+from workbench.formats import pair_files, source
 from workbench.formats.pools import read_pool
 from workbench.formats.qrels import read_qrels
 from workbench.formats.runs import read_runs
 from workbench.formats.source import MB
 from workbench.formats.topics import read_topics
+from workbench.formats.user_histories import read_user_histories
 
 LONG = "x" * 200
 
@@ -50,3 +51,11 @@ def test_reading_stops_early(write, monkeypatch, read, start, line, message):
     path = write("f", (start + line * 100_000).encode() + b"\xff")
     with pytest.raises(InputError, match=message):
         read(path)
+
+
+@pytest.mark.parametrize("read", [read_topics, read_pool, read_user_histories])
+def test_rows_may_be_repeated_only_so_often(write, monkeypatch, read):
+    monkeypatch.setattr(source, "FREE_REPEATS", 500)
+    assert read(write("f", "user,item\n" + "1,a\n" * 500))
+    with pytest.raises(InputError, match="f:503: the same few rows"):
+        read(write("f", "user,item\n" + "1,a\n" * 600))

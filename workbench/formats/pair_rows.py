@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError, quoted
+from workbench.errors import quoted
 from workbench.formats.cells import pair_name
 from workbench.formats.decimals import parse_decimals
 from workbench.formats.fields import Fields, Splitter
 from workbench.formats.options import ReadOptions
 from workbench.formats.report import Report
+from workbench.formats.source import repetitive
 from workbench.formats.table import Header
 from workbench.formats.threads import in_threads
 from workbench.ids import SLACK, Ids, ranges
@@ -173,9 +174,7 @@ def read_pair_rows(
             options.report(report.file, layout.format, **_first_record(rows))
         # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
         if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
-            what = "the same few rows are repeated over and over here"
-            line = int(rows.lines[0]) + whole.line_count
-            raise InputError.at(report.file, line or None, what, "list each pair once")
+            raise repetitive(report.file, int(rows.lines[0]) + whole.line_count or None)
         whole.add(rows, line_count)
     rows = whole.rows()
     for role in rows.labels.keys() & {"topic", "run", "assessor"} if layout.header else ():

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.formats.delimited import split_rows
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import Text, check_id, empty_file, open_text
+from workbench.formats.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.table import Row, find_header, headerless, is_all_quoted, read_rows
 from workbench.records import Pair
 from workbench.tables import quote
@@ -33,7 +33,8 @@ def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
         rows = read_rows(text, path, header) if header else _bare_rows(text)
         topic, doc = (header.columns["topic"], header.columns["document"]) if header else (0, 1)
         pairs: dict[Pair, None] = {}
-        for line, row in rows:
+        for count, (line, row) in enumerate(rows):
+            check_repeats(path, line, count, len(pairs))
             if not pairs:
                 name = header.format if header else "lines of topic and document"
                 options.report(path, name, topic=row[topic], document=row[doc])

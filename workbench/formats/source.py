@@ -24,6 +24,8 @@ MAX_LINE = 16 * MB  # also of one record that spans lines
 MAX_JSON_DEPTH = 100
 MAX_EXPANSION = 100  # decompressed size over compressed size...
 FREE_EXPANSION = 4 * MB  # ...once past this
+MAX_REPEATS = 100  # rows for each distinct topic or pair...
+FREE_REPEATS = 100_000  # ...once past this many rows
 MAX_UPLOAD = 1024 * MB
 
 STDIN = Path("-")
@@ -154,6 +156,17 @@ def empty_file(path: object, kind: str) -> InputError:
 def too_long(path: object, line: int, what: str = "line") -> InputError:
     fault = f"the {what} is longer than the limit of {MAX_LINE // MB} MB"
     return InputError.at(path, line, fault, "check that this is the right file, or split it")
+
+
+def repetitive(path: object, line: int | None) -> InputError:
+    return InputError.at(
+        path, line, "the same few rows are repeated over and over", "list each once"
+    )
+
+
+def check_repeats(path: object, line: int, rows: int, distinct: int) -> None:
+    if rows > FREE_REPEATS and rows > MAX_REPEATS * distinct:
+        raise repetitive(path, line)
 
 
 def _whole_lines(blocks: Iterable[bytes], path: object) -> Iterator[bytes]:

@@ -22,7 +22,7 @@ from workbench.formats.entries import (
 )
 from workbench.formats.markup import Record, elements, is_markup, markup_records, paragraphs
 from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.source import Text, check_id, empty_file, open_text
+from workbench.formats.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.table import Header, bare_lines, find_header
 from workbench.records import Topic
 
@@ -68,7 +68,8 @@ def read_topics(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Topic
     topics: dict[str, tuple[int, Topic]] = {}
     with open_text(path, options) as text:
         name, entries = _entries(text, naming)
-        for entry in entries:
+        for count, entry in enumerate(entries):
+            check_repeats(path, entry.line, count, len(topics))
             as_query = _query_as_id(entry, naming)
             topic = as_query or _topic(entry, naming)
             if not topics:

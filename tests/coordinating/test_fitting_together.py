@@ -35,7 +35,7 @@ def test_one_misspelt_run_leaves_the_leaderboard_standing(cli, write, coordinato
     boss = coordinator()
     for command in ("add runs runs", "add judgments qrels"):
         cli(command)
-    assert "padded found nothing, since no document id is in both" in boss.get("/scores").text
+    assert "padded found nothing, since no document id is in both" in boss.get("/leaderboard").text
 
 
 def test_histories_can_be_left_out_of_scores(cli, write, coordinator):
@@ -47,7 +47,7 @@ def test_histories_can_be_left_out_of_scores(cli, write, coordinator):
     boss = coordinator()
     for command in ("add runs run", "add judgments qrels", "add histories bought.csv"):
         cli(command)
-    page = boss.get("/scores?measure=RR").text
+    page = boss.get("/leaderboard?measure=RR").text
     assert 'name="without_histories"' in page
     assert "0.500" in page
-    assert "0.500" not in boss.get("/scores?measure=RR&without_histories=1").text
+    assert "0.500" not in boss.get("/leaderboard?measure=RR&without_histories=1").text

@@ -78,6 +78,7 @@ def test_grades(write, content):
             "q:3: the assessor 'jo' is nearly",
         ),
         ('[{"qid": NaN, "docno": 81, "label": 2}]', "the topic id is empty"),
+        ('{"t": {"0": 4}, "sku": {"0": 81}, "label": {"0": 2}}', "no column for the topic or"),
         ("query,doc,rating\nlamp,81,3.5\n", r"q:2: the grade '3.5' .*--map"),
         ('{"qid": [4, 4], "docno": [81], "label": [2, 0]}', "do not all have its columns"),
     ],
@@ -155,6 +156,7 @@ QUERIES = ["desk lamp", "where do owls sleep"]
     "content",
     [
         "desk lamp\nwhere do owls sleep\n",
+        ",query\n0,desk lamp\n1,where do owls sleep\n",
         "Query\ndesk lamp\nwhere do owls sleep\n",
         "desk lamp\t['On a desk']\nwhere do owls sleep\t['In trees']\n",
         "query,count\ndesk lamp,90\nwhere do owls sleep,4\n",
@@ -173,8 +175,10 @@ def test_a_query_with_no_id_is_its_own(write, content):
 @pytest.mark.parametrize(
     "content",
     [
+        "# qid:31: desk lamp\n# qid:32: where do owls sleep\n2 qid:31 # 81\n",
         "31:2:desk lamp\n32:4:where do owls sleep\n",
         {"qid": {"0": 31, "1": 32}, "query": dict(enumerate(QUERIES))},
+        {"queries": [{"id": 31, "text": QUERIES[0]}, {"id": 32, "text": QUERIES[1]}]},
         {"columns": ["qid", "query"], "data": [[31, QUERIES[0]], [32, QUERIES[1]]]},
         "질의 번호,질의\n31,desk lamp\n32,where do owls sleep\n",
     ],
@@ -189,6 +193,11 @@ def test_one_column_may_be_both_id_and_title(write):
     assert read_topics(path, choosing(topic="typed", title="typed")) == [
         ("desk lamp", "desk lamp", {"hits": "90"})
     ]
+
+
+def test_a_list_of_queries_keeps_quotes_that_csv_did_not_add(write):
+    path = write("t", 'owls\n"desk lamp"\n"lamp, red"\n')
+    assert [topic.id for topic in read_topics(path)] == ["owls", '"desk lamp"', "lamp, red"]
 
 
 def test_a_label_needs_no_colon(write):
@@ -209,6 +218,8 @@ def test_stray_quotes_on_two_rows_do_not_join_them(write):
         ("req_key,query\n7,owls\n", "no column for the topic"),
         ("typed,hits\ndesk lamp,90\n", "no column for the topic"),
         ("31 desk lamp\n32 owls\n", "no column for the topic"),
+        ("typed\thits\ndesk lamp\t90\nbus times\t4\n", "t:1: found no column for the topic"),
+        ('{"req_key": "7", "query": "owls"}', "has no id among its fields"),
         ("hits\n90\n4\n", "no column for the topic"),
         (".I 1\n.W\nwhere do owls sleep\n", "no column for the topic"),
     ],

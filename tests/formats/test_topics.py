@@ -89,7 +89,7 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
         ('{"id": "\\ud800", "title": "x"}', "t:1: the topic id .* broken character"),
         ('{"key": "7", "title": "x"}', "t:1: the topic has no id .*--column topic=NAME"),
         ("id,title\n,a\n", "t:2: the topic id is empty"),
-        ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "t:1: 'queries' does not look like"),
+        ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "do not all have its columns"),
         ("", "holds no topics"),
         ("7,a\n8,b\n9,c, d\n", "t:3: the row has 3 cells, not 2"),
         ("Nr;Frage\n7;a\n8;b\n", "t:1: .*--column"),

@@ -109,5 +109,5 @@ def as_method(scoring: Scoring, options: ReadOptions) -> Method:
         reference=tuple(map(str, [reference] if isinstance(reference, File) else reference)),
         consensus=scoring.get("consensus"),
         depth=scoring.get("depth"),
-        without=None if without is None else inputs.as_qrels(without, options),
+        without=None if without is None else inputs.as_pairs(without, options),
     )

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_qrels
+from workbench.formats.qrels import read_pairs, read_qrels
 from workbench.formats.run_files import RunLabel, map_runs
 from workbench.formats.teams import Teams, read_teams
 from workbench.rankings import Qrels, Run
+from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
 from workbench.scoring.method import Method, consensus_qrels, estimated, judged
@@ -28,6 +29,11 @@ def as_qrels(qrels: QrelsLike, options: ReadOptions) -> Qrels:
     if isinstance(qrels, File):
         return read_qrels(qrels, options)
     return qrels if isinstance(qrels, Qrels) else Qrels.from_dict(qrels)
+
+
+def as_pairs(pairs: QrelsLike, options: ReadOptions) -> Qrels:
+    """Pairs whose grades do not matter, so that a file need have none."""
+    return read_pairs(pairs, options) if isinstance(pairs, File) else as_qrels(pairs, options)
 
 
 def judged_pairs(qrels: QrelsLike, options: ReadOptions) -> dict[str, dict[str, int]]:
@@ -66,29 +72,33 @@ def evaluation(
     if qrels is None:
         return _estimate(runs, method, teams, options)
     grades = method.remaining(as_qrels(qrels, options))
-    join, own_ids = _join(runs, grades, method, options)
+    join, own_ids, remarks = _join(runs, grades, method, options)
     files = [name for name in method.reference if name not in join.runs and Path(name).exists()]
     reference = None
     if files:
         named = join.select(name for name in method.reference if name not in files)
         reference = Join.stack([named, _join(files, grades, method, options)[0]], grades)
     source = (f"The qrels are {Path(qrels).name}.",) if isinstance(qrels, File) else ()
-    return replace(judged(join, grades, method, reference), source=source, own_ids=own_ids)
+    found = judged(join, grades, method, reference)
+    return replace(found, source=source, own_ids=own_ids, remarks=remarks)
 
 
 def _join(
     runs: Runs, qrels: Qrels, method: Method, options: ReadOptions
-) -> tuple[Join, dict[str, list[str]]]:
-    """Also gives, by run, the topics for which it retrieved the topic's own id."""
+) -> tuple[Join, dict[str, list[str]], tuple[str, ...]]:
+    """Also gives, by run, the topics for which it retrieved the topic's own id, and remarks."""
 
-    def work(run: Run) -> tuple[list[str], Join]:
+    def work(run: Run) -> tuple[list[str], Join, unmatched.Unmatched | None]:
         run = method.prepare(run)
-        return topics_retrieving_own_id(run), Join.of_run(run, qrels)
+        join = Join.of_run(run, qrels)
+        apart = None if join.hits.count.any() else unmatched.unmatched_documents(run, qrels)
+        return topics_retrieving_own_id(run), join, apart
 
     done = each_run(runs, work, options)
-    join = Join.stack([replace(one, runs=(label.name,)) for label, (_, one) in done], qrels)
+    join = Join.stack([replace(one, runs=(label.name,)) for label, (_, one, _) in done], qrels)
     join.require_shared_topics()
-    return join, {label.name: topics for label, (topics, _) in done}
+    remarks = unmatched.remarks([(label.name, apart) for label, (_, _, apart) in done])
+    return join, {label.name: topics for label, (topics, _, _) in done}, remarks
 
 
 def _estimate(runs: Runs, method: Method, teams: TeamsLike, options: ReadOptions) -> Evaluation:

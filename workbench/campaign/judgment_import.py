@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.campaign import history_import, pairs, people
+from workbench.campaign import history_import, import_history, pairs, people
 from workbench.campaign.imports import importing
 from workbench.campaign.repeated_judgments import Key, Ledger, New, key_of
 from workbench.campaign.reports import Added, OnProgress
@@ -94,6 +94,7 @@ def add_known_grades(
             (*pair, grade) for pair, grade in given.items() if grade not in (None, held.get(pair))
         ]
         pairs.mark_stale(store, {topic_id for topic_id, *_ in new})
+        import_history.note_known_grades(store, [(topic, doc) for topic, doc, _ in new])
         store.execute_many("INSERT OR REPLACE INTO known_grades VALUES (?, ?, ?)", new)
     pairs.catch_up(store)
     return Added("known grade", len(new), len(given) - len(new))

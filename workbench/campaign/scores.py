@@ -19,6 +19,7 @@ from workbench.campaign.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.records import Document
+from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
 from workbench.scoring.method import Method, consensus_qrels, estimated, judged
@@ -145,10 +146,11 @@ class _Scorer:
             else:
                 chosen = method.remaining(self._resolved(store, choice, revisions))
                 found = judged(self._joined(chosen), chosen, method)
+                apart = unmatched.remarks_on(self._join, self._runs, chosen)
                 found = replace(
                     found,
                     source=tuple(qrels.source(store, choice)),
-                    remarks=(*qrels.caveats(store, choice), *on_runs),
+                    remarks=(*apart, *qrels.caveats(store, choice), *on_runs),
                     own_ids=self._own_ids,
                 )
                 sample = finished_sample(store, choice)

@@ -117,15 +117,20 @@ def open_campaign() -> "Store":
     return click.get_current_context().with_resource(Store.open(campaign_path()))
 
 
-def _assignments(convert: Callable[[str], Any]) -> Callable[..., dict[Any, Any]]:
-    def parse(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[Any, Any]:
-        try:
-            halves = [text.split("=", 1) for text in given]
-            return {convert(left): convert(right) for left, right in halves}
-        except ValueError:
-            raise click.BadParameter(f"write it as {option.metavar}") from None
+def _columns(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    columns: dict[str, list[str]] = {}
+    for role, equals, name in (text.partition("=") for text in given):
+        if not equals:
+            raise click.BadParameter(f"write it as {option.metavar}")
+        columns.setdefault(role, []).append(name)
+    return {role: names if role == "grade" else names[-1] for role, names in columns.items()}
 
-    return parse
+
+def _grade_map(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, int]:
+    try:
+        return {written: int(meant) for written, meant in (text.rsplit("=", 1) for text in given)}
+    except ValueError:
+        raise click.BadParameter(f"write it as {option.metavar}") from None
 
 
 _READ_OPTIONS = {
@@ -137,8 +142,9 @@ _READ_OPTIONS = {
         "columns",
         multiple=True,
         metavar="ROLE=NAME",
-        callback=_assignments(str),
-        help="Name a table's column, such as document=sku.",
+        callback=_columns,
+        help="Name a table's column, such as document=sku. Repeat grade=NAME where each "
+        "assessor has a column.",
     ),
     "order": click.option(
         "--order",
@@ -150,8 +156,8 @@ _READ_OPTIONS = {
         "grade_map",
         multiple=True,
         metavar="GRADE=GRADE",
-        callback=_assignments(int),
-        help="Read one grade as another, such as 5=3.",
+        callback=_grade_map,
+        help="Read a number or a word as a grade, such as 5=3, 4.5=4 or Exact=2.",
     ),
 }
 rule_option = click.option(

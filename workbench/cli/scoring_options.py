@@ -83,7 +83,7 @@ _OPTIONS: list[Decorator] = [
     click.option(
         "--without",
         metavar="FILE",
-        help="Take the pairs in these qrels out of runs and qrels, such as training items.",
+        help="Take this file's pairs out of runs and qrels: users' histories, or other qrels.",
     ),
     qrels_options,
     read_options(runs=True, grades=True),
@@ -109,7 +109,7 @@ class _Sources:
         if self.teams_file and not (method.consensus and self.run_paths):
             raise click.UsageError("--teams goes with run files and --consensus")
         if self.without:
-            method = replace(method, without=inputs.as_qrels(self.without, self.options))
+            method = replace(method, without=inputs.as_pairs(self.without, self.options))
         if self.run_paths and (self.qrels_file or method.consensus):
             found = self._of(self.qrels_file, self.run_paths, method)
         else:
@@ -133,7 +133,8 @@ class _Sources:
         found = self._of(grades, self.run_paths, scores.completed(store, method, choice))
         # Run files are never a release's own runs, and are marked like any later ones.
         source = qrels.source(store, replace(choice, current_runs=bool(choice.release)))
-        return replace(found, source=tuple(source), remarks=tuple(qrels.caveats(store, choice)))
+        remarks = (*found.remarks, *qrels.caveats(store, choice))
+        return replace(found, source=tuple(source), remarks=remarks)
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:
         return inputs.evaluation(qrels, runs, method, self.teams_file, self.options)

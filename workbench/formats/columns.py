@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 QUERY_TEXT = (
-    "query question querytext querystring userquery searchquery searchterms? keywords?"
-    " 질의어? 쿼리 검색어 키워드 질문"
+    "query question (top)?queries querytext querystring userquery searchquery searchterms?"
+    " keywords? 질의어? 쿼리 검색어 키워드 질문"
 )
 TOPIC_ID = "qid topic* query* question* 토픽* 주제* 질의* 쿼리* 질문*"
 USER = "user* uid customer* 사용자* 유저* 고객* 회원* > user 사용자 유저 고객 회원"
@@ -46,7 +46,7 @@ ROLES = {
 Roles = Mapping[str, Sequence[str]]
 Chosen = Mapping[str, str | Sequence[str]]
 
-_ABOUT_QUERIES = re.compile("query|question|search|keyword|phrase|topic|질의|쿼리|검색|질문")
+_ABOUT_QUERIES = re.compile("^q$|query|question|search|keyword|phrase|topic|질의|쿼리|검색|질문")
 
 
 def untyped(name: str) -> str:

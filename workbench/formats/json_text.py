@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from workbench.errors import InputError
@@ -145,15 +146,20 @@ def records_in(
     """The records of an object that is a whole table, as pandas or OpenSearch writes one."""
     try:
         match whole:
-            case {"columns": list(names), "data": list(rows)}:
+            case {"columns": list(names), "data": list(rows), **rest} if rest.keys() <= {"index"}:
                 return [dict(zip(map(str, names), row, strict=True)) for row in rows]
-            case {"schema": dict(), "data": list(rows)} | {"querySetQueries": list(rows)}:
+            case {"schema": {"fields": list()}, "data": list(rows)} | {
+                "querySetQueries": list(rows)
+            }:
                 return [{**row} for row in rows]
             case {"judgmentRatings": list(topics)}:
                 return [{"query": one["query"], **row} for one in topics for row in one["ratings"]]
         columns = list(whole.values())
         if not all(isinstance(one, dict | list) for one in columns) or not are_columns(list(whole)):
             return None
+        cells = (one.values() if isinstance(one, dict) else one for one in columns)
+        if any(isinstance(cell, dict) for column in cells for cell in islice(column, 1)):
+            return None  # these are records, and not the cells of a column
         if len(set(map(len, columns))) > 1:
             raise ValueError
         index = columns[0] if isinstance(columns[0], dict) else range(len(columns[0]))

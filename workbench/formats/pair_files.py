@@ -149,8 +149,16 @@ class PairFile:
     def _json_layout(self, kind: Kind) -> Layout:
         from workbench.formats.json_text import JsonCursor, records_in
 
+        held: list[tuple[str, Any]] = []
+
         def header_of(keys: list[str]) -> Header | None:
             return named_header(keys, self.path, kind.required, kind.optional, self._options)
+
+        def are_columns(keys: list[str]) -> bool:
+            """Columns with unusual names still share one index, which counts from 0."""
+            indexes = {tuple(one) for _, one in held if isinstance(one, dict)}
+            is_frame = len(keys) > 2 and len(indexes) == 1 and indexes.pop()[:1] == ("0",)
+            return bool(header_of(keys)) or (is_frame and not re.search(r"\d", "".join(keys)))
 
         def members() -> Iterator[tuple[str, Any]]:
             keys = []
@@ -167,13 +175,13 @@ class PairFile:
         is_wrapped = re.search(r'"judgmentRatings"\s*:', self.head)
         if cursor.peek() == "[" or (is_record and not is_wrapped):
             return self._records_layout(kind, cursor.objects())
-        rest, held = members(), []
+        rest = members()
         for member in rest:
             held.append(member)
             if len(held) > _MOST_COLUMNS or cursor.size_read > MAX_LINE:
                 break
         else:
-            if (records := records_in(dict(held), header_of, self.path)) is not None:
+            if (records := records_in(dict(held), are_columns, self.path)) is not None:
                 return self._records_layout(kind, ((0, record) for record in records))
         first = held[0][1] if held else None
         if isinstance(first, dict) and len(first) <= _MOST_COLUMNS and header_of(list(first)):

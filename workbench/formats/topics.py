@@ -58,6 +58,7 @@ _LABELS = {
 _WHOLE = ("title", "description", "narrative")  # any tags inside these are not fields
 _ID_COLON = re.compile(r"[^\s:,;]+:")
 _LIKE_AN_ID = re.compile(r"(?i)^(?!(case|doc|anon|session).?id).*(id|key|code|\bno\.?)$")
+_RANKLIB_TOPIC = re.compile(r"^# *qid:(?P<id>\w+): *(?P<title>.*\S)", re.M)
 _WORDS = re.compile(r".*[^\W\d] +[^\W\d]")
 # Lines with an id, with further columns or of long prose are no plain list of queries.
 _NO_LIST = re.compile(r"\S*\d\S*( |$)|.*[,;|]|.{300}")
@@ -88,7 +89,7 @@ def _query_as_id(entry: Entry, naming: Naming) -> Topic | None:
     names = tuple(entry.values)
     claims = naming.claims(names)
     found = claims.get("title", []) if "title" in naming.options.columns else _query_columns(names)
-    if claims.get("topic", found) != found:
+    if claims.get("topic", found) != found or ("topic" not in claims and _may_hold_ids(names)):
         return None
     if len(found) != 1 or not isinstance(query := entry.values[found[0]], str):
         return None
@@ -100,6 +101,11 @@ def _query_as_id(entry: Entry, naming: Naming) -> Topic | None:
 @functools.lru_cache(maxsize=16)
 def _query_columns(names: tuple[str, ...]) -> list[str]:
     return [names[at] for at in candidates(list(map(plain, names)), [QUERY_TEXT])]
+
+
+@functools.lru_cache(maxsize=16)
+def _may_hold_ids(names: tuple[str, ...]) -> bool:
+    return any(map(_LIKE_AN_ID.search, names))
 
 
 def _topic(entry: Entry, naming: Naming) -> Topic:
@@ -133,6 +139,9 @@ def _entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
         )
     if is_markup(text.head):
         return "SGML or XML", (_markup_entry(one, naming) for one in markup_records(text, naming))
+    if _RANKLIB_TOPIC.search(text.head):
+        found = ((line, _RANKLIB_TOPIC.match(content)) for line, content in enumerate(text, 1))
+        return "RankLib", (Entry(line, one.groupdict()) for line, one in found if one)
     if header := naming.header(text.head) or _header_of_queries(text, naming):
         return header.format, table_entries(text, header)
     if not text.head.strip():
@@ -143,13 +152,14 @@ def _entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
 def _header_of_queries(text: Text, naming: Naming) -> Header | None:
     first = text.head.partition("\n")[0].strip(' \r"')
     if _query_columns((first,)) or first == naming.options.columns.get("title"):
-        return Header(1, "\t", [first], {})
+        separator = "," if "," in first else "\t"  # after pandas' index, which has no name
+        return Header(1, separator, first.split(separator), {})
     header = find_header(
         text.head, text.path, ["title"], (), naming.options, {"title": [QUERY_TEXT]}
     )
     if header is None or header.separator == " " or re.search(r"\d", header.names[0]):
         return None
-    if "topic" in naming.options.columns or any(map(_LIKE_AN_ID.search, header.ignored())):
+    if "topic" in naming.options.columns or _may_hold_ids(tuple(header.ignored())):
         raise naming.no_header(text.head)
     return header
 
@@ -212,6 +222,9 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
 
     separator, names = "\t", ["id", "title"]
     if len(rows[0]) > 1:
+        are_counts = [row[-1].isdigit() for row in rows]
+        if are_counts[:2] == [False, True] and all(are_counts[1:]) and not mostly(r"\S*\d\S*$"):
+            raise naming.no_header(text.head)  # counts, under a header whose names are unusual
         is_log = len(rows[0]) == 2 and mostly(r"\d+$", 1) and not mostly(r".*\d")
         names = ["query"] if is_log or mostly(_WORDS) else names
         names += (f"column {number}" for number in range(len(names) + 1, len(rows[0]) + 1))
@@ -229,6 +242,8 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
         for line, content in bare_lines(text):
             if content.strip() and not content.startswith("# "):
                 cells = [cell.strip() for cell in content.split(separator, len(names) - 1)]
+                if names == ["query"] and re.fullmatch(r'".*(,|"").*"', cells[0]):
+                    cells = [cells[0][1:-1].replace('""', '"')]  # a column saved as CSV
                 has_id = separator != ":" or _ID_COLON.match(content.lstrip())
                 if len(cells) < len(names) or not has_id:
                     what = f"the line does not have {len(names)} parts divided by {separator!r}"

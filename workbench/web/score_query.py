@@ -1,13 +1,13 @@
 """What the address of a page of scores asks for. The names are those of `score`'s options."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import request, url_for
 
-from workbench.campaign import exports, scores
+from workbench.campaign import exports, scores, user_histories
 from workbench.campaign.qrels import OFFICIAL, QrelsChoice
 from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
@@ -44,6 +44,9 @@ class ScoreQuery:
         choice = _choice(method)
         method = scores.completed(current_store(), method, choice)
         evaluation = scores.evaluation(current_store(), choice, method)
+        if is_on("without_histories"):
+            left_out = "The items in each user's history are left out."
+            evaluation = replace(evaluation, source=(*evaluation.source, left_out))
         usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
         measures = measures or usual
         sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
@@ -60,6 +63,14 @@ class ScoreQuery:
             return f"{stem}-unjudged-consensus{self.method.consensus}.{ending}"
         made_by = exports.name_part(current_store(), self.choice, self.method.relevant_from)
         return f"{stem}-{made_by}{'-relative-recall' if self.method.reference else ''}.{ending}"
+
+    @property
+    def has_histories(self) -> bool:
+        return user_histories.exist(current_store())
+
+    @property
+    def without_histories(self) -> bool:
+        return is_on("without_histories")
 
     def chosen(self, by_default: int | None = None) -> Evaluation:
         """The runs named in the address, or else that many of the best, or else all."""
@@ -111,6 +122,7 @@ def _method() -> Method:
         reference=tuple(reference),
         consensus=consensus,
         depth=_number("depth") if consensus or reference else None,
+        without=user_histories.as_pairs(current_store()) if is_on("without_histories") else None,
     )
 
 

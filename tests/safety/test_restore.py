@@ -128,6 +128,8 @@ def test_every_link_ends_if_none_can_be_vouched_for(tokens, cli, exported, fate)
     if fate == "overwritten":
         assert [path.read_bytes() for path in Path().glob("*-wal")] == [log]
     cli("invite ann --reissue")
+    with Store.open(Path("campaign.db")) as store:
+        assert store.rows("SELECT * FROM revocations WHERE ended_at IS NULL") == []
 
 
 def test_a_refused_restore_changes_nothing(tokens, cli, write, open_store, exported):

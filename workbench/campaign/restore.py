@@ -83,10 +83,13 @@ def _carry_over(path: Path, restored: Store) -> tuple[bool, int]:
             raise WorkbenchError(f"{path}: the campaign is in use; stop its server, and try again")
     if not has_links:
         with restored.transaction():
+            last_revocation = restored.value("SELECT coalesce(max(rowid), 0) FROM revocations")
             restored.execute(
                 "UPDATE people SET invitation_hash = NULL, console_hash = NULL, "
                 "generation = generation + 1"
             )
+            # Nobody was shut out on purpose, so what their desks still hold must be accepted.
+            restored.execute("DELETE FROM revocations WHERE rowid > ?", (last_revocation,))
     return has_links, later_judgments
 
 

@@ -198,21 +198,6 @@ def batches(offsets: NDArray[np.int64]) -> Iterator[tuple[slice, slice, NDArray[
         yield slice(first, last), rows, offsets[first : last + 1] - rows.start
 
 
-def repeats(topic_index: NDArray[np.int64], documents: Ids) -> list[tuple[int, int]]:
-    """Each row that holds the pair of an earlier row, with the first row to hold it."""
-    hashes = _pair_hashes(topic_index, documents)
-    ordered = np.sort(hashes)
-    shared = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(shared):
-        return []
-    # The other kind, a table, overflows on such large numbers in numpy 2.0.0.
-    rows = np.flatnonzero(np.isin(hashes, shared, kind="sort"))
-    pairs = zip(topic_index[rows].tolist(), documents[rows].tolist(), strict=True)
-    first_row: dict[tuple[int, str], int] = {}
-    firsts = map(first_row.setdefault, pairs, rows.tolist())
-    return [(row, first) for row, first in zip(rows.tolist(), firsts, strict=True) if row != first]
-
-
 def _pair_hashes(topic_index: NDArray[np.int64], documents: Ids) -> Words:
     hashes = (topic_index << 32).view(np.uint64)
     hashes |= documents.hashes()

@@ -196,6 +196,7 @@ def test_the_preview_shows_the_reading_and_any_question(coordinator):
     shown = text_of(review(boss, sent))
     assert "Read as a table, starting with topic 9, document a, rank 1." in shown
     assert "r.csv:3: the ranks start again" in shown
+    assert "--" not in shown
     assert "start again" not in text_of(review(boss, sent, column_run="variant"))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from workbench import ids, rankings
 from workbench.errors import WorkbenchError
 from workbench.ids import Ids
-from workbench.rankings import Qrels, Run, repeats
+from workbench.rankings import Qrels, Run
 
 # Long shared beginnings, lengths on both sides of a word, and letters past ASCII.
 an_id = st.builds(
@@ -62,7 +62,9 @@ def test_batches_change_nothing(grades, results):
 def test_equal_hashes_are_never_taken_for_equal_pairs(monkeypatch):
     monkeypatch.setattr(rankings, "_pair_hashes", lambda t, _: np.zeros(len(t), np.uint64))
     assert_finds({"1": {"a": 1, "b": 0}, "2": {"c": 1}}, {"1": {"b": 2, "c": 1}, "3": {"a": 1}})
-    assert repeats(np.array([0, 0, 1, 0]), Ids.of("abaa")) == [(3, 0)]
+    monkeypatch.setattr(ids, "_hash", lambda block: np.zeros(len(block), np.uint32))
+    rows, firsts = Ids.of("abaab").repeats(np.array([0, 0, 1, 0, 0]))
+    assert (rows.tolist(), firsts.tolist()) == ([3, 4], [0, 1])
 
 
 @given(st.lists(an_id))

@@ -127,7 +127,7 @@ def test_a_table_may_hold_several_runs(write):
         ("topic,document,score,run\n7,a,1,\n", "r.txt:2: the run's name is empty"),
         ("topic,document,rank\n7,a,0\n7,b,0\n", "ranks are all equal"),
         ('{"7": {"a": 1, "a": 2}}', "'a' has two different values"),
-        ('{"7": {"a": NaN}}', "the score 'NaN' for document 'a' of topic '7'"),
+        ('{"7": {"a": NaN}}', "document 'a' of topic '7' has no number"),
         ('{"7": {"a": true}}', "has no number"),
         ('{"7": ["a"]}', "holds no object of documents"),
         ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like qrels"),

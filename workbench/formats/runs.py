@@ -136,7 +136,8 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
         remedy = (
             "say which with --column run=NAME or topic=NAME, or give --column run= if none does"
         )
-        report.error(rows.lines[order[1:][again]].min(), what, remedy)
+        line = int(rows.lines[order[1:][again]].min())
+        raise InputError.at(report.file, line or None, what, remedy)
 
 
 def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:

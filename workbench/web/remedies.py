@@ -3,6 +3,7 @@
 import re
 
 _ON_A_PAGE = {
+    r"say which with --column run=.*": "choose its column, or None for the run's",
     r"name its encoding with --encoding \(.*\)": "choose its encoding",
     r"give --encoding a name": "choose an encoding",
     r"name columns with --column ROLE=NAME": "choose the columns",
@@ -13,7 +14,6 @@ _ON_A_PAGE = {
     r"(?<=is better) or --order rank": ", or by rank",
     r"(?<=distances are), or --order score": ", or else by score",
     r"(pass )?--order (rank|score)": r"order the results by \2",
-    r"say which with --column run=.*": "choose its column, or None for the run's",
     r"say whose it is with --assessor NAME": "name its assessor",
     r"--map ([^\s=]+=\d+)": r"\1",
     r"--map GRADE=GRADE": "convert the grades",

@@ -12,9 +12,13 @@ from workbench.forecasting.priors import OWN, SHARED, Prior
 from workbench.forecasting.regression import Group
 
 VOTING_DEPTH = 100  # a run's opinion of a pair counts this far down, even if the measure stops
-FEW_RUNS = 40
+# With many runs, each is measured by the others too, and the finer columns cost more than they add.
+FEW_RUNS, VERY_FEW_RUNS = 64, 4
 _LABEL_BANDS = 6
-_FUSION_WEIGHT = 0.45
+# The traits' weights before any grade is seen, at which the model is plain rank fusion.
+_TRAIT_WEIGHTS = np.array([0.5, 0.15, 0.18, 0, 0, 0])
+# How much less relevant the pairs that another pool passed over are thought to be.
+HOLE_SHIFT = -0.75
 
 Columns = dict[str, Values | csr_array]  # by the name of their prior
 
@@ -39,6 +43,7 @@ class Features:
     shared_groups: list[Group]
     own: csr_array
     own_groups: list[Group]
+    by_step: Values  # columns that have a shared weight for each step of the scale
 
     @classmethod
     def of(
@@ -48,9 +53,12 @@ class Features:
         depth: int,
         topics_with: Indices,
         labels: Values | None = None,
+        holes: Values | None = None,
     ) -> "Features":
-        """Each pair is in the top `depth` of some run, and has its document in `topics_with`
-        topics. A missing label is NaN."""
+        """Each pair is in the top `depth` of some run. `topics_with` counts its document's topics.
+
+        A missing label is NaN. `holes` says how far each pair's lack of a grade counts against it.
+        """
         topic = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         pair, run, rank, run_count = results
 
@@ -66,43 +74,67 @@ class Features:
         vote = 1 - np.log(rank) / np.log(5 * max(depth, VOTING_DEPTH))
         votes, pattern = by_run(vote), by_run(unit_length(vote))
         weights = _run_weights(votes)
-        fusion = _centred(np.log(votes @ weights))
-        best = np.full(len(topic), rank.max())
+        mean_vote, best = votes @ weights, np.full(len(topic), rank.max())
         np.minimum.at(best, pair, rank)
-        traits = [
-            fusion,
-            3 * (votes @ weights),
-            3 * (by_run(rank**-0.5) @ weights),
-            np.log(best) / 2,
-            np.exp(-best / 3),
-            np.log(topics_with),
-        ]
-        level = np.ones((len(topic), 1))
+        traits = np.column_stack(
+            [
+                np.log(mean_vote),
+                3 * mean_vote,
+                3 * by_run(rank**-0.5) @ weights,
+                np.log(best) / 2,
+                np.exp(-best / 3),
+                np.log(topics_with),
+            ]
+        )
+        traits -= traits.mean(axis=0)
+        level, fusion = np.ones((len(topic), 1)), traits[:, :1]
+        offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
         shared: Columns = {
             "level": level,
-            "traits": _centred(np.column_stack(traits)),
+            "traits": traits,
             "run patterns": pattern,
             "run votes": votes / np.sqrt(run_count),
         }
-        own: Columns = {"level": level, "fusion": fusion[:, None], "run patterns": pattern}
-        label = None
+        own: Columns = {"level": level, "fusion": fusion, "run patterns": pattern}
+        by_step = [level, fusion]
+
+        # A score is a sum over what its run ranks in the top `depth`, so an error common to just
+        # those pairs would go straight into it. Columns made from these allow for such errors.
+        is_read = (rank <= depth) * 1.0
+        read = unit_length(is_read)
+        if run_count <= FEW_RUNS:
+            shared["run tops"] = by_run(read)
+            shared["run slopes"] = by_run(read * (np.log(depth / rank) - 1))
+        if run_count <= VERY_FEW_RUNS:
+            by_step.append(by_run(read).toarray())
+        if holes is not None:
+            offset += HOLE_SHIFT * holes
+            shared["holes"], shared["run holes"] = holes[:, None], by_run(read * holes[pair])
         if labels is not None and len(np.unique(labels[~np.isnan(labels)])) > 1:
             label = _standardised(labels)
+            by_step.append(label[:, None])
             shared["label"] = own["label"] = label[:, None]
             shared["label bands"] = _bands(labels)
             shared["no label"] = np.isnan(labels)[:, None] * 1.0
             topic_means = ratio(np.bincount(topic, label), np.bincount(topic))
             shared["topic label"] = topic_means[topic, None]
-        if run_count <= FEW_RUNS:
-            # A score is a sum over what its run ranks in the top `depth`, so an error common to
-            # just those pairs would go straight into it. These columns let the model doubt that.
-            read = unit_length((rank <= depth) * 1.0)
-            shared["run tops"] = by_run(read)
-            shared["run slopes"] = by_run(read * (np.log(depth / rank) - 1))
-            if label is not None:
+            shared["label bias"] = by_run(is_read)
+            shared["label claim"] = _claim(label, by_run(is_read))[:, None]
+            if run_count <= FEW_RUNS:
                 shared["run labels"] = by_run(read * label[pair])
-        offset = 0.4 - 0.3 * np.log(depth) + _FUSION_WEIGHT * fusion
-        return cls(topic, len(offsets) - 1, offset, *_joined(shared, SHARED), *_joined(own, OWN))
+        columns = (*_joined(shared, SHARED), *_joined(own, OWN))
+        return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step))
+
+
+def _claim(label: Values, tops: csr_array) -> Values:
+    """The part of each label that follows from which runs return the pair, by ridge regression.
+
+    It is what the labels claim about the runs. With a weight of its own, that claim has to be
+    borne out by grades, however well the labels tell one run's documents from each other.
+    """
+    design = hstack([tops, csr_array(np.ones((len(label), 1)))], format="csr")
+    products = (design.T @ design).toarray() + np.eye(design.shape[1])
+    return np.asarray(design @ np.linalg.solve(products, design.T @ label))
 
 
 def _run_weights(votes: csr_array) -> Values:
@@ -111,10 +143,6 @@ def _run_weights(votes: csr_array) -> Values:
     lengths = np.sqrt(np.diag(products))
     weights = ratio(1, (ratio(products, np.outer(lengths, lengths)) ** 4).sum(axis=1))
     return np.asarray(weights / weights.sum())
-
-
-def _centred(values: Values) -> Values:
-    return np.asarray(values - values.mean(axis=0))
 
 
 def _standardised(labels: Values) -> Values:
@@ -137,4 +165,4 @@ def _bands(labels: Values) -> csr_array:
 
 def _joined(blocks: Columns, priors: dict[str, Prior]) -> tuple[csr_array, list[Group]]:
     columns = hstack([csr_array(block) for block in blocks.values()], format="csr")
-    return columns, [Group(block.shape[1], priors[name]) for name, block in blocks.items()]
+    return columns, [Group(name, block.shape[1], priors[name]) for name, block in blocks.items()]

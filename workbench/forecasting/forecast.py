@@ -24,6 +24,7 @@ from workbench.scoring.method import Method
 from workbench.wording import first_few
 
 CANDIDATES = 100
+LEAST_GRADES = 30
 _TRIAL_PICKS = 40
 
 
@@ -112,7 +113,7 @@ class Forecast:
     def verdict(self, run: str, against: str) -> Verdict:
         """What a paired t-test at 0.05 would say of the first run after full judging."""
         contest = Contest.of(self._gaps(run, against))
-        return "undecided" if self.unjudged and not self.judged else contest.verdict()
+        return "undecided" if self._lacking else contest.verdict()
 
     def p_value(self, run: str, against: str) -> float | None:
         """Of the paired t-test, once nothing is left to judge."""
@@ -132,7 +133,7 @@ class Forecast:
         gone = np.clip(settled[-1], 1e-6, 1 - 1e-6)
         left = 1 / (1 + gone / (1 - gone) * odds / odds[tried - 1])
         chances = Contest.of(self._gaps(run, against)).chances_of_settling(left)
-        return min(int(np.count_nonzero(chances < 0.5)) + 1, self.unjudged)
+        return min(max(int(np.count_nonzero(chances < 0.5)) + 1, self._lacking), self.unjudged)
 
     def to_judge(
         self,
@@ -161,6 +162,11 @@ class Forecast:
             f"<Forecast of {self.measure} for {first_few(self.runs)}: "
             f"{self.judged:,} pairs judged, {self.unjudged:,} to go>"
         )
+
+    @property
+    def _lacking(self) -> int:
+        """How many more grades the model needs before it is trusted at all."""
+        return min(max(LEAST_GRADES - self.judged, 0), self.unjudged)
 
     def _index(self, run: str) -> int:
         return self._scorer.graded.join.index(run)

@@ -9,28 +9,36 @@ from typing import NamedTuple
 class Prior(NamedTuple):
     spread: float  # the standard deviation of the weights
     firmness: float  # how many well-measured weights that guess counts for
+    # The more the labels are trusted, the more it matters if they favour a run. Such a group's
+    # spread grows by this share of the labels' own weight.
+    of_label: float = 0.0
 
 
 # Weights that all topics share. Those named for runs have one weight for each run.
 SHARED = {
-    "level": Prior(1.0, 10),
-    "steps": Prior(0.6, 2),
-    "traits": Prior(0.25, 4),
-    "run patterns": Prior(0.25, 3),
-    "run votes": Prior(0.5, 3),
-    "run tops": Prior(0.2, 3),
-    "run slopes": Prior(0.1, 3),
+    "level": Prior(0.7, 5),
+    "steps": Prior(0.4, 2),
+    "traits": Prior(0.15, 4),
+    "run patterns": Prior(0.2, 3),
+    "run votes": Prior(0.3, 3),
+    "run tops": Prior(0.14, 3),
+    "run slopes": Prior(0.07, 3),
     "label": Prior(0.7, 1),
-    "label bands": Prior(0.2, 2),
+    "label bands": Prior(0.12, 2),
     "no label": Prior(1.0, 2),
-    "topic label": Prior(0.25, 4),
-    "run labels": Prior(0.1, 3),
+    "topic label": Prior(0.15, 4),
+    "run labels": Prior(0.05, 3, 0.03),
+    "label bias": Prior(0.02, 2, 0.1),
+    "label claim": Prior(0.2, 3, 0.6),
+    "holes": Prior(0.6, 1),
+    "run holes": Prior(0.3, 1),
+    "step traits": Prior(0.08, 3, 0.06),
 }
 # Weights that each topic has for itself.
 OWN = {
-    "level": Prior(0.7, 6),
-    "steps": Prior(0.4, 6),
+    "level": Prior(0.55, 8),
+    "steps": Prior(0.7, 8),
     "fusion": Prior(0.25, 6),
-    "run patterns": Prior(0.5, 6),
+    "run patterns": Prior(0.55, 20),
     "label": Prior(0.2, 6),
 }

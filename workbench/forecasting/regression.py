@@ -20,6 +20,7 @@ from workbench.forecasting.priors import Prior
 
 # A fixed number of rounds, from a fixed start, makes the fit a function of the examples alone.
 ROUNDS = 10
+_TAILS = 3  # so that one run, or its labels, can differ far more than the others do
 _DAMPING = 0.8
 _BATCH_CELLS = 1 << 21
 
@@ -27,6 +28,7 @@ _BATCH_CELLS = 1 << 21
 class Group(NamedTuple):
     """Weights that have one prior variance."""
 
+    name: str
     size: int
     prior: Prior
 
@@ -80,7 +82,7 @@ def fit(
     examples: Examples, topics: int, shared_groups: Sequence[Group], own_groups: Sequence[Group]
 ) -> Posterior:
     batches = list(_batches(examples))
-    shared_prior, own_prior = _Variances(shared_groups), _Variances(own_groups)
+    shared_prior, own_prior = _Variances(shared_groups, _TAILS), _Variances(own_groups)
     for round_number in range(ROUNDS):
         precision, pull = np.diag(1 / shared_prior.variances), np.zeros(examples.shared.shape[1])
         for batch in batches:
@@ -107,21 +109,29 @@ def fit(
 
 
 class _Variances:
-    def __init__(self, groups: Sequence[Group]) -> None:
-        spreads, self._firmness = np.array([group.prior for group in groups]).T
-        sizes = [group.size for group in groups]
-        self._group = np.repeat(np.arange(len(groups)), sizes)
-        self._guess = spreads**2
-        self.variances: Values = self._guess[self._group]
+    """The prior variance of each weight."""
+
+    def __init__(self, groups: Sequence[Group], tails: float | None = None) -> None:
+        """With `tails`, weights follow Student's t with that many degrees of freedom."""
+        spreads, self._firmness, self._of_label = np.array([group.prior for group in groups]).T
+        self._group = np.repeat(np.arange(len(groups)), [group.size for group in groups])
+        self._is_label = np.array([group.name == "label" for group in groups])
+        self._guess, self._tails = spreads**2, tails
+        self.variances: Values = self._guesses(self._guess)[self._group]
 
     def learn(self, means: Values, variances: Values) -> None:
         """MacKay's update: the squared weights over how many of them the data determine."""
-        squares, determined = (
-            np.bincount(self._group, values.sum(axis=0), len(self._guess))
-            for values in (means**2, np.maximum(1 - variances / self.variances, 0))
-        )
-        learned = (squares + self._firmness * self._guess) / (determined + self._firmness)
-        self.variances = learned[self._group]
+        squares = (means**2).sum(axis=0)
+        determined = np.maximum(1 - variances / self.variances, 0).sum(axis=0)
+        above = np.bincount(self._group, squares)
+        below = np.bincount(self._group, determined) + self._firmness
+        guesses = self._guesses((above + self._firmness * self._guess) / below)
+        self.variances = ((above + self._firmness * guesses) / below)[self._group]
+        if self._tails:
+            self.variances = (squares + self._tails * self.variances) / (determined + self._tails)
+
+    def _guesses(self, variances: Values) -> Values:
+        return np.asarray(self._guess + self._of_label**2 * variances[self._is_label].sum())
 
 
 class _Batch:
@@ -154,7 +164,7 @@ class _Batch:
         data = _rows(self.residual * _single(np.sqrt(self.precision))[..., None])
         penalty = _rows(self.coupling * _single(prior**-0.5)[:, None])
         pull = _single(self.pull).ravel() @ _rows(self.residual)
-        return data.T @ data + penalty.T @ penalty, pull
+        return np.asarray(data.T @ data + penalty.T @ penalty), np.asarray(pull)
 
     def own_mean(self, shared: Values) -> Values:
         pull = self.own.mT @ _single(self.pull)[..., None]
@@ -177,7 +187,7 @@ class _Batch:
         self.precision += _DAMPING * (curvature / shrink - self.precision)
         self.pull += _DAMPING * ((slope + curvature * cavity_mean) / shrink - self.pull)
         given_shared = np.diagonal(self.own_covariance, axis1=1, axis2=2)
-        return own, np.asarray(given_shared + _quadratic(self.coupling, covariance))
+        return own, given_shared + _quadratic(self.coupling, covariance)
 
 
 def _batches(examples: Examples) -> Iterator[_Batch]:

@@ -18,6 +18,7 @@ from workbench.forecasting.priors import OWN, SHARED
 from workbench.forecasting.regression import Examples, Group, Posterior, Weights, fit
 
 MOST_STEPS = 4
+_STEP_TREND = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,11 @@ class Steps:
 
     def __len__(self) -> int:
         return len(self.floors)
+
+    @property
+    def ease(self) -> Values:
+        """What each step adds to a margin before any grade is seen. Later ones are harder."""
+        return _STEP_TREND * ((len(self) - 1) / 2 - np.arange(len(self)))
 
     def level(self, grades: Indices) -> Indices:
         return np.searchsorted(self.floors, grades, side="right")
@@ -67,11 +73,15 @@ class RelevanceModel:
         examples = Examples(
             features.topic[pairs],
             *self._columns(pairs, np.eye(count)[step]),
-            features.offset[pairs],
+            features.offset[pairs] + self.steps.ease[step],
             levels[example] > step,
         )
-        shared = [*features.shared_groups, Group(count, SHARED["steps"])]
-        own = [*features.own_groups, Group(count, OWN["steps"])]
+        shared = [
+            *features.shared_groups,
+            Group("steps", count, SHARED["steps"]),
+            Group("step traits", count * (features.by_step.shape[1] - 1), SHARED["step traits"]),
+        ]
+        own = [*features.own_groups, Group("steps", count, OWN["steps"])]
         return fit(examples, features.topic_count, shared, own)
 
     def chances(self, grade: int) -> Values:
@@ -109,10 +119,12 @@ class RelevanceModel:
 
     def _columns(self, pairs: Indices, by_step: Values) -> tuple[csr_array, csr_array]:
         """The shared and own columns for a weighted sum of each pair's margins at its steps."""
-        total, steps = by_step.sum(axis=1, keepdims=True), csr_array(by_step)
+        features, total = self.features, by_step.sum(axis=1, keepdims=True)
+        traits = features.by_step[pairs, :, None] * by_step[:, None]
+        traits = traits.reshape(len(pairs), features.by_step.shape[1] * len(self.steps))
         shared, own = (
-            hstack([columns[pairs].multiply(total).tocsr(), steps], format="csr")
-            for columns in (self.features.shared, self.features.own)
+            hstack([columns[pairs].multiply(total).tocsr(), csr_array(steps)], format="csr")
+            for columns, steps in [(features.shared, traits), (features.own, by_step)]
         )
         return shared, own
 
@@ -123,17 +135,25 @@ class Margins:
     def __init__(self, model: RelevanceModel, pairs: Indices) -> None:
         features = model.features
         self._model, self._topic = model, features.topic[pairs]
-        self._shared = features.shared[pairs]
+        self._shared, self._by_step = features.shared[pairs], features.by_step[pairs]
         width = features.own.shape[1] + len(model.steps)
         self._own = spread_by_topic(features.own[pairs], self._topic, features.topic_count, width)
-        self.mean: Values = self.given(model.posterior.mean)[..., 0] + features.offset[pairs, None]
+        self.mean: Values = (
+            self.given(model.posterior.mean)[..., 0]
+            + features.offset[pairs, None]
+            + model.steps.ease
+        )
 
     def given(self, weights: Weights) -> Values:
         """What the weights add, by pair, step and set of weights."""
         count = len(self._model.steps)
-        common = self._shared @ weights.shared[:-count]
+        for_all, for_steps = np.split(weights.shared, [self._shared.shape[1]])
+        common = self._shared @ for_all
         common += self._own @ weights.own.reshape(-1, weights.own.shape[-1])
-        margins = (weights.shared[-count:] + weights.own[:, -count:])[self._topic]
+        margins = weights.own[:, -count:][self._topic]
+        margins += (self._by_step @ for_steps.reshape(self._by_step.shape[1], -1)).reshape(
+            margins.shape
+        )
         margins += common[:, None]
         return np.asarray(margins)
 

@@ -14,7 +14,7 @@ from workbench.scoring.join import Hits, Join
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method, judged
 
-_PROBED_RANKS = 12
+_PROBED_RANKS = 7
 
 
 class Scorer:

@@ -15,7 +15,7 @@ CAREFUL_PICKS = 400
 _BATCH_ROWS = 1 << 14
 _NEGLIGIBLE = 1e-12
 CLOSENESS = 1.0  # how near two runs are to count as close, in standard deviations of their gap
-LEAST_WEIGHT = 0.05  # of a gap that is not close
+LEAST_WEIGHT = 0.03  # of a gap that is not close
 
 
 class Picks(NamedTuple):
@@ -34,11 +34,11 @@ def close_contrasts(scores: Values) -> Values:
     own = np.diag(covariance)
     variance = np.maximum(own[:, None] + own - 2 * covariance, 0)
     # Without a floor, two runs that are nearly the same would take all the weight.
-    variance += 0.02 * variance.mean() + _NEGLIGIBLE
+    variance += 0.01 * variance.mean() + _NEGLIGIBLE
     closeness = (
         np.exp(-((mean[:, None] - mean) ** 2) / (2 * CLOSENESS**2 * variance)) + LEAST_WEIGHT
     )
-    weight = closeness / np.sqrt(variance)
+    weight = closeness / variance
     np.fill_diagonal(weight, 0)
     sizes, directions = np.linalg.eigh(np.diag(weight.sum(axis=1)) - weight)
     return np.asarray(directions[:, 1:] * np.sqrt(np.maximum(sizes[1:], 0)))

@@ -12,6 +12,11 @@ from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.join import Join
 
+# Some qrels list only relevant documents, and so say next to nothing of those that they lack.
+# It takes this many grades, or this many outside the pool, with no 0 among them, to tell.
+_TELLING, _TELLING_OUTSIDE = 30, 10
+_ONLY_RELEVANT = 3.0
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -49,9 +54,8 @@ class Target:
         _, document, topics_with = np.unique(
             self.pool.documents.hashes(), return_inverse=True, return_counts=True
         )
-        return Features.of(
-            self.pool.offsets, results, self.depth, topics_with[document], self._labels(labels)
-        )
+        known = (self._labels(labels), self._holes())
+        return Features.of(self.pool.offsets, results, self.depth, topics_with[document], *known)
 
     def pairs(self, rows: Indices) -> list[Pair]:
         topics = [self.pool.topics[topic] for topic in self.pool.topic_index()[rows].tolist()]
@@ -62,6 +66,23 @@ class Target:
             return None
         found = np.append(labels.grades, -1)[labels.find(self.pool)]
         return np.where(found < 0, np.nan, found)
+
+    def _holes(self) -> Values | None:
+        """How far the lack of a grade counts against each pair.
+
+        Grades for pairs that no run here returns show that the qrels were pooled from other runs.
+        A pair with no grade is then one that those runs passed over, which the model cannot see.
+        """
+        judged = self.grades[self.grades >= 0]
+        outside = self.outside.where(self.outside.grades >= 0)
+        listed = outside.grades if len(outside) >= _TELLING_OUTSIDE else judged
+        if len(outside) + len(judged) >= _TELLING and listed.all():
+            return np.where(self.grades < 0, _ONLY_RELEVANT, 0.0)
+        returned = Join.of(self.runs, outside).top(max(self.depth, VOTING_DEPTH)).retrieved()
+        if not (strays := np.count_nonzero(~returned)):
+            return None
+        weight = strays / (strays + len(judged)) * np.sqrt(len(judged) / len(self.grades))
+        return np.where(self.grades < 0, weight, 0.0)
 
 
 def union(parts: Sequence[ByTopic], topics: tuple[str, ...]) -> ByTopic:

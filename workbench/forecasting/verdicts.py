@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from workbench.arrays import Values
+from workbench.arrays import Mask, Values
 from workbench.scoring import significance
 
 Verdict = Literal["better", "worse", "no clear difference", "undecided"]
@@ -14,8 +14,13 @@ Verdict = Literal["better", "worse", "no clear difference", "undecided"]
 ALPHA = 0.05
 # A p-value between these may go either way, since settling it would take nearly every judgment.
 LENIENT, STRICT = 0.10, 0.02
-# The greatest chances of a wrong verdict, and of naming the wrong winner, that settle a verdict.
-RISK, REVERSAL_RISK = 0.05, 0.005
+# A verdict is settled once the t statistic is expected to miss its side of those lines by no more
+# than this. A near miss thus counts for less than a gross one. The model leans toward runs being
+# alike, so it has to be surer that there is no clear difference than that there is one.
+CLEAR_SHORTFALL, UNCLEAR_SHORTFALL = 0.06, 0.035
+MOST_RISK = 0.15  # of any miss, however near
+REVERSAL_RISK = 0.003  # of naming the wrong winner
+_FUTURES = 41
 _FAR = 12.0  # a t statistic is infinite where every topic differs alike
 
 
@@ -35,33 +40,43 @@ class Contest:
         return cls(np.clip(statistics, -far, far), topics)
 
     def verdict(self) -> Verdict:
-        middle = float(np.median(self.statistics))
-        toward = self.statistics * (1 if middle > 0 else -1)
-        lenient, line, strict = (_critical(p, self.topics) for p in (LENIENT, ALPHA, STRICT))
-        is_clear = _below(toward, lenient) <= RISK and _below(toward, 0) <= REVERSAL_RISK
-        is_unclear = _below(toward, -strict) + _below(-toward, -strict) <= RISK
-        if is_clear and (abs(middle) > line or not is_unclear):
-            return "better" if middle > 0 else "worse"
+        statistics = self.statistics
+        mean, spread = statistics.mean(), statistics.std()
+        is_clear, is_unclear = self._settled(abs(mean), spread)
+        # The normal curve smooths the few draws in the tails, but they need not follow it.
+        toward = statistics * np.sign(mean)
+        is_clear &= np.mean(toward <= self._critical(LENIENT)) <= MOST_RISK
+        is_unclear &= np.mean(np.abs(statistics) > self._critical(STRICT)) <= MOST_RISK
+        if is_clear and (abs(mean) > self._critical(ALPHA) or not is_unclear):
+            return "better" if mean > 0 else "worse"
         return "no clear difference" if is_unclear else "undecided"
 
     def chances_of_settling(self, left: Values) -> Values:
         """If these shares of the statistic's variance were left, how likely a verdict would be."""
-        mean, spread = abs(self.statistics.mean()), self.statistics.std()
-        doubt, drift = spread * np.sqrt(left), spread * np.sqrt(1 - left) + 1e-9
-        clear_from = _critical(LENIENT, self.topics) - ndtri(RISK) * doubt
-        unclear_to = np.clip(_critical(STRICT, self.topics) + ndtri(RISK) * doubt, 0, clear_from)
-        undecided = sum(
-            ndtr((clear_from - side) / drift) - ndtr((unclear_to - side) / drift)
-            for side in (mean, -mean)
-        )
-        return np.asarray(1 - undecided)
+        mean, spread = self.statistics.mean(), self.statistics.std()
+        futures = ndtri((np.arange(_FUTURES) + 0.5) / _FUTURES)[:, None]
+        means = mean + spread * np.sqrt(1 - left) * futures
+        is_clear, is_unclear = self._settled(np.abs(means), spread * np.sqrt(left))
+        return np.asarray((is_clear | is_unclear).mean(axis=0))
+
+    def _settled(self, size: Values, spread: Values) -> tuple[Mask, Mask]:
+        """For a normal statistic: whether a clear difference may be declared, and whether none."""
+        spread = spread + 1e-9
+        lenient, strict = self._critical(LENIENT), self._critical(STRICT)
+        is_clear = _shortfall(size - lenient, spread) <= CLEAR_SHORTFALL
+        is_clear &= ndtr(-size / spread) <= REVERSAL_RISK
+        beyond = _shortfall(strict - size, spread) + _shortfall(strict + size, spread)
+        return is_clear, beyond <= UNCLEAR_SHORTFALL
+
+    def _critical(self, p: float) -> float:
+        return _critical(p, self.topics)
 
 
 def _critical(p: float, topics: int) -> float:
     return float(stdtrit(topics - 1, 1 - p / 2))
 
 
-def _below(statistics: Values, line: float) -> float:
-    """The chance of falling short. A normal curve smooths the few draws that are in the tail."""
-    smooth = ndtr((line - statistics.mean()) / (statistics.std() + 1e-9))
-    return float((smooth + np.mean(statistics < line)) / 2)
+def _shortfall(margin: Values, spread: Values) -> Values:
+    """How far below 0 a normal value falls on average, counting 0 where it does not."""
+    z = margin / spread
+    return np.asarray(spread * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) - margin * ndtr(-z))

@@ -1,4 +1,3 @@
-import os
 import shlex
 from pathlib import Path
 
@@ -6,12 +5,20 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from tests.support.paths import DATA
 from workbench.cli import workbench
 
-pytest_plugins = ["tests.campaigns", "tests.servers"]
+pytest_plugins = [
+    "tests.support.agreement",
+    "tests.support.campaigns",
+    "tests.support.coordinators",
+    "tests.support.desks",
+    "tests.support.hostile_campaign",
+    "tests.support.releases",
+    "tests.support.scoring",
+    "tests.support.servers",
+]
 
-ROOT = Path(__file__).parent.parent
-DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

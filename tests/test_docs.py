@@ -11,28 +11,12 @@ from pathlib import Path
 import click
 import pytest
 
-from tests.conftest import ROOT
+from tests.support.docs import blocks, commands, page
+from tests.support.paths import ROOT
 from workbench.agreement.rules import RULES
-from workbench.cli import workbench
 from workbench.pooling.registry import STRATEGIES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
-
-
-def commands(group=workbench, path=""):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        is_group = isinstance(command, click.Group)
-        yield from commands(command, f"{name} ") if is_group else [(path + name, command)]
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(cli, serve, monkeypatch):

@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from workbench.api.forecasts import forecast
     from workbench.api.functions import compare, evaluate, pool, read_qrels, read_run
     from workbench.api.scores import Scores
-    from workbench.campaign.qrels import QrelsChoice
+    from workbench.campaign.qrels.resolve import QrelsChoice
     from workbench.errors import WorkbenchError
     from workbench.forecasting.forecast import Forecast
-    from workbench.formats.options import ReadOptions
+    from workbench.formats.io.options import ReadOptions
     from workbench.rankings import Qrels, Run
 
 __all__ = [

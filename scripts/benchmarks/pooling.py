@@ -4,11 +4,11 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from workbench.analysis.replay import Replayer
-from workbench.analysis.replay_files import read_replayer
-from workbench.analysis.yardstick import FULL_BUDGET, Needs, cost, drops_when_left_out
+from workbench.analysis.replay.cost import FULL_BUDGET, Needs, cost, drops_when_left_out
+from workbench.analysis.replay.files import read_replayer
+from workbench.analysis.replay.replayer import Replayer
 from workbench.cli.output import print_table
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 from workbench.pooling.registry import STRATEGIES
 from workbench.tables import Cell, Table
 

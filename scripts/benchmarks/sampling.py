@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.audit import Audit, Criteria
+from workbench.analysis.audit.figures import Audit, Criteria
+from workbench.analysis.audit.next_judgments import NEXT, best_next
 from workbench.analysis.estimates import Estimate, Estimates
-from workbench.analysis.next_judgments import NEXT, best_next
-from workbench.analysis.replay import Replayer
-from workbench.analysis.sample_replay import SampleReplayer, judge
+from workbench.analysis.replay.replayer import Replayer
+from workbench.analysis.replay.sample_replay import SampleReplayer, judge
 from workbench.arrays import Values
 from workbench.cli.output import print_table
 from workbench.pooling.candidates import Candidates

@@ -9,8 +9,8 @@ import pytest
 import pytrec_eval
 from playwright.sync_api import expect
 
-from tests.conftest import ROOT
-from tests.real_files import parse_qrels, parse_run
+from tests.support.paths import ROOT
+from tests.support.real_files import parse_qrels, parse_run
 
 
 def test_dl19_is_pooled_judged_exported_and_scored(data, cli, write, serve, invite):

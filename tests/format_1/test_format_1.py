@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.campaigns import Client
+from tests.support.campaigns import Client
 
 ORIGINAL = Path(__file__).with_name("campaign.sqlite")
 EXPECTED = json.loads(ORIGINAL.with_name("expected.json").read_text(encoding="utf-8"))

@@ -5,13 +5,14 @@ import gzip
 import pytest
 
 from workbench.errors import InputError
-from workbench.formats import pair_files, source
-from workbench.formats.pools import read_pool
-from workbench.formats.qrels import read_qrels
-from workbench.formats.runs import read_runs
-from workbench.formats.source import MB
-from workbench.formats.topics import read_topics
-from workbench.formats.user_histories import read_user_histories
+from workbench.formats.io import source
+from workbench.formats.io.source import MB
+from workbench.formats.pairs import pair_files
+from workbench.formats.pairs.pools import read_pool
+from workbench.formats.qrels.reader import read_qrels
+from workbench.formats.runs.reader import read_runs
+from workbench.formats.texts.topics import read_topics
+from workbench.formats.texts.user_histories import read_user_histories
 
 LONG = "x" * 200
 

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from workbench.errors import InputError
-from workbench.formats.documents import read_documents
-from workbench.formats.options import ReadOptions
-from workbench.formats.pair_files import PairFile
-from workbench.formats.qrels import judgments_in, read_pairs, read_qrels
-from workbench.formats.runs import read_runs
-from workbench.formats.topics import read_topics
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.pairs.pair_files import PairFile
+from workbench.formats.qrels.reader import judgments_in, read_pairs, read_qrels
+from workbench.formats.runs.reader import read_runs
+from workbench.formats.texts.documents import read_documents
+from workbench.formats.texts.topics import read_topics
 from workbench.records import SCALES
 
 GRADES = {"4": {"81": 2, "82": 0}, "5": {"83": 1}}

@@ -8,7 +8,7 @@ import subprocess
 import ir_measures
 import pytest
 
-from tests.real_files import parse_qrels
+from tests.support.real_files import parse_qrels
 
 
 def text_of(path):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.strategies import ids, mangled
+from tests.support.text_strategies import ids, mangled
 from workbench.errors import InputError, WorkbenchError
-from workbench.formats.pools import format_pool, read_pool
-from workbench.formats.scale import read_scale
-from workbench.formats.teams import read_teams
+from workbench.formats.pairs.pools import format_pool, read_pool
+from workbench.formats.qrels.scale import read_scale
+from workbench.formats.runs.teams import read_teams
 from workbench.records import Grade, Scale
 
 

@@ -4,7 +4,7 @@ import pytrec_eval
 from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
-from tests.pooling.invented import campaign, run
+from tests.support.invented_runs import campaign, run
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.expected_ap import expected_ap
 from workbench.pooling.learned import Learned

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import pytest
 
-from tests.conftest import ROOT
-from workbench.campaign import pool
+from tests.support.paths import ROOT
+from workbench.campaign.pool import pool_steps
 from workbench.pooling.plan import LEARNED_COST
 
 RANKINGS = {"a1": "a b c d", "a2": "b a e f", "b1": "g b h c"}
@@ -115,7 +115,7 @@ def test_a_fixed_strategy_gives_the_same_pool_from_files_and_in_a_campaign(cli, 
 def test_a_dry_run_counts_the_whole_budget_and_changes_nothing(cli, campaign, open_store):
     said = cli("pool --strategy learned --budget 5 --dry-run").stderr
     assert "would have 5 pairs, 2 of them to be chosen" in said
-    assert not pool.steps(open_store()).rows
+    assert not pool_steps.steps(open_store()).rows
 
 
 @pytest.mark.parametrize(

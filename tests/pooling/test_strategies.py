@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.pooling.invented import campaign, run
+from tests.support.invented_runs import campaign, run
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.depth import depth_pool

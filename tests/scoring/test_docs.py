@@ -2,7 +2,7 @@ import doctest
 import re
 
 import workbench
-from tests.conftest import ROOT
+from tests.support.paths import ROOT
 from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.trec_names import TREC_MEASURES
 

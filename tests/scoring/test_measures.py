@@ -6,7 +6,8 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.reference_measures import ir_measure
+from tests.support.reference_measures import ir_measure
+from tests.support.run_strategies import DOCUMENTS, RUNS, TOPICS
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
@@ -14,10 +15,6 @@ from workbench.scoring.join import Join
 from workbench.scoring.names import parse_measure, parse_measures
 from workbench.scoring.trec_names import NEW_IN_10, TREC_MEASURES, printed_measures
 
-TOPICS = st.sampled_from(["1", "01", "2", "10"])
-DOCUMENTS = st.sampled_from([*(f"d{number}" for number in range(14)), "é", "z"])
-SCORES = st.sampled_from([-1.0, -0.0, 0.0, 0.5, 1.00000001, 1.00000002, 2.0, 3.0])
-RUNS = st.dictionaries(TOPICS, st.dictionaries(DOCUMENTS, SCORES, min_size=1), min_size=1)
 # trec_eval crashes on a topic whose grades are all negative.
 GRADES = st.dictionaries(DOCUMENTS, st.integers(-2, 3)).map(lambda grades: {**grades, "other": 0})
 QRELS = st.dictionaries(TOPICS, GRADES, min_size=2)

@@ -11,11 +11,11 @@ import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio, tally
 from workbench.errors import WorkbenchError, quoted
+from workbench.messages import first_few
 from workbench.pooling.sample import Sample
 from workbench.rankings import Qrels, Run
 from workbench.scoring.join import Join
 from workbench.tables import Cell, Table
-from workbench.wording import first_few
 
 DEFAULT_CUTOFF = 10
 _Z = 1.959964

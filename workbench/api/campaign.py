@@ -7,23 +7,19 @@ from typing import Self, Unpack
 from workbench.api.functions import Scoring, as_method, check_depth, scores_of
 from workbench.api.inputs import File
 from workbench.api.scores import Measures, Scores, as_measures
-from workbench.campaign import (
-    documents,
-    judgment_import,
-    pool,
-    progress,
-    qrels,
-    run_import,
-    scores,
-    topics,
-)
-from workbench.campaign.qrels import OFFICIAL, QrelsChoice
-from workbench.campaign.reports import Added
-from workbench.campaign.settings import Settings, scale_named
-from workbench.campaign.store import Store
+from workbench.campaign.contents import topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Added
+from workbench.campaign.db.settings import Settings, scale_named
+from workbench.campaign.ingest import document_import, judgment_import, run_import
+from workbench.campaign.pool import pool_steps
+from workbench.campaign.qrels import resolve
+from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.campaign.results import scores
+from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
-from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.teams import read_teams
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.runs.teams import read_teams
 from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
@@ -75,9 +71,13 @@ class Campaign:
         return topics.add(self._store, _listed(paths), options)
 
     def add_documents(
-        self, paths: Files, *, only: documents.Only | None = None, options: ReadOptions = DEFAULTS
+        self,
+        paths: Files,
+        *,
+        only: document_import.Only | None = None,
+        options: ReadOptions = DEFAULTS,
     ) -> Added:
-        return documents.add(self._store, _listed(paths), options, only=only)
+        return document_import.add(self._store, _listed(paths), options, only=only)
 
     def add_judgments(
         self,
@@ -90,7 +90,7 @@ class Campaign:
         files = _listed(paths)
         return judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
 
-    def add_pool(self, documents: Mapping[str, Iterable[str]]) -> pool.Extension:
+    def add_pool(self, documents: Mapping[str, Iterable[str]]) -> pool_steps.Extension:
         """Add each topic's documents to the pool."""
         if any(isinstance(ids, str) for ids in documents.values()):
             raise WorkbenchError("a topic's documents are one string; give a list of ids")
@@ -99,15 +99,19 @@ class Campaign:
             {topic: dict.fromkeys(ids, 0.0) for topic, ids in documents.items()}, "the pool"
         )
         pairs = ((topic, one) for topic, ids in listed.to_dict().items() for one in ids)
-        return pool.extend(self._store, pool.listed_step("file", pairs, "listed from Python"))
+        return pool_steps.extend(
+            self._store, pool_steps.listed_step("file", pairs, "listed from Python")
+        )
 
-    def pool(self, depth: int, *, dry_run: bool = False) -> pool.Extension:
+    def pool(self, depth: int, *, dry_run: bool = False) -> pool_steps.Extension:
         """Add each run's top `depth` to the pool."""
         check_depth(depth)
-        return pool.extend(self._store, pool.depth_step(self._store, depth), dry_run=dry_run)
+        return pool_steps.extend(
+            self._store, pool_steps.depth_step(self._store, depth), dry_run=dry_run
+        )
 
     def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:
-        return qrels.resolved(self._store, choice)
+        return resolve.resolved(self._store, choice)
 
     def evaluate(
         self, measures: Measures = (), choice: QrelsChoice = OFFICIAL, **scoring: Unpack[Scoring]

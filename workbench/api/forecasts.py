@@ -10,7 +10,7 @@ from workbench.api.functions import Scoring, as_method
 from workbench.api.inputs import QrelsLike, Runs
 from workbench.errors import WorkbenchError
 from workbench.forecasting.forecast import CANDIDATES, Forecast
-from workbench.formats.options import DEFAULTS, ReadOptions
+from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.rankings import Run
 from workbench.scoring.names import parse_measure
 

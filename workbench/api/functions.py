@@ -7,8 +7,8 @@ from workbench.api import inputs
 from workbench.api.inputs import File, QrelsLike, Runs, TeamsLike
 from workbench.api.scores import Measures, Scores, as_measures
 from workbench.errors import WorkbenchError
-from workbench.formats.options import DEFAULTS, ReadOptions
-from workbench.formats.run_files import load_runs
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.runs.run_files import load_runs
 from workbench.pooling.depth import depth_pool
 from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison, compare_runs

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_pairs, read_qrels
-from workbench.formats.run_files import RunLabel, map_runs
-from workbench.formats.teams import Teams, read_teams
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.qrels.reader import read_pairs, read_qrels
+from workbench.formats.runs.run_files import RunLabel, map_runs
+from workbench.formats.runs.teams import Teams, read_teams
 from workbench.rankings import Qrels, Run
 from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation

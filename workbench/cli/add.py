@@ -3,11 +3,12 @@ from typing import Any
 
 import click
 
-from workbench.campaign.documents import Only
-from workbench.campaign.reports import Readings
+from workbench.campaign.db.import_report import Readings
+from workbench.campaign.ingest import document_import
+from workbench.campaign.ingest.document_import import Only
 from workbench.cli.options import Command, db_option, open_campaign, read_options, teams_option
 from workbench.cli.output import progress, remark, remark_on_runs
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 replace_option = click.option(
@@ -44,8 +45,8 @@ def add() -> None:
 @showing_readings
 def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -> None:
     """Check runs, and import them if none has an error."""
-    from workbench.campaign import run_import
-    from workbench.formats.teams import read_teams
+    from workbench.campaign.ingest import run_import
+    from workbench.formats.runs.teams import read_teams
 
     store = open_campaign()
     teams = read_teams(teams_file, options) if teams_file else None
@@ -62,7 +63,7 @@ def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -
 @showing_readings
 def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
     """Import topics, with every field."""
-    from workbench.campaign import topics
+    from workbench.campaign.contents import topics
 
     with progress("Adding topics"):
         added = topics.add(open_campaign(), paths, options, replace)
@@ -85,11 +86,10 @@ def documents(
     paths: tuple[str, ...], only: Only | None, replace: bool, options: ReadOptions
 ) -> None:
     """Import documents, from a collection of any size."""
-    from workbench.campaign import documents
 
     store = open_campaign()
     with progress("Adding documents") as on_progress:
-        added = documents.add(
+        added = document_import.add(
             store, paths, options, only=only, replace=replace, on_progress=on_progress
         )
     remark(*added.lines())
@@ -106,7 +106,7 @@ def judgments(
     paths: tuple[str, ...], assessor: str | None, model: bool, options: ReadOptions
 ) -> None:
     """Import qrels, or a table of judgments."""
-    from workbench.campaign import judgment_import
+    from workbench.campaign.ingest import judgment_import
 
     store = open_campaign()
     with progress("Adding judgments") as on_progress:
@@ -123,7 +123,7 @@ def judgments(
 @showing_readings
 def known(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import known grades, to check assessors. Their pairs are mixed in unmarked."""
-    from workbench.campaign import judgment_import
+    from workbench.campaign.ingest import judgment_import
 
     with progress("Adding known grades"):
         added = judgment_import.add_known_grades(open_campaign(), paths, options)
@@ -137,7 +137,7 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
 @showing_readings
 def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import what a recommender's users chose before: a table of user and item."""
-    from workbench.campaign import user_histories
+    from workbench.campaign.ingest import user_histories
 
     with progress("Adding histories"):
         added = user_histories.add(open_campaign(), paths, options)
@@ -151,8 +151,8 @@ def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
 @showing_readings
 def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
-    from workbench.campaign import pool
+    from workbench.campaign.pool import pool_steps
 
     with progress("Adding pairs"):
-        extension = pool.extend(open_campaign(), pool.file_step(paths, options))
+        extension = pool_steps.extend(open_campaign(), pool_steps.file_step(paths, options))
     remark(extension)

@@ -1,8 +1,8 @@
 import click
 
 from workbench.agreement.figures import Figures
-from workbench.campaign import agreement as campaign_agreement
-from workbench.campaign.reports import OnProgress
+from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.results import agreement as campaign_agreement
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress
 from workbench.tables import Table
@@ -82,7 +82,7 @@ def _confusion(first: str, second: str | None, binary: bool) -> Table:
 
 def _stability(measure: str | None, by_run: bool, on_progress: OnProgress) -> Table:
     from workbench.analysis.grade_resampling import RankRange
-    from workbench.campaign import disputes
+    from workbench.campaign.results import disputes
 
     chosen = disputes.measure_named(measure)
     found = disputes.stability(open_campaign(), chosen, on_progress)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from workbench.analysis.audit import Audit, Criteria
-from workbench.analysis.audit_charts import TITLES, charts
-from workbench.analysis.audit_files import audit_files
-from workbench.analysis.audit_findings import advice, findings, findings_table
-from workbench.analysis.next_judgments import NEXT
+from workbench.analysis.audit.charts import TITLES, charts
+from workbench.analysis.audit.figures import Audit, Criteria
+from workbench.analysis.audit.files import audit_files
+from workbench.analysis.audit.findings import advice, findings, findings_table
+from workbench.analysis.audit.next_judgments import NEXT
 from workbench.charts.svg import sheet
 from workbench.cli.options import (
     POSITIVE,
@@ -27,14 +27,14 @@ from workbench.cli.options import (
     teams_option,
 )
 from workbench.cli.output import print_table, progress, remark, render, write_output
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_qrels
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.qrels.reader import read_qrels
 from workbench.scoring.evaluation import threshold_sentence
 from workbench.scoring.names import parse_measure
 from workbench.tables import Table
 
 if TYPE_CHECKING:
-    from workbench.campaign.qrels import QrelsChoice
+    from workbench.campaign.qrels.resolve import QrelsChoice
 
 _TABLES = {
     "findings": findings_table,
@@ -118,9 +118,12 @@ def audit(
             threshold = threshold_sentence(relevant_from or 1)
             found = replace(found, caption=f"The qrels are {Path(qrels_file).name}. {threshold}")
         else:
-            from workbench.campaign import audit, qrels
+            from workbench.campaign.qrels import resolve
+            from workbench.campaign.results import audit
 
-            found = audit.audit(open_campaign(), choice or qrels.OFFICIAL, criteria, relevant_from)
+            found = audit.audit(
+                open_campaign(), choice or resolve.OFFICIAL, criteria, relevant_from
+            )
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
         write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
@@ -148,7 +151,7 @@ def _wrapped(text: str) -> list[str]:
 
 
 def _add_next(found: Audit) -> None:
-    from workbench.campaign.audit import add_next
+    from workbench.campaign.results.audit import add_next
 
     extension, remarks = add_next(open_campaign(), found)
     undo = f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`."

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign.backup import write
+from workbench.campaign.db.backup import write
 from workbench.cli.options import db_option, open_campaign
 from workbench.cli.output import progress, remark
 

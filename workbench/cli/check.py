@@ -13,8 +13,8 @@ from workbench.cli.options import (
     read_options,
 )
 from workbench.cli.output import print_table, progress, remark
-from workbench.formats.checker import CheckedFile, Expected, check_runs
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.runs.checker import CheckedFile, Expected, check_runs
 from workbench.tables import Table
 
 
@@ -39,7 +39,7 @@ def check(
     """
     expected = _campaign_expectations()
     if topics_file:
-        from workbench.formats.topics import read_topics
+        from workbench.formats.texts.topics import read_topics
 
         topics = read_topics(topics_file, ReadOptions(encoding=options.encoding))
         expected = replace(expected, topics=[topic.id for topic in topics])
@@ -58,7 +58,7 @@ def _campaign_expectations() -> Expected:
     # A campaign that was asked for by name must be there.
     if not campaign_path().exists() and "db" not in click.get_current_context().meta:
         return Expected()
-    from workbench.campaign.run_import import expectations
+    from workbench.campaign.ingest.run_import import expectations
 
     return expectations(open_campaign())
 

@@ -1,7 +1,7 @@
 import click
 
-from workbench.campaign import disputes as campaign_disputes
-from workbench.campaign.disputes import Kind
+from workbench.campaign.results import disputes as campaign_disputes
+from workbench.campaign.results.disputes import Kind
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
 from workbench.records import Judgment, Pair

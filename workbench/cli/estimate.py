@@ -19,15 +19,15 @@ from workbench.cli.options import (
     runs_argument,
 )
 from workbench.cli.output import print_table, progress
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_qrels
-from workbench.formats.run_files import map_runs
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.qrels.reader import read_qrels
+from workbench.formats.runs.run_files import map_runs
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE, draw_sample
 
 if TYPE_CHECKING:
-    from workbench.campaign.qrels import QrelsChoice
+    from workbench.campaign.qrels.resolve import QrelsChoice
 
 _AS_DRAWN = "With run files: as given to `pool`."
 
@@ -80,9 +80,10 @@ def estimate(
             recipe = Recipe(SAMPLE, **design)
             found = _of_files(run_paths, qrels_file, recipe, cutoffs, relevant_from or 1, options)
         else:
-            from workbench.campaign import estimates, qrels
+            from workbench.campaign.qrels import resolve
+            from workbench.campaign.results import estimates
 
-            chosen = choice or qrels.OFFICIAL
+            chosen = choice or resolve.OFFICIAL
             found = estimates.estimates(open_campaign(), chosen, cutoffs, relevant_from)
     print_table(found.table(), output_format)
 

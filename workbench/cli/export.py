@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign import exports, pool, topics
-from workbench.campaign.qrels import OFFICIAL, QrelsChoice
+from workbench.campaign.contents import topics
+from workbench.campaign.export import exports
+from workbench.campaign.pool import pool_steps
+from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.cli.options import (
     db_option,
     open_campaign,
@@ -11,9 +13,9 @@ from workbench.cli.options import (
     version_option,
 )
 from workbench.cli.output import progress, remark, render, write_output
-from workbench.formats.pools import format_pool
+from workbench.formats.pairs.pools import format_pool
+from workbench.messages import counted
 from workbench.tables import Table
-from workbench.wording import counted
 
 output_option = click.option(
     "-o", "--output", metavar="PATH", help="The file to write.  [default: standard output]"
@@ -58,7 +60,7 @@ def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: 
 def export_pool(output: str | None) -> None:
     """The pool, as topic<TAB>document lines."""
     with progress("Exporting the pool"):
-        text = format_pool(pool.all_pairs(open_campaign()))
+        text = format_pool(pool_steps.all_pairs(open_campaign()))
     write_output(text, output)
 
 
@@ -81,7 +83,7 @@ def export_judgments(anonymous: bool, output_format: str | None, output: str | N
 
     `add judgments` in a new campaign on the same scale gives the same qrels and disputes.
     """
-    from workbench.campaign import judgment_export
+    from workbench.campaign.export import judgment_export
 
     with progress("Exporting judgments"):
         table = judgment_export.as_table(open_campaign(), anonymous)
@@ -99,8 +101,8 @@ def export_judgments(anonymous: bool, output_format: str | None, output: str | N
 @db_option
 def export_packs(choice: QrelsChoice | None, team: str | None, version: int, output: Path) -> None:
     """A folder for each team: its scores, each topic's best, median and worst, and the qrels."""
-    from workbench.campaign import archives
-    from workbench.campaign.packs import Packs
+    from workbench.campaign.export import archives
+    from workbench.campaign.export.packs import Packs
 
     with progress("Writing packs") as on_progress:
         packs = Packs(open_campaign(), choice or OFFICIAL, version)

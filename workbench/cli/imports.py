@@ -2,7 +2,7 @@
 
 import click
 
-from workbench.campaign import import_history
+from workbench.campaign.contents import past_imports
 from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
 
@@ -20,8 +20,8 @@ def imports(take_back: int | None, output_format: str) -> None:
     """List what each import added, the latest first, or take one back."""
     store = open_campaign()
     if take_back is None:
-        print_table(import_history.as_table(store), output_format)
+        print_table(past_imports.as_table(store), output_format)
         return
     with progress("Taking the import back"):
-        report = import_history.take_back(store, take_back)
+        report = past_imports.take_back(store, take_back)
     remark(*report)

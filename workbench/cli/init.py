@@ -1,7 +1,7 @@
 import click
 
-from workbench.campaign.settings import Settings, scale_named
-from workbench.campaign.store import Store
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.settings import Settings, scale_named
 from workbench.cli.options import (
     campaign_path,
     db_option,
@@ -11,7 +11,7 @@ from workbench.cli.options import (
     scale_option,
 )
 from workbench.cli.output import remark
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 
 
 @click.command()

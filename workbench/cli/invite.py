@@ -1,6 +1,6 @@
 import click
 
-from workbench.campaign import people
+from workbench.campaign.contents import people
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table
 from workbench.tables import Table

@@ -12,7 +12,7 @@ import click
 from workbench.agreement.rules import RULES
 
 if TYPE_CHECKING:
-    from workbench.campaign.store import Store
+    from workbench.campaign.db.connection import Store
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -112,7 +112,7 @@ def campaign_path() -> Path:
 
 def open_campaign() -> "Store":
     """The campaign that `--db` names, closed when the command ends."""
-    from workbench.campaign.store import Store
+    from workbench.campaign.db.connection import Store
 
     return click.get_current_context().with_resource(Store.open(campaign_path()))
 
@@ -189,7 +189,7 @@ def read_options(*, runs: bool = False, grades: bool = False) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_options(**given: Any) -> Any:
-            from workbench.formats.options import ReadOptions
+            from workbench.formats.io.options import ReadOptions
 
             options = ReadOptions(**{name: given.pop(name) for name in names})
             return command(options=options, **given)
@@ -210,7 +210,7 @@ def qrels_options(command: Command) -> Command:
         chosen = {name: value for name in _QRELS_OPTIONS if (value := given.pop(name))}
         if not chosen:
             return command(choice=None, **given)
-        from workbench.campaign.qrels import QrelsChoice
+        from workbench.campaign.qrels.resolve import QrelsChoice
 
         return command(choice=QrelsChoice(**chosen), **given)
 

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from workbench.campaign.scratch import replacing
+from workbench.campaign.db.scratch import replacing
 from workbench.cli.options import campaign_path
 from workbench.errors import Problem, WorkbenchError
 from workbench.tables import Table, cell_text
 
 if TYPE_CHECKING:
-    from workbench.campaign.reports import Added
+    from workbench.campaign.db.import_report import Added
 
 _MOST_ALIKE = 3
 _QUIET_SECONDS = 0.7

@@ -1,7 +1,7 @@
 import click
 
-from workbench.campaign import people as campaign_people
-from workbench.campaign import progress
+from workbench.campaign.contents import people as campaign_people
+from workbench.campaign.status import progress
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table
 

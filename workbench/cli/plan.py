@@ -12,7 +12,7 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import print_table, progress, write_output
 from workbench.cli.pool_sources import Sources, source_options
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.plan import ASSUMED_SECONDS, USUAL_DEPTHS, Pace, Question, Work, make_plan
 
@@ -75,7 +75,7 @@ def plan(
                 Pace(overlap=overlap or 1).unless_given(seconds),
             )
         else:
-            from workbench.campaign import planning
+            from workbench.campaign.pool import planning
 
             store = open_campaign()
             pace = planning.pace(store, overlap).unless_given(seconds)

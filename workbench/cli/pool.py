@@ -13,7 +13,8 @@ from workbench.cli.options import (
 from workbench.cli.output import print_table, progress, remark, render, write_output
 from workbench.cli.pool_sources import Sources, source_options
 from workbench.errors import WorkbenchError
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
+from workbench.messages import counted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.depth import depth_pool
 from workbench.pooling.recipe import Recipe
@@ -21,7 +22,6 @@ from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION, draw_sample
 from workbench.records import Pair
 from workbench.tables import Table
-from workbench.wording import counted
 
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses as grades arrive, so only in a campaign):\n"
@@ -104,7 +104,7 @@ def pool(
 
 
 def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: str) -> None:
-    from workbench.formats.pools import format_pool
+    from workbench.formats.pairs.pools import format_pool
 
     kind = None if recipe.strategy == SAMPLE else strategy_named(recipe.strategy)
     if kind and kind.adaptive:
@@ -136,22 +136,22 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: 
 
 
 def _pool_campaign(recipe: Recipe, dry_run: bool) -> None:
-    from workbench.campaign import budgets, pool
+    from workbench.campaign.pool import budgets, pool_steps
 
     store = open_campaign()
     with progress("Pooling"):
         step = budgets.step(store, recipe)
-        extension = pool.extend(store, step, dry_run=dry_run)
+        extension = pool_steps.extend(store, step, dry_run=dry_run)
     remark(extension, *step.remarks)
     if extension.step_id and (extension.pairs_new or extension.growth):
         remark(f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`.")
 
 
 def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_format: str) -> None:
-    from workbench.campaign import pool, refitting
+    from workbench.campaign.pool import pool_steps, refitting
 
     store = open_campaign()
     for step_id, withdrawn in ((withdraw, True), (restore, False)):
         if step_id is not None:
             remark(refitting.withdraw_or_restore(store, step_id, withdrawn))
-    print_table(pool.reasons(store) if why else pool.steps(store), output_format)
+    print_table(pool_steps.reasons(store) if why else pool_steps.steps(store), output_format)

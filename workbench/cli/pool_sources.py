@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from workbench.cli.options import POSITIVE, Command, qrels_file_option, teams_option
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from workbench.rankings import Run
@@ -48,12 +48,12 @@ class Sources(NamedTuple):
 
     def tops(self, depth: int) -> list["Run"]:
         """The run files' top results."""
-        from workbench.formats.run_files import map_runs
+        from workbench.formats.runs.run_files import map_runs
 
         read = map_runs(self.run_paths, methodcaller("top", depth), self.options)
         if not self.teams_file:
             return [top for _, top in read]
-        from workbench.formats.teams import read_teams
+        from workbench.formats.runs.teams import read_teams
         from workbench.pooling.per_team import first_choices
 
         teams = read_teams(self.teams_file, self.options)

@@ -3,9 +3,10 @@ import sys
 import click
 
 from workbench.agreement.rules import DEFAULT_RULE
-from workbench.campaign import freezing, releases, tracing
-from workbench.campaign.qrels import MODEL_RULE
-from workbench.campaign.store import Store
+from workbench.campaign.db.connection import Store
+from workbench.campaign.export import freezing
+from workbench.campaign.qrels import releases, tracing
+from workbench.campaign.qrels.resolve import MODEL_RULE
 from workbench.cli.options import (
     db_option,
     format_option,
@@ -14,7 +15,7 @@ from workbench.cli.options import (
     with_models_option,
 )
 from workbench.cli.output import print_table, progress, remark, render
-from workbench.wording import counted
+from workbench.messages import counted
 
 _MOST_LISTED = 10
 

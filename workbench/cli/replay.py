@@ -1,8 +1,8 @@
 import click
 
-from workbench.analysis import yardstick
-from workbench.analysis.replay_files import read_replayer
-from workbench.analysis.sample_replay import SampleReplayer
+from workbench.analysis.replay import cost
+from workbench.analysis.replay.files import read_replayer
+from workbench.analysis.replay.sample_replay import SampleReplayer
 from workbench.cli.options import (
     POSITIVE,
     format_option,
@@ -13,8 +13,8 @@ from workbench.cli.options import (
     teams_option,
 )
 from workbench.cli.output import print_table, progress, remark, write_output
-from workbench.formats.options import ReadOptions
-from workbench.formats.pools import format_pool
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE
@@ -87,19 +87,19 @@ def replay(
         return
     if fairness:
         with progress("Leaving each team out") as advance:
-            drops = yardstick.drops_when_left_out(
+            drops = cost.drops_when_left_out(
                 replayer, kind, teams, [budget], depth=depth, on_progress=advance
             )
-        print_table(yardstick.fairness_table(drops, [budget]), output_format)
+        print_table(cost.fairness_table(drops, [budget]), output_format)
         return
     with progress(f"Replaying {strategy}") as advance:
         played = replayer.play(kind, budget, depth=depth, on_progress=advance)
     if trace:
         write_output(format_pool(played.trace), trace)
     if trace != "-":
-        print_table(yardstick.progress_table(played, budget), output_format)
+        print_table(cost.progress_table(played, budget), output_format)
     if teams_file:
-        remark(yardstick.most_underrated(played, teams, budget))
+        remark(cost.most_underrated(played, teams, budget))
 
 
 def _replay_sample(

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign.restore import restore as restore_backup
+from workbench.campaign.db.restore import restore as restore_backup
 from workbench.cli.options import campaign_path, db_option
 from workbench.cli.output import progress, remark
-from workbench.wording import counted
+from workbench.messages import counted
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
-from workbench.campaign import run_checks
-from workbench.campaign import runs as campaign_runs
+from workbench.campaign.contents import run_checks
+from workbench.campaign.contents import runs as campaign_runs
 from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
 

@@ -28,14 +28,14 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import progress
 from workbench.errors import WorkbenchError
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import CONSENSUS_DEPTH, Method
 from workbench.scoring.names import parse_measures
 from workbench.scoring.score_tables import DEFAULT_CUTOFF
 
 if TYPE_CHECKING:
-    from workbench.campaign.qrels import QrelsChoice
+    from workbench.campaign.qrels.resolve import QrelsChoice
 
 _OPTIONS: list[Decorator] = [
     runs_argument,
@@ -120,20 +120,22 @@ class _Sources:
         return found.select(self.only) if self.only else found
 
     def _with_campaign(self, method: Method) -> Evaluation:
-        from workbench.campaign import qrels, runs, scores
+        from workbench.campaign.contents import runs
+        from workbench.campaign.qrels import resolve
+        from workbench.campaign.results import scores
 
         if self.run_paths and not campaign_path().exists():
             raise WorkbenchError("there are no qrels to score by; name them with --qrels FILE")
-        store, choice = open_campaign(), self.choice or qrels.OFFICIAL
+        store, choice = open_campaign(), self.choice or resolve.OFFICIAL
         if self.qrels_file:
             return self._of(self.qrels_file, runs.load(store), scores.completed(store, method))
         if not self.run_paths:
             return scores.require_scores(scores.evaluation(store, choice, method))
-        grades = qrels.resolved(store, choice)
+        grades = resolve.resolved(store, choice)
         found = self._of(grades, self.run_paths, scores.completed(store, method, choice))
         # Run files are never a release's own runs, and are marked like any later ones.
-        source = qrels.source(store, replace(choice, current_runs=bool(choice.release)))
-        remarks = (*found.remarks, *qrels.caveats(store, choice))
+        source = resolve.source(store, replace(choice, current_runs=bool(choice.release)))
+        remarks = (*found.remarks, *resolve.caveats(store, choice))
         return replace(found, source=tuple(source), remarks=remarks)
 
     def _of(self, qrels: inputs.QrelsLike | None, runs: inputs.Runs, method: Method) -> Evaluation:

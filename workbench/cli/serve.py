@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign import configure, people, sign_ins
-from workbench.campaign.store import Store
+from workbench.campaign.contents import edit_settings, people, sign_ins
+from workbench.campaign.db.connection import Store
 from workbench.cli.options import between, campaign_path, db_option
 from workbench.cli.output import remark
 from workbench.errors import WorkbenchError
@@ -45,18 +45,18 @@ def serve(host: str, port: int | None, url: str | None) -> None:
                 "add it like --url https://example.org/judging"
             )
         if url is not None:
-            configure.change(store, public_url=url)
+            edit_settings.change(store, public_url=url)
     if not is_local and not public_url.lower().startswith("https:"):
         remark("Without https, others on this network can read sign-in links and judgments.")
     run_server(campaign_path(), host, port, _print_coordinators_link)
 
 
 def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store], None]) -> None:
-    from workbench.web import server
+    from workbench.web.serving import server
 
     def on_ready(bound_port: int) -> None:
         with Store.open(path) as store:
-            settings = configure.change(store, port=bound_port)
+            settings = edit_settings.change(store, port=bound_port)
             remark(f"Serving {path} at {settings.base_url}/ (Ctrl+C stops it)")
             welcome(store)
 

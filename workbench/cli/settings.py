@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from workbench.campaign import configure
+from workbench.campaign.contents import edit_settings
 from workbench.cli.options import (
     between,
     db_option,
@@ -15,7 +15,7 @@ from workbench.cli.options import (
     scale_option,
 )
 from workbench.cli.output import print_table
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 
 
 @click.command()
@@ -60,10 +60,10 @@ def settings(
     """Show the campaign's settings, after changing any that are given."""
     changes = {name: value for name, value in given.items() if value is not None}
     if guidelines_file:
-        changes["guidelines"] = configure.read_guidelines(Path(guidelines_file), options)
+        changes["guidelines"] = edit_settings.read_guidelines(Path(guidelines_file), options)
     store = open_campaign()
     if scale or relevant_from:
-        changes["scale"] = configure.chosen_scale(store, scale, relevant_from, options)
+        changes["scale"] = edit_settings.chosen_scale(store, scale, relevant_from, options)
     if changes:
-        configure.change(store, **changes)
+        edit_settings.change(store, **changes)
     print_table(store.settings.as_table(), output_format)

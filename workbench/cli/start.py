@@ -2,10 +2,12 @@ import sys
 
 import click
 
-from workbench.campaign import configure, documents, people, pool, run_import, topics
-from workbench.campaign.reports import Readings
-from workbench.campaign.settings import Settings
-from workbench.campaign.store import Store
+from workbench.campaign.contents import edit_settings, people, topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Readings
+from workbench.campaign.db.settings import Settings
+from workbench.campaign.ingest import document_import, run_import
+from workbench.campaign.pool import pool_steps
 from workbench.cli.options import (
     POSITIVE,
     campaign_path,
@@ -17,7 +19,7 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import progress, remark, remark_on_runs
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
-from workbench.formats.options import ReadOptions
+from workbench.formats.io.options import ReadOptions
 
 
 @click.command()
@@ -59,8 +61,8 @@ def start(
     is_new = not path.exists()
     try:
         with Store.create(path, Settings()) if is_new else Store.open(path) as store:
-            chosen = configure.chosen_scale(store, scale, relevant_from, options)
-            configure.change(store, scale=chosen)
+            chosen = edit_settings.chosen_scale(store, scale, relevant_from, options)
+            edit_settings.change(store, scale=chosen)
             readings = Readings(options)
             options = readings.options
             if topic_paths:
@@ -70,12 +72,12 @@ def start(
             remark_on_runs(added)
             if document_paths:
                 with progress("Adding documents") as on_progress:
-                    added = documents.add(
+                    added = document_import.add(
                         store, document_paths, options, only="retrieved", on_progress=on_progress
                     )
                 remark(*added.lines())
             remark(*readings.lines())
-            extension = pool.extend(store, pool.depth_step(store, depth))
+            extension = pool_steps.extend(store, pool_steps.depth_step(store, depth))
             if extension.pairs_new:
                 remark(extension)
     except BaseException:

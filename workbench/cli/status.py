@@ -1,9 +1,9 @@
 import click
 
-from workbench.campaign import advice, finishing, progress
+from workbench.campaign.status import advice, eta, progress
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
-from workbench.wording import counted
+from workbench.messages import counted
 
 
 @click.command()
@@ -22,7 +22,7 @@ def status(no_text: bool, output_format: str) -> None:
         remark(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
     for concern in advice.concerns(store, now):
         remark(concern.text + f" (`{concern.command}`)" * bool(concern.command))
-    if estimate := finishing.estimate(store, now.total("missing")):
+    if estimate := eta.estimate(store, now.total("missing")):
         remark(estimate)
     step = advice.next_step(now)
     remark(f"Next: {step.text} (`{step.command}`)")

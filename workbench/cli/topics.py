@@ -1,7 +1,8 @@
 import click
 
-from workbench.campaign import assignments, progress
-from workbench.campaign import topics as campaign_topics
+from workbench.campaign.contents import topics as campaign_topics
+from workbench.campaign.judging import assignments
+from workbench.campaign.status import progress
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table
 

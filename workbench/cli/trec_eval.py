@@ -7,9 +7,9 @@ import click
 from workbench.cli.options import between, version_option
 from workbench.cli.output import write_output
 from workbench.errors import WorkbenchError
-from workbench.formats.options import ReadOptions
-from workbench.formats.qrels import read_qrels
-from workbench.formats.runs import read_runs
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.qrels.reader import read_qrels
+from workbench.formats.runs.reader import read_runs
 from workbench.scoring.trec_report import TrecFlags, trec_report
 
 _COUNT = between(0, 2**62)

@@ -3,25 +3,18 @@
 from itertools import count
 from pathlib import Path
 
-from workbench.campaign import (
-    configure,
-    documents,
-    freezing,
-    judgment_import,
-    pool,
-    qrels,
-    releases,
-    run_import,
-    sampling,
-    topics,
-)
-from workbench.campaign.settings import Settings, scale_named
-from workbench.campaign.store import Store
+from workbench.campaign.contents import edit_settings, topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.settings import Settings, scale_named
+from workbench.campaign.export import freezing
+from workbench.campaign.ingest import document_import, judgment_import, run_import
+from workbench.campaign.pool import pool_steps, sampling
+from workbench.campaign.qrels import releases, resolve
 from workbench.demo.assessors import ASSESSORS, JUDGED_TOPICS
 from workbench.demo.collection import read_collection
 from workbench.demo.files import POOL_DEPTH, RELEVANT_FROM, write_examples
 from workbench.errors import WorkbenchError
-from workbench.formats.teams import read_teams
+from workbench.formats.runs.teams import read_teams
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE
 
@@ -39,15 +32,15 @@ def build_demo(folder: Path) -> Path:
     )
     with Store.create(folder / "campaign.db", settings) as store:
         topics.add(store, [files.topics])
-        documents.add(store, [files.documents])
+        document_import.add(store, [files.documents])
         run_import.add(store, files.runs, teams=read_teams(files.teams))
-        pool.extend(store, pool.depth_step(store, POOL_DEPTH))
+        pool_steps.extend(store, pool_steps.depth_step(store, POOL_DEPTH))
         judgment_import.add(store, files.judgments)
         judgment_import.add(store, [files.model_labels], is_model=True)
         _release(store, "pool-only")
         _judge_a_sample(store, folder)
         _release(store, "with-sample")
-        configure.change(store, submissions_open=True)  # so that the team's page can be tried
+        edit_settings.change(store, submissions_open=True)  # so that the team's page can be tried
         return store.path
 
 
@@ -55,9 +48,9 @@ def _judge_a_sample(store: Store, folder: Path) -> None:
     """In the judged topics only, as the rest are left for the visitor."""
     step = sampling.step(store, _SAMPLE)
     picks = [pick for pick in step.picks if pick.topic_id in JUDGED_TOPICS]
-    pool.extend(store, step._replace(picks=picks))
+    pool_steps.extend(store, step._replace(picks=picks))
     drawn = {(pick.topic_id, document) for pick in picks for document in pick.documents}
-    unjudged, labels = sorted(drawn - set(qrels.resolved(store).pairs())), read_collection()
+    unjudged, labels = sorted(drawn - set(resolve.resolved(store).pairs())), read_collection()
     path = folder / "sample-judgments.txt"
     lines = (f"{pair[0]} 0 {pair[1]} {labels.label(pair).grade}\n" for pair in unjudged)
     path.write_text("".join(lines), encoding="utf-8")

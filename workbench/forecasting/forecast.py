@@ -16,12 +16,12 @@ from workbench.forecasting.scorer import Scorer
 from workbench.forecasting.target import Target, among
 from workbench.forecasting.verdicts import Contest, Verdict
 from workbench.ids import Ids
+from workbench.messages import first_few
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
 from workbench.scoring import significance
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
-from workbench.wording import first_few
 
 CANDIDATES = 100
 LEAST_GRADES = 30

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
 from workbench.errors import WorkbenchError
+from workbench.messages import counted
 from workbench.pooling.candidates import Candidates
 from workbench.tables import Table
-from workbench.wording import counted
 
 USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
 ASSUMED_SECONDS = 30.0

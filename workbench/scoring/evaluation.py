@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.arrays import Values
+from workbench.messages import counted, first_few
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
 from workbench.scoring.run_ranks import ranks_by
-from workbench.wording import counted, first_few
 
 POOL_RECALL = (
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "

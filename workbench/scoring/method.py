@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from workbench.errors import WorkbenchError
+from workbench.messages import first_few
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
-from workbench.wording import first_few
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)

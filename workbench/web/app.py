@@ -10,29 +10,29 @@ from urllib.parse import urlsplit
 from flask import Flask
 from jinja2 import StrictUndefined
 
-from workbench.campaign.store import Store
-from workbench.web import access, connections, errors, guards, repeats, templating
+from workbench.campaign.db.connection import Store
+from workbench.web.support import access, connections, errors, guards, repeats, templating
 
 # Modules of this package that each hold a `blueprint`.
 AREAS = [
-    "sign_in",
-    "desk",
-    "judging_api",
-    "overview",
-    "audit",
-    "estimates",
-    "scores",
-    "agreement",
-    "disputes",
-    "jobs",
-    "pool",
-    "uploads",
-    "runs",
-    "people",
-    "settings",
-    "topics",
-    "teams",
-    "releases",
+    "setup.sign_in",
+    "judging.desk",
+    "judging.judging_api",
+    "setup.overview",
+    "results.audit",
+    "results.estimates",
+    "results.scores",
+    "results.agreement",
+    "judging.disputes",
+    "setup.jobs",
+    "setup.pool",
+    "setup.uploads",
+    "setup.runs",
+    "setup.people",
+    "setup.settings",
+    "setup.topics",
+    "setup.teams",
+    "results.releases",
 ]
 # For any request but an upload, whose route raises its own limit.
 MAX_REQUEST_BYTES = 1_000_000

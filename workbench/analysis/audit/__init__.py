@@ -1,0 +1,1 @@
+"""Whether qrels are fair and complete enough to publish."""

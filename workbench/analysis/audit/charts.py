@@ -1,0 +1,65 @@
+"""The audit's charts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.analysis.audit.coverage import TopicCoverage
+from workbench.analysis.audit.figures import Audit
+from workbench.charts.axes import Axis
+from workbench.charts.bars import Bar, bar_chart
+from workbench.charts.lines import Line, line_chart
+from workbench.charts.ranges import Range, range_chart
+
+MOST_TEAMS = 15
+_NAMED_TOPICS = 5
+_MOST_CURVES = 100
+_MOST_BARS = 16
+_POINTS = 25
+
+TITLES = {
+    "teams": "Score with and without the team’s own finds",
+    "found": "Relevant documents found against judgments made",
+    "missing": "Lower bound on the relevant documents missed",
+    "runs": "Share of each run’s top results that is judged",
+}
+
+
+def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
+    """By the keys of `TITLES`. The curves that stand out are `topic`'s, or those missing most."""
+    topics = sorted(audit.topics, key=lambda one: (-(one.missing or 0), -one.relevant))
+    drawn = {"teams": _teams(audit), "found": _found(topics, topic)}
+    if audit.missing:
+        bars = [Bar(one.topic, one.missing or 0) for one in topics[:_MOST_BARS] if one.missing]
+        axis = Axis("Missed, at least", whole=True)
+        drawn["missing"] = bar_chart(TITLES["missing"], bars, "Topics that miss most", axis)
+    shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
+    axis = Axis(f"Judged@{audit.criteria.cutoff}", 0, 1, percent=True)
+    return drawn | {"runs": bar_chart(TITLES["runs"], shares, "Runs, least judged first", axis)}
+
+
+def _teams(audit: Audit) -> str:
+    worst = [(team.team, team.worst) for team in audit.teams[:MOST_TEAMS]]
+    ranges = [
+        Range(team, run.score, min(run.score, run.score_without), max(run.score, run.score_without))
+        for team, run in worst
+    ]
+    return range_chart(TITLES["teams"], ranges, Axis(str(audit.criteria.measure)))
+
+
+def _found(topics: Sequence[TopicCoverage], chosen: str | None) -> str:
+    named = [one for one in topics if one.topic == chosen] or topics[:_NAMED_TOPICS]
+    names = {one.topic for one in named}
+    others = [one for one in topics if one.topic not in names]
+    lines = [
+        _curve(one, faint=one.topic not in names)
+        for one in [*named, *others[:: len(others) // _MOST_CURVES + 1]]
+    ]
+    across, up = Axis("Judgments, by best rank", whole=True), Axis("Relevant found", whole=True)
+    return line_chart(TITLES["found"], lines, across, up)
+
+
+def _curve(topic: TopicCoverage, faint: bool) -> Line:
+    made = np.unique(np.linspace(0, topic.judged, _POINTS).round().astype(np.int64))
+    found = np.append(0, np.cumsum(topic.relevant_in_turn))[made]
+    return Line(f"Topic {topic.topic}", made.tolist(), found.tolist(), faint)

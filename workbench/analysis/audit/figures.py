@@ -1,0 +1,145 @@
+"""Can these qrels be published? The figures behind the answer, and their tables."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.analysis.audit.coverage import TopicCoverage, coverage
+from workbench.analysis.audit.finds import Finds, pool_depth
+from workbench.analysis.audit.next_judgments import NEXT, Suggestion
+from workbench.analysis.audit.sample_finds import SampleFinds
+from workbench.analysis.audit.team_bias import LeftOut, leave_each_out
+from workbench.arrays import ratio
+from workbench.errors import WorkbenchError
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
+from workbench.scoring.graded import Graded
+from workbench.scoring.measures import Measure
+from workbench.tables import Table
+
+LEAST_JUDGED = 0.9
+
+_CHANGE_COLUMNS = ("score", "score_without", "rank", "rank_without")
+_NO_TEAMS = (
+    "Each run counts as a team of its own. If some share a team, say so: runs that resemble each "
+    "other make the qrels look fairer and more complete than they are."
+)
+
+
+class Criteria(NamedTuple):
+    measure: Measure = Measure("AP")  # by which runs are ranked
+    cutoff: int = 10  # of Judged@k
+    depth: int | None = None  # of the pool; None to tell it from the qrels
+    next: int = NEXT  # judgments to find a place for
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    criteria: Criteria
+    depth: int
+    teams: list[LeftOut]
+    topics: list[TopicCoverage]
+    other_topics: list[str]  # which runs have and the qrels lack
+    judged: dict[str, float]  # each run's Judged@k over the topics that it answers
+    suggestions: list[Suggestion]
+    has_teams: bool  # whether any run's team was stated
+    is_exhausted: bool  # every result that could be suggested is judged
+    sample: SampleFinds | None = None
+    caption: str = ""  # which qrels these are
+    unfinished: int = 0  # pairs of a campaign's pool that are still to be judged
+    remarks: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        graded: Graded,
+        teams: Mapping[str, str],
+        suggestions: list[Suggestion],
+        criteria: Criteria,
+    ) -> "Audit":
+        """`teams` is by run name."""
+        join = graded.join
+        if not len(graded.judged.rank):
+            raise WorkbenchError(
+                "no result of any run is judged; check that runs and qrels write ids alike"
+            )
+        finds = Finds.of(graded, teams)
+        depth = criteria.depth or pool_depth(graded, finds)
+        shares = Measure("Judged", criteria.cutoff).values(graded).sum(axis=1)
+        answered = (join.lengths > 0).sum(axis=1)
+        has_teams = any(teams[run] != run for run in join.runs)
+        top = graded.top(DEFAULT_CANDIDATES)
+        return cls(
+            criteria=criteria,
+            depth=depth,
+            teams=leave_each_out(graded, finds, criteria.measure, depth),
+            topics=coverage(graded, finds, depth),
+            other_topics=join.topics_left_out(),
+            judged=dict(zip(join.runs, ratio(shares, answered).round(12).tolist(), strict=True)),
+            suggestions=suggestions,
+            has_teams=has_teams,
+            is_exhausted=bool((top.judged.count == top.join.lengths).all()),
+            remarks=() if has_teams or len(join.runs) < 2 else (_NO_TEAMS,),
+        )
+
+    @cached_property
+    def relevant(self) -> int:
+        return sum(topic.relevant for topic in self.topics)
+
+    @property
+    def missing(self) -> int | None:
+        """A lower bound, or None where there are too few teams to give one."""
+        bounds = [topic.missing for topic in self.topics if topic.missing is not None]
+        return sum(bounds) if bounds else None
+
+    @property
+    def most_found(self) -> float:
+        """The greatest share of the relevant documents that the qrels can hold."""
+        return self.relevant / (self.relevant + self.missing) if self.missing else 1.0
+
+    @property
+    def least_tau(self) -> float | None:
+        return min((team.tau for team in self.teams if team.tau is not None), default=None)
+
+    @property
+    def thinly_judged(self) -> list[str]:
+        """Runs, the least judged first."""
+        low = (run for run, share in self.judged.items() if share < LEAST_JUDGED)
+        return sorted(low, key=lambda run: (self.judged[run], run))
+
+    @cached_property
+    def next_by_topic(self) -> Counter[str]:
+        return Counter(suggestion.topic for suggestion in self.suggestions)
+
+    def team_table(self) -> Table:
+        columns = ["team", "unique_relevant", "worst_run", *_CHANGE_COLUMNS, "tau"]
+        return Table(columns, [[one.team, one.unique, *one.worst, one.tau] for one in self.teams])
+
+    def run_table(self) -> Table:
+        runs = [(run, team.team) for team in self.teams for run in team.runs]
+        runs.sort(key=lambda each: (self.judged[each[0].run], each[0].run))
+        return Table(
+            ["team", "run", *_CHANGE_COLUMNS, f"Judged@{self.criteria.cutoff}"],
+            [[team, *run, self.judged[run.run]] for run, team in runs],
+        )
+
+    def topic_table(self) -> Table:
+        return Table(
+            ["topic", "judged", "relevant", "density", "missing_at_least", "next", "flag"],
+            [
+                [
+                    one.topic,
+                    one.judged,
+                    one.relevant,
+                    one.density,
+                    one.missing,
+                    self.next_by_topic[one.topic],
+                    one.flag,
+                ]
+                for one in self.topics
+            ],
+        )
+
+    def next_table(self) -> Table:
+        return Table(Suggestion._fields, self.suggestions)

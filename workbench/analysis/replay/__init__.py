@@ -1,0 +1,1 @@
+"""Playing a pooling strategy against known grades."""

@@ -1,0 +1,113 @@
+"""What a strategy costs, and whether it is fair to a team that had no part in the pool."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.analysis.replay.replayer import Replay, Replayer
+from workbench.arrays import Indices, Mask
+from workbench.pooling.strategy import Strategy
+from workbench.tables import Cell, Table
+
+STEP = 5
+FULL_BUDGET = 300
+ENOUGH_TAU = 0.95
+ENOUGH_FOUND = 0.7
+
+_ROUND_BUDGETS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000)
+
+
+class Needs(NamedTuple):
+    """Judgments a topic. One that is not reached counts as a step more than the budget."""
+
+    ranking: int  # from which tau stays high enough
+    found: int  # that finds enough of the relevant candidates
+
+    @classmethod
+    def of(cls, replay: Replay, budget: int = FULL_BUDGET) -> "Needs":
+        budgets = [*range(STEP, budget, STEP), budget]
+        ranking = never = budget + STEP
+        for each in reversed(budgets):
+            if round(replay.tau(each) or 0, 12) < ENOUGH_TAU:
+                break
+            ranking = each
+        enough = (each for each in budgets if (replay.share_found(each) or 0) >= ENOUGH_FOUND)
+        return cls(ranking, next(enough, never))
+
+
+def cost(needs: Iterable[Needs], baseline: Iterable[Needs]) -> float:
+    """The geometric mean of a strategy's needs over the baseline's, campaign by campaign."""
+    return geometric_mean(np.ravel(list(needs)) / np.ravel(list(baseline)))
+
+
+def progress_table(replay: Replay, budget: int) -> Table:
+    budget = min(budget, max(replay.lengths))
+    rows = [
+        [
+            each,
+            replay.judgments(each),
+            replay.found(each),
+            replay.share_found(each),
+            replay.tau(each),
+        ]
+        for each in [*(each for each in _ROUND_BUDGETS if each < budget), budget]
+    ]
+    needs, relevant = Needs.of(replay, budget), int(replay.replayer.relevant.sum())
+    ranking, found = (
+        f"from {need} judgments a topic" if need <= budget else "not within this budget"
+        for need in needs
+    )
+    notes = [
+        f"The truth is every candidate judged: {relevant:,} are relevant. "
+        "Tau compares the runs' order by mean AP with the truth's.",
+        f"Tau stays at {ENOUGH_TAU} or more: {ranking}. {ENOUGH_FOUND:.0%} found: {found}.",
+    ]
+    return Table(["budget", "judgments", "relevant", "share_found", "tau"], rows, notes)
+
+
+def worst_drop(ranks: Indices, reference: Indices, members: Mask) -> int:
+    """The most places that one of a team's runs has lost; 0 if none has lost any."""
+    return int((ranks - reference)[members].max(initial=0))
+
+
+def drops_when_left_out(
+    replayer: Replayer,
+    kind: type[Strategy],
+    teams: Mapping[str, Sequence[str]],
+    budgets: Sequence[int],
+    *,
+    depth: int = 0,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> dict[str, list[int]]:
+    """For each team and budget, its worst drop in a replay without its runs."""
+    with_all = replayer.play(kind, max(budgets), depth=depth)
+    drops: dict[str, list[int]] = {}
+    for team, names in teams.items():
+        without = replayer.play(kind, max(budgets), depth=depth, without=names)
+        members = replayer.among(names)
+        drops[team] = [worst_drop(without.ranks(b), with_all.ranks(b), members) for b in budgets]
+        on_progress(len(drops) / len(teams))
+    return drops
+
+
+def fairness_table(drops: Mapping[str, Sequence[int]], budgets: Sequence[int]) -> Table:
+    rows: list[list[Cell]] = [[team, *each] for team, each in sorted(drops.items())]
+    means = np.mean(list(drops.values()), axis=0)
+    average = ", ".join(f"{mean:.2f} at {b}" for b, mean in zip(budgets, means, strict=True))
+    note = f"The most places that a team's run loses when the team is left out. Mean: {average}."
+    return Table(["team", *(f"worst_drop_at_{budget}" for budget in budgets)], rows, [note])
+
+
+def most_underrated(replay: Replay, teams: Mapping[str, Sequence[str]], budget: int) -> str:
+    """A sentence on the team that this pool treats worst."""
+    ranks, replayer = replay.ranks(budget), replay.replayer
+    drops = {
+        team: worst_drop(ranks, replayer.true_ranks, replayer.among(names))
+        for team, names in sorted(teams.items())
+    }
+    team = max(drops, key=drops.__getitem__)
+    if not drops[team]:
+        return "No team has a run ranked below its true rank."
+    return f"The largest fall from a true rank is {drops[team]}, by a run of {team}."

@@ -1,0 +1,1 @@
+"""What a campaign holds: people, topics, runs, documents and settings."""

@@ -1,0 +1,87 @@
+"""Long imports that are all or nothing, yet never hold the write lock for long."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from workbench.campaign.db.connection import Store
+from workbench.errors import StorageError, WorkbenchError
+
+T = TypeVar("T")
+
+# An unfinished import that has been silent this long was killed, and its rows can go.
+_ABANDONED_AFTER_SECONDS = 6 * 3600
+_ROWS_DELETED_AT_ONCE = {"document_rows": 1000, "judgment_rows": 1000, "run_rows": 1}
+
+
+@dataclass(frozen=True)
+class Import:
+    store: Store
+    id: int
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Commit rows that carry this import's id. Nobody sees them yet."""
+        with self.store.batch():
+            self._stamp("active_at")
+            yield
+
+    @contextmanager
+    def last_commit(self) -> Iterator[None]:
+        """Make every batch visible, together with whatever the block writes."""
+        with self.store.transaction():
+            self._stamp("finished_at")
+            yield
+
+    def _stamp(self, column: str) -> None:
+        sql = f"UPDATE imports SET {column} = ? WHERE id = ? AND NOT abandoned"
+        if not self.store.execute(sql, (time.time(), self.id)).rowcount:
+            raise WorkbenchError("this import stood still for hours and was given up; run it again")
+
+
+@contextmanager
+def importing(store: Store) -> Iterator[Import]:
+    """Unless the block reaches `last_commit`, the campaign is left as it was."""
+    with store.transaction():
+        started = Import(store, store.insert("imports", active_at=time.time()))
+    try:
+        yield started
+    finally:
+        # Rows that cannot be cleared now stay invisible, and a later import clears them.
+        with suppress(StorageError):
+            clear_unfinished(store, started.id)
+
+
+def in_batches(items: Iterable[T], limit: int, size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Lists of items whose sizes add up to about `limit`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def clear_unfinished(store: Store, import_id: int) -> None:
+    with store.transaction():
+        store.execute(
+            "UPDATE imports SET abandoned = 1 "
+            "WHERE finished_at IS NULL AND taken_back_at IS NULL AND (id = ? OR active_at < ?)",
+            (import_id, time.time() - _ABANDONED_AFTER_SECONDS),
+        )
+    for abandoned in store.column("SELECT id FROM imports WHERE abandoned"):
+        for table, at_once in _ROWS_DELETED_AT_ONCE.items():
+            rows = store.column(f"SELECT rowid FROM {table} WHERE import_id = ?", (abandoned,))
+            for batch in in_batches(rows, at_once, lambda _: 1):
+                with store.batch():
+                    store.execute_many(
+                        f"DELETE FROM {table} WHERE rowid = ? AND import_id = ?",
+                        [(row, abandoned) for row in batch],
+                    )
+        with store.transaction():
+            store.execute("DELETE FROM imports WHERE id = ?", (abandoned,))

@@ -1,0 +1,101 @@
+"""What the coordinator should know about the stored runs. None of it is for a team's eyes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents.runs import StoredRun
+from workbench.campaign.db.cache import kept_for
+from workbench.campaign.db.connection import Store
+from workbench.errors import Problem, quoted, unmatched_ids
+from workbench.messages import counted
+
+_SAMPLED_TOPICS = 50
+_SAMPLED_DEPTH = 20
+_TOPICS_WITH_TEXT = "SELECT id FROM topics WHERE title IS NOT NULL"
+
+
+def keep_warnings(store: Store, run_id: int, problems: Iterable[Problem]) -> None:
+    texts = [f"line {one.line}: {one.what}" if one.line else one.what for one in problems]
+    store.execute("UPDATE run_rows SET warnings = ? WHERE id = ?", (json.dumps(texts), run_id))
+
+
+def warnings(store: Store) -> dict[str, list[str]]:
+    """What the checker said when each standing run was added, by name, less what `misfits` says."""
+    said_now = misfits(store)
+    found = {
+        name: [text for text in json.loads(texts) if text != said_now.get(name)]
+        for name, texts in store.rows("SELECT name, warnings FROM runs WHERE NOT withdrawn")
+    }
+    return {name: texts for name, texts in found.items() if texts}
+
+
+def stray_topics(store: Store) -> set[str]:
+    """Ids that only teams' submissions have. They are not pooled until the campaign has them."""
+    if not store.value(f"SELECT EXISTS ({_TOPICS_WITH_TEXT})"):
+        return set()
+    named = "SELECT key FROM runs, json_each(sizes) WHERE NOT withdrawn AND sent_by_team = ?"
+    sent = set(store.column(f"{named} EXCEPT SELECT id FROM topics", (True,)))
+    return sent and sent.difference(store.column(named, (False,)))
+
+
+def misfits(store: Store) -> dict[str, str]:
+    """The standing runs whose ids do not fit the campaign as it is now, by name, with the reason.
+
+    Topics and documents often come after the runs, so the checker could not always know.
+    """
+    standing = runs.listing(store)
+    with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
+    stray = frozenset(stray_topics(store))
+    return kept_for(store).get(
+        "misfit runs",
+        (tuple(standing), with_text, stray, documents.count(store)),
+        lambda: _wrong_documents(store, standing) | _wrong_topics(store, with_text, stray),
+    )
+
+
+def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]) -> dict[str, str]:
+    found = {}
+    for name, sizes in store.rows("SELECT name, sizes FROM runs WHERE NOT withdrawn"):
+        topic_ids = json.loads(sizes)
+        if with_text and with_text.isdisjoint(topic_ids):
+            found[name] = unmatched_ids("topic", "the run", topic_ids, "the topics", with_text)
+        elif unknown := stray.intersection(topic_ids):
+            some = f"{counted(len(unknown), 'unknown topic')}, such as {quoted(min(unknown))}"
+            found[name] = f"the pool leaves out its {some}"
+    return found
+
+
+def _wrong_documents(store: Store, standing: Sequence[StoredRun]) -> dict[str, str]:
+    tops = {run: _top_results(store, run) for run in standing}
+    if (example := documents.example_id(store)) is not None:
+        return {
+            run.name: unmatched_ids("document", "the run", top, "the documents", [example])
+            for run, top in tops.items()
+            if _are_all_unknown(store, top)
+            and _are_all_unknown(store, set(runs.load_one(store, run).documents.tolist()))
+        }
+    # With no documents to go by, a run stands out if it shares nothing where most runs do.
+    finders = Counter(doc_id for top in tops.values() for doc_id in top)
+    alone = [run for run, top in tops.items() if all(finders[doc_id] == 1 for doc_id in top)]
+    if 2 * len(alone) >= len(tops):
+        return {}
+    ((usual, _),) = finders.most_common(1)
+    return {
+        run.name: unmatched_ids("document", "its top results", tops[run], "other runs'", [usual])
+        for run in alone
+    }
+
+
+def _are_all_unknown(store: Store, doc_ids: set[str]) -> bool:
+    return len(documents.unknown(store, doc_ids)) == len(doc_ids)
+
+
+def _top_results(store: Store, stored: StoredRun) -> set[str]:
+    def read() -> set[str]:
+        run = runs.load_one(store, stored)
+        rankings = (run.documents[run.rows(topic)] for topic in run.topics[:_SAMPLED_TOPICS])
+        return {doc_id for ranking in rankings for doc_id in ranking[:_SAMPLED_DEPTH].tolist()}
+
+    return kept_for(store).get(("top results", stored.id), stored.digest, read)

@@ -1,0 +1,148 @@
+"""The stored runs."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.campaign.contents import people
+from workbench.campaign.contents.batched_import import Import
+from workbench.campaign.db.connection import Store
+from workbench.errors import NotFoundError, WorkbenchError
+from workbench.ids import Ids
+from workbench.rankings import Run
+from workbench.tables import Table
+
+LAST_PRIORITY = 9999
+_RESULTS_IN_A_PART = 50_000
+_OF_A_RELEASE = """(
+    SELECT release_runs.*, id, tag, file, digest, results, 0 AS withdrawn_by_team
+    FROM release_runs JOIN run_rows ON id = run_id WHERE release = :release)"""
+
+
+class StoredRun(NamedTuple):
+    id: int  # never reused, and its results never change, so it is safe to cache by
+    name: str
+    tag: str | None
+    file: str
+    team: str  # the run's own name, if none was given
+    priority: int | None  # 1 is the team's first choice
+    withdrawn: bool
+    digest: str
+    results: int
+    withdrawn_by_team: bool = False  # and so the team may restore it
+
+
+def listing(
+    store: Store, *, with_withdrawn: bool = False, release: str | None = None
+) -> list[StoredRun]:
+    """The runs as they stand, or as they stood when that release was frozen."""
+    rows = store.rows(
+        "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results, "
+        f"withdrawn_by_team FROM {'runs' if release is None else _OF_A_RELEASE} "
+        "WHERE NOT withdrawn OR :all ORDER BY name",
+        {"all": with_withdrawn, "release": release},
+    )
+    return [StoredRun(*row) for row in rows]
+
+
+def named(store: Store, name: str) -> StoredRun:
+    for stored in listing(store, with_withdrawn=True):
+        if stored.name == name:
+            return stored
+    raise NotFoundError(f"there is no run {name!r}; `workbench runs` lists them")
+
+
+def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Run]:
+    """These runs, or all that stand, one at a time."""
+    return (load_one(store, one) for one in (listing(store) if stored is None else stored))
+
+
+def load_one(store: Store, stored: StoredRun) -> Run:
+    sizes = json.loads(store.value("SELECT sizes FROM run_rows WHERE id = ?", (stored.id,)))
+    parts = store.rows("SELECT * FROM run_parts WHERE run_id = ? ORDER BY part", (stored.id,))
+    return Run(
+        name=stored.name,
+        tag=stored.tag,
+        source=stored.file,
+        topics=tuple(sizes),
+        offsets=np.cumsum([0, *sizes.values()]),
+        documents=Ids.from_bytes(b"".join(part["documents"] for part in parts)),
+        scores=np.frombuffer(b"".join(part["scores"] for part in parts), dtype="<f8"),
+    )
+
+
+def stage(this: Import, run: Run, team: str | None) -> int:
+    """Write the run without a name, which keeps it unseen. Returns its id."""
+    sizes = dict(zip(run.topics, np.diff(run.offsets).tolist(), strict=True))
+    details = {"digest": run.digest(), "results": len(run), "sizes": json.dumps(sizes)}
+    file = Path(run.source).name
+    with this.batch():
+        run_id = this.store.insert(
+            "run_rows", import_id=this.id, tag=run.tag, file=file, team=team, **details
+        )
+    for part, start in enumerate(range(0, len(run), _RESULTS_IN_A_PART)):
+        rows = slice(start, start + _RESULTS_IN_A_PART)
+        documents, scores = run.documents[rows].to_bytes(), run.scores[rows].astype("<f8").tobytes()
+        with this.batch():
+            this.store.insert(
+                "run_parts", run_id=run_id, part=part, documents=documents, scores=scores
+            )
+    return run_id
+
+
+def reveal(
+    store: Store, run_ids: Sequence[int], choose_names: Callable[[set[str]], list[str]]
+) -> list[str]:
+    """Name staged runs, in an import's last commit. `choose_names` is given the names taken."""
+    names = choose_names(set(store.column("SELECT name FROM runs")))
+    store.execute_many(
+        "UPDATE run_rows SET name = ? WHERE id = ?", zip(names, run_ids, strict=True)
+    )
+    return names
+
+
+def hide(store: Store, name: str) -> None:
+    """Free a replaced run's name. Its results stay, since a release or a reader may need them."""
+    _update(store, name, "name", None)
+
+
+def set_withdrawn(store: Store, name: str, withdrawn: bool, by_team: bool = False) -> None:
+    """A withdrawn run is neither pooled nor scored. Pairs that it brought stay in the pool."""
+    with store.transaction():
+        _update(store, name, "withdrawn", withdrawn)
+        _update(store, name, "withdrawn_by_team", withdrawn and by_team)
+
+
+def set_team(store: Store, name: str, team: str | None) -> None:
+    if team is not None:
+        people.check_name(team)
+    _update(store, name, "team", team)
+
+
+def set_priority(store: Store, name: str, priority: int | None) -> None:
+    if priority is not None and not 1 <= priority <= LAST_PRIORITY:
+        raise WorkbenchError(f"{priority} is no priority; give a number from 1 to {LAST_PRIORITY}")
+    _update(store, name, "priority", priority)
+
+
+def as_table(store: Store) -> Table:
+    return table_of(listing(store, with_withdrawn=True))
+
+
+def table_of(stored: Iterable[StoredRun]) -> Table:
+    return Table(
+        ["run", "team", "priority", "results", "file", "state"],
+        [
+            [run.name, run.team, run.priority, run.results, run.file, "withdrawn" * run.withdrawn]
+            for run in stored
+        ],
+    )
+
+
+def _update(store: Store, name: str, column: str, value: object) -> None:
+    with store.transaction():
+        sql = f"UPDATE run_rows SET {column} = ? WHERE id = ?"
+        store.execute(sql, (value, named(store, name).id))

@@ -1,0 +1,1 @@
+"""The campaign file: connections, formats, backups and the cache."""

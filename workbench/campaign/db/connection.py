@@ -1,0 +1,301 @@
+"""One connection to a campaign file."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from workbench.campaign.db import campaign_file
+from workbench.campaign.db.campaign_file import CampaignFile, result_code
+from workbench.campaign.db.settings import Settings, settings_from_json
+from workbench.errors import StorageError, WorkbenchError
+
+Row = sqlite3.Row
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+APPLICATION_ID = int.from_bytes(b"TWBc")
+FORMAT_VERSION = 2  # that of the last step in migrations.py
+
+_OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
+_LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
+_PATIENCE_SECONDS = 60
+_POLL_SECONDS = 0.0005
+_YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
+_NOT_A_CAMPAIGN = "this is not a campaign file; name the right one with --db"
+_STORAGE_FAULTS = {
+    sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
+    sqlite3.SQLITE_IOERR: "the disk refused to read or write; check that it has free space",
+    sqlite3.SQLITE_READONLY: (
+        "the file or its folder is read-only; "
+        "allow writing to both, and to any -wal and -shm files beside it"
+    ),
+    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check who may read and write it",
+    sqlite3.SQLITE_BUSY: "another program is holding the file; close it and try again",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore a backup with `workbench restore`",
+    sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
+}
+
+
+class Store:
+    """Use one from one thread at a time."""
+
+    file: CampaignFile
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._others_commits: int | None = None
+        with self._storage_errors():
+            self.connection = campaign_file.connect(path, "mode=rw", _PATIENCE_SECONDS)
+        # SQLite's own checkpoints are not safe: see `checkpoint`.
+        self.value("PRAGMA wal_autocheckpoint = 0")
+
+    @classmethod
+    def create(cls, path: Path, settings: Settings) -> Self:
+        require_usable_place(path)
+        try:
+            path.touch(mode=0o600, exist_ok=False)
+        except FileExistsError:
+            raise WorkbenchError(f"{path}: already exists; name a new file with --db") from None
+        except OSError as error:
+            raise StorageError(f"{path}: {error.strerror}; name another file with --db") from error
+        try:
+            with cls(path) as store, store._storage_errors():
+                store.value("PRAGMA journal_mode = WAL")
+                store.value("PRAGMA user_version")  # the first read makes the log
+                store.file = campaign_file.shared(path.resolve())
+                with store.transaction():
+                    store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    store._migrate()
+                    secret_key = secrets.token_hex(32)
+                    store.insert("campaign", secret_key=secret_key, settings=settings.to_json())
+        except BaseException:
+            path.unlink()
+            raise
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        require_usable_place(path)
+        if not path.is_file():
+            raise WorkbenchError(
+                f"{path}: no campaign here; run `workbench init`, or name one with --db"
+            )
+        campaign_file.require_own_log(path)
+        store = cls(path)
+        try:
+            store._prepare()
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    def _prepare(self) -> None:
+        version = self.value("PRAGMA user_version")
+        require_campaign(self.path, self.value("PRAGMA application_id"), version)
+        # fullfsync is what makes a commit reach the disk on macOS.
+        for pragma in ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON"):
+            self.execute(f"PRAGMA {pragma}")
+        self.value("PRAGMA journal_mode = WAL")  # a copy made by another tool may have lost it
+        self.value(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
+        self.value("PRAGMA user_version")  # the first read makes the log
+        self.file = campaign_file.shared(self.path.resolve())
+        if version < FORMAT_VERSION:
+            with self.transaction():
+                self._migrate()
+
+    def _migrate(self) -> None:
+        # Imported late: sqlite-utils loads pandas if it can, which would slow every command.
+        from workbench.campaign.db.migrations import migrate
+
+        migrate(self.connection)
+
+    def close(self) -> None:
+        try:
+            if hasattr(self, "file") and self.file.is_moved():
+                self.follow_moved_file()
+        finally:
+            # The log may go with this connection, so what is known of it must go first.
+            vars(self).pop("file", None)
+            self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def settings(self) -> Settings:
+        return settings_from_json(self.value("SELECT settings FROM campaign"))
+
+    @property
+    def secret_key(self) -> str:
+        return str(self.value("SELECT secret_key FROM campaign"))
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        cursor = self.connection.cursor()
+        cursor.row_factory = sqlite3.Row
+        try:
+            return cursor.execute(sql, parameters)
+        except sqlite3.DatabaseError:
+            with self._storage_errors():
+                raise
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self._storage_errors():
+            self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, **values: Any) -> int:
+        marks = ", ".join("?" * len(values))
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
+        return self.execute(sql, list(values.values())).lastrowid or 0
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        return self.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
+        row: Row | None = self.execute(sql, parameters).fetchone()
+        return row
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        row = self.row(sql, parameters)
+        return None if row is None else row[0]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on disk when the block ends. An inner one joins the outer one."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self.file.write_lock, self._storage_errors():
+            self._take_write_lock()
+            try:
+                self.file.require_in_place()
+                changes, log_salt = self.connection.total_changes, self.file.log_salt()
+                yield
+                if self.connection.total_changes != changes:
+                    campaign_file.count_commit(self.connection, log_salt)
+                self.connection.commit()
+            except BaseException:
+                self.connection.rollback()
+                raise
+            if self.file.log_size() > _LONGEST_LOG:
+                # The commit stands, whatever becomes of this.
+                with suppress(StorageError, sqlite3.OperationalError):
+                    self.checkpoint()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """One short transaction of a long job, after which assessors get their turn.
+
+        It is for rows that are unseen or derived, so it need not wait for the disk: the next
+        ordinary commit takes it there.
+        """
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute("PRAGMA synchronous = NORMAL")
+        try:
+            with self.transaction():
+                started = time.monotonic()
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+        held = time.monotonic() - started
+        # Done here, with no lock held, it is not left to some assessor's save.
+        self.checkpoint()
+        seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
+        others_are_writing = seen not in (None, self._others_commits)
+        time.sleep(_YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS)
+
+    def checkpoint(self, empty_log: bool = False) -> None:
+        """Copy the log into the file, as far as readers allow. It waits for nobody.
+
+        Before 3.51.3, SQLite loses commits if one of them starts the log afresh just as a
+        checkpoint begins (the WAL-reset bug). An open read rules that out, in any process: one
+        that uses the log keeps it from starting afresh, and one that does not keeps the checkpoint
+        from writing. Holding the write lock would do too, but saves would wait for the disk.
+        """
+        self.file.require_in_place()
+        # Only a read that begins once the log is copied lets it be emptied.
+        for mode in ("PASSIVE", "TRUNCATE") if empty_log else ("PASSIVE",):
+            with (
+                self._storage_errors(),
+                closing(campaign_file.connect(self.file.path, "mode=ro")) as reader,
+                self._without_waiting(),
+            ):
+                reader.execute("BEGIN")
+                reader.execute("PRAGMA user_version").fetchall()
+                self.rows(f"PRAGMA wal_checkpoint({mode})")
+
+    def follow_moved_file(self) -> None:
+        """Copy the log into a file that has left it behind, which SQLite would not do on closing.
+
+        Nothing commits to such a file, so this checkpoint needs no guard.
+        """
+        is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not is_busy and self.file.has_its_log():
+            # They would damage the next file to take the name.
+            campaign_file.index_of(self.file.path).unlink(missing_ok=True)
+            self.file.log.unlink(missing_ok=True)
+
+    def _take_write_lock(self) -> None:
+        # SQLite's own waiting backs off to 100 ms, and would miss the gaps between batches.
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        with self._without_waiting():
+            while True:
+                try:
+                    self.connection.execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if result_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                time.sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def _without_waiting(self) -> Iterator[None]:
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {_PATIENCE_SECONDS * 1000}")
+
+    @contextmanager
+    def _storage_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if fault := _STORAGE_FAULTS.get(result_code(error)):
+                raise StorageError(f"{self.path}: {fault}") from error
+            raise
+
+
+def require_campaign(path: Path, application_id: int, version: int) -> None:
+    if application_id != APPLICATION_ID:
+        raise WorkbenchError(f"{path}: {_NOT_A_CAMPAIGN}")
+    if version > FORMAT_VERSION:
+        raise WorkbenchError(
+            f"{path}: a newer workbench wrote this file (format {version}, and this one "
+            f"reads up to {FORMAT_VERSION}); upgrade trec-workbench"
+        )
+
+
+def require_usable_place(path: Path) -> None:
+    """Refuse a campaign that this machine cannot keep safely, before anything touches it."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise WorkbenchError(
+            f"a campaign needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}; "
+            "use a Python that brings its own, such as one from uv or conda-forge"
+        )
+    if campaign_file.is_on_a_share(path.resolve()):
+        raise WorkbenchError(
+            f"{path}: this is on a network share, where SQLite's write-ahead log can lose data; "
+            "keep the campaign on this machine's disk, and its backups on the share"
+        )

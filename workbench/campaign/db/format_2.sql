@@ -1,0 +1,167 @@
+-- What the second format adds to the first.
+
+-- One row, which every commit updates. SQLite would apply a write-ahead log to any file that has
+-- its name, so this is how a campaign file tells its own log from another's.
+CREATE TABLE commits (
+    lineage TEXT NOT NULL,  -- random, and shared only with copies of this campaign
+    count INTEGER NOT NULL,
+    log_salt BLOB NOT NULL,  -- changes whenever SQLite starts the log afresh
+    log_base INTEGER NOT NULL  -- the log fits a file that holds at least this many commits
+) STRICT;
+INSERT INTO commits VALUES (hex(randomblob(8)), 0, x'', 0);
+
+-- A browser's cookie holds a secret and this table only its hash, so a copy of the file lets nobody in.
+CREATE TABLE sign_ins (
+    secret_hash TEXT PRIMARY KEY,
+    name TEXT NOT NULL REFERENCES people,
+    generation INTEGER NOT NULL,  -- it counts while this equals the person's
+    expires_at REAL NOT NULL,
+    is_ticket INTEGER NOT NULL  -- a ticket is no cookie, but can be exchanged for one, once
+) STRICT, WITHOUT ROWID;
+
+-- Set where Undo brought back the answer before a change, so that a further Undo goes on back.
+ALTER TABLE judgment_rows ADD COLUMN restores INTEGER NOT NULL DEFAULT 0;
+
+-- The times during which somebody had no link. A judgment made then is never accepted.
+CREATE TABLE revocations (
+    name TEXT NOT NULL REFERENCES people,
+    began_at REAL NOT NULL,
+    ended_at REAL  -- NULL until a new link is issued
+) STRICT;
+CREATE TRIGGER revocations_begin AFTER UPDATE OF invitation_hash ON people
+    WHEN old.invitation_hash IS NOT NULL AND new.invitation_hash IS NULL
+    BEGIN
+        INSERT INTO revocations VALUES (new.name, (julianday('now') - 2440587.5) * 86400, NULL);
+    END;
+CREATE TRIGGER revocations_end AFTER UPDATE OF invitation_hash ON people
+    WHEN new.invitation_hash IS NOT NULL
+    BEGIN
+        UPDATE revocations SET ended_at = (julianday('now') - 2440587.5) * 86400
+        WHERE name = new.name AND ended_at IS NULL;
+    END;
+-- Format 1 did not record when a link was revoked, only that it was after the last judgment.
+INSERT INTO revocations
+    SELECT name, coalesce((SELECT max(made_at) FROM judgment_rows WHERE assessor = name), 0), NULL
+    FROM people WHERE role = 'assessor' AND generation AND invitation_hash IS NULL;
+
+-- A team may restore only a run that it withdrew itself.
+ALTER TABLE run_rows ADD COLUMN withdrawn_by_team INTEGER NOT NULL DEFAULT 0;
+-- The team that the run was added for, which stays when the coordinator edits `team`.
+ALTER TABLE run_rows ADD COLUMN added_for TEXT;
+-- Whether it came through a team's link, so that the coordinator never saw it checked.
+ALTER TABLE run_rows ADD COLUMN sent_by_team INTEGER NOT NULL DEFAULT 0;
+-- JSON: what the checker said of its file when it was added.
+ALTER TABLE run_rows ADD COLUMN warnings TEXT NOT NULL DEFAULT '[]';
+UPDATE run_rows SET added_for = team, sent_by_team = coalesce(
+    instr(name, replace(replace(team, '%', '%25'), '/', '%2F') || '/') = 1, 0);
+
+-- Whether its documents may have been chosen by what the runs retrieved, which teams must not learn.
+ALTER TABLE imports ADD COLUMN follows_runs INTEGER NOT NULL DEFAULT 0;
+UPDATE imports SET follows_runs = 1 WHERE new_documents
+    AND (id > (SELECT min(import_id) FROM run_rows)
+        OR finished_at > (SELECT min(created_at) FROM pool_steps));
+
+-- The time that an imported row's file gave, or that of the import if it gave none. It differs from
+-- `made_at` where the file's clock was ahead. NULL for the desk's rows, and for those of format 1.
+ALTER TABLE judgment_rows ADD COLUMN stated_at REAL;
+
+-- What tells a retried "later" from a second one: its id, or else that the pair has come round again.
+ALTER TABLE queues ADD COLUMN later_id TEXT;
+ALTER TABLE queues ADD COLUMN came_back INTEGER NOT NULL DEFAULT 0;
+
+-- An import that was taken back is no longer finished, which hides its rows. Its judgments stay.
+ALTER TABLE imports ADD COLUMN taken_back_at REAL;
+
+-- What an import of topics or of known grades replaced, so that it can be taken back.
+CREATE TABLE topic_changes (
+    import_id INTEGER NOT NULL REFERENCES imports,
+    topic_id TEXT NOT NULL,
+    old_title TEXT,
+    old_fields TEXT NOT NULL,
+    title TEXT NOT NULL,
+    fields TEXT NOT NULL,
+    PRIMARY KEY (import_id, topic_id)
+) STRICT;
+CREATE TABLE known_grade_changes (
+    import_id INTEGER NOT NULL REFERENCES imports,
+    topic_id TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    old_grade INTEGER,
+    PRIMARY KEY (import_id, topic_id, doc_id)
+) STRICT, WITHOUT ROWID;
+
+-- Cached results go by revision, so a topic that comes back must not count from zero again.
+CREATE TABLE removed_topics (
+    id TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER revisions_go_on AFTER INSERT ON topics
+    WHEN EXISTS (SELECT 1 FROM removed_topics WHERE id = new.id)
+    BEGIN
+        UPDATE topics SET revision = (SELECT revision + 1 FROM removed_topics WHERE id = new.id)
+        WHERE id = new.id;
+    END;
+
+-- JSON: the digests of the runs that the step chose from. Format 1 did not record them, so there
+-- they are those that had been added by then.
+ALTER TABLE pool_steps ADD COLUMN run_digests TEXT NOT NULL DEFAULT '[]';
+UPDATE pool_steps SET run_digests = (
+    SELECT json_group_array(DISTINCT digest) FROM run_rows JOIN imports ON imports.id = import_id
+    WHERE finished_at <= pool_steps.created_at
+) WHERE strategy NOT IN ('file', 'audit');
+
+-- The grades and "cannot judge" answers that were neither replaced nor taken back. A decision
+-- replaces anybody's decision, and any other judgment its assessor's own in that round.
+CREATE VIEW standing_judgments AS
+    SELECT * FROM judgments AS one WHERE (grade IS NOT NULL OR cannot_judge != '') AND NOT EXISTS (
+        SELECT 1 FROM judgments AS later
+        WHERE later.topic_id = one.topic_id AND later.doc_id = one.doc_id
+        AND (later.made_at, later.id) > (one.made_at, one.id)
+        AND CASE WHEN 'adjudication' IN (one.purpose, later.purpose)
+            THEN later.purpose = one.purpose
+            ELSE later.assessor = one.assessor AND later.round = one.round END);
+CREATE INDEX retractions ON judgment_rows (assessor) WHERE grade IS NULL AND cannot_judge = '';
+
+-- How many of them count for the pair, by people and by models.
+ALTER TABLE pairs ADD COLUMN judgment_count INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE pairs ADD COLUMN label_count INTEGER NOT NULL DEFAULT 0;
+UPDATE pairs SET (judgment_count, label_count) = (
+    SELECT count(*) FILTER (WHERE NOT is_model), count(*) FILTER (WHERE is_model)
+    FROM standing_judgments AS one CROSS JOIN people ON name = assessor
+    WHERE one.topic_id = pairs.topic_id AND one.doc_id = pairs.doc_id
+    AND (NOT excluded OR purpose = 'adjudication'));
+
+-- For each topic with budget left, how many pairs the adaptive steps have yet to choose.
+CREATE VIEW pairs_to_come AS
+    SELECT topic_id, max(to_come) AS to_come FROM unspent GROUP BY topic_id;
+
+-- Format 1 recorded neither a release's runs nor its "cannot judge" pairs. These defaults are
+-- for its releases: their runs are worked out from the stored times, and the count is unknown.
+ALTER TABLE releases ADD COLUMN runs_inferred INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE releases ADD COLUMN undecided INTEGER;  -- pairs marked "cannot judge"
+
+-- The runs as they stood. A run's results never change, so its id is enough to keep them.
+CREATE TABLE release_runs (
+    release TEXT NOT NULL REFERENCES releases DEFERRABLE INITIALLY DEFERRED,
+    run_id INTEGER NOT NULL REFERENCES run_rows,
+    name TEXT NOT NULL,
+    team TEXT NOT NULL,
+    priority INTEGER,
+    withdrawn INTEGER NOT NULL,
+    PRIMARY KEY (release, name)
+) STRICT;
+CREATE TRIGGER release_runs_never_change BEFORE UPDATE ON release_runs
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_runs_never_go BEFORE DELETE ON release_runs
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+
+-- The random samples that stood.
+CREATE TABLE release_samples (
+    release TEXT NOT NULL REFERENCES releases DEFERRABLE INITIALLY DEFERRED,
+    step_id INTEGER NOT NULL REFERENCES pool_steps,
+    PRIMARY KEY (release, step_id)
+) STRICT;
+CREATE TRIGGER release_samples_never_change BEFORE UPDATE ON release_samples
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_samples_never_go BEFORE DELETE ON release_samples
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;

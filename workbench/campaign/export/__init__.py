@@ -1,0 +1,1 @@
+"""Freezing releases, and writing files for other tools and for teams."""

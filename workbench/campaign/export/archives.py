@@ -1,0 +1,61 @@
+"""Sets of files, under names that are safe on any system, as a folder or a zip archive."""
+
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable
+from itertools import chain, count
+from pathlib import Path
+from typing import IO
+
+from workbench.campaign.db.scratch import scratch_folder
+from workbench.errors import WorkbenchError
+
+File = tuple[str, str]  # its path, with slashes, and its text
+
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\w|lpt\w)(\.|$)", re.I)
+_LONGEST_NAME = 50  # characters of up to four bytes, within the usual limit of 255 bytes
+
+
+def safe_name(text: str) -> str:
+    """Letters and digits of any script stay. Nothing that a shell or a path gives meaning to."""
+    name = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFKC", text))
+    name = name[:_LONGEST_NAME].strip("._-") or "unnamed"
+    return f"_{name}" if _RESERVED_ON_WINDOWS.match(name) else name
+
+
+def safe_names(texts: Iterable[str]) -> dict[str, str]:
+    """A different one for each text, even where the file system ignores case."""
+    names, taken = {}, set()
+    # A text that is safe already has first claim to itself.
+    for text in sorted(texts, key=lambda text: (safe_name(text) != text, text)):
+        stem = safe_name(text)
+        choices = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        names[text] = next(name for name in choices if name.upper().casefold() not in taken)
+        taken.add(names[text].upper().casefold())
+    return names
+
+
+def write_folder(files: Iterable[File], folder: Path) -> None:
+    """The folder gets its files only once all of them are written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(folder) as scratch:
+            # Files left from an earlier export could end up sent to the wrong team.
+            if any(entry.name != scratch.name for entry in folder.iterdir()):
+                raise WorkbenchError(f"{folder}: already holds files; name a new folder with -o")
+            (new := scratch / "new").mkdir()
+            for name, text in files:
+                path = new / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8", newline="")
+            for entry in list(new.iterdir()):
+                entry.rename(folder / entry.name)
+    except OSError as error:
+        raise WorkbenchError(f"{folder}: {error.strerror}; choose another place") from error
+
+
+def write_zip(files: Iterable[File], target: IO[bytes]) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, text in files:
+            archive.writestr(name, text)

@@ -1,0 +1,95 @@
+"""Files for other tools."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.campaign.db.connection import Store
+from workbench.campaign.export.archives import safe_name
+from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.campaign.results import estimates
+from workbench.formats.qrels.reader import format_qrels
+from workbench.messages import counted
+from workbench.scoring.evaluation import threshold_sentence
+from workbench.tables import Table
+
+QRELS_LAYOUTS = {
+    "trec": "TREC's four columns",
+    "tsv": "BEIR's TSV",
+    "json": "ranx's JSON",
+    "sampled": "NIST's five columns for a sample",
+}
+TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
+    "tsv": Table.to_tsv,
+    # Without a byte-order mark, Excel reads a CSV in the locale's encoding and garbles Hangul.
+    "csv": lambda table: "\ufeff" + table.to_csv(),
+    "json": Table.to_json,
+}
+
+
+class Exported(NamedTuple):
+    text: str
+    remarks: list[str]
+
+
+def table_file(table: Table, file_format: str) -> str:
+    """The text of a file in one of `TABLE_FORMATS`."""
+    return TABLE_FORMATS[file_format](table)
+
+
+def name_part(store: Store, choice: QrelsChoice, relevant_from: int | None = None) -> str:
+    """What a file's name says of the qrels that made it, as in `round-1-rel2`."""
+    if choice.release:
+        parts, with_models = [choice.release], releases.named(store, choice.release).with_models
+    else:
+        parts, with_models = ["current", choice.rule.replace(":", "-", 1)], choice.with_models
+    if with_models:
+        parts.append("with-models")
+    if choice.residual:
+        parts += ["without", choice.residual]
+    if choice.current_runs:
+        parts.append("current-runs")
+    parts.append(f"rel{relevant_from or resolve.scale_of(store, choice).relevant_from}")
+    return "-".join(map(safe_name, parts))
+
+
+def qrels_file(
+    store: Store,
+    choice: QrelsChoice,
+    layout: Any = "trec",
+    binary: bool = False,
+    file_name: str | None = None,
+) -> Exported:
+    relevant_from = resolve.scale_of(store, choice).relevant_from
+    threshold = threshold_sentence(relevant_from)
+    if binary:
+        threshold = f"A grade of {relevant_from} or more is written as 1."
+    on_qrels = [*resolve.remarks(store, choice), threshold]
+    if layout == "sampled":
+        text, on_sample = estimates.sampled_qrels(store, choice, binary)
+        return Exported(text, [*on_sample, *on_qrels])
+    resolved = resolve.resolved(store, choice)
+    if binary:
+        resolved = replace(resolved, grades=(resolved.grades >= relevant_from).astype(np.int64))
+    remarks = [
+        f"{counted(len(resolved), 'judged pair')} in {counted(len(resolved.topics), 'topic')}.",
+        *on_qrels,
+    ]
+    if layout == "trec":
+        run_name = "RESIDUAL-RUN" if choice.residual else "RUN"
+        command = trec_eval_command(1 if binary else relevant_from, file_name or "QRELS", run_name)
+        remarks.append(f"To reproduce the scores: {command}")
+    return Exported(format_qrels(resolved, layout), remarks)
+
+
+def trec_eval_command(
+    relevant_from: int, qrels_name: str, run_name: str = "RUN", per_topic: bool = False
+) -> str:
+    flags = ["-q", "-c"] if per_topic else ["-c"]
+    if relevant_from != 1:
+        flags.append(f"-l{relevant_from}")
+    return shlex.join(["trec_eval", *flags, "-m", "all_trec", qrels_name, run_name])

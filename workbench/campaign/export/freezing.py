@@ -1,0 +1,145 @@
+"""Freezing the qrels, with the runs and samples that stand, as a release."""
+
+import hashlib
+import json
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+
+from workbench.agreement.rules import DEFAULT_RULE
+from workbench.campaign.contents import runs
+from workbench.campaign.db.connection import Store
+from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels.releases import Release, Unfinished
+from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.campaign.results import estimates
+from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_of
+from workbench.campaign.state.snapshots import snapshot
+from workbench.campaign.status import progress
+from workbench.errors import WorkbenchError
+from workbench.records import Pair
+
+_LONGEST_NAME = 100
+
+Grades = Mapping[str, Mapping[str, int]]
+
+
+def unfinished(store: Store) -> list[Unfinished]:
+    return [
+        Unfinished(topic.id, topic.missing, topic.disputed)
+        for topic in progress.by_topic(store)
+        if not topic.dropped and (topic.missing or topic.disputed)
+    ]
+
+
+def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
+    """The pairs whose "cannot judge" still waits for a decision."""
+    marked = defaultdict(list)
+    for topic_id, doc_id in store.execute(
+        "SELECT DISTINCT topic_id, doc_id FROM judgments WHERE cannot_judge != '' "
+        "AND topic_id IN (SELECT id FROM topics WHERE NOT dropped)"
+    ):
+        marked[topic_id].append(doc_id)
+    return sum(
+        standing.has_cannot_judge
+        for topic_id in marked.keys() - set(leave_out)
+        for standing in standings_of(store, topic_id, marked[topic_id]).values()
+    )
+
+
+def check_name(store: Store, name: str) -> None:
+    if not (name and name == name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME):
+        raise WorkbenchError(
+            f"{name[:40]!r} cannot name a release; use 1 to {_LONGEST_NAME} characters on one "
+            "line, with no space at either end"
+        )
+    if store.value("SELECT 1 FROM releases WHERE name = ?", (name,)):
+        raise WorkbenchError(
+            f"there is a release {name!r} already, and a release never changes; choose another name"
+        )
+
+
+def freeze(
+    store: Store,
+    name: str,
+    leave_out: Collection[str] = (),
+    rule: str = DEFAULT_RULE,
+    with_models: bool = False,
+) -> Release:
+    """Freeze everything judged, less the topics in `leave_out`."""
+    check_name(store, name)
+    choice = QrelsChoice(rule, with_models)
+    with snapshot(store):
+        created_at, settings = time.time(), store.settings
+        open_topics = _with_left_out(store, leave_out)
+        resolved = resolve.resolved(store, choice).to_dict()
+        grades = {topic: docs for topic, docs in resolved.items() if topic not in leave_out}
+        if not grades:
+            raise WorkbenchError(
+                "no judged pair is left to release; judge some, or leave out fewer topics"
+            )
+        sources = _source_ids(store, choice)
+        owners = resolve.topic_owners(store)
+        last_judgment = store.value("SELECT max(id) FROM judgments")
+        undecided = count_undecided(store, leave_out)
+        run_rows = [
+            (name, run.id, run.name, run.team, run.priority, run.withdrawn)
+            for run in runs.listing(store, with_withdrawn=True)
+        ]
+        sample_rows = [(name, step["id"]) for step in estimates.standing_samples(store)]
+    topic_rows = [
+        (name, topic, owners[topic], _json(docs), _json({doc: sources[topic, doc] for doc in docs}))
+        for topic, docs in grades.items()
+    ]
+    every_grade = [grade for docs in grades.values() for grade in docs.values()]
+    record = {
+        "created_at": created_at,
+        "rule": rule,
+        "with_models": with_models,
+        "scale": _json(asdict(settings.scale)),
+        "seed": settings.seed,
+        "checksum": _checksum(grades),
+        "topics": len(grades),
+        "pairs": len(every_grade),
+        "relevant": sum(grade >= settings.scale.relevant_from for grade in every_grade),
+        "unfinished": _json(open_topics),
+        "last_judgment": last_judgment,
+        "undecided": undecided,
+        "runs_inferred": False,
+    }
+    with store.transaction():
+        check_name(store, name)
+        store.execute_many("INSERT INTO release_topics VALUES (?, ?, ?, ?, ?)", topic_rows)
+        store.execute_many("INSERT INTO release_runs VALUES (?, ?, ?, ?, ?, ?)", run_rows)
+        store.execute_many("INSERT INTO release_samples VALUES (?, ?)", sample_rows)
+        store.insert("releases", name=name, **record)
+    return releases.named(store, name)
+
+
+def _with_left_out(store: Store, leave_out: Collection[str]) -> list[Unfinished]:
+    """A topic left out is recorded even if it has been finished since it was chosen."""
+    known = set(store.column("SELECT id FROM topics"))
+    if strays := sorted(set(leave_out) - known):
+        raise WorkbenchError(f"there is no topic {strays[0]!r}; `workbench topics` lists them")
+    topics = {topic_id: Unfinished(topic_id, 0, 0) for topic_id in leave_out}
+    topics |= {topic.topic_id: topic for topic in unfinished(store)}
+    return [topic._replace(left_out=id in leave_out) for id, topic in sorted(topics.items())]
+
+
+def _source_ids(store: Store, choice: QrelsChoice) -> dict[Pair, list[int]]:
+    rows = store.execute(f"SELECT id, {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
+    ids = {row[1:]: row[0] for row in rows}
+    return {
+        pair: [ids[judgment] for judgment in judgments]
+        for pair, judgments in resolve.sources(store, choice).items()
+    }
+
+
+def _checksum(grades: Grades) -> str:
+    lines = (f"{t} 0 {d} {grade}\n" for t, docs in grades.items() for d, grade in docs.items())
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

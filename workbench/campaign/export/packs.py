@@ -1,0 +1,153 @@
+"""What each team is sent once judging is over: its scores, everyone's range, and the qrels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.campaign.contents import runs
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.export import exports
+from workbench.campaign.export.archives import File, safe_names
+from workbench.campaign.ingest import submissions
+from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.campaign.results import scores
+from workbench.campaign.state.snapshots import snapshot
+from workbench.errors import NotFoundError, WorkbenchError
+from workbench.formats.qrels.reader import format_qrels
+from workbench.formats.runs.run_text import fits_trec, format_run
+from workbench.messages import counted
+from workbench.rankings import Qrels, Run
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.method import Method
+from workbench.scoring.names import parse_measures
+from workbench.scoring.trec_report import TrecFlags, trec_report
+from workbench.tables import Cell, Table
+
+_SUMMARISED = ["AP", "nDCG", "nDCG@10", "P@10", "R@100", "Rprec", "RR", "Bpref"]
+_README = """\
+{campaign}: results for {team}
+
+{remarks}
+A grade of {relevant_from} or more counts as relevant. A topic that a run omits counts as zero.
+
+{qrels_name}
+    The grades that the runs were scored by.
+runs/
+    Your runs, as they were scored.
+scores/
+    For each of your runs, what trec_eval {version} prints for each topic and overall.
+best-median-worst.csv
+    For each topic, the best, median and worst score among the campaign's {runs}.
+
+To reproduce the scores, run this in this folder:
+
+{commands}
+"""
+
+
+def by_team(store: Store, release: str | None) -> dict[str, list[runs.StoredRun]]:
+    teams = defaultdict(list)
+    for run in runs.listing(store, release=release):
+        teams[run.team].append(run)
+    return dict(sorted(teams.items()))
+
+
+class Packs:
+    """The packs for one choice of qrels, all from the campaign as it stood at one moment."""
+
+    def __init__(self, store: Store, choice: QrelsChoice, version: int = 10) -> None:
+        self._store = store
+        with snapshot(store):
+            self._method = scores.completed(store, Method(version=version), choice)
+            found = scores.require_scores(scores.evaluation(store, choice, self._method))
+            self._qrels = resolve.resolved(store, choice)
+            self.remarks = resolve.remarks(store, choice)
+            self.teams = by_team(store, choice.runs_of)
+            self._held = runs.listing(store, with_withdrawn=True, release=choice.runs_of)
+        if choice.release and not choice.residual:
+            checksum = releases.named(store, choice.release).checksum
+            self.remarks.append(f"SHA-256 of the qrels in TREC's format: {checksum}")
+        self._run_count = len(found.runs)
+        self._qrels_name, self._qrels_text = _qrels_file(self._qrels)
+        self._ranges = exports.table_file(_range_table(found), "csv")
+
+    def files(
+        self, team: str | None = None, on_progress: OnProgress | None = None
+    ) -> Iterator[File]:
+        """A folder for this team, or for each."""
+        if team is not None and team not in self.teams:
+            raise NotFoundError(f"team {team!r} has no run among those scored, so it has no pack")
+        folders = safe_names(self.teams if team is None else [team])
+        for done, (name, folder) in enumerate(folders.items(), 1):
+            yield from ((f"{folder}/{path}", text) for path, text in self._pack(name))
+            if on_progress:
+                on_progress(done / len(folders))
+
+    def _pack(self, team: str) -> Iterator[File]:
+        relevant_from, version = self._method.relevant_from or 1, self._method.version
+        # A stored name can show that another team used the same tag.
+        own = {run.name: name for name, run in submissions.by_own_names(self._held, team).items()}
+        names, commands = safe_names(own.values()), []
+        for stored in runs.load(self._store, self.teams[team]):
+            run = replace(self._method.remaining(stored), name=own[stored.name])
+            as_trec = fits_trec(run)
+            run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
+            yield run_path, format_run(run, as_trec)
+            yield f"scores/{names[run.name]}.txt", self._report(run)
+            command = exports.trec_eval_command(relevant_from, self._qrels_name, run_path, True)
+            if not (as_trec and self._qrels_name.endswith(".txt")):
+                # trec_eval itself cannot read such ids.
+                command = command.replace(
+                    "trec_eval", f"workbench trec-eval --trec-eval {version}", 1
+                )
+            commands.append(command)
+        yield self._qrels_name, self._qrels_text
+        yield "best-median-worst.csv", self._ranges
+        readme = _README.format(
+            campaign=self._store.settings.name,
+            team=team,
+            remarks="\n".join(self.remarks),
+            relevant_from=relevant_from,
+            qrels_name=self._qrels_name,
+            version=version,
+            runs=counted(self._run_count, "run"),
+            commands="\n".join(commands),
+        )
+        yield "README.txt", readme
+
+    def _report(self, run: Run) -> str:
+        if not set(run.topics) & set(self._qrels.topics):
+            return "This run has no results for any topic of the qrels.\n"
+        flags = TrecFlags(
+            measures=["all_trec"],
+            per_topic=True,
+            complete=True,
+            relevant_from=self._method.relevant_from or 1,
+            version=self._method.version,
+        )
+        return trec_report(run, self._qrels, flags)
+
+
+def _qrels_file(grades: Qrels) -> File:
+    try:
+        return "qrels.txt", format_qrels(grades, "trec")
+    except WorkbenchError:  # an id that TREC's format cannot carry
+        return "qrels.tsv", format_qrels(grades, "tsv")
+
+
+def _range_table(found: Evaluation) -> Table:
+    """It names no run and no team."""
+    figures = {
+        str(measure): np.quantile(found.values(measure), [1, 0.5, 0], axis=0).T.tolist()
+        for measure in parse_measures(_SUMMARISED)
+    }
+    rows: list[list[Cell]] = [
+        [topic, measure, *by_topic[index]]
+        for index, topic in enumerate(found.topics)
+        for measure, by_topic in figures.items()
+    ]
+    return Table(["topic", "measure", "best", "median", "worst"], rows)

@@ -1,0 +1,190 @@
+"""Importing documents."""
+
+import json
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents.batched_import import Import, importing, in_batches
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.pool import adaptive
+from workbench.campaign.state import pairs
+from workbench.errors import InputError, WorkbenchError
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.messages import counted
+from workbench.records import Document
+
+Only = Literal["pooled", "retrieved"]
+
+# A batch is about a thousand passages, or a megabyte of longer documents.
+_BATCH_SIZE = 1_200_000
+_SIZE_OF_A_ROW = 900
+_SORTED_TOGETHER = 20_000_000
+_SAMPLED_IDS = 1000
+_TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
+    OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
+
+
+class _Row(NamedTuple):
+    id: str
+    import_id: int
+    digest: bytes | None
+    title: str
+    url: str
+    fields: str
+    text: str
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    only: Only | None = None,
+    replace: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Added:
+    from workbench.formats.texts.documents import read_documents
+
+    wanted = None if only is None else _wanted_ids(store, only)
+    read = read_documents(paths, options, wanted, on_progress)
+    seen = added = new_ids = 0
+    with importing(store) as this:
+        earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
+        for batch in _batches(read):
+            rows, replaced = _new_rows(this, batch, replace)
+            with this.batch():
+                store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            seen += len(batch)
+            added += len(rows)
+            new_ids += len(rows) - replaced
+        follows_runs = bool(new_ids) and (only is not None or _holds_only_found(this))
+        with this.last_commit():
+            _refuse_rival_texts(this, earlier)
+            store.execute(
+                "UPDATE imports SET new_documents = ?, follows_runs = ? WHERE id = ?",
+                (new_ids, follows_runs, this.id),
+            )
+            if added:
+                pairs.mark_stale(store, None if replace else store.column(_TOPICS_LACKING_TEXT))
+    pairs.catch_up(store)
+    return Added("document", added, seen - added, remarks=_remarks(store))
+
+
+def _holds_only_found(this: Import) -> bool:
+    """Whether the files were cut down to what runs found, going by a sample of the unpooled."""
+    store = this.store
+    pairs.catch_up(store)
+    unfound = set(
+        store.column(
+            "SELECT id FROM document_rows WHERE import_id = ? "
+            "AND id NOT IN (SELECT doc_id FROM pairs) LIMIT ?",
+            (this.id, _SAMPLED_IDS),
+        )
+    )
+    for stored in runs.listing(store, with_withdrawn=True):
+        if unfound:
+            unfound.difference_update(runs.load_one(store, stored).documents.tolist())
+    return not unfound
+
+
+def _wanted_ids(store: Store, only: Only) -> set[str]:
+    pairs.catch_up(store)
+    wanted = set(store.column("SELECT doc_id FROM pairs"))
+    if only == "retrieved":
+        for run in runs.load(store):
+            wanted.update(run.documents.tolist())
+    else:
+        wanted |= adaptive.candidate_ids(store)
+    if not wanted:
+        first = "build the pool" if only == "pooled" else "add the runs"
+        raise WorkbenchError(f"no document has been {only} yet; {first} first")
+    return wanted
+
+
+def _batches(read: Iterable[tuple[Path, Document]]) -> Iterator[list[tuple[Path, Document]]]:
+    """Ids that are near each other share pages of the index, so that a commit writes few."""
+
+    def size(one: tuple[Path, Document]) -> int:
+        _, document = one
+        fields = len(str(document.fields)) if document.fields else 0
+        return _SIZE_OF_A_ROW + len(document.text) + fields
+
+    for stretch in in_batches(read, _SORTED_TOGETHER, size):
+        yield from in_batches(sorted(stretch, key=lambda one: one[1].id), _BATCH_SIZE, size)
+
+
+def _new_rows(
+    this: Import, batch: list[tuple[Path, Document]], replace: bool
+) -> tuple[list[_Row], int]:
+    """The rows to write, and how many of them replace another text."""
+    held = {
+        doc_id: (import_id, digest)
+        for doc_id, import_id, digest in this.store.execute(
+            "SELECT d.id, import_id, digest FROM json_each(?) JOIN document_rows d ON d.id = value "
+            "JOIN imports ON imports.id = import_id WHERE finished_at IS NOT NULL OR import_id = ? "
+            "ORDER BY import_id",
+            (json.dumps([document.id for _, document in batch]), this.id),
+        )
+    }
+    rows, replaced = [], 0
+    for path, document in batch:
+        row = _row(document, this.id)
+        if row.id in held:
+            import_id, digest = held[row.id]
+            if digest == row.digest:
+                continue
+            if import_id == this.id:
+                what = f"document {row.id!r} came earlier with another text"
+                raise InputError.at(path, document.line, what, "keep one text for each id")
+            if not replace and digest is not None:
+                what = f"document {row.id!r} is in the campaign with another text"
+                raise InputError.at(path, document.line, what, "use --replace to take the new text")
+            replaced += 1
+        held[row.id] = (this.id, row.digest)
+        rows.append(row)
+    return rows, replaced
+
+
+def _row(document: Document, import_id: int) -> _Row:
+    fields = json.dumps(dict(document.fields), ensure_ascii=False) if document.fields else "{}"
+    digest = None
+    if document.text.strip() or document.title or document.url or document.fields:
+        heading = document.title or ("" if document.text else document.id)  # as the desk shows it
+        shown = "\0".join((heading, document.url, fields, document.text))
+        digest = blake2b(shown.encode(), digest_size=16).digest()
+    return _Row(document.id, import_id, digest, document.title, document.url, fields, document.text)
+
+
+def _refuse_rival_texts(this: Import, earlier: list[int]) -> None:
+    """Two imports at once cannot see each other's rows, so the second to finish compares them."""
+    clash = this.store.value(
+        "SELECT rival.id FROM imports "
+        "CROSS JOIN document_rows rival ON rival.import_id = imports.id "
+        "CROSS JOIN document_rows mine ON mine.id = rival.id AND mine.import_id = :this "
+        "WHERE finished_at IS NOT NULL AND imports.id != :this "
+        "AND imports.id NOT IN (SELECT value FROM json_each(:earlier)) "
+        "AND mine.digest IS NOT rival.digest",
+        {"this": this.id, "earlier": json.dumps(earlier)},
+    )
+    if clash is not None:
+        raise WorkbenchError(
+            f"another import has just added document {clash!r} with another text; "
+            "import again with --replace to take this one"
+        )
+
+
+def _remarks(store: Store) -> list[str]:
+    lacking = store.column("SELECT DISTINCT doc_id FROM pairs WHERE pooled AND digest IS NULL")
+    if not lacking:
+        return []
+    remark = (
+        f"{counted(len(lacking), 'pooled document')} still without text, such as {lacking[0]!r}"
+    )
+    example = documents.example_id(store)
+    if example is not None and not store.value("SELECT 1 FROM pairs WHERE digest IS NOT NULL"):
+        return [f"{remark}: no id matches, since the documents have ids like {example!r}."]
+    return [f"{remark}."]

@@ -1,0 +1,208 @@
+"""Judgments and known grades that come from files."""
+
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.campaign.contents import past_imports, people
+from workbench.campaign.contents.batched_import import importing
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.ingest import judgment_log_import
+from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
+from workbench.campaign.state import pairs
+from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, history
+from workbench.errors import InputError, WorkbenchError
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import expand, stem
+from workbench.formats.pairs.pair_files import PairFile
+from workbench.formats.qrels.judgment_log import Entry, is_history, read_history
+from workbench.formats.qrels.reader import judgments_in
+from workbench.messages import counted
+from workbench.records import Judgment
+
+_JUDGMENTS_IN_A_BATCH = 1000
+_INSERT = (
+    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, import_id) "
+    f"VALUES ({'?, ' * len(Judgment._fields)}?, ?)"
+)
+
+
+class _Files(NamedTuple):
+    judgments: list[Judgment]  # of sheets and qrels
+    histories: list[list[Entry]]  # each is another campaign's export
+    # The file of each topic, document and assessor whose name may well be somebody else's too.
+    unsure: dict[tuple[str, str, str], Path]
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    assessor: str | None = None,
+    is_model: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Added:
+    """Each judgment is `assessor`'s, else that of its assessor column, else of its file's name."""
+    scale = store.settings.scale
+    given, histories, unsure = _read(store, paths, options, assessor)
+    entries = [entry for in_file in histories for entry in in_file]
+    if entries and is_model:
+        raise _names_are_given()
+    names = sorted({judgment.assessor for judgment in given})
+    everyone = {*names, *(entry.judgment.assessor for entry in entries)}
+    for name in everyone:
+        people.check_name(name)
+    now = time.time()
+    ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
+    unheld = judgment_log_import.not_yet_held(store, histories) if entries else []
+    # Times that are ahead all count as now, so the order saved must tell them apart.
+    news = (one for one in present if not ledger.has(one))
+    unheld += sorted(news, key=lambda one: max(one.made_at or now, now))
+    new = list(map(ledger.placed, unheld))
+    _refuse_unsure_replacements(ledger, new, unsure)
+    remarks = _remarks_on_overruled(ledger.overruled(present, new))
+    with importing(store) as this:
+        for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
+            batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
+            rows = [(*judgment, stated_at, this.id) for judgment, stated_at in batch]
+            with this.batch():
+                store.execute_many(_INSERT, rows)
+            if on_progress:
+                on_progress((start + len(batch)) / len(new))
+        with this.last_commit():
+            if store.settings.scale != scale:
+                raise WorkbenchError("the scale changed during the import; run it again")
+            if entries:
+                remarks += judgment_log_import.adopt_facts(store, entries, this.id)
+            for name in names:
+                judgment_log_import.enrol_judge(store, name, is_model)
+            pairs.mark_stale(store, {judgment.topic_id for judgment, _ in new})
+    pairs.catch_up(store)
+    return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
+
+
+def add_known_grades(
+    store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
+) -> Added:
+    """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
+    judgments, _, _ = _read(store, paths, options, "known", allow_histories=False)
+    given = {(one.topic_id, one.doc_id): one.grade for one in judgments}
+    with store.transaction():
+        held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}
+        new = [
+            (*pair, grade) for pair, grade in given.items() if grade not in (None, held.get(pair))
+        ]
+        pairs.mark_stale(store, {topic_id for topic_id, *_ in new})
+        past_imports.note_known_grades(store, [(topic, doc) for topic, doc, _ in new])
+        store.execute_many("INSERT OR REPLACE INTO known_grades VALUES (?, ?, ?)", new)
+    pairs.catch_up(store)
+    return Added("known grade", len(new), len(given) - len(new))
+
+
+def _read(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions,
+    assessor: str | None,
+    allow_histories: bool = True,
+) -> _Files:
+    files, scale = _Files([], [], {}), store.settings.scale
+    earlier: dict[Key, tuple[Path, Judgment]] = {}
+    numbered: list[tuple[Path, list[Entry]]] = []
+    for path in sorted(expand(paths)):
+        file = PairFile(path, options)
+        if is_history(file):
+            if not allow_histories:
+                raise WorkbenchError(
+                    "known grades are one for each pair; give qrels, not judgments"
+                )
+            entries = read_history(file, options, scale)
+            if not judgment_log_import.is_numbered(entries):
+                if assessor:
+                    raise _names_are_given()
+            elif assessor:
+                entries = judgment_log_import.named_after(assessor, entries)
+            else:
+                numbered.append((path, entries))
+            files.histories.append(entries)
+            continue
+        read, name = judgments_in(file, options, scale), stem(path)
+        in_file = [one._replace(assessor=assessor or one.assessor or name) for one in read]
+        if not assessor:
+            files.unsure.update({(*one[:2], name): path for one in read if not one.assessor})
+        for key, last in {key_of(judgment): judgment for judgment in in_file}.items():
+            other_path, other = earlier.setdefault(key, (path, last))
+            is_unordered = None in (other.made_at, last.made_at) or key[:3] in files.unsure
+            if other.grade != last.grade and is_unordered:
+                raise _contradiction(path, last, f"{other.grade} in {other_path}")
+        files.judgments.extend(in_file)
+    files.unsure.update(judgment_log_import.strangers(store, numbered))
+    # The latest export has the last word, whatever the files are called.
+    files.histories.sort(key=lambda rows: max((e.judgment.made_at or 0 for e in rows), default=0))
+    return files
+
+
+def _names_are_given() -> WorkbenchError:
+    return WorkbenchError(
+        "a campaign's exported judgments say who made each, and which are a model's; "
+        "leave out --assessor and --model"
+    )
+
+
+def _contradiction(path: Path, judgment: Judgment, other: str) -> InputError:
+    what = (
+        f"{judgment.assessor!r} gives {_pair_name(judgment)} grade {judgment.grade} here "
+        f"and {other}"
+    )
+    remedy = "import the files one at a time, the newer last, and name each --assessor"
+    return InputError.at(path, None, what, remedy)
+
+
+def _refuse_unsure_replacements(
+    ledger: Ledger, new: Sequence[New], unsure: dict[tuple[str, str, str], Path]
+) -> None:
+    """Two people's files may both be called qrels.txt, and every anonymous export has a 1."""
+    for judgment, _ in new:
+        path = unsure.get((judgment.topic_id, judgment.doc_id, judgment.assessor))
+        if path and (old := ledger.replaced_by(judgment)):
+            what = (
+                f"this would replace the grades of {old.assessor!r}, such as the {old.grade} for "
+                f"{_pair_name(old)}, but the file does not say that it is the same person's"
+            )
+            raise InputError.at(path, None, what, "say whose it is with --assessor NAME")
+
+
+def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:
+    if not overruled:
+        return []
+    first = overruled[0]
+    return [
+        f"The campaign keeps a later judgment in place of {counted(len(overruled), 'grade')} "
+        f"given here, such as the {first.grade} by {first.assessor!r} for {_pair_name(first)}. "
+        "To go back to such a grade, give its row the present time in a time column."
+    ]
+
+
+def _pair_name(judgment: Judgment) -> str:
+    return f"document {judgment.doc_id!r} of topic {judgment.topic_id!r}"
+
+
+def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
+    """Of a topic that is being judged again, grades count in the new round.
+
+    An assessor's are left out if they only repeat an earlier round, as an old file does.
+    """
+    rounds = {row[0]: row[1] for row in store.rows("SELECT id, round FROM topics WHERE round > 1")}
+    if not rounds:
+        return given
+    earlier = (history(store, "topic_id = ? AND round < ?", present) for present in rounds.items())
+    held = {one[:4] for of_topic in earlier for one in of_topic}
+    afresh = {(one.topic_id, one.assessor) for one in given if one[:4] not in held}
+    return [
+        one._replace(round=rounds[one.topic_id]) if one.topic_id in rounds else one
+        for one in given
+        if (one.topic_id, one.assessor) in afresh
+    ]

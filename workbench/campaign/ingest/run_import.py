@@ -1,0 +1,192 @@
+"""Checking submitted runs against the campaign, and storing them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.campaign.contents import documents, run_checks, runs, topics
+from workbench.campaign.contents.batched_import import importing
+from workbench.campaign.contents.runs import StoredRun
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.errors import InputError, Problem
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import stem
+from workbench.formats.runs.checker import CheckedFile, Expected, check_runs
+from workbench.formats.runs.run_files import name_runs
+from workbench.formats.runs.teams import Teams
+from workbench.messages import counted
+from workbench.rankings import Run
+
+
+def expectations(store: Store) -> Expected:
+    example = documents.example_id(store)
+    dropped = topics.dropped_ids(store)
+    return Expected(
+        topics=[topic.id for topic in topics.with_text(store) if topic.id not in dropped],
+        unknown_documents=None if example is None else lambda ids: documents.unknown(store, ids),
+        example_document=example,
+        max_results=store.settings.max_results,
+        digests={run.digest: run.name for run in runs.listing(store)},
+    )
+
+
+def checked(
+    paths: Iterable[Path | str], options: ReadOptions, expected: Expected, within: Path | None
+) -> list[CheckedFile]:
+    """Raises if any file has an error. The folder `within` is no part of any run's name."""
+    files = check_runs(paths, options, expected)
+    if any(file.errors for file in files):
+        raise InputError(problem for file in files for problem in file.problems)
+    if within is None:
+        return files
+
+    def moved(run: Run) -> Run:
+        return replace(run, source=str(Path(run.source).relative_to(within)))
+
+    def reworded(problem: Problem) -> Problem:
+        return problem._replace(what=problem.what.replace(f"{within}{os.sep}", ""))
+
+    return [
+        file._replace(runs=list(map(moved, file.runs)), problems=list(map(reworded, file.problems)))
+        for file in files
+    ]
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    *,
+    teams: Teams | None = None,
+    within: Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Added:
+    """Import every run, or none if any has an error. One that is held already is left alone."""
+    files = checked(paths, options, expectations(store), within)
+    held = runs.listing(store, with_withdrawn=True)
+    added_for = dict(map(tuple, store.rows("SELECT id, added_for FROM runs")))
+    new: list[Run] = []
+    repeats: list[tuple[Run, StoredRun]] = []
+    warnings: list[Problem] = []
+    for file in files:
+        matches = [(run, _held_as(run, held, added_for, _team(run, teams))) for run in file.runs]
+        new += [run for run, stored in matches if stored is None]
+        repeats += [(run, stored) for run, stored in matches if stored is not None]
+        if any(stored is None for _, stored in matches):
+            warnings += file.problems
+
+    with importing(store) as this:
+        run_ids = []
+        for run in new:
+            run_ids.append(runs.stage(this, run, _team(run, teams)))
+            if on_progress:
+                on_progress(len(run_ids) / len(new))
+        with this.last_commit():
+            names = runs.reveal(store, run_ids, lambda taken: name_runs(new, taken))
+            keep_origins(store, run_ids, new, files, sent_by_team=False)
+            for run, name in zip(new, names, strict=True):
+                if teams and (priority := teams.priority(run.source, run.tag)):
+                    runs.set_priority(store, name, priority)
+            changes = [line for both in repeats for line in _apply_table(store, *both, teams)]
+    remarks = _remarks(new, names, [stored for _, stored in repeats], teams)
+    remarks += _remarks_on_held(new, held, teams)
+    return Added("run", len(new), len(repeats), warnings, [*remarks, *changes])
+
+
+def keep_origins(
+    store: Store,
+    run_ids: Sequence[int],
+    new: Sequence[Run],
+    files: Sequence[CheckedFile],
+    *,
+    sent_by_team: bool,
+) -> None:
+    """Record how staged runs came, and what the checker said of their files."""
+    problems = {run.source: file.problems for file in files for run in file.runs}
+    for run_id, run in zip(run_ids, new, strict=True):
+        sql = "UPDATE run_rows SET added_for = team, sent_by_team = ? WHERE id = ?"
+        store.execute(sql, (sent_by_team, run_id))
+        run_checks.keep_warnings(store, run_id, problems[run.source])
+
+
+def is_revision(run: Run, earlier: StoredRun) -> bool:
+    """Whether it has other results than a standing run, under that run's tag or file name."""
+    is_namesake = run.tag == earlier.tag and (run.tag or stem(run.source) == stem(earlier.file))
+    return bool(is_namesake) and not earlier.withdrawn and run.digest() != earlier.digest
+
+
+def _team(run: Run, teams: Teams | None) -> str | None:
+    return teams.of(run.source, run.tag) if teams else None
+
+
+def same_run(run: Run, held: Sequence[StoredRun]) -> StoredRun | None:
+    """The same ranking under the same tag or, where it has no tag, from a file of the same name."""
+    digest = run.digest()
+    alike = [stored for stored in held if (stored.digest, stored.tag) == (digest, run.tag)]
+    same_file = [stored for stored in alike if stem(stored.file) == stem(run.source)]
+    return next(iter(same_file or (alike if run.tag else ())), None)
+
+
+def _held_as(
+    run: Run, held: Sequence[StoredRun], added_for: Mapping[int, str | None], team: str | None
+) -> StoredRun | None:
+    """Another team's run is never the same one, and a run with no team only by its file's name."""
+    own = [one for one in held if team in (None, one.team, added_for.get(one.id))]
+    teamless = [one for one in held if one.team == one.name and not added_for.get(one.id)]
+    same_file = [one for one in teamless if stem(one.file) == stem(run.source)]
+    return same_run(run, own + same_file)
+
+
+def _apply_table(store: Store, run: Run, stored: StoredRun, teams: Teams | None) -> list[str]:
+    """Give a held run the team that it lacks, and its priority. Says what changed."""
+    changes = []
+    team, priority = _team(run, teams), teams.priority(run.source, run.tag) if teams else None
+    adopt = "UPDATE run_rows SET added_for = ? WHERE id = ? AND team IS NULL AND added_for IS NULL"
+    if team and store.execute(adopt, (team, stored.id)).rowcount:
+        runs.set_team(store, stored.name, team)
+        changes.append(f"{stored.name!r} now belongs to {team!r}.")
+    if priority and priority != stored.priority:
+        runs.set_priority(store, stored.name, priority)
+        changes.append(f"{stored.name!r} now has priority {priority}.")
+    return changes
+
+
+def _remarks_on_held(
+    new: Sequence[Run], held: Sequence[StoredRun], teams: Teams | None
+) -> list[str]:
+    remarks = []
+    for run in new:
+        team = _team(run, teams)
+        if team and (twin := same_run(run, held)):
+            remarks.append(
+                f"{run.source} is added for {team!r}, and the identical run {twin.name!r} stays "
+                f"with {twin.team!r}. If it is one run, withdraw one of the two."
+            )
+        revised = [one for one in held if is_revision(run, one)]
+        own = [one for one in revised if one.team in (team, one.name)]
+        if earlier := next(iter(own if own or team else revised), None):
+            remarks.append(
+                f"The earlier run {earlier.name!r} still stands. If {run.source} corrects it, "
+                f"withdraw {earlier.name!r}."
+            )
+    return remarks
+
+
+def _remarks(
+    new: Sequence[Run], names: Sequence[str], repeats: Sequence[StoredRun], teams: Teams | None
+) -> list[str]:
+    remarks = [
+        f"{run.source} is named {name!r}, since its tag {run.tag!r} is shared or taken."
+        for run, name in zip(new, names, strict=True)
+        if run.tag and name != run.tag
+    ]
+    remarks += [f"{run.name!r} stays withdrawn." for run in repeats if run.withdrawn]
+    teamless = [name for run, name in zip(new, names, strict=True) if not _team(run, teams)]
+    if teams and teamless:
+        remarks.append(
+            f"The table of teams lacks {counted(len(teamless), 'run')}, such as {teamless[0]!r}; "
+            "each is its own team."
+        )
+    return remarks

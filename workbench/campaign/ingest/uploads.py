@@ -1,0 +1,183 @@
+"""What can be uploaded, and the import that each kind of file goes to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.campaign.contents import topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import OnProgress, Readings
+from workbench.campaign.ingest import document_import, judgment_import, run_import, user_histories
+from workbench.campaign.ingest.staging import Upload
+from workbench.campaign.pool import pool_steps
+from workbench.formats.io.columns import ROLES, Roles
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.pairs.pair_files import PairFile
+from workbench.formats.pairs.pools import read_pool
+from workbench.formats.qrels.judgment_log import is_history, read_history
+from workbench.formats.qrels.reader import judgments_in
+from workbench.formats.runs.reader import read_runs
+from workbench.formats.runs.teams import read_teams
+from workbench.formats.texts import documents as document_files
+from workbench.formats.texts import topics as topic_files
+from workbench.formats.texts.user_histories import read_user_histories
+from workbench.records import Scale
+
+TEAM_ROLES = {role: ROLES[role] for role in ("run", "team", "priority")}
+
+
+class Choices(NamedTuple):
+    """How to import an upload. Each kind heeds those that bear on it."""
+
+    options: ReadOptions = DEFAULTS
+    encodings: Mapping[str, str] = {}  # of the files, by name, that differ from the rest
+    teams_options: ReadOptions | None = DEFAULTS  # None leaves the table of teams out
+    replace: bool = False
+    only: document_import.Only | None = None
+    assessor: str | None = None
+    is_model: bool = False
+
+
+class Kind(NamedTuple):
+    label: str
+    description: str
+    roles: Roles  # what a table's columns can hold
+    add: Callable[[Store, Upload, Choices, OnProgress], list[str]]
+    # Reads the first of an upload's files as `add` would, and keeps nothing.
+    read: Callable[[Sequence[Path], ReadOptions, Scale], object]
+
+
+def add(
+    store: Store, kind: Kind, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    """Import the upload, all or nothing. Returns the lines of the report."""
+    with upload.in_use():
+        if choices.encodings:
+            upload = upload.in_utf8(choices.options.encoding, choices.encodings)
+            choices = choices._replace(options=replace(choices.options, encoding="utf-8"))
+        with upload.own_names():
+            readings = Readings(choices.options)
+            lines = kind.add(store, upload, choices._replace(options=readings.options), on_progress)
+            return list(map(upload.without_folders, [*lines, *readings.lines()]))
+
+
+def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
+    table, table_options = upload.teams_table, choices.teams_options
+    return run_import.add(
+        store,
+        upload.files,
+        choices.options,
+        teams=read_teams(table, table_options) if table and table_options else None,
+        within=upload.files_folder,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _topics(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return topics.add(store, upload.files, choices.options, choices.replace).lines()
+
+
+def _histories(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return user_histories.add(store, upload.files, choices.options).lines()
+
+
+def _documents(
+    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    return document_import.add(
+        store,
+        upload.files,
+        choices.options,
+        only=choices.only,
+        replace=choices.replace,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _judgments(
+    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
+) -> list[str]:
+    return judgment_import.add(
+        store,
+        upload.files,
+        choices.options,
+        assessor=choices.assessor,
+        is_model=choices.is_model,
+        on_progress=on_progress,
+    ).lines()
+
+
+def _known(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return judgment_import.add_known_grades(store, upload.files, choices.options).lines()
+
+
+def _pool(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
+    return [str(pool_steps.extend(store, pool_steps.file_step(upload.files, choices.options)))]
+
+
+def _read_documents(paths: Sequence[Path], options: ReadOptions, _: Scale) -> object:
+    # Whether there are other files settles how plain text is read.
+    return next(document_files.read_documents(paths[:2], options), None)
+
+
+def _read_judgments(paths: Sequence[Path], options: ReadOptions, scale: Scale) -> object:
+    file = PairFile(paths[0], options)
+    return (read_history if is_history(file) else judgments_in)(file, options, scale)
+
+
+def _pair_and(*roles: str) -> Roles:
+    return {role: ROLES[role] for role in ("topic", "document", *roles)}
+
+
+KINDS = {
+    "runs": Kind(
+        "Runs",
+        "Each system's ranked documents: TREC's six columns, JSON, or a table.",
+        _pair_and("rank", "score", "run"),
+        _runs,
+        lambda paths, options, _: read_runs(paths[0], options),
+    ),
+    "topics": Kind(
+        "Topics",
+        "The queries or users: TREC's markup, XML, JSON, or a table.",
+        topic_files.ROLES,
+        _topics,
+        lambda paths, options, _: topic_files.read_topics(paths[0], options),
+    ),
+    "histories": Kind(
+        "Users' histories",
+        "For a recommender: a table with a row for each item that a user chose before.",
+        _pair_and(),
+        _histories,
+        lambda paths, options, _: read_user_histories(paths[0], options),
+    ),
+    "documents": Kind(
+        "Documents",
+        "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each.",
+        document_files.ROLES,
+        _documents,
+        _read_documents,
+    ),
+    "judgments": Kind(
+        "Judgments",
+        "Grades given elsewhere, by people or by a model: qrels, or a table.",
+        _pair_and("grade", "assessor", "time", "note"),
+        _judgments,
+        _read_judgments,
+    ),
+    "known": Kind(
+        "Known grades",
+        "Pairs whose grade you are sure of, mixed in unmarked to check assessors.",
+        _pair_and("grade"),
+        _known,
+        _read_judgments,
+    ),
+    "pool": Kind(
+        "Pool",
+        "Pairs to judge that were chosen elsewhere: a topic and a document on each line.",
+        _pair_and(),
+        _pool,
+        lambda paths, options, _: read_pool(paths[0], options),
+    ),
+}

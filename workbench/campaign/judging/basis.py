@@ -1,0 +1,72 @@
+"""What a judgment or decision was based on, and what follows when that is out of date."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from workbench.campaign.state.pair_judgments import is_answer
+from workbench.errors import ConflictError
+from workbench.records import Judgment, Purpose, Scale
+
+# The parts of a judgment, each of which can be changed without touching the others.
+ANSWER = ("grade", "cannot_judge")
+REMARKS = ("note", "evidence")
+
+
+class Basis(NamedTuple):
+    """What the writer saw. A field that is None is not checked."""
+
+    scale: str | None = None  # its `scale_version`
+    replaces: Judgment | None = None  # with no answer in it, where the writer saw none
+    answers: str | None = None  # for a decision, the `answers_version` of the assessors' grades
+    keeps: tuple[str, ...] = ()  # the fields that are to stay as they stand
+    restores: bool = False  # the write is an Undo, which brings back an earlier answer
+
+
+NO_BASIS = Basis()
+
+
+def version_of(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def scale_version(scale: Scale) -> str:
+    """Changes with what a grade means, but not with its description or the threshold."""
+    return version_of([(grade.value, grade.label) for grade in scale.grades])
+
+
+def answers_version(answers: Iterable[Judgment]) -> str:
+    return version_of([(one.assessor, one.grade, one.cannot_judge) for one in answers])
+
+
+def merge(judgment: Judgment, current: Judgment, basis: Basis) -> Judgment:
+    """The judgment to store over `current`, unless it would change a part that was not seen."""
+    kept = {name: getattr(current, name) for name in basis.keeps} if is_answer(current) else {}
+    merged = judgment._replace(**kept)
+    if basis.replaces is None:
+        return merged
+    seen = basis.replaces._replace(assessor=basis.replaces.assessor or judgment.assessor)
+    for before, now, after in zip(_parts(seen), _parts(current), _parts(merged), strict=True):
+        if now not in (before, after):
+            raise ConflictError(_what_stands(current, judgment))
+    if is_answer(seen) and not is_answer(current) and "grade" in basis.keeps:
+        raise ConflictError(_what_stands(current, judgment))
+    return merged
+
+
+def _parts(judgment: Judgment) -> tuple[object, ...]:
+    if not is_answer(judgment):
+        return None, "", ""
+    # Two coordinators' decisions differ even where their grades agree.
+    answer = judgment.assessor, judgment.grade, judgment.cannot_judge
+    return answer, judgment.note, judgment.evidence
+
+
+def _what_stands(current: Judgment, judgment: Judgment) -> str:
+    kind = "decision" if judgment.purpose == Purpose.ADJUDICATION else "judgment"
+    if not is_answer(current):
+        return f"the {kind} was taken back elsewhere; look at the document again"
+    answer = '"cannot judge"' if current.grade is None else f"grade {current.grade}"
+    if current.assessor != judgment.assessor:
+        return f"{current.assessor} has decided on {answer} since; look at the document again"
+    return f"it was changed elsewhere, and is now {answer}; look at the document again"

@@ -1,0 +1,30 @@
+"""The steps that choose pairs while people judge."""
+
+import json
+
+from workbench.campaign.contents import runs
+from workbench.campaign.db.connection import Store
+from workbench.campaign.pool import planning
+from workbench.pooling.per_team import first_choices
+from workbench.pooling.recipe import Recipe
+from workbench.pooling.registry import STRATEGIES
+
+
+def standing_steps(store: Store) -> dict[int, Recipe]:
+    return {
+        step_id: Recipe(strategy, **json.loads(settings))
+        for step_id, strategy, settings in store.rows(
+            "SELECT id, strategy, settings FROM pool_steps WHERE NOT withdrawn"
+        )
+        if strategy in STRATEGIES and STRATEGIES[strategy].adaptive
+    }
+
+
+def candidate_ids(store: Store) -> set[str]:
+    """Every document that they may choose."""
+    doc_ids: set[str] = set()
+    for recipe in standing_steps(store).values():
+        stored = first_choices(runs.listing(store), recipe.per_team)
+        for topic in planning.candidates(store, stored, recipe.reach).topics.values():
+            doc_ids.update(topic.documents)
+    return doc_ids

@@ -1,0 +1,80 @@
+"""Planning the pool of a campaign: which runs take part, how fast people judge, what it costs."""
+
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+
+from workbench.campaign.contents import run_checks, runs, topics
+from workbench.campaign.db.cache import kept_for
+from workbench.campaign.db.connection import Store
+from workbench.campaign.qrels import resolve
+from workbench.campaign.state import pairs
+from workbench.errors import WorkbenchError
+from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
+from workbench.pooling.per_team import first_choices
+from workbench.pooling.plan import Pace, Plan, Question, Work, make_plan
+from workbench.records import Purpose
+
+_FEWEST_TIMED = 20
+_MOST_TIMED = 2000
+_BREAK_SECONDS = 600  # anything longer was not all spent judging
+
+
+def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredRun]:
+    if not (stored := runs.listing(store)):
+        raise WorkbenchError("the campaign has no runs to pool; add some with `workbench add runs`")
+    return first_choices(stored, per_team)
+
+
+def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
+    """The top of these runs, less the dropped topics and those that the campaign lacks."""
+    whole = kept_for(store).get(
+        ("candidates", depth == DEFAULT_CANDIDATES),  # the usual depth is not pushed out by others
+        (tuple(stored), depth),
+        lambda: Candidates.of(runs.load(store, stored), depth),
+    )
+    dropped = topics.dropped_ids(store) | run_checks.stray_topics(store)
+    kept = {topic_id: topic for topic_id, topic in whole.topics.items() if topic_id not in dropped}
+    return Candidates(kept, whole.run_count, whole.depth)
+
+
+def plan(
+    store: Store,
+    question: Question,
+    pace: Pace,
+    per_team: int | None = None,
+    with_judged: bool = False,
+) -> Plan:
+    """`with_judged` counts the work of pairs that are judged already."""
+    stored = runs_to_pool(store, per_team)
+    work = {} if with_judged else _work(store, pace.overlap)
+    return make_plan(lambda depth: candidates(store, stored, depth), work, question, pace)
+
+
+def pace(store: Store, overlap: int | None = None) -> Pace:
+    """The mean of people's latest timed judgments, or else as assumed."""
+    assumed = Pace(overlap=overlap or store.settings.overlap)
+    timed = store.column(
+        "SELECT seconds FROM judgments CROSS JOIN people ON name = assessor "
+        "WHERE seconds > 0 AND seconds <= ? AND purpose != ? AND NOT is_model AND NOT excluded "
+        "ORDER BY id DESC LIMIT ?",
+        (_BREAK_SECONDS, Purpose.ADJUDICATION, _MOST_TIMED),
+    )
+    if len(timed) < _FEWEST_TIMED:
+        return assumed
+    source = f"the mean of the last {len(timed):,} in this campaign"
+    return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
+
+
+def _work(store: Store, overlap: int) -> dict[str, Work]:
+    def in_topic(topic_id: str) -> Work:
+        needed = pairs.missing_if_picked(store, topic_id, overlap)
+        sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND (grade NOT NULL OR unjudgeable)"
+        answered = store.column(sql, (topic_id,))
+        return Work([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
+
+    kept = kept_for(store)
+    return {
+        topic_id: kept.get(("work", topic_id), (revision, overlap), partial(in_topic, topic_id))
+        for topic_id, revision in resolve.revisions(store).items()
+    }

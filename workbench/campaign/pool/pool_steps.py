@@ -1,0 +1,273 @@
+"""The campaign's pool, which grows in steps. A step can be withdrawn; nothing else shrinks it."""
+
+import json
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.campaign.contents import run_checks, runs, topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.pool import planning
+from workbench.campaign.state import pairs
+from workbench.errors import NotFoundError
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.messages import counted
+from workbench.pooling.depth import depth_pool
+from workbench.records import Pair
+from workbench.tables import Table
+
+
+class Pick(NamedTuple):
+    """Documents chosen for one topic, for one reason."""
+
+    topic_id: str
+    documents: Sequence[str]
+    reason: str
+    tier: int = 0  # lower tiers are judged first
+    stratum: int | None = None
+    probability: float | None = None
+    undrawn: Sequence[str] = ()  # the rest of a sample's stratum
+
+
+class Reserve(NamedTuple):
+    """What an adaptive step would pick in one topic if no more grades came."""
+
+    topic_id: str
+    goal: int  # the topic's pool size once the budget is spent
+    choices: Sequence[tuple[str, str]]  # document and reason, best first
+
+
+class Step(NamedTuple):
+    """A step that has been worked out, and may or may not be taken."""
+
+    strategy: str
+    settings: Mapping[str, Any]
+    picks: Sequence[Pick]
+    results_in: int | None = None
+    reserves: Sequence[Reserve] = ()
+    remarks: Sequence[str] = ()
+    from_runs: Sequence[runs.StoredRun] = ()
+
+
+class Extension(NamedTuple):
+    step_id: int | None  # None for a dry run, and where the step was needless
+    results_in: int | None
+    pairs_out: int
+    pairs_new: int
+    pool_size: int
+    to_come: int = 0  # those of them that an adaptive step will choose as grades arrive
+    growth: int = 0  # of `pool_size`
+    is_needless: bool = False  # it chooses nothing, or repeats a step that stands
+
+    def __str__(self) -> str:
+        source = "" if self.results_in is None else f"{counted(self.results_in, 'result')} in, "
+        outcome = "The pool would have" if self.step_id is None else "The pool now has"
+        if self.is_needless:
+            outcome = "No step is needed, and the pool still has"
+        later = f", {self.to_come:,} of them to be chosen as grades arrive" if self.to_come else ""
+        return (
+            f"{source}{counted(self.pairs_out, 'pair')} out, {self.pairs_new:,} of them new. "
+            f"{outcome} {counted(self.pool_size, 'pair')}{later}."
+        )
+
+
+def depth_step(
+    store: Store,
+    depth: int,
+    stored: Sequence[runs.StoredRun] | None = None,
+    per_team: int | None = None,
+) -> Step:
+    stored = planning.runs_to_pool(store, per_team) if stored is None else stored
+    pool = depth_pool(runs.load(store, stored), depth)
+    reason = depth_reason(depth)
+    stray = run_checks.stray_topics(store)
+    picks = [
+        Pick(topic_id, documents, reason)
+        for topic_id, documents in pool.documents.items()
+        if topic_id not in stray
+    ]
+    settings = {"depth": depth, "per_team": per_team}
+    return Step("depth", settings, picks, pool.results_in, from_runs=stored)
+
+
+def depth_reason(depth: int) -> str:
+    return f"in a run's top {depth}"
+
+
+def file_step(paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Step:
+    from workbench.formats.io.source import expand
+    from workbench.formats.pairs.pools import read_pool
+
+    files = expand(paths)
+    read = (pair for path in files for pair in read_pool(path, options))
+    names = " ".join(path.name for path in files)
+    return listed_step("file", read, "listed in a pool file", files=names)
+
+
+def listed_step(strategy: str, listed: Iterable[Pair], reason: str, **settings: Any) -> Step:
+    by_topic = defaultdict(set)
+    for topic_id, doc_id in listed:
+        by_topic[topic_id].add(doc_id)
+    picks = [Pick(topic_id, sorted(ids), reason) for topic_id, ids in sorted(by_topic.items())]
+    return Step(strategy, settings, picks)
+
+
+def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
+    """Safe to repeat: a step that stands already is not taken a second time."""
+    extension = _outcome(store, step)
+    if dry_run or extension.is_needless:
+        return extension
+    with store.transaction():
+        is_overtaken = _is_needless(store, step)  # by the same request, made twice at once
+        if not is_overtaken:
+            step_id = store.insert(
+                "pool_steps", **_identity(step), results_in=step.results_in, created_at=time.time()
+            )
+            add_picks(store, step_id, step.picks)
+            keep_reserves(store, step_id, step.reserves)
+    pairs.catch_up(store)
+    return _outcome(store, step) if is_overtaken else extension._replace(step_id=step_id)
+
+
+def _outcome(store: Store, step: Step) -> Extension:
+    is_needless = _is_needless(store, step)
+    before, dropped = set(all_pairs(store)), topics.dropped_ids(store)
+    chosen = {pair for pair in _pairs_of(step) if pair[0] not in dropped}
+    new = set() if is_needless else chosen - before
+    sizes = Counter(topic_id for topic_id, _ in before)
+    goals = sizes + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
+    sizes.update(topic_id for topic_id, _ in new)
+    own_goals = Counter({one.topic_id: one.goal for one in step.reserves if not is_needless})
+    total = sum((sizes | goals | own_goals).values())  # a union has each topic's greatest count
+    return Extension(
+        step_id=None,
+        results_in=step.results_in,
+        pairs_out=len(chosen),
+        pairs_new=len(new),
+        pool_size=total,
+        to_come=total - sizes.total(),
+        growth=total - goals.total(),
+        is_needless=is_needless,
+    )
+
+
+def _pairs_of(step: Step) -> set[Pair]:
+    return {(pick.topic_id, doc_id) for pick in step.picks for doc_id in pick.documents}
+
+
+def _identity(step: Step) -> dict[str, str]:
+    return {
+        "strategy": step.strategy,
+        "settings": json.dumps(step.settings, ensure_ascii=False),
+        "run_digests": json.dumps(sorted({run.digest for run in step.from_runs})),
+    }
+
+
+def _is_needless(store: Store, step: Step) -> bool:
+    """A step with no new pair is not needless if it holds pairs that unlike steps could lose."""
+    alike = store.column(
+        "SELECT id FROM pool_steps WHERE NOT withdrawn "
+        "AND (strategy, settings, run_digests) = (:strategy, :settings, :run_digests)",
+        _identity(step),
+    )
+    if step.reserves:
+        # The newest adaptive step chooses, and one with no budget left may yet be given some.
+        is_newest = store.value("SELECT max(id) FROM pool_steps WHERE NOT withdrawn") in alike
+        return is_newest or (bool(alike) and not any(one.choices for one in step.reserves))
+    picks = store.rows(
+        "SELECT topic_id, documents FROM picks WHERE step_id IN (SELECT value FROM json_each(?))",
+        (json.dumps(alike),),
+    )
+    return _pairs_of(step) <= {(topic, one) for topic, ids in picks for one in json.loads(ids)}
+
+
+def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
+    """Inside a transaction; call `pairs.catch_up` after it."""
+    pairs.mark_stale(store, {pick.topic_id for pick in picks})
+    store.execute_many(
+        f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (step_id, one.topic_id, json.dumps(one.documents), *one[2:-1], json.dumps(one.undrawn))
+            for one in picks
+        ],
+    )
+
+
+def keep_reserves(store: Store, step_id: int, reserves: Sequence[Reserve]) -> None:
+    """Inside a transaction. Each takes the place of the step's last one for its topic."""
+    new_topics = "INSERT OR IGNORE INTO topics (id) VALUES (?)"
+    store.execute_many(new_topics, [(one.topic_id,) for one in reserves])
+    store.execute_many(
+        "INSERT OR REPLACE INTO reserves VALUES (?, ?, ?, ?)",
+        [(one.topic_id, step_id, one.goal, json.dumps(one.choices)) for one in reserves],
+    )
+
+
+def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
+    """Take out the unjudged pairs that only this step chose, or put them back. Says how many."""
+    before = size(store)
+    with store.transaction():
+        sql = "UPDATE pool_steps SET withdrawn = ? WHERE id = ?"
+        if not store.execute(sql, (withdrawn, step_id)).rowcount:
+            raise NotFoundError(f"there is no step {step_id}; `workbench pool --steps` lists them")
+        touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
+        pairs.mark_stale(store, store.column(touched, (step_id,)))
+    return abs(size(store) - before)
+
+
+def all_pairs(store: Store) -> list[Pair]:
+    pairs.catch_up(store)
+    sql = "SELECT topic_id, doc_id FROM live_pairs WHERE pooled ORDER BY topic_id, doc_id"
+    return [(topic_id, doc_id) for topic_id, doc_id in store.execute(sql)]
+
+
+def size(store: Store) -> int:
+    """The pairs chosen so far, without those that an adaptive step has yet to choose."""
+    pairs.catch_up(store)
+    return int(store.value("SELECT count(*) FROM live_pairs WHERE pooled"))
+
+
+def steps(store: Store) -> Table:
+    pairs.catch_up(store)
+    rows = store.rows(
+        "SELECT *, (SELECT total(json_array_length(documents)) FROM picks "
+        "WHERE step_id = pool_steps.id) AS chosen, ("
+        # The newer of two adaptive steps chooses first, which spends the older one's budget too.
+        "SELECT total(max(0, to_come - (SELECT coalesce(max(to_come), 0) FROM unspent AS newer "
+        "WHERE newer.topic_id = own.topic_id AND newer.step_id > own.step_id))) "
+        "FROM unspent AS own WHERE step_id = pool_steps.id) AS to_come FROM pool_steps ORDER BY id"
+    )
+    return Table(
+        ["step", "strategy", "settings", "results_in", "pairs_out", "to_come", "state"],
+        [
+            [
+                row["id"],
+                row["strategy"],
+                _describe(json.loads(row["settings"])),
+                row["results_in"],
+                int(row["chosen"]),
+                int(row["to_come"]),
+                "withdrawn" if row["withdrawn"] else "",
+            ]
+            for row in rows
+        ],
+    )
+
+
+def reasons(store: Store) -> Table:
+    """Why each pair is in the pool: the first step to choose it, of those that stand."""
+    pairs.catch_up(store)
+    rows = store.execute(
+        "SELECT p.topic_id, doc_id, step_id, strategy, reason FROM live_pairs p "
+        "JOIN picks ON picks.id = pick_id JOIN pool_steps ON pool_steps.id = step_id "
+        "WHERE pooled ORDER BY p.topic_id, pick_id, doc_id"
+    )
+    return Table(["topic", "document", "step", "strategy", "reason"], list(map(tuple, rows)))
+
+
+def _describe(settings: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value}" for name, value in settings.items() if value
+    )

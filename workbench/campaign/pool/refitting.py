@@ -1,0 +1,110 @@
+"""Choosing the adaptive steps' reserves again as grades arrive.
+
+A server runs this module as a process of its own, so that a fit never holds the server's GIL.
+"""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.campaign.contents import runs, topics
+from workbench.campaign.db.connection import Store
+from workbench.campaign.pool import adaptive, budgets, pool_steps, unpooled
+from workbench.messages import counted
+from workbench.pooling.per_team import first_choices
+from workbench.pooling.strategy import Strategy
+
+_RESERVES_IN_A_BATCH = 20
+
+
+def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
+    """`pool.set_withdrawn`, with what it did in words.
+
+    Pairs that leave the pool give budget back to the adaptive steps, whose reserves are too short
+    for it until they are chosen again.
+    """
+    moved = pool_steps.set_withdrawn(store, step_id, withdrawn)
+    if adaptive.standing_steps(store):
+        Refitting(store).refit()
+    if withdrawn:
+        return f"Took {counted(moved, 'unjudged pair')} out of the pool."
+    return f"Put {counted(moved, 'pair')} back in the pool."
+
+
+class Refitting:
+    """It remembers what it last saw only to save work; a new one gives the same reserves."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known = budgets.Known()
+        self._set_up: object = None
+        self._strategies: dict[int, Strategy] = {}
+        self._others_are_behind = False
+        self._kept: dict[tuple[int, str], pool_steps.Reserve] = {}
+
+    def refit(self, every_topic: bool = True) -> None:
+        """The topics under way come first. Those not yet begun may be left for a later call."""
+        store = self._store
+        steps, stored = adaptive.standing_steps(store), runs.listing(store)
+        set_up = (steps, stored, store.settings.scale, topics.dropped_ids(store))
+        if is_new := set_up != self._set_up:
+            self._strategies = {
+                step_id: budgets.set_up(store, recipe, first_choices(stored, recipe.per_team))
+                for step_id, recipe in steps.items()
+            }
+            self._set_up = set_up
+            for step_id, recipe in steps.items():
+                unpooled.note_joining(store, step_id, first_choices(stored, recipe.per_team))
+        changed = self._known.update(store) or is_new
+        self._others_are_behind |= changed
+        with_others = self._others_are_behind and (every_topic or is_new)
+        for step_id, recipe in steps.items():
+            under_way, not_begun = self._unspent(step_id, recipe.budget)
+            # Replay takes all topics forward together. People go topic by topic, and a strategy
+            # that saw the untouched ones would spend these topics' budget making up for them.
+            if changed:
+                self._choose(step_id, recipe.budget, under_way, hidden=not_begun)
+            if with_others:
+                self._choose(step_id, recipe.budget, not_begun, hidden=set())
+        self._others_are_behind &= not with_others
+
+    def _unspent(self, step_id: int, budget: int) -> tuple[set[str], set[str]]:
+        """The topics with budget left: those where a pick has been graded, and the others."""
+        # A topic that only a withdrawn run had has no candidates, and its reserve must be emptied.
+        held = self._store.column("SELECT topic_id FROM reserves WHERE step_id = ?", (step_id,))
+        every = {*self._strategies[step_id].candidates.topics, *held}
+        unspent = {one for one in every if self._known.pool_sizes[one] < budget}
+        under_way = {one for one in unspent if step_id in self._known.steps_begun[one]}
+        return under_way, unspent - under_way
+
+    def _choose(self, step_id: int, budget: int, topic_ids: set[str], hidden: set[str]) -> None:
+        store, strategy = self._store, self._strategies[step_id]
+        chosen = budgets.choose(strategy, budget, self._known, sorted(topic_ids), hidden)
+        new = [one for one in chosen if self._kept.get((step_id, one.topic_id)) != one]
+        for start in range(0, len(new), _RESERVES_IN_A_BATCH):
+            batch = new[start : start + _RESERVES_IN_A_BATCH]
+            with store.batch():
+                pool_steps.keep_reserves(store, step_id, batch)
+            self._kept.update({(step_id, one.topic_id): one for one in batch})
+
+
+def main(path: Path) -> None:
+    """Refit for each line read, every topic if it says "all", and answer with a line.
+
+    The input ends when the server does, however that ends, and so nothing is left running.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with Store.open(path) as store:
+        # A reserve can be chosen again, so saves need not wait while one is flushed to disk.
+        store.execute("PRAGMA synchronous = NORMAL")
+        refitting = Refitting(store)
+        for line in sys.stdin:
+            refitting.refit(every_topic=line.strip() == "all")
+            os.write(sys.stdout.fileno(), b"\n")
+
+
+if __name__ == "__main__":
+    with suppress(BrokenPipeError):
+        main(Path(sys.argv[1]))

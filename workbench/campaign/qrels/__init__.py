@@ -1,0 +1,1 @@
+"""From judgments to qrels, and the releases that keep them."""

@@ -1,0 +1,202 @@
+"""The releases that have been frozen: reading, publishing and comparing them."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from workbench.campaign.contents import edit_settings
+from workbench.campaign.db.cache import kept_for
+from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.settings import scale_from_stored
+from workbench.errors import NotFoundError
+from workbench.messages import counted
+from workbench.rankings import Qrels
+from workbench.records import Scale
+from workbench.tables import Table
+
+RUNS_INFERRED = (
+    "The release was frozen before releases recorded their runs, so they were worked out from "
+    "when each was added, with the teams and withdrawals that stood at the upgrade."
+)
+_SELECT = "SELECT *, name IN (SELECT release FROM publications) AS published FROM releases"
+
+
+class Unfinished(NamedTuple):
+    """A topic with judging or adjudication still to do."""
+
+    topic_id: str
+    to_judge: int  # judgments still needed
+    disputed: int
+    left_out: bool = False
+
+
+class Release(NamedTuple):
+    name: str
+    created_at: float
+    rule: str
+    with_models: bool
+    scale: Scale
+    seed: int
+    checksum: str  # SHA-256 of the qrels in TREC's format
+    topics: int
+    pairs: int
+    relevant: int
+    unfinished: tuple[Unfinished, ...]
+    last_judgment: int  # the id of the last one saved before it
+    undecided: int | None  # pairs marked "cannot judge"; None if that was not recorded
+    runs_inferred: bool  # its runs were not recorded, but worked out from when they came
+    published: bool = False
+
+    @property
+    def made(self) -> str:
+        return f"{datetime.fromtimestamp(self.created_at, UTC):%Y-%m-%d %H:%M} UTC"
+
+    @property
+    def resolved_by(self) -> str:
+        return f"{self.rule}, with model labels" if self.with_models else self.rule
+
+    @property
+    def left_out(self) -> list[Unfinished]:
+        return [topic for topic in self.unfinished if topic.left_out]
+
+    @property
+    def kept_unfinished(self) -> list[Unfinished]:
+        return [topic for topic in self.unfinished if not topic.left_out]
+
+    def caveats(self) -> list[str]:
+        said = []
+        if self.kept_unfinished:
+            said.append(f"It was frozen with {open_work(self.kept_unfinished)}.")
+        if self.left_out:
+            said.append(f"It leaves out {open_work(self.left_out)}.")
+        if self.undecided:
+            said.append(f"It was frozen with {undecided_pairs(self.undecided)}.")
+        return said
+
+
+def open_work(topics: list[Unfinished]) -> str:
+    """As in: 2 unfinished topics (14 judgments to go, 1 open dispute)."""
+    to_judge = counted(sum(topic.to_judge for topic in topics), "judgment")
+    disputes = counted(sum(topic.disputed for topic in topics), "open dispute")
+    return f"{counted(len(topics), 'unfinished topic')} ({to_judge} to go, {disputes})"
+
+
+def undecided_pairs(count: int) -> str:
+    return (
+        f"{counted(count, 'undecided “cannot judge” pair')}; "
+        "such a pair is in the qrels only if another assessor graded it"
+    )
+
+
+def listing(store: Store) -> list[Release]:
+    """The newest first."""
+    return [_release(row) for row in store.rows(f"{_SELECT} ORDER BY rowid DESC")]
+
+
+def published(store: Store) -> list[Release]:
+    """Those that teams may see, the newest first."""
+    return [release for release in listing(store) if release.published]
+
+
+def named(store: Store, name: str) -> Release:
+    if row := store.row(f"{_SELECT} WHERE name = ?", (name,)):
+        return _release(row)
+    raise NotFoundError(f"there is no release {name!r}; `workbench release` lists them")
+
+
+def published_named(store: Store, name: str | None) -> Release:
+    """With no name, the newest. To a team, an unpublished release is as one that is not there."""
+    for release in published(store):
+        if name in (None, release.name):
+            return release
+    raise NotFoundError("no such release has been published; ask the coordinator when it will be")
+
+
+def set_published(store: Store, name: str, is_published: bool) -> None:
+    """Publishing closes submissions, since a team could then tune a run to the qrels."""
+    with store.transaction():
+        named(store, name)
+        store.execute("DELETE FROM publications WHERE release = ?", (name,))
+        if is_published:
+            store.insert("publications", release=name)
+            edit_settings.change(store, submissions_open=False)
+
+
+def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
+    """By topic and then document."""
+    named(store, name)
+    sql = "SELECT topic_id, grades FROM release_topics WHERE release = ? ORDER BY topic_id"
+    return {topic_id: json.loads(text) for topic_id, text in store.execute(sql, (name,))}
+
+
+def qrels_of(store: Store, name: str) -> Qrels:
+    """The same object each time, so that what is worked out from it can be kept too."""
+    return kept_for(store).get(
+        ("release", name), named(store, name).checksum, lambda: Qrels.from_dict(grades(store, name))
+    )
+
+
+def judged_in(store: Store, name: str, besides: Qrels | None = None) -> Qrels:
+    """The release's pairs, together with any others that are to be left out."""
+    judged = qrels_of(store, name)
+    if besides is None or besides is judged:
+        return judged
+    merged = judged.to_dict()
+    for topic_id, documents in besides.to_dict().items():
+        merged.setdefault(topic_id, {}).update(documents)
+    return Qrels.from_dict(merged)
+
+
+def differences(store: Store, earlier: str, later: str) -> Table:
+    """Each pair that the later release adds, removes or grades differently."""
+    old, new = grades(store, earlier), grades(store, later)
+    rows = []
+    for topic_id in sorted(old.keys() | new.keys()):
+        before, after = old.get(topic_id, {}), new.get(topic_id, {})
+        for doc_id in sorted({doc_id for doc_id, _ in before.items() ^ after.items()}):
+            was, now = before.get(doc_id), after.get(doc_id)
+            change = "added" if was is None else "removed" if now is None else "changed"
+            rows.append((topic_id, doc_id, was, now, change))
+    counts = (
+        f"{sum(row[-1] == change for row in rows):,} {change}"
+        for change in ("added", "removed", "changed")
+    )
+    notes = [f"Pairs from {earlier} to {later}: {', '.join(counts)}."]
+    first, second = (named(store, name).scale.relevant_from for name in (earlier, later))
+    if first != second:
+        notes.append(f"The lowest relevant grade went from {first} to {second}.")
+    return Table(["topic", "document", "before", "after", "change"], rows, notes)
+
+
+def as_table(releases: Iterable[Release]) -> Table:
+    columns = ["release", "made", "rule", "relevant_from", "topics", "pairs", "relevant"]
+    return Table(
+        [*columns, "unfinished", "left_out", "state", "checksum"],
+        [
+            [
+                *(one.name, one.made, one.resolved_by, one.scale.relevant_from),
+                *(one.topics, one.pairs, one.relevant, len(one.kept_unfinished), len(one.left_out)),
+                *("published" if one.published else "", one.checksum),
+            ]
+            for one in releases
+        ],
+    )
+
+
+def unfinished_table(topics: Iterable[Unfinished], with_state: bool = True) -> Table:
+    columns = ["topic", "judgments_to_go", "open_disputes"]
+    if not with_state:
+        return Table(columns, [one[:3] for one in topics])
+    rows = [(*one[:3], "left out" if one.left_out else "kept") for one in topics]
+    return Table([*columns, "state"], rows)
+
+
+def _release(row: Row) -> Release:
+    return Release(**row)._replace(
+        with_models=bool(row["with_models"]),
+        runs_inferred=bool(row["runs_inferred"]),
+        published=bool(row["published"]),
+        scale=scale_from_stored(json.loads(row["scale"])),
+        unfinished=tuple(map(Unfinished._make, json.loads(row["unfinished"]))),
+    )

@@ -1,0 +1,273 @@
+"""From judgments to qrels."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
+from workbench.campaign.contents import people
+from workbench.campaign.db.connection import Store
+from workbench.campaign.qrels import releases
+from workbench.campaign.state import pairs
+from workbench.campaign.state.pair_judgments import Standing, all_standings
+from workbench.errors import WorkbenchError
+from workbench.messages import counted
+from workbench.rankings import Qrels
+from workbench.records import Judgment, Pair, Purpose, Scale
+
+ASSESSOR_RULE = "assessor:"
+MODEL_RULE = (
+    "Model labels fill the pairs that people have not graded. Where models differ, the middle "
+    "label counts, and a tie between two is drawn by lot with the campaign's seed."
+)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class QrelsChoice:
+    """Which of a campaign's possible qrels to use."""
+
+    rule: str = DEFAULT_RULE  # one of RULES, or an assessor's name, or "assessor:" and a name
+    with_models: bool = False  # model labels fill the pairs that people have not graded
+    release: str | None = None  # in place of the judgments and runs as they stand
+    residual: str | None = None  # an earlier release, whose pairs are left out
+    current_runs: bool = False  # with a release: the runs that stand now, in place of its own
+
+    def __post_init__(self) -> None:
+        if self.release and (self.rule != DEFAULT_RULE or self.with_models):
+            raise WorkbenchError(
+                "a release keeps the rule that it was frozen with; choose a release or a rule"
+            )
+        if self.current_runs and not self.release:
+            raise WorkbenchError("the current runs take the place of a release's; name the release")
+
+    @property
+    def runs_of(self) -> str | None:
+        """The release whose runs are scored, or None for those that stand now."""
+        return None if self.current_runs else self.release
+
+
+OFFICIAL = QrelsChoice()
+
+
+def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
+    """One grade for each judged pair, by topic and then document. Unjudged pairs are left out."""
+    if choice == OFFICIAL:
+        return official(store)
+    if choice.residual:
+        return _residual(resolved(store, replace(choice, residual=None)), store, choice.residual)
+    if choice.release:
+        return releases.qrels_of(store, choice.release)
+    pairs.catch_up(store)
+    standings = all_standings(store)
+    grades = _by_rule(store, standings, choice.rule)
+    labels = _model_labels(store, standings) if choice.with_models else {}
+    merged = _with_copies(store, labels) | _with_copies(store, grades)
+    return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
+
+
+def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
+    """For each pair of the qrels as they stand, the judgments that its grade is made from."""
+    standings = all_standings(store)
+    if choice.rule in RULES:
+        graded = {pair: made for pair, one in standings.items() if (made := _that_count(one))}
+    else:
+        graded = {pair: [one] for pair, one in _answers(store, standings, choice.rule).items()}
+    labels = {
+        pair: [one for one in standing.model_answers if one.grade is not None]
+        for pair, standing in standings.items()
+        if choice.with_models and standing.model_grades()
+    }
+    return _with_copies(store, labels) | _with_copies(store, graded)
+
+
+def scale_of(store: Store, choice: QrelsChoice) -> Scale:
+    """A release keeps its own, whatever the campaign's has become."""
+    return releases.named(store, choice.release).scale if choice.release else store.settings.scale
+
+
+def copies(store: Store) -> list[tuple[str, str, str]]:
+    """Each topic, document, and the identical document whose grade it carries."""
+    rows = store.execute(
+        "SELECT topic_id, doc_id, copy_of FROM pairs WHERE copy_of NOT NULL "
+        "UNION ALL SELECT * FROM standing_imported_copies"
+    )
+    return [tuple(row) for row in rows]
+
+
+def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
+    """The qrels under the default rule, which are kept ready; of all topics, or of these."""
+    pairs.catch_up(store)
+    only = "" if topic_ids is None else "AND topic_id IN (SELECT value FROM json_each(:topics))"
+    return _as_qrels(
+        store.execute(
+            f"SELECT topic_id, doc_id, grade FROM live_pairs WHERE grade IS NOT NULL {only} "
+            "UNION ALL SELECT topic_id, copy.doc_id, grade FROM standing_imported_copies AS copy "
+            "CROSS JOIN live_pairs AS original USING (topic_id) "
+            "WHERE original.doc_id = copy.copy_of AND original.copy_of IS NULL "
+            f"AND grade IS NOT NULL {only} ORDER BY 1, 2",
+            {"topics": json.dumps(list(topic_ids or ()))},
+        )
+    )
+
+
+def revisions(store: Store) -> dict[str, int]:
+    """For each topic in play, a number that rises whenever its judgments may have changed."""
+    pairs.catch_up(store)
+    return {
+        row[0]: row[1] for row in store.rows("SELECT id, revision FROM topics WHERE NOT dropped")
+    }
+
+
+def count_graded(store: Store) -> int:
+    pairs.catch_up(store)
+    return int(store.value("SELECT count(grade) FROM live_pairs"))
+
+
+def count_disputed(store: Store) -> int:
+    pairs.catch_up(store)
+    return int(store.value("SELECT count(*) FROM live_pairs WHERE disputed"))
+
+
+def remarks(store: Store, choice: QrelsChoice) -> list[str]:
+    """What a reader of these qrels, or of scores made from them, should know."""
+    return [*source(store, choice), *caveats(store, choice)]
+
+
+def source(store: Store, choice: QrelsChoice) -> list[str]:
+    """Sentences that tell these qrels from any others of the campaign."""
+    with_models = choice.with_models
+    if choice.release:
+        release = releases.named(store, choice.release)
+        with_models = release.with_models
+        said = [f"The qrels are release {release.name}, of {release.made}."]
+    elif choice.rule in RULES:
+        said = [f"The qrels are the current judgments, resolved by the rule {choice.rule}."]
+    else:
+        name = choice.rule.removeprefix(ASSESSOR_RULE)
+        said = [f"The qrels are the current grades of {name}, in the topics that they judged."]
+    if with_models:
+        said.append(MODEL_RULE)
+    if choice.residual:
+        said.append(f"The pairs that release {choice.residual} judged are left out.")
+    if choice.current_runs:
+        said.append(
+            "These are not the release's own results: a run that came later had no part "
+            "in its pool, and may score too low."
+        )
+    return said
+
+
+def caveats(store: Store, choice: QrelsChoice) -> list[str]:
+    """On the work that these qrels leave open."""
+    if choice.release:
+        return releases.named(store, choice.release).caveats()
+    disputed = count_disputed(store)
+    said = f"{counted(disputed, 'pair')} still disputed"
+    if disputed:
+        rule = RULES.get(choice.rule)
+        said += f", resolved by taking {rule.description if rule else 'one assessor’s grade'}"
+    return [f"{said}."]
+
+
+def topic_owners(store: Store) -> dict[str, str | None]:
+    return {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
+
+
+def pair_grades(store: Store, standings: Mapping[Pair, Standing]) -> list[PairGrades]:
+    """The grades that a rule resolves, for each pair that has any."""
+    owners = topic_owners(store)
+    return [
+        PairGrades(topic_id, doc_id, grades, owners[topic_id])
+        for (topic_id, doc_id), standing in standings.items()
+        if (grades := standing.grades(Purpose.GRADE))
+    ]
+
+
+def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, int]:
+    if rule not in RULES:
+        answers = _answers(store, standings, rule).items()
+        return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
+    graded = pair_grades(store, standings)
+    by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
+    decided = {
+        pair: standing.decision.grade
+        for pair, standing in standings.items()
+        if standing.decision and standing.decision.grade is not None
+    }
+    return {(one.topic_id, one.doc_id): grade for one, grade in by_rule} | decided
+
+
+def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
+    remaining = whole.where(releases.qrels_of(store, earlier).find(whole) < 0)
+    if len(whole) and not len(remaining):
+        raise WorkbenchError(
+            f"release {earlier!r} judged every pair of these qrels, so none would be left; "
+            "name an earlier release, or judge more pairs"
+        )
+    return remaining
+
+
+def _that_count(standing: Standing) -> list[Judgment]:
+    if standing.decision:
+        return [standing.decision]
+    grades = standing.grades(Purpose.GRADE)
+    graded = (one for one in standing.answers if one.grade is not None)
+    latest = {one.assessor: one for one in graded if one.purpose == Purpose.GRADE}
+    return [latest[name] for name in grades]
+
+
+def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, Judgment]:
+    """The grades of the one assessor that `rule` names, in the topics that they judged.
+
+    A few second opinions do not make a topic theirs: most of its relevant documents would be
+    missing, and every run would score far too low.
+    """
+    name = rule.removeprefix(ASSESSOR_RULE)
+    person = people.find(store, name)
+    if person is None or person.excluded:
+        raise WorkbenchError(
+            f"{name!r} is neither a rule nor an assessor whose judgments count; "
+            f"resolve by {', '.join(RULES)}, or an assessor's name"
+        )
+    answers = {
+        pair: answer
+        for pair, standing in standings.items()
+        for answer in (*standing.answers, *standing.model_answers)
+        if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
+    }
+    judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
+    if answers and not judged:
+        raise WorkbenchError(
+            f"{name!r} gave only second opinions, which are too few to score by; "
+            "resolve by a rule, or by an assessor who judged a topic"
+        )
+    return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
+
+
+def _model_labels(store: Store, standings: Mapping[Pair, Standing]) -> dict[Pair, int]:
+    seed = store.settings.seed
+    return {
+        pair: median(PairGrades(*pair, labels), seed)
+        for pair, standing in standings.items()
+        if (labels := standing.model_grades())
+    }
+
+
+def _with_copies(store: Store, grades: dict[Pair, T]) -> dict[Pair, T]:
+    carried = {
+        (topic_id, doc_id): grades[topic_id, original]
+        for topic_id, doc_id, original in copies(store)
+        if (topic_id, original) in grades
+    }
+    return carried | grades
+
+
+def _as_qrels(rows: Iterable[tuple[str, str, int]]) -> Qrels:
+    grades: dict[str, dict[str, int]] = defaultdict(dict)
+    for topic_id, doc_id, grade in rows:
+        grades[topic_id][doc_id] = grade
+    return Qrels.from_dict(grades)

@@ -1,0 +1,76 @@
+"""From a line of a release back to the judgments that made it."""
+
+import json
+from collections.abc import Collection
+
+from workbench.agreement.rules import RULES
+from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.qrels import releases
+from workbench.campaign.qrels.releases import Release
+from workbench.errors import NotFoundError
+from workbench.formats.qrels.judgment_log import time_text
+from workbench.records import Purpose
+from workbench.tables import Table
+
+_JUDGMENTS = """
+    SELECT judgments.*, is_model, judgments.id > :last OR finished_at > :made AS is_later
+    FROM judgments JOIN people ON name = assessor LEFT JOIN imports ON imports.id = import_id
+    WHERE topic_id = :topic AND doc_id IN (:document, :original) ORDER BY judgments.id"""
+
+
+def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
+    """Every judgment of the pair, with the part it played. The note says how they were resolved."""
+    release = releases.named(store, name)
+    topic = store.row(
+        "SELECT * FROM release_topics WHERE release = ? AND topic_id = ?", (name, topic_id)
+    )
+    grade = json.loads(topic["grades"]).get(doc_id) if topic else None
+    if topic is None or grade is None:
+        raise NotFoundError(
+            f"release {name!r} has no line for document {doc_id!r} of topic {topic_id!r}; "
+            "check the ids against its qrels"
+        )
+    sources = json.loads(topic["sources"])[doc_id]
+    original = store.value("SELECT doc_id FROM judgments WHERE id = ?", (sources[0],))
+    moment = {"last": release.last_judgment, "made": release.created_at}
+    rows = store.rows(
+        _JUDGMENTS, {"topic": topic_id, "document": doc_id, "original": original, **moment}
+    )
+    how = _how(release, [row for row in rows if row["id"] in sources], topic["owner"])
+    carried = "" if original == doc_id else f", carried from the identical document {original}"
+    explanation = f"Grade {grade} ({release.scale.label(grade)}) is {how}{carried}."
+    columns = ["document", "assessor", "grade", "part", "purpose", "round", "time", "note"]
+    listed = [
+        [
+            *(row["doc_id"], row["assessor"], row["grade"], _part(row, sources)),
+            *(row["purpose"], row["round"], time_text(row["made_at"], "seconds"), row["note"]),
+        ]
+        for row in rows
+    ]
+    return Table(columns, listed, [explanation])
+
+
+def _how(release: Release, sources: list[Row], owner: str | None) -> str:
+    first = sources[0]
+    if first["purpose"] == Purpose.ADJUDICATION:
+        return f"the decision of {first['assessor']}"
+    if len(sources) == 1:
+        return f"the {'model label' if first['is_model'] else 'grade'} given by {first['assessor']}"
+    if first["is_model"]:
+        return f"the middle one of {len(sources)} model labels"
+    if len({row["grade"] for row in sources}) == 1:
+        return f"what all {len(sources)} assessors gave"
+    how = f"{RULES[release.rule].description} of the {len(sources)} that counted"
+    if any(row["assessor"] == owner for row in sources):
+        return f"{how} (any tie goes toward the topic's owner, {owner})"
+    return f"{how} (any tie is drawn by lot, with seed {release.seed})"
+
+
+def _part(row: Row, sources: Collection[int]) -> str:
+    if row["id"] in sources:
+        return "counted"
+    if row["is_later"]:
+        return "after the release"
+    if row["grade"] is None:
+        return f"cannot judge: {row['cannot_judge']}" if row["cannot_judge"] else "an undo"
+    return "a model's, did not count" if row["is_model"] else "did not count"

@@ -1,0 +1,1 @@
+"""Scores, agreement, disputes, audits and estimates from the stored judgments."""

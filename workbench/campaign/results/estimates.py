@@ -1,0 +1,197 @@
+"""Estimates from the campaign's random sample, and the refusal of any that would be biased."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from workbench.analysis.estimates import Estimates, JudgedSample
+from workbench.campaign.contents import runs
+from workbench.campaign.db.cache import kept_for
+from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.campaign.qrels.revisions import fingerprint
+from workbench.campaign.state import pairs
+from workbench.errors import NotFoundError, WorkbenchError, quoted
+from workbench.formats.qrels.sampled import format_sampled
+from workbench.messages import counted, first_few
+from workbench.pooling.sample import SAMPLE, Sample, Stratum
+from workbench.records import Pair
+from workbench.scoring.evaluation import threshold_sentence
+
+# Why a drawn pair has no grade, and what to do about it.
+_CAUSES = {
+    "unjudgeable": ("marked “cannot judge”", "mend the text, and import or adjudicate a grade"),
+    "waiting": ("waiting for text", "add the topics or documents"),
+    "later": ("put off for later", "have the assessors return to them"),
+    "open": ("not judged yet", "finish judging"),
+    "unused": ("graded only by judgments that these qrels leave out", "choose other qrels"),
+}
+_UNGRADED = """
+    SELECT topic_id, doc_id, CASE
+        WHEN grade NOT NULL THEN 'unused'
+        WHEN unjudgeable THEN 'unjudgeable'
+        WHEN waiting THEN 'waiting'
+        WHEN EXISTS (
+            SELECT 1 FROM queues WHERE put_off
+            AND queues.topic_id = pairs.topic_id AND queues.doc_id = pairs.doc_id
+        ) THEN 'later'
+        ELSE 'open'
+    END
+    FROM json_each(?) CROSS JOIN pairs
+    ON topic_id = json_extract(value, '$[0]') AND doc_id = json_extract(value, '$[1]')
+"""
+
+
+def estimates(
+    store: Store,
+    choice: QrelsChoice = OFFICIAL,
+    cutoffs: Sequence[int] = (),
+    relevant_from: int | None = None,
+) -> Estimates:
+    """For the runs that go with the qrels. A NotFoundError means that there is no sample."""
+    level = relevant_from or resolve.scale_of(store, choice).relevant_from
+
+    def work_out() -> Estimates:
+        judged, on_sample = _latest_finished(store, choice)
+        stored = runs.listing(store, release=choice.runs_of)
+        found = judged.estimates(runs.load(store, stored), level, cutoffs)
+        on_qrels = (*resolve.remarks(store, choice), threshold_sentence(level))
+        return replace(found, remarks=(*on_sample, *found.remarks, *on_qrels))
+
+    basis = (fingerprint(store), choice, tuple(cutoffs), level)
+    return kept_for(store).get("estimates", basis, work_out)
+
+
+def judged_sample(store: Store, choice: QrelsChoice = OFFICIAL) -> JudgedSample:
+    """The latest sample that these qrels grade whole. A NotFoundError means that none stands."""
+    return _latest_finished(store, choice)[0]
+
+
+def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str, list[str]]:
+    """The file's text, and remarks on its sample.
+
+    It is refused like the estimates, as it could not tell a skipped pair from one not drawn.
+    """
+    judged, remarks = _latest_finished(store, choice)
+    graded = judged.qrels
+    if binary:
+        grades = graded.grades.copy()
+        grades[grades >= 0] = grades[grades >= 0] >= resolve.scale_of(store, choice).relevant_from
+        graded = replace(graded, grades=grades)
+    return format_sampled(graded, judged.stratum_numbers()), remarks
+
+
+def has_sample(store: Store) -> bool:
+    return bool(standing_samples(store))
+
+
+def standing_samples(store: Store, release: str | None = None) -> list[Row]:
+    """The steps that stand, or that stood when the release was frozen. The latest is first."""
+    if release is None:
+        return [step for step in _sample_steps(store) if not step["withdrawn"]]
+    return store.rows(
+        "SELECT pool_steps.* FROM release_samples JOIN pool_steps ON id = step_id "
+        "WHERE release = ? ORDER BY id DESC",
+        (release,),
+    )
+
+
+def _sample_steps(store: Store) -> list[Row]:
+    """The latest that stands comes first."""
+    sql = "SELECT * FROM pool_steps WHERE strategy = ? ORDER BY withdrawn, id DESC"
+    return store.rows(sql, (SAMPLE,))
+
+
+def _require_samples(store: Store, release: str | None) -> list[Row]:
+    if standing := standing_samples(store, release):
+        return standing
+    if release:
+        raise NotFoundError(
+            f"release {release!r} was frozen with no random sample; judge one, and freeze again"
+        )
+    if withdrawn := _sample_steps(store):
+        restore = f"workbench pool --restore {withdrawn[0]['id']}"
+        raise NotFoundError(f"the sample was withdrawn; put it back with `{restore}`")
+    raise NotFoundError(
+        "the campaign has no random sample, and pairs chosen any other way would bias the "
+        "estimates; draw one with `workbench pool --strategy sample --budget 100`"
+    )
+
+
+def _topics_in_play(store: Store, release: str | None) -> set[str]:
+    if release is None:
+        return set(store.column("SELECT id FROM topics WHERE NOT dropped"))
+    unfinished = releases.named(store, release).kept_unfinished
+    return {*releases.qrels_of(store, release).topics, *(one.topic_id for one in unfinished)}
+
+
+def _sample(store: Store, step: Row, topic_ids: Collection[str]) -> Sample:
+    rows = store.execute(
+        "SELECT topic_id, stratum, documents, undrawn FROM picks WHERE step_id = ? ORDER BY id",
+        (step["id"],),
+    )
+    strata = [
+        Stratum(topic_id, number, json.loads(drawn), json.loads(undrawn))
+        for topic_id, number, drawn, undrawn in rows
+        if topic_id in topic_ids
+    ]
+    return Sample(strata, json.loads(step["settings"])["candidates"])
+
+
+def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
+    """With a remark if a later sample is still being judged."""
+    pairs.catch_up(store)
+    in_play = _topics_in_play(store, choice.release)
+    steps = _require_samples(store, choice.release)
+    grades = resolve.resolved(store, choice)
+    graded = set(grades.pairs())
+    unfinished: list[tuple[int, Sample]] = []
+    for step in steps:
+        sample = _sample(store, step, in_play)
+        if not sample.strata:
+            continue
+        if not graded.issuperset(sample.pairs()):
+            unfinished.append((step["id"], sample))
+            continue
+        remarks = [
+            f"The sample of step {step['id']} is used, since that of step {later} is unfinished."
+            for later, _ in unfinished[:1]
+        ]
+        return JudgedSample.of(sample, grades), remarks
+    if not unfinished:
+        raise WorkbenchError("every topic of the sample is dropped; bring some back")
+    if choice.release and not choice.residual:
+        raise WorkbenchError(
+            f"the sample was unfinished when release {choice.release!r} was frozen, so estimates "
+            "would be biased; grade all of it, and freeze again"
+        )
+    raise _unfinished(store, *unfinished[0], graded)
+
+
+def _unfinished(store: Store, step_id: int, sample: Sample, graded: set[Pair]) -> WorkbenchError:
+    drawn = list(sample.pairs())
+    lacking = [pair for pair in drawn if pair not in graded]
+    by_cause: defaultdict[str, list[Pair]] = defaultdict(list)
+    for topic_id, doc_id, cause in store.execute(_UNGRADED, (json.dumps(lacking),)):
+        by_cause[cause].append((topic_id, doc_id))
+    lines = [
+        f"the sample of step {step_id} is unfinished, with no grade for {len(lacking):,} of its "
+        f"{counted(len(drawn), 'pair')}. What is left over is seldom like the rest, so estimates "
+        "would be biased."
+    ]
+    for cause, (what, remedy) in _CAUSES.items():
+        if cause in by_cause:
+            topic_id, doc_id = by_cause[cause][0]
+            example = f"document {quoted(doc_id)} for topic {quoted(topic_id)}"
+            lines.append(
+                f"{counted(len(by_cause[cause]), 'pair')} {what}, such as {example}; {remedy}."
+            )
+    begun = {pair[0] for pair in drawn if pair in graded}
+    if begun and (untouched := sorted({topic_id for topic_id, _ in lacking} - begun)):
+        lines.append(
+            f"{counted(len(untouched), 'topic')} not begun: {first_few(untouched)}; judge them, or "
+            "drop them to estimate for the other topics alone."
+        )
+    return WorkbenchError("\n".join(lines))

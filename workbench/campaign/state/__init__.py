@@ -1,0 +1,1 @@
+"""What each pair needs and which grade it has, derived from the judgments."""

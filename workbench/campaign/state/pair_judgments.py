@@ -1,0 +1,126 @@
+"""Where a pair stands, given its history of judgments."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from workbench.campaign.db.connection import Parameters, Store
+from workbench.records import Judgment, Pair, Purpose
+
+JUDGMENT_COLUMNS = ", ".join(Judgment._fields)
+
+
+@dataclass
+class Standing:
+    """Each assessor's latest answer in each round, in which excluded assessors have no part."""
+
+    answers: list[Judgment] = field(default_factory=list)  # grades and "cannot judge"
+    model_answers: list[Judgment] = field(default_factory=list)
+    decision: Judgment | None = None
+    reopened: bool = False  # a grade changed after the decision
+
+    @property
+    def weighed(self) -> list[Judgment]:
+        """The answers from the last round that has an ordinary grade onward, less checks."""
+        given = [one for one in self.answers if one.purpose != Purpose.CHECK]
+        graded = (one for one in given if one.purpose == Purpose.GRADE and one.grade is not None)
+        last = max((one.round for one in graded), default=0)
+        return [one for one in given if one.round >= last]
+
+    def grades(self, *purposes: Purpose) -> dict[str, int]:
+        """The weighed grades that were given for these purposes, by assessor."""
+        return {
+            one.assessor: one.grade
+            for one in self.weighed
+            if one.grade is not None and one.purpose in purposes
+        }
+
+    @property
+    def has_cannot_judge(self) -> bool:
+        """It waits for a decision even beside a grade, which may be a guess at garbled text."""
+        return not self.decision and any(one.cannot_judge for one in self.weighed)
+
+    def model_grades(self) -> dict[str, int]:
+        return {one.assessor: one.grade for one in self.model_answers if one.grade is not None}
+
+    @property
+    def disputed(self) -> bool:
+        if self.decision:
+            return self.reopened
+        if len(self.answers) < 2:
+            return False
+        return len(set(self.grades(Purpose.GRADE, Purpose.SECOND_OPINION).values())) > 1
+
+
+def is_answer(judgment: Judgment) -> bool:
+    """False for a judgment that only takes back an earlier one."""
+    return judgment.grade is not None or bool(judgment.cannot_judge)
+
+
+def is_no_older(judgment: Judgment, than: Judgment | None) -> bool:
+    """A late retry is saved after a newer judgment, and must not override it."""
+    return than is None or (judgment.made_at or 0) >= (than.made_at or 0)
+
+
+def newest(judgments: Iterable[Judgment]) -> Judgment | None:
+    """Of judgments in the order saved, the one made last."""
+    return max(reversed(list(judgments)), key=lambda one: one.made_at or 0, default=None)
+
+
+def history(store: Store, where: str = "1", parameters: Parameters = ()) -> Iterator[Judgment]:
+    """Judgments by topic and document, then in the order saved."""
+    sql = f"SELECT {JUDGMENT_COLUMNS} FROM judgments WHERE {where} ORDER BY topic_id, doc_id, id"
+    return map(Judgment._make, store.execute(sql, parameters))
+
+
+def all_standings(store: Store) -> dict[Pair, Standing]:
+    """Every pair that has a judgment, in ascending order, less those of dropped topics."""
+    return _standings(
+        store, history(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
+    )
+
+
+def topic_standings(store: Store, topic_id: str) -> dict[Pair, Standing]:
+    return _standings(store, history(store, "topic_id = ?", (topic_id,)))
+
+
+def standings_of(store: Store, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
+    where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
+    return _standings(store, history(store, where, (topic_id, json.dumps(list(doc_ids)))))
+
+
+def _standings(store: Store, judgments: Iterable[Judgment]) -> dict[Pair, Standing]:
+    set_apart = store.rows("SELECT name, is_model, excluded FROM people WHERE is_model OR excluded")
+    models = {person["name"] for person in set_apart if person["is_model"]}
+    excluded = {person["name"] for person in set_apart if person["excluded"]}
+    return {
+        pair: _standing(of_pair, models, excluded)
+        for pair, of_pair in groupby(judgments, lambda one: (one.topic_id, one.doc_id))
+    }
+
+
+def _standing(judgments: Iterable[Judgment], models: set[str], excluded: set[str]) -> Standing:
+    latest: dict[tuple[int, str], Judgment] = {}
+    decision, reopened = None, False
+    for judgment in judgments:
+        if judgment.purpose == Purpose.ADJUDICATION:
+            if is_no_older(judgment, decision):
+                decision, reopened = judgment, False
+            continue
+        key = (judgment.round, judgment.assessor)
+        earlier = latest.get(key)
+        if judgment.assessor in excluded or not is_no_older(judgment, earlier):
+            continue
+        latest[key] = judgment
+        if decision and judgment.assessor not in models and judgment.purpose != Purpose.CHECK:
+            # An assessor's first grade is news only if it differs from the decision.
+            reopened |= judgment.grade not in (None, (earlier or decision).grade)
+    answers = [latest[key] for key in sorted(latest) if is_answer(latest[key])]
+    decided = decision is not None and decision.grade is not None
+    return Standing(
+        answers=[answer for answer in answers if answer.assessor not in models],
+        model_answers=[answer for answer in answers if answer.assessor in models],
+        decision=decision if decided else None,
+        reopened=reopened and decided,
+    )

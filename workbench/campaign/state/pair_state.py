@@ -1,0 +1,146 @@
+"""What a pair still needs and which grade it has: the logic behind the `pairs` table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+from workbench.agreement.rules import PairGrades, median
+from workbench.campaign.db.settings import Settings
+from workbench.campaign.state.pair_judgments import Standing
+from workbench.records import Judgment, Pair, Purpose
+from workbench.seeded import draw
+
+_UNJUDGED = Standing()
+
+
+class TopicFacts(NamedTuple):
+    id: str
+    owner: str | None
+    round: int
+    dropped: bool
+    lacks_text: bool
+    campaign_has_documents: bool  # with none at all, documents are judged by their ids
+
+
+class PairFacts(NamedTuple):
+    doc_id: str
+    pick_id: int | None
+    picked: bool
+    position: float
+    digest: bytes | None
+    known_grade: int | None
+
+
+class PairState(NamedTuple):
+    pooled: bool
+    waiting: bool
+    copy_of: str | None
+    missing: int
+    wants_second_opinion: bool
+    graded_by: str
+    checked_by: str
+    grade: int | None
+    disputed: bool
+    unjudgeable: bool
+    judgment_count: int
+    label_count: int
+
+
+def name_mark(name: str) -> str:
+    """What to look for in `graded_by` and `checked_by`."""
+    return f"\t{name}\t"
+
+
+def derive(
+    identical: Sequence[PairFacts],
+    standings: Mapping[Pair, Standing],
+    topic: TopicFacts,
+    settings: Settings,
+) -> list[PairState]:
+    """The states of pairs whose documents are identical. Mostly there is just one."""
+    own = [standings.get((topic.id, pair.doc_id), _UNJUDGED) for pair in identical]
+    states = [_state(*both, topic, settings) for both in zip(identical, own, strict=True)]
+    if len(identical) == 1:
+        return states
+    judged = [_is_judged(standing) for standing in own]
+    original = min(
+        range(len(identical)),
+        key=lambda i: (
+            states[i].grade is None,
+            not judged[i],
+            not states[i].pooled,
+            identical[i].position,
+        ),
+    )
+    carries = [
+        state.pooled and index != original and not judged[index]
+        for index, state in enumerate(states)
+    ]
+    if any(pair.picked for pair in compress(identical, carries)):
+        # It is judged for its copies, even if it came by an import or a step since withdrawn.
+        as_picked = _state(
+            identical[original]._replace(picked=True), own[original], topic, settings
+        )
+        states[original] = as_picked._replace(pooled=states[original].pooled)
+    return [
+        state._replace(
+            copy_of=identical[original].doc_id,
+            grade=states[original].grade,
+            missing=0,
+            wants_second_opinion=False,
+        )
+        if is_copy
+        else state
+        for is_copy, state in zip(carries, states, strict=True)
+    ]
+
+
+def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Settings) -> PairState:
+    # Withdrawing a step takes out only its unjudged pairs.
+    pooled = pair.picked or (pair.pick_id is not None and _is_judged(standing))
+    waiting = topic.lacks_text or (topic.campaign_has_documents and pair.digest is None)
+    current = [answer for answer in standing.answers if answer.round >= topic.round]
+    ordinary = [answer for answer in current if answer.purpose == Purpose.GRADE]
+    others = [answer for answer in current if answer.purpose != Purpose.GRADE]
+    decided = standing.decision is not None and standing.decision.round >= topic.round
+    is_open = pair.picked and not topic.dropped and not decided
+    grade = _grade(pair, standing, topic, settings)
+    return PairState(
+        pooled=pooled,
+        waiting=waiting,
+        copy_of=None,
+        missing=max(0, settings.overlap - len(ordinary)) if is_open else 0,
+        wants_second_opinion=(
+            is_open
+            and not waiting
+            and settings.overlap == 1
+            and len(ordinary) < 2
+            and not any(answer.purpose == Purpose.SECOND_OPINION for answer in others)
+            and draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
+        ),
+        graded_by=_names([*ordinary, *standing.model_answers]),
+        checked_by=_names(others),
+        grade=grade,
+        disputed=standing.disputed,
+        unjudgeable=grade is None and any(answer.cannot_judge for answer in ordinary),
+        judgment_count=len(standing.answers) + bool(standing.decision),
+        label_count=len(standing.model_answers),
+    )
+
+
+def _grade(
+    pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Settings
+) -> int | None:
+    if standing.decision:
+        return standing.decision.grade
+    if standing.answers and (grades := standing.grades(Purpose.GRADE)):
+        return median(PairGrades(topic.id, pair.doc_id, grades, topic.owner), settings.seed)
+    return None
+
+
+def _is_judged(standing: Standing) -> bool:
+    return bool(standing.decision) or any(one.purpose == Purpose.GRADE for one in standing.answers)
+
+
+def _names(judgments: Iterable[Judgment]) -> str:
+    return "".join(name_mark(judgment.assessor) for judgment in judgments)

@@ -1,0 +1,168 @@
+"""Keeps the `pairs` table in step with the picks, texts and judgments that it is derived from.
+
+A saved judgment refreshes its own pair in the same commit. A larger change only marks topics
+stale as it commits, and `catch_up` derives them again in short batches, so that neither a long
+wait for assessors nor a kill half way can follow. Readers of `pairs` call `catch_up` first.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from workbench.campaign.contents.batched_import import in_batches
+from workbench.campaign.db.connection import Store
+from workbench.campaign.state.pair_judgments import standings_of
+from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
+from workbench.seeded import draw
+
+_PAIRS_IN_A_BATCH = 800
+_FACTS = ", ".join(PairFacts._fields)
+_COLUMNS = ("topic_id", *PairFacts._fields, *PairState._fields)
+_UPSERT = (
+    f"INSERT INTO pairs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
+    f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])}"
+)
+
+
+class _Part(NamedTuple):
+    """Some of a stale topic's pairs, with identical documents grouped."""
+
+    topic_id: str
+    mark: int
+    groups: list[list[PairFacts]]
+    is_last: bool
+
+
+def mark_stale(store: Store, topic_ids: Iterable[str] | None = None) -> None:
+    """Note that these topics, or all, need deriving again. New ids become topics."""
+    if topic_ids is None:
+        topic_ids = store.column("SELECT id FROM topics")
+    # A fresh mark each time tells `catch_up` that what it had gathered is out of date.
+    store.execute_many(
+        "INSERT INTO topics (id, stale) VALUES (?, random() | 1) "
+        "ON CONFLICT DO UPDATE SET stale = excluded.stale",
+        [(topic_id,) for topic_id in topic_ids],
+    )
+
+
+def catch_up(store: Store) -> None:
+    while stale := store.rows("SELECT id, stale FROM topics WHERE stale"):
+        parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
+        for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
+            with store.batch():
+                for part in batch:
+                    _apply(store, part)
+
+
+def refresh(store: Store, topic_id: str, doc_id: str) -> None:
+    """Derive one pair and its copies again, inside the transaction that changed it."""
+    sql = f"SELECT {_FACTS} FROM pairs WHERE topic_id = ? AND "
+    group = [PairFacts(*row) for row in store.rows(sql + "doc_id = ?", (topic_id, doc_id))]
+    if digest := group[0].digest:
+        group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
+    _write(store, topic_id, [group])
+
+
+def missing_if_picked(store: Store, topic_id: str, overlap: int) -> dict[str, int]:
+    """By document: the judgments that each pair in the table would need, with this overlap."""
+    settings = replace(store.settings, overlap=overlap)
+    is_current = "picked" if settings == store.settings else "0"
+    where = "FROM pairs WHERE topic_id = ? AND"
+    current = store.rows(f"SELECT doc_id, missing {where} {is_current}", (topic_id,))
+    groups = defaultdict(list)
+    for row in store.rows(f"SELECT {_FACTS} {where} NOT {is_current}", (topic_id,)):
+        facts = PairFacts(*row)
+        # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
+        key = facts.digest if facts.picked else None
+        groups[key or facts.doc_id].append(facts._replace(picked=True))
+    doc_ids = [facts.doc_id for group in groups.values() for facts in group]
+    standings, topic = standings_of(store, topic_id, doc_ids), _topic_facts(store, topic_id)
+    derived = (
+        state.missing
+        for group in groups.values()
+        for state in derive(group, standings, topic, settings)
+    )
+    return dict(map(tuple, current)) | dict(zip(doc_ids, derived, strict=True))
+
+
+def _is_marked(store: Store, topic_id: str, mark: int) -> bool:
+    return bool(store.value("SELECT stale FROM topics WHERE id = ?", (topic_id,)) == mark)
+
+
+def _parts(store: Store, topic_id: str, mark: int) -> Iterator[_Part]:
+    if not _is_marked(store, topic_id, mark):
+        return
+    groups = defaultdict(list)
+    for facts in _gather(store, topic_id):
+        groups[facts.digest or facts.doc_id].append(facts)
+    batches = list(in_batches(groups.values(), _PAIRS_IN_A_BATCH, len)) or [[]]
+    for batch in batches:
+        yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
+
+
+def _apply(store: Store, part: _Part) -> None:
+    if not _is_marked(store, part.topic_id, part.mark):
+        return
+    _write(store, part.topic_id, part.groups)
+    if part.is_last:
+        store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
+
+
+def _gather(store: Store, topic_id: str) -> Iterator[PairFacts]:
+    # The earliest pick that still stands is read last, and so is the one that is kept.
+    picks = store.rows(
+        "SELECT picks.id, tier, NOT withdrawn, documents FROM picks "
+        "JOIN pool_steps ON pool_steps.id = step_id WHERE topic_id = ? "
+        "ORDER BY withdrawn DESC, picks.id DESC",
+        (topic_id,),
+    )
+    picked = {doc_id: tuple(pick) for *pick, documents in picks for doc_id in json.loads(documents)}
+    known = {
+        row["doc_id"]: row["grade"]
+        for row in store.rows("SELECT * FROM known_grades WHERE topic_id = ?", (topic_id,))
+    }
+    others = store.column(
+        "SELECT doc_id FROM judgments WHERE topic_id = :topic "
+        "UNION SELECT doc_id FROM pairs WHERE topic_id = :topic",
+        {"topic": topic_id},
+    )
+    digests = store.rows(
+        "SELECT value, (SELECT digest FROM documents WHERE documents.id = value "
+        "ORDER BY import_id DESC LIMIT 1) FROM json_each(?)",
+        (json.dumps(sorted({*picked, *known, *others})),),
+    )
+    settings = store.settings
+    # A link or picture that is found by the id tells otherwise identical documents apart.
+    ids_matter = bool(settings.document_url or settings.picture_folder)
+    for doc_id, text_digest in digests:
+        digest = text_digest + doc_id.encode() if text_digest and ids_matter else text_digest
+        pick_id, tier, stands = picked.get(doc_id, (None, 0, False))
+        position = tier + draw(settings.seed, "order", topic_id, doc_id)
+        yield PairFacts(doc_id, pick_id, stands, position, digest, known.get(doc_id))
+
+
+def _write(store: Store, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:
+    doc_ids = [facts.doc_id for group in groups for facts in group]
+    standings = standings_of(store, topic_id, doc_ids)
+    topic, settings = _topic_facts(store, topic_id), store.settings
+    store.execute_many(
+        _UPSERT,
+        [
+            (topic_id, *facts, *state)
+            for group in groups
+            for facts, state in zip(group, derive(group, standings, topic, settings), strict=True)
+        ],
+    )
+    store.execute("UPDATE topics SET revision = revision + 1 WHERE id = ?", (topic_id,))
+
+
+def _topic_facts(store: Store, topic_id: str) -> TopicFacts:
+    (row,) = store.rows(
+        "SELECT id, owner, round, dropped, "
+        "title IS NULL AND EXISTS (SELECT 1 FROM topics WHERE title IS NOT NULL), "
+        "EXISTS (SELECT 1 FROM imports WHERE new_documents) FROM topics WHERE id = ?",
+        (topic_id,),
+    )
+    return TopicFacts(*row)

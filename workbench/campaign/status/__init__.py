@@ -1,0 +1,1 @@
+"""Where the campaign stands, and what to do next."""

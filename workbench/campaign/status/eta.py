@@ -1,0 +1,63 @@
+"""When the judging will be finished."""
+
+import math
+import time
+from typing import NamedTuple
+
+from workbench.campaign.db.connection import Store
+from workbench.campaign.pool import planning
+from workbench.messages import counted
+from workbench.records import Purpose
+
+_DAY = 24 * 3600
+_RECENT_DAYS = 7
+
+
+class Estimate(NamedTuple):
+    judgments: int  # still needed
+    seconds_each: float
+    pace_source: str
+    each_day: float | None  # None until there is a recent day of judging to go by
+
+    @property
+    def hours(self) -> float:
+        return self.judgments * self.seconds_each / 3600
+
+    @property
+    def days(self) -> int | None:
+        return math.ceil(self.judgments / self.each_day) if self.each_day else None
+
+    @property
+    def work(self) -> str:
+        if self.hours < 2:
+            return counted(math.ceil(self.hours * 60), "minute")
+        return counted(round(self.hours), "hour")
+
+    def __str__(self) -> str:
+        said = f"About {self.work} of judging to go, at {self.seconds_each:g} s a judgment"
+        said += f" ({self.pace_source})."
+        if self.days and self.each_day:
+            rate = f"{self.each_day:,.{int(self.each_day < 10)}f}"
+            said += f" At the recent rate of {rate} a day, that is {counted(self.days, 'day')}."
+        return said
+
+
+def estimate(store: Store, judgments: int) -> Estimate | None:
+    if not judgments:
+        return None
+    pace = planning.pace(store)
+    return Estimate(judgments, pace.seconds, pace.source, _each_day(store))
+
+
+def _each_day(store: Store) -> float | None:
+    """People's grades at the desk in the last week. Less than a day would leave out the nights."""
+    now = time.time()
+    ((recent, first),) = store.rows(
+        "SELECT count(*) FILTER (WHERE made_at > ?), min(made_at) FROM judgment_rows "
+        "WHERE import_id IS NULL AND purpose = ? AND grade NOT NULL "
+        "AND assessor NOT IN (SELECT name FROM people WHERE is_model OR excluded)",
+        (now - _RECENT_DAYS * _DAY, Purpose.GRADE),
+    )
+    if not recent or now - first < _DAY:
+        return None
+    return float(recent / min((now - first) / _DAY, _RECENT_DAYS))

@@ -1,0 +1,1 @@
+"""From bytes to rows and fields, whatever a file holds."""

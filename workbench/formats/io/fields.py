@@ -1,0 +1,154 @@
+"""Lines of fields with no header, as in TREC's files, split in the raw bytes with numpy."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.formats.io.decimals import WIDEST
+from workbench.formats.io.problems import Report
+from workbench.ids import SLACK, Ids
+from workbench.messages import counted
+
+NUL_REMEDY = "the file may be damaged, so make it again"
+_TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
+_FIELD = re.compile(r"[^\t-\r ]+")
+
+
+class Shape(NamedTuple):
+    """How the lines of a file divide into fields."""
+
+    width: int
+    by_tabs: bool = False  # in a line with tabs, spaces belong to the field
+    surplus: bool = False  # fields past `width` are ignored
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The well-formed lines of one piece of a file."""
+
+    buffer: NDArray[np.uint8]
+    starts: NDArray[np.integer]  # a row for each line, a column for each field
+    lengths: NDArray[np.integer]
+    lines: NDArray[np.int64]  # counted from the end of the `line_count` of earlier pieces
+    line_count: int
+
+    def column(self, field: int) -> Ids:
+        return Ids(self.buffer, self.starts[:, field].copy(), self.lengths[:, field].copy())
+
+
+Splitter = Callable[[Report], Fields]  # for one piece; it may be called on any thread
+
+
+def data_lines(piece: bytes) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, with their numbers."""
+    for number, line in enumerate(io.BytesIO(piece), 1):
+        if line.lstrip()[:1] not in (b"", b"#"):
+            yield number, line.decode()
+
+
+def split_line(line: str, by_tabs: bool) -> list[str]:
+    """One line's fields, for telling a file's shape."""
+    if by_tabs:
+        return [cell.strip() for cell in line.split("\t") if _FIELD.search(cell)]
+    return _FIELD.findall(line)
+
+
+def packed_fields(packed: bytes, width: int, lines: NDArray[np.int64], _: Report) -> Fields:
+    """Fields that each end in a NUL, `width` to a row. `lines` are the whole file's numbers."""
+    cells = Ids.from_bytes(b"_" * WIDEST + b"\0" + packed)[1:]
+    grid = (len(lines), width)
+    return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines, 0)
+
+
+def split_fields(
+    piece: bytes,
+    shape: Shape,
+    remedy: str,
+    on_comment: Callable[[Report, int, list[str]], None],
+    report: Report,
+) -> Fields:
+    """Skip blank lines and comments, and report lines with the wrong number of fields.
+
+    `on_comment` is shown each comment whose # could as well be the start of an id.
+    """
+    piece = _without_nuls(piece, report)
+    ending = b"" if piece.endswith(b"\n") else b"\n"
+    buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
+    gaps, kinds = _find_gaps(buffer[: -len(SLACK)])
+
+    # A field lies between two gaps that are not neighbours.
+    starts = gaps[:-1] + 1
+    lengths = gaps[1:] - starts
+    line_ends = np.flatnonzero(kinds == _NEWLINE)  # as the number of fields up to each
+    if shape.by_tabs and (kinds[1:] == _SPACE).any():
+        _join_at_spaces(starts, lengths, kinds, line_ends)
+    if not lengths.all():
+        filled = np.flatnonzero(lengths > 0)
+        starts, lengths = starts[filled], lengths[filled]
+        line_ends = np.searchsorted(filled, line_ends)
+
+    counts = np.diff(line_ends, prepend=0)
+    firsts = line_ends - counts
+    lines = np.arange(1, len(counts) + 1)
+    is_data = counts > 0
+    fits = counts >= shape.width if shape.surplus else counts == shape.width
+    if b"#" in piece:
+        filled = np.flatnonzero(is_data)
+        comments = filled[buffer[starts[firsts[filled]]] == ord("#")]
+        is_data[comments] = False
+        for row in comments[fits[comments] & (lengths[firsts[comments]] > 1)]:
+            own = slice(firsts[row], firsts[row] + shape.width)
+            on_comment(report, lines[row], Ids(buffer, starts[own], lengths[own]).tolist())
+    report.errors(
+        lines,
+        is_data & ~fits,
+        lambda row: f"the line has {counted(counts[row], 'field')}, not {shape.width}",
+        remedy,
+    )
+    kept = is_data & fits
+    if not kept.all() or len(starts) != len(lines) * shape.width:
+        fields = firsts[kept, None] + np.arange(shape.width)
+        starts, lengths, lines = starts[fields], lengths[fields], lines[kept]
+    grid = (len(lines), shape.width)
+    return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines, len(counts))
+
+
+def _without_nuls(piece: bytes, report: Report) -> bytes:
+    if b"\0" not in piece:
+        return piece
+    has_nul = np.array([b"\0" in line for line in piece.split(b"\n")])
+    lines = np.arange(1, len(has_nul) + 1)
+    report.errors(lines, has_nul, lambda _: "the line holds a NUL byte", NUL_REMEDY)
+    return piece.replace(b"\0", b"?")
+
+
+def _find_gaps(text: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Where the white space is, and which byte each is. Other control codes are part of a field."""
+    gaps = np.flatnonzero(text <= _SPACE)
+    kinds = text.take(gaps)
+    is_gap = (kinds == _SPACE) | (kinds - np.uint8(_TAB) <= _RETURN - _TAB)
+    return (gaps, kinds) if is_gap.all() else (gaps[is_gap], kinds[is_gap])
+
+
+def _join_at_spaces(
+    starts: NDArray[np.int64],
+    lengths: NDArray[np.int64],
+    kinds: NDArray[np.uint8],
+    line_ends: NDArray[np.int64],
+) -> None:
+    """In lines with a tab, stretch each field up to the next tab and empty those it swallows."""
+    filled = np.flatnonzero(lengths > 0)
+    cells = np.cumsum(kinds != _SPACE)[filled]
+    has_tab = np.diff(np.cumsum(kinds == _TAB)[line_ends], prepend=0) > 0
+    joins = np.zeros(len(filled) + 1, np.bool_)
+    joins[1:-1] = cells[1:] == cells[:-1]
+    joins[:-1] &= has_tab[np.searchsorted(line_ends, filled, side="right")]
+    heads, tails = filled[~joins[:-1]], filled[~joins[1:]]
+    stretched = starts[tails] + lengths[tails] - starts[heads]
+    lengths[:] = 0
+    lengths[heads] = stretched

@@ -1,0 +1,64 @@
+"""Pools: one line of `topic<TAB>document` for each pair."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from workbench.errors import InputError
+from workbench.formats.io.delimited import split_rows
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
+from workbench.formats.io.table import Row, find_header, headerless, is_all_quoted, read_rows
+from workbench.messages import counted
+from workbench.records import Pair
+from workbench.tables import quote
+
+_ROLES = ["topic", "document"]
+
+
+def format_pool(pairs: Iterable[Pair]) -> str:
+    """Every id is put in quotes if any would otherwise be read back as another."""
+    pairs = list(pairs)
+    text = "".join(f"{topic_id}\t{doc_id}\n" for topic_id, doc_id in pairs)
+    if is_all_quoted(text) or any(id != id.strip() for pair in pairs for id in pair):
+        return "".join(f"{quote(topic_id)}\t{quote(doc_id)}\n" for topic_id, doc_id in pairs)
+    return text
+
+
+def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
+    """The pairs in the file's order, each once."""
+    with open_text(path, options) as text:
+        header = find_header(text.head, path, _ROLES, options=options)
+        header = header or headerless(text.head, ",;", _roles)
+        rows = read_rows(text, path, header) if header else _bare_rows(text)
+        topic, doc = (header.columns["topic"], header.columns["document"]) if header else (0, 1)
+        pairs: dict[Pair, None] = {}
+        for count, (line, row) in enumerate(rows):
+            check_repeats(path, line, count, len(pairs))
+            if not pairs:
+                name = header.format if header else "lines of topic and document"
+                options.report(path, name, topic=row[topic], document=row[doc])
+            topic_id = check_id(row[topic], "topic", path, line)
+            pairs[topic_id, check_id(row[doc], "document", path, line)] = None
+    if not pairs:
+        raise empty_file(path, "pairs")
+    return list(pairs)
+
+
+def _roles(cells: list[str]) -> list[str] | None:
+    return _ROLES if len(cells) == 2 and not re.search("[ ,;]", cells[0]) else None
+
+
+def _bare_rows(text: Text) -> Iterator[Row]:
+    rows = split_rows(text, "\t") if is_all_quoted(text.head) else enumerate(map(_cells, text), 1)
+    for line, cells in rows:
+        if cells and any(cells):
+            if len(cells) != 2:
+                what = f"the line has {counted(len(cells), 'field')}, and a pool's have 2"
+                remedy = "write topic, a tab and document, or add a header that names those columns"
+                raise InputError.at(text.path, line, what, remedy)
+            yield line, cells
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.rstrip().split("\t" if "\t" in line else None)]

@@ -1,0 +1,58 @@
+"""Qrels as the text of a file. What a layout cannot carry is refused, never altered."""
+
+import json
+import re
+from collections.abc import Callable
+
+from workbench.errors import WorkbenchError, quoted
+from workbench.formats.io.source import check_id
+from workbench.formats.pairs.pair_files import is_in_quotes
+from workbench.rankings import Qrels
+from workbench.tables import Table
+
+
+def format_qrels(qrels: Qrels, layout: str) -> str:
+    """The text of a file in one of `LAYOUTS`, which reads back as the same qrels."""
+    grades = qrels.to_dict()
+    for topic, documents in grades.items():
+        check_id(topic, "topic", "qrels", None)
+        for document in documents:
+            check_id(document, "document", "qrels", None)
+    return LAYOUTS[layout](grades)
+
+
+Nested = dict[str, dict[str, int]]
+
+
+def _trec(grades: Nested) -> str:
+    lines = []
+    for topic, documents in grades.items():
+        if re.match(r"[#\[{\ufeff]", topic):
+            raise _not_for_trec(topic, f"start with {topic[0]!r}")
+        for document, grade in documents.items():
+            # Python's readers split at any white space, not only ASCII's.
+            if spaced := [text for text in (topic, document) if text.split() != [text]]:
+                raise _not_for_trec(spaced[0], "hold white space")
+            if is_in_quotes(document):
+                raise _not_for_trec(document, "are in quotes")
+            lines.append(f"{topic} 0 {document} {grade}\n")
+    return "".join(lines)
+
+
+def _not_for_trec(text: str, fault: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"TREC's qrels format cannot carry ids that {fault}, such as {quoted(text)}; "
+        "use --format tsv (BEIR's layout) or --format json (ranx's)"
+    )
+
+
+def _tsv(grades: Nested) -> str:
+    rows = [(topic, *graded) for topic, documents in grades.items() for graded in documents.items()]
+    return Table(["query-id", "corpus-id", "score"], rows).to_tsv()
+
+
+def _json(grades: Nested) -> str:
+    return json.dumps(grades, ensure_ascii=False, indent=2) + "\n"
+
+
+LAYOUTS: dict[str, Callable[[Nested], str]] = {"trec": _trec, "tsv": _tsv, "json": _json}

@@ -1,0 +1,185 @@
+"""Reading qrels and judgments, and writing qrels."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import InputError, quoted
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import Report
+from workbench.formats.io.times import read_times
+from workbench.formats.pairs.cells import pair_name
+from workbench.formats.pairs.pair_files import PairFile
+from workbench.formats.pairs.pair_rows import PairRows, read_pair_rows
+from workbench.formats.qrels.grades import read_grades
+from workbench.formats.qrels.judgment_log import is_history
+from workbench.formats.qrels.qrels_text import format_qrels
+from workbench.rankings import Qrels
+from workbench.records import Judgment, Scale
+
+__all__ = ["format_qrels", "judgments_in", "read_pairs", "read_qrels"]
+
+
+def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
+    """One grade for each pair. Negative grades are kept."""
+    file = PairFile(path, options)
+    if is_history(file):
+        what = "these are a campaign's judgments, with undone grades and second opinions among them"
+        remedy = "use its `export qrels`, or import them with `workbench add judgments`"
+        raise InputError.at(path, None, what, remedy)
+    rows = read_grades(file, options, ["assessor", "time"])
+    pairs, strata = _Pairs(rows, file.report), rows.numbers.get("stratum")
+    del rows
+    counted = pairs.counted
+    if "assessor" in pairs.fields:
+        # An assessor who did not judge a pair does not disagree with one who did.
+        counted = counted[np.argsort(pairs.grades[counted] < 0, kind="stable")]
+        twice, firsts = pairs.documents[counted].repeats(pairs.topic_index[counted])
+        remedy = (
+            "import it with `workbench add judgments`, which resolves several assessors' grades"
+        )
+        is_judged = pairs.grades[counted[twice]] >= 0
+        pairs.report_conflicts(counted[twice[is_judged]], counted[firsts[is_judged]], remedy)
+        counted = np.delete(counted, twice)
+    file.report.raise_errors()
+    keep = np.zeros(len(pairs.grades), np.bool_)
+    keep[counted] = True
+    qrels = Qrels(
+        topics=pairs.topics,
+        offsets=pairs.offsets,
+        documents=pairs.documents,
+        grades=pairs.grades.astype(np.int64),
+        strata=None if strata is None else np.unique(strata[pairs.order], return_inverse=True)[1],
+    )
+    return qrels if keep.all() else qrels.where(keep)
+
+
+def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
+    """The pairs of any table, such as users' histories, or of qrels. Their grades mean nothing."""
+    file = PairFile(path, options)
+    layout = None if file.is_json() else file.table_layout(["topic", "document"])
+    if layout is None:
+        rows = read_grades(file, options, [])
+    else:
+        rows = read_pair_rows(layout, lambda _: {}, options, file.report)
+    file.report.raise_errors()
+    topics, offsets, order = rows.by_topic()
+    zeros = np.zeros(len(rows), np.int64)
+    pairs = Qrels(topics=topics, offsets=offsets, documents=rows.documents[order], grades=zeros)
+    twice, _ = pairs.documents.repeats(pairs.topic_index())
+    return pairs.where(~np.isin(np.arange(len(rows)), twice))
+
+
+def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
+    """The judgment that counts for each pair and assessor, in the file's order.
+
+    A negative grade is no judgment. `assessor` is "" where the file names none.
+    """
+    graded = read_grades(file, options, ["time", "assessor", "note"], scale)
+    pairs = _Pairs(graded, file.report)
+    if scale:
+        _check_scale(graded, scale, file.report)
+    file.report.raise_errors()
+    rows = pairs.counted[pairs.grades[pairs.counted] >= 0]
+    rows = rows[np.argsort(pairs.order[rows])]
+    return [
+        Judgment(
+            pairs.topics[topic],
+            document,
+            int(grade),
+            **{field: values[row] for field, values in pairs.fields.items()},
+        )
+        for topic, document, grade, row in zip(
+            pairs.topic_index[rows].tolist(),
+            pairs.documents[rows].tolist(),
+            pairs.grades[rows].tolist(),
+            rows.tolist(),
+            strict=True,
+        )
+    ]
+
+
+class _Pairs:
+    """A file's rows by topic. `counted` lists the one that counts for each pair and assessor."""
+
+    def __init__(self, rows: PairRows, report: Report) -> None:
+        self._report = report
+        self.topics, self.offsets, self.order = rows.by_topic()
+        self.topic_index = np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
+        self.documents = rows.documents[self.order]
+        self.grades = rows.numbers["grade"][self.order]
+        self._lines = rows.lines[self.order]
+        cells = {
+            role: label.at(self.order) for role, label in rows.labels.items() if role != "topic"
+        }
+        self.fields: dict[str, list[Any]] = {}  # further fields of Judgment, from a table
+        if "assessor" in cells:
+            self.fields["assessor"] = names = list(map(str.strip, cells["assessor"]))
+            bad = {name for name in set(names) if not re.fullmatch(r"[^\0-\x1f]+", name)}
+            report.errors(
+                self._lines,
+                np.array([name in bad for name in names]),
+                lambda row: f"the assessor is {quoted(names[row]) if names[row] else 'empty'}",
+                "name the assessor in each row, in plain text",
+            )
+        if "note" in cells:
+            self.fields["note"] = cells["note"]
+        if "time" in cells:
+            self.fields["made_at"] = read_times(cells["time"])
+        if "time" in cells or "assessor" in cells:
+            self.counted = self._latest(has_times=any(map(str.strip, cells.get("time", []))))
+        else:
+            self.counted = self._only()
+
+    def report_conflicts(
+        self, rows: NDArray[np.int64], others: NDArray[np.int64], remedy: str
+    ) -> None:
+        in_order = np.argsort(self.order[rows])
+        rows, others = rows[in_order], others[in_order]
+
+        def what(index: int) -> str:
+            row, other = rows[index], others[index]
+            pair = pair_name(self.topics[self.topic_index[row]], self.documents.at(row))
+            where = f" on line {self._lines[other]}" if self._lines[other] else ""
+            return f"{pair} has grade {self.grades[row]:.0f}, but {self.grades[other]:.0f}{where}"
+
+        differ = np.abs(self.grades[rows] - self.grades[others]) > 0
+        self._report.errors(self._lines[rows], differ, what, remedy)
+
+    def _only(self) -> NDArray[np.int64]:
+        twice, firsts = self.documents.repeats(self.topic_index)
+        remedy = "keep one grade for each pair (grades by subtopic must be merged first)"
+        self.report_conflicts(twice, firsts, remedy)
+        return np.delete(np.arange(len(self.grades)), twice)
+
+    def _latest(self, has_times: bool) -> NDArray[np.int64]:
+        """The last by time, and then by place in the file."""
+        times = self.fields.get("made_at") or [None] * len(self.grades)
+        assessors = self.fields.get("assessor") or [""] * len(self.grades)
+        keys = list(zip(self.topic_index.tolist(), self.documents.tolist(), assessors, strict=True))
+        last = {keys[row]: row for row in sorted(range(len(keys)), key=lambda r: times[r] or 0)}
+        if has_times:
+            unsure = np.flatnonzero([time is None for time in times])
+            counting = np.array([last[keys[row]] for row in unsure], np.int64)
+            remedy = "write every time as 2024-03-31 14:05, so that the later one can be told"
+            self.report_conflicts(unsure, counting, remedy)
+        return np.sort(list(last.values()))
+
+
+def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
+    grades = rows.numbers["grade"]
+    outside = np.flatnonzero((grades >= 0) & ~np.isin(grades, scale.values))
+    found, firsts, counts = np.unique(grades[outside], return_index=True, return_counts=True)
+    strays = found.astype(np.int64).tolist()
+    offer = " ".join(
+        f"--map {grade}={min(scale.values, key=lambda value: abs(value - grade))}"
+        for grade in strays[:5]
+    )
+    for grade, row, count in zip(strays, outside[firsts], counts, strict=True):
+        more = f", here and in {count - 1:,} more" if count > 1 else ""
+        what = f"the grade {grade} is not on the scale {scale}{more}"
+        remedy = f"say what to read it as, such as {offer}, or use a wider scale"
+        report.error(rows.lines[row], what, remedy)

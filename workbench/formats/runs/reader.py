@@ -1,0 +1,205 @@
+"""Reading one file of runs, in any of their formats."""
+
+import math
+import re
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import InputError, quoted
+from workbench.formats.io.decimals import parse_decimal
+from workbench.formats.io.fields import split_line
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import Report
+from workbench.formats.io.table import ITERATIONS
+from workbench.formats.pairs.pair_files import Kind, PairFile, is_number
+from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
+from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
+from workbench.messages import counted
+from workbench.rankings import Run, has_neighbour
+
+_THIRD = "rank or score"
+_BEIR_QRELS = ["query-id", "corpus-id", "score"]
+_HIGHEST_GRADE = 4
+_FEWEST_TO_TELL = 10  # a run made by hand may well score its few results 1 and 0
+
+Tagged = list[tuple[str | None, PairRows]]
+
+
+def _fits(fields: list[str]) -> bool:
+    if len(fields) == 4:
+        return fields[1] not in ITERATIONS and fields[2].isdigit() and is_number(fields[3])
+    return len(fields) in (3, 6) and is_number(fields[2 if len(fields) == 3 else 4])
+
+
+_RUNS = Kind(
+    required=["topic", "document", ("score", "rank")],
+    optional=["run"],
+    number="score",
+    lines={
+        3: ("MS MARCO's three fields", ["topic", "document", _THIRD]),
+        4: ("ColBERT's four fields", ["topic", "document", "rank", "score"]),
+        6: ("a TREC run", ["topic", "Q0", "document", "rank", "score", "tag"]),
+    },
+    fits=_fits,
+    resembles=lambda fields: len(fields) == 6,
+    comments=Report.warning,
+)
+
+
+def read_runs(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Run]:
+    """The runs in one file; only a table can hold several. Raises with all the file's errors."""
+    runs, report = examine_runs(path, options)
+    report.raise_errors()
+    return [read.run for read in runs]
+
+
+def examine_runs(path: str | Path, options: ReadOptions) -> tuple[list[ReadRun], Report]:
+    """As much of the file as can be read, and all that is wrong with it.
+
+    Raises only where nothing can be made of the file.
+    """
+    file = PairFile(path, options)
+    tagged = _read(file, options)
+    if not tagged and not file.report.has_errors():
+        file.report.error(0, "the file holds no results", "check that it is the right one")
+    return [rank_rows(rows, tag, options, file.report) for tag, rows in tagged], file.report
+
+
+def _read(file: PairFile, options: ReadOptions) -> Tagged:
+    if not file.sample:
+        return []
+    layout = file.layout(_RUNS)
+    if layout is None:
+        raise _not_a_run(file)
+    rows = read_pair_rows(layout, partial(_numbers, options), options, file.report)
+    if not len(rows):
+        return []
+    if "tag" in rows.labels:
+        return [(_only_tag(rows, options, file.report), rows)]
+    if layout.header and "run" not in rows.labels and "run" not in options.columns:
+        _check_one_run(rows, layout.header.ignored(), file.report)
+    if _THIRD in rows.numbers:
+        third = rows.numbers.pop(_THIRD)
+        rows.numbers[third_field_role(rows, third, options, file.report)] = third
+    elif "run" in rows.labels:
+        return _by_run(rows, file.report)
+    elif options.order is None and not file.report.has_errors():
+        _check_kind(rows, layout, file.report)
+    return [(None, rows)]
+
+
+def _only_tag(rows: PairRows, options: ReadOptions, report: Report) -> str:
+    tags, starts = rows.labels["tag"]
+    seen = {tags[0]}
+    for tag, row in zip(tags, starts, strict=True):
+        if tag not in seen and not options.lenient:
+            seen.add(tag)
+            what = f"the tag changes from {quoted(tags[0])} to {quoted(tag)}"
+            remedy = "give each run a file of its own, and check that no line is cut short"
+            report.error(rows.lines[row], what, remedy)
+    return tags[-1]
+
+
+def _by_run(rows: PairRows, report: Report) -> Tagged:
+    names = rows.labels["run"].values
+    names[:] = map(str.strip, names)
+    tagged: Tagged = []
+    for name, own in rows.apart("run"):
+        if name and name.isprintable():
+            tagged.append((name, own))
+        else:
+            what = f"the run's name is {quoted(name) if name else 'empty'}"
+            for line in own.lines:
+                report.error(line, what, "name the run in each row, in plain text")
+    return sorted(tagged, key=lambda each: each[1].lines[0])
+
+
+def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
+    """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
+    if not ignored or "rank" not in rows.numbers:
+        return
+    _, offsets, order = rows.by_topic()
+    ranks, same_topic = rows.numbers["rank"], has_neighbour(offsets)
+    if (np.diff(ranks[order])[same_topic] > 0).all() or ranks.min() == ranks.max() != 1:
+        return
+    topic_index = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    order = order[np.lexsort((ranks[order], topic_index))]
+    again = same_topic & (np.diff(ranks[order]) == 0)
+    if "score" in rows.numbers:
+        again &= np.diff(rows.numbers["score"][order]) != 0
+    if again.any():
+        names = " or ".join(map(quoted, ignored[:8]))
+        what = f"the ranks start again within a topic, so {names} may tell runs or topics apart"
+        remedy = (
+            "say which with --column run=NAME or topic=NAME, or give --column run= if none does"
+        )
+        line = int(rows.lines[order[1:][again]].min())
+        raise InputError.at(report.file, line or None, what, remedy)
+
+
+def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:
+    """Refuse grades that have a run's layout, unless the user says that they rank."""
+    if "rank" in rows.numbers:
+        if layout.header is None and not are_ranks(rows.numbers["rank"], rows.by_topic()):
+            what = "the third of the four fields does not count 1, 2, 3... in each topic"
+            report.error(rows.lines[0], what, "add a header that names the columns")
+        return
+    scores = rows.numbers["score"]
+    if np.abs(scores).max() > _HIGHEST_GRADE or (scores != np.rint(scores)).any():
+        return
+    _, offsets, order = rows.by_topic()
+    topic_index = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    distinct = np.unique(topic_index * 4 * _HIGHEST_GRADE + scores[order])
+    has_ties = len(distinct) < len(scores) or scores.min() == scores.max()
+    is_beir = layout.header is not None and layout.header.names == _BEIR_QRELS
+    if is_beir or (has_ties and len(scores) >= _FEWEST_TO_TELL):
+        what = "the scores are all small whole numbers, as grades are, so this looks like qrels"
+        report.error(0, what, "check which file goes where, or pass --order score if it is a run")
+
+
+def _numbers(options: ReadOptions, piece: Piece) -> Numbers:
+    roles = [role for role in ("rank", "score", _THIRD) if role in piece.layout.places]
+    if options.lenient and options.order != "rank" and "tag" in piece.layout.places:
+        roles.remove("rank")
+    return {role: _checked(piece, role, options) for role in roles}
+
+
+def _checked(piece: Piece, role: str, options: ReadOptions) -> NDArray[np.float64]:
+    values = piece.numbers(piece.column(role))
+    faulty = np.isnan(values) if options.lenient and role == "score" else ~np.isfinite(values)
+    example = "12.5" if role == "score" else "12"
+    piece.refuse(role, faulty, _fault, f"write each {role} as a plain number, such as {example}")
+    if role == "rank" and options.order is None and (values != np.rint(values)).any():
+        # Swapped columns would otherwise agree on a ranking that is upside down. Halves are ties.
+        piece.refuse(
+            role,
+            ~faulty & (np.abs(np.modf(values)[0]) % 0.5 > 0),
+            lambda _: "is not a whole number",
+            "check that rank and score are not swapped; if they are right, pass --order score",
+        )
+    return values
+
+
+def _fault(text: str) -> str:
+    if re.fullmatch(r"[-+]?[\d.]*,[\d,.]+", text):
+        return "is written with a comma"
+    if math.isfinite(parse_decimal(text)):
+        return "has a point that may mark thousands, since others have a decimal comma"
+    return "is not a finite number"
+
+
+def _not_a_run(file: PairFile) -> InputError:
+    line, text = file.first_line()
+    fields = split_line(text, by_tabs=False)
+    what = (
+        f"the line has {counted(len(fields), 'field')}, "
+        "and is not topic, Q0, document, rank, score and tag"
+    )
+    if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
+        remedy = "this looks like qrels, so check which file goes where"
+    else:
+        remedy = "write it so, with tabs if ids hold spaces, or add a header that names the columns"
+    return InputError.at(file.path, line, what, remedy)

@@ -1,0 +1,253 @@
+"""Documents, streamed from collection files and from folders of text or web pages."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.errors import InputError
+from workbench.formats.io.columns import DOCUMENT_ID
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import (
+    MAX_LINE,
+    STDIN,
+    Progress,
+    Text,
+    check_id,
+    empty_file,
+    expand,
+    open_text,
+    too_long,
+)
+from workbench.formats.io.table import bare_lines, is_all_quoted
+from workbench.formats.texts.entries import (
+    Entry,
+    Naming,
+    flatten,
+    gather,
+    is_json,
+    joined,
+    json_objects,
+    tabbed_rows,
+    table_entries,
+)
+from workbench.formats.texts.markup import Record, elements, is_markup, markup_records, paragraphs
+from workbench.formats.texts.web_pages import is_web_page, read_page
+from workbench.records import Document
+
+ROLES = {
+    "document": [
+        f"pid passage* > docno > id {DOCUMENT_ID}"
+        " > corduid > pmid > asin > sku > isbn > item > product > doc > document"
+        " > 아이디 번호 > 상품 문서"
+    ],
+    "text": [
+        "text > contents > content > body > passage > segment > abstract > document > doc"
+        " > pagecontent > description > productdescription > 본문 > 내용 > 설명 상품설명"
+    ],
+    "title": [
+        "title > headline > hl > head > ti > doctitle > producttitle > name > productname"
+        " > itemname > articletitle > movietitle > metadatatitle > 제목 > 상품명 제품명 > 이름"
+    ],
+    "url": ["url > link > uri > articleurl > producturl > metadataurl > 링크"],
+}
+_COMPRESSION = r"(\.(gz|bz2|xz))?$"
+_COLLECTION_FILE = re.compile(
+    r"\.(csv|tsv|tab|jsonl?|ndjson|xml|sgml|trec|xlsx|parquet)" + _COMPRESSION, re.I
+)
+_PAGE_FILE = re.compile(r"\.x?html?" + _COMPRESSION, re.I)
+_DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|x?html?))?" + _COMPRESSION, re.I)
+_DOCNO = re.compile(r"\s*<DOCNO>\s*([^<&\s]+)\s*</DOCNO>")
+_PAGE_START = re.compile(r"</DOCHDR>|(?=<(?:!doctype\s+html|html)\b)", re.I)
+_URL = re.compile(r"(?:https?|ftp)://[^\s<]+", re.I)
+
+
+class _File(NamedTuple):
+    path: Path
+    name: str  # its id, if it proves to be one document
+    size: int
+
+
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def read_documents(
+    paths: Iterable[str | Path],
+    options: ReadOptions = DEFAULTS,
+    keep: Container[str] | None = None,
+    progress: Progress | None = None,
+) -> Iterator[tuple[Path, Document]]:
+    """Each document whose id is in `keep`, or every one, with the file that holds it."""
+    given = [Path(path) for path in paths]
+    files = [file for path in given for file in _files(path)]
+    is_alone = [file.path for file in files] == given[:1]
+    total, done = sum(file.size for file in files) or 1, 0
+    for file in files:
+
+        def report(share: float, start: int = done, size: int = file.size) -> None:
+            if progress:
+                progress((start + share * size) / total)
+
+        with open_text(file.path, options, report) as text:
+            wanted = _Everything() if keep is None else keep
+            naming = Naming(ROLES, file.path, options)
+            if _is_one_document(text, naming, is_alone):
+                name, documents = "one document", _whole_file(text, file.name, wanted)
+            else:
+                name, documents = _collection(text, naming, wanted)
+            for count, document in enumerate(documents):
+                if not count:
+                    first = {"document": document.id, "title": document.title}
+                    options.report(file.path, name, **first, text=document.text)
+                yield file.path, document
+        done += file.size
+    if progress:
+        progress(1)
+
+
+def _files(given: Path) -> Iterator[_File]:
+    paths = expand([given])
+    at_top = {path.name.partition(".")[0]: path for path in paths if path.parent == given}
+    if {"corpus", "queries"} <= at_top.keys():  # BEIR's layout: the rest are not documents
+        paths = [at_top["corpus"]]
+    for path in paths:
+        name = path.name if path == given else path.relative_to(given).as_posix()
+        size = path.stat().st_size if path != STDIN and path.exists() else 0
+        yield _File(path, _DOCUMENT_SUFFIX.sub("", name), size)
+
+
+def _is_one_document(text: Text, naming: Naming, is_alone: bool) -> bool:
+    """Plain text given alone is more likely a collection gone wrong, so that does not count."""
+    if _PAGE_FILE.search(text.path.name) or is_web_page(text.head):
+        return "<DOCNO>" not in text.head
+    if is_alone or _COLLECTION_FILE.search(text.path.name):
+        return False
+    rows = tabbed_rows(text.head)
+    is_tabbed = 2 * sum(len(row) > 1 and len(row[0].split()) == 1 for row in rows) > len(rows)
+    names = re.split("[,;|]", text.head[:1000].partition("\n")[0])
+    is_table = {"document", "text"} <= naming.claims(tuple(names)).keys()
+    is_sgml = re.search(r"(?im)^\s?<doc[\s>]", text.head)
+    return not (is_tabbed or is_table or is_sgml or is_json(text.head))
+
+
+def _whole_file(text: Text, name: str, keep: Container[str]) -> Iterator[Document]:
+    if check_id(name, "document", text.path, None) not in keep:
+        return
+    content = ""
+    for block in text.blocks():
+        content += block
+        if len(content) > MAX_LINE:
+            raise too_long(text.path, 1, "document")
+    if _PAGE_FILE.search(text.path.name) or is_web_page(content):
+        title, content = read_page(content)
+        yield Document(name, content, title, line=1)
+    else:
+        yield Document(name, content.replace("\r\n", "\n").strip(), line=1)
+
+
+def _collection(text: Text, naming: Naming, keep: Container[str]) -> tuple[str, Iterator[Document]]:
+    """The format's name, and the documents."""
+    entries: Iterable[Entry]
+    if is_json(text.head):
+        entries = (Entry(line, flatten(record)) for line, record in json_objects(text, naming))
+        name = "JSON records"
+    elif is_markup(text.head):
+        name, entries = "SGML or XML", _markup_entries(text, naming, keep)
+    elif header := naming.header(text.head):
+        name, entries = header.format, table_entries(text, header)
+    elif text.head.strip():
+        return "TSV with no header", _tabbed(text, naming, keep)
+    else:
+        raise empty_file(text.path, "documents")
+    return name, _documents(entries, naming, keep)
+
+
+def _documents(
+    entries: Iterable[Entry], naming: Naming, keep: Container[str]
+) -> Iterator[Document]:
+    entry = None
+    for entry in entries:
+        if (doc_id := naming.id_of(entry)) in keep:
+            found, fields = naming.divide(entry)
+            body, title = joined(found.get("text", "")), joined(found.get("title", ""), " ")
+            url = joined(found.get("url", ""), " ")
+            yield Document(doc_id, body, title, url, fields, entry.line)
+    if entry is None:
+        raise empty_file(naming.path, "documents")
+
+
+def _markup_entries(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Entry]:
+    by_docno = naming.kind not in naming.options.columns
+    for record in markup_records(text, naming):
+        docno = _DOCNO.match(record.body)
+        if by_docno and docno and docno[1] not in keep:  # its id is all that will be needed
+            yield Entry(record.line, {"docno": docno[1]})
+        else:
+            yield _markup_entry(record, naming)
+
+
+def _markup_entry(record: Record, naming: Naming) -> Entry:
+    body, *page = _PAGE_START.split(record.body, maxsplit=1)
+    has_text = re.search("<text[ >]", body, re.I)
+
+    def is_whole(name: str) -> bool:
+        # Newswire wraps its headline and <TEXT> together in <BODY>.
+        return naming.role_of(name) in ("text", "title") and not (name == "body" and has_text)
+
+    named = list(record.attributes)
+    for name, content in elements(body, is_whole):
+        if name == "dochdr":  # the address, then the server's reply
+            named += [("url", url) for url in _URL.findall(content)[:1]]
+        elif value := paragraphs(content):
+            is_title = naming.role_of(name) == "title"
+            named.append((name or "text", " ".join(value.split()) if is_title else value))
+    if page:
+        title, content = read_page(re.sub(r"(?i)(</text>\s*)?</doc>\s*\Z", "", page[0]))
+        named += [("title", title)] * bool(title) + [("text", content)]
+    return Entry(record.line, gather(named))
+
+
+def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Document]:
+    """Lines with no header and no quoting, the id first."""
+    rows = tabbed_rows(text.head)
+    if not rows or len(rows[0]) < 2:
+        raise naming.no_header(text.head)
+    naming.check_headerless(rows, text.head)
+    width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
+    names = _column_names([row[1:] for row in rows if len(row) == width])
+    is_exact = is_all_quoted(text.head)
+    for line, content in bare_lines(text):
+        doc_id, tab, rest = content.partition("\t")
+        doc_id = doc_id if is_exact else doc_id.strip()
+        if (tab and doc_id not in keep) or not content.strip():
+            continue
+        # A tab too many is harmless only where the text comes last.
+        cells = rest.rstrip("\r\n").split("\t", width - 2 if names[-1] == "text" else -1)
+        if not tab or len(cells) != len(names):
+            what = f"the line does not have {width} parts divided by tabs, as the others do"
+            raise InputError.at(text.path, line, what, "write each document on one line")
+        fields = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
+        body, title, url = fields.pop("text", ""), fields.pop("title", ""), fields.pop("url", "")
+        check_id(doc_id, "document", text.path, line)
+        yield Document(doc_id, body, title, url, fields, line)
+
+
+def _column_names(rows: list[list[str]]) -> list[str]:
+    """Addresses are the URL, the longest column is the text, and the first left is the title."""
+    columns = list(zip(*rows, strict=True))
+    names = [f"column {number}" for number in range(2, len(columns) + 2)]
+    free = list(range(len(columns)))
+    urls = [at for at in free if 2 * sum(bool(_URL.match(c)) for c in columns[at]) > len(rows)]
+    if urls == [0] and len(columns) == 3:  # MS MARCO's documents
+        return ["url", "title", "text"]
+    if urls and len(columns) > 1:
+        names[free.pop(urls[0])] = "url"
+    longest = max(reversed(free), key=lambda at: sum(map(len, columns[at])))
+    names[longest] = "text"
+    free.remove(longest)
+    if free:
+        names[free[0]] = "title"
+    return names

@@ -1,0 +1,1 @@
+"""The desk, the judging API and adjudication."""

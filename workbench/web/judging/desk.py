@@ -1,0 +1,87 @@
+"""The assessor's pages."""
+
+from urllib.parse import urlencode
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents import documents, pictures, topics
+from workbench.campaign.judging import desk, own_changes, saving
+from workbench.campaign.judging.basis import scale_version
+from workbench.errors import ConflictError
+from workbench.records import Judgment
+from workbench.web.judging.judging_api import judgment_json
+from workbench.web.support.access import current_person, for_assessors
+from workbench.web.support.connections import current_store
+from workbench.web.support.json_body import grade_row
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("desk", __name__)
+blueprint.add_app_template_global(scale_version)
+
+
+@blueprint.get("/judge")
+@for_assessors
+def page() -> ResponseReturnValue:
+    return render_template("desk/desk.html")
+
+
+@blueprint.get("/my-judgments")
+@for_assessors
+def own_judgments() -> ResponseReturnValue:
+    store = current_store()
+    mine = own_changes.by_first_answer(store, current_person())
+    shown = paginate([judgment for judgment in mine if _is_listed(judgment)])
+    return render_template(
+        "desk/own_judgments.html",
+        has_any=bool(mine),
+        page=shown,
+        as_seen=judgment_json,
+        topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
+        documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+    )
+
+
+@blueprint.post("/my-judgments")
+@for_assessors
+def change_grade() -> ResponseReturnValue:
+    store, me = current_store(), current_person()
+    judgment, basis = grade_row()
+    pair = (judgment.topic_id, judgment.doc_id)
+    if judgment.grade is None or saving.latest(store, me.name, pair) is None:
+        abort(400, "Choose one of your own judgments, and a grade.")
+    desk.require_seen(store, me, pair)
+    query = list(request.args.items(multi=True))
+    try:
+        saved = saving.save(store, me, judgment, basis=basis)
+    except ConflictError as error:
+        flash(f"Document {judgment.doc_id} was not changed: {error}.", "problem")
+    else:
+        if not _is_listed(saved.latest):
+            query.append(("changed", _row_key(judgment)))
+    return redirect(f"{request.script_root}{request.path}?{urlencode(query)}", 303)
+
+
+@blueprint.get("/picture")
+@for_assessors
+def picture() -> ResponseReturnValue:
+    store = current_store()
+    path = pictures.file_of(documents.get(store, request.args["doc_id"]), store.settings)
+    return send_file(path) if path else abort(404)
+
+
+def _row_key(judgment: Judgment) -> str:
+    return f"{judgment.topic_id}\t{judgment.doc_id}"
+
+
+def _is_listed(judgment: Judgment) -> bool:
+    """A row that was just changed stays, or the next one would move under the pointer."""
+    if _row_key(judgment) in request.args.getlist("changed"):
+        return True
+    topic_id, grade, words = (request.args.get(name, "") for name in ("topic_id", "grade", "find"))
+    written = "\n".join((judgment.doc_id, judgment.note, judgment.evidence, judgment.cannot_judge))
+    return (
+        topic_id in ("", judgment.topic_id)
+        and grade in ("", "none" if judgment.grade is None else str(judgment.grade))
+        and words.casefold() in written.casefold()
+    )

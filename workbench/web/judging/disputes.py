@@ -1,0 +1,112 @@
+"""The list of disputes, the adjudication page and its calls."""
+
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents import documents
+from workbench.campaign.judging.basis import answers_version
+from workbench.campaign.results import disputes
+from workbench.campaign.results.disputes import Dispute, Kind
+from workbench.errors import ConflictError
+from workbench.records import Judgment
+from workbench.web.judging.judging_api import judgment_json, named_sender, saved_json, versions_json
+from workbench.web.judging.pair_json import texts_json
+from workbench.web.support.access import current_person, for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.json_body import Body, grade_row
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("disputes", __name__)
+
+_ROWS = 50
+
+
+@blueprint.get("/disputes")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    store, shown = current_store(), paginate(_listing(), _ROWS)
+    return render_template(
+        "disputes/page.html",
+        kind=_kind(),
+        measure=disputes.measure_named(request.args.get("measure")),
+        counts=disputes.counts(store),
+        page=shown,
+        as_seen=_as_seen,
+        documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+    )
+
+
+@blueprint.post("/disputes")
+@for_coordinators
+def decide() -> ResponseReturnValue:
+    decision, basis = grade_row()
+    subject = f"Document {decision.doc_id} of topic {decision.topic_id}"
+    try:
+        disputes.decide(current_store(), current_person(), decision, basis=basis)
+    except ConflictError as error:
+        flash(f"{subject} was not changed: {error}.", "problem")
+    else:
+        grade = decision.grade
+        outcome = "no longer has a decision" if grade is None else f"now has grade {grade}"
+        flash(f"{subject} {outcome}.")
+    return redirect(request.script_root + request.full_path, 303)
+
+
+@blueprint.get("/adjudicate")
+@for_coordinators
+def adjudicate() -> ResponseReturnValue:
+    return render_template("disputes/adjudicate.html", kind=_kind())
+
+
+@blueprint.get("/api/disputes")
+@for_coordinators
+def queue() -> ResponseReturnValue:
+    items = [{"topic_id": one.topic_id, "doc_id": one.doc_id} for one in _listing()]
+    return {"items": items, **versions_json(current_store())}
+
+
+@blueprint.get("/api/dispute")
+@for_coordinators
+def dispute() -> ResponseReturnValue:
+    store = current_store()
+    one = disputes.of_pair(store, (request.args["topic_id"], request.args["doc_id"]))
+    decision = one.standing.decision
+    return {
+        **texts_json(store, (one.topic_id, one.doc_id)),
+        **versions_json(store),
+        "answers_version": answers_version(one.answers),
+        "answers": [_with_assessor(answer) for answer in one.answers],
+        "judgment": decision and _with_assessor(decision),
+        "reopened": one.standing.reopened,
+    }
+
+
+@blueprint.post("/api/decisions")
+@for_coordinators
+def save_decision() -> ResponseReturnValue:
+    body = Body()
+    store, me = current_store(), named_sender()
+    saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.basis())
+    return saved_json(saved), 201
+
+
+def _kind() -> Kind:
+    show = request.args.get("show", Kind.DISPUTED)
+    return Kind(show) if show in list(Kind) else abort(404)
+
+
+def _listing() -> list[Dispute]:
+    measure = disputes.measure_named(request.args.get("measure"))
+    return disputes.listing(current_store(), _kind(), measure)
+
+
+def _as_seen(one: Dispute) -> dict[str, Any]:
+    decision = one.standing.decision
+    replaces = decision and _with_assessor(decision)
+    return {"replaces": replaces, "answers_version": answers_version(one.answers)}
+
+
+def _with_assessor(judgment: Judgment) -> dict[str, Any]:
+    return judgment_json(judgment) | {"assessor": judgment.assessor}

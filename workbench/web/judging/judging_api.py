@@ -1,0 +1,166 @@
+"""The judging calls, which the desk and any other client share."""
+
+import time
+from typing import Any
+
+from flask import Blueprint, abort, request
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents.people import Person
+from workbench.campaign.db.connection import Store
+from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
+from workbench.campaign.judging.basis import scale_version
+from workbench.campaign.state.pair_judgments import is_answer
+from workbench.records import Judgment
+from workbench.web.judging.pair_json import document_json, texts_json, topic_json
+from workbench.web.support.access import current_person, for_assessors
+from workbench.web.support.connections import current_store
+from workbench.web.support.json_body import Body
+
+blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
+
+_USUAL_ITEMS = 10
+_UNDOABLE_PAIRS = 200
+
+
+@blueprint.get("/next")
+@for_assessors
+def next_pairs() -> ResponseReturnValue:
+    store = current_store()
+    limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
+    queued = queues.next_pairs(store, named_sender(), limit)
+    items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
+    if request.args.get("text") != "no":
+        settings = store.settings
+        shown_topics = {topic_id: topic_json(store, topic_id) for topic_id in dict(queued)}
+        for item in items:
+            item["topic"] = shown_topics[item["topic_id"]]
+            item["document"] = document_json(store, settings, item["doc_id"])
+    topics = {topic_id: desk.topic_version(store, topic_id) for topic_id in dict(queued)}
+    reply = {"items": items, "topic_versions": topics, **versions_json(store)}
+    return reply if items else reply | {"waiting": desk.waiting(store)._asdict()}
+
+
+@blueprint.post("/judgments")
+@for_assessors
+def save_judgment() -> ResponseReturnValue:
+    store, me, body = current_store(), named_sender(), Body()
+    judgment = body.judgment()
+    desk.require_own_work(store, me, body.pair())
+    return saved_json(saving.save(store, me, judgment, body.client_id(), body.basis())), 201
+
+
+@blueprint.get("/judgments")
+@for_assessors
+def own_judgments() -> ResponseReturnValue:
+    mine = desk.own_judgments(current_store(), named_sender(), request.args.get("topic_id"))
+    return {"items": [judgment_json(one) for one in mine[: request.args.get("limit", type=int)]]}
+
+
+@blueprint.get("/changes")
+@for_assessors
+def changes() -> ResponseReturnValue:
+    found = own_changes.in_force(current_store(), named_sender(), _UNDOABLE_PAIRS)
+    items = [
+        {"judgment": judgment_json(judgment), "before": before and judgment_json(before)}
+        for judgment, before in found
+    ]
+    return {"items": items}
+
+
+@blueprint.get("/pair")
+@for_assessors
+def pair() -> ResponseReturnValue:
+    store, me = current_store(), named_sender()
+    asked = request.args["topic_id"], request.args["doc_id"]
+    desk.require_seen(store, me, asked)
+    mine = saving.latest(store, me.name, asked)
+    judgment = judgment_json(mine) if mine and is_answer(mine) else None
+    return texts_json(store, asked) | {"judgment": judgment}
+
+
+@blueprint.post("/later")
+@for_assessors
+def later() -> ResponseReturnValue:
+    body = Body()
+    queues.put_off(current_store(), named_sender(), body.pair(), body.client_id())
+    return {"saved": True}
+
+
+@blueprint.get("/topic")
+@for_assessors
+def own_work_on_topic() -> ResponseReturnValue:
+    store, me, topic_id = current_store(), named_sender(), request.args["topic_id"]
+    return {
+        "progress": desk.progress(store, me, topic_id)._asdict(),
+        "notepad": desk.notepad(store, me, topic_id)._asdict(),
+    }
+
+
+@blueprint.post("/notepad")
+@for_assessors
+def save_notepad() -> ResponseReturnValue:
+    body = Body()
+    written, seen = _notepad_in(body), body.part("replaces")
+    replaces = None if seen is None else _notepad_in(seen)
+    desk.save_notepad(current_store(), named_sender(), body.text("topic_id"), written, replaces)
+    return {"saved": True}
+
+
+@blueprint.post("/give-back")
+@for_assessors
+def give_back() -> ResponseReturnValue:
+    assignments.give_back(current_store(), Body().text("topic_id"), named_sender().name)
+    return {"saved": True}
+
+
+@blueprint.get("/guidelines")
+@for_assessors
+def guidelines() -> ResponseReturnValue:
+    store = current_store()
+    return {
+        "text": store.settings.guidelines,
+        "grades": [grade._asdict() for grade in store.settings.scale.grades],
+        "scale": scale_version(store.settings.scale),
+        "version": desk.guidelines_version(store),
+        "read": desk.guidelines_read(store, current_person()),
+    }
+
+
+@blueprint.post("/guidelines")
+@for_assessors
+def mark_guidelines_read() -> ResponseReturnValue:
+    desk.mark_guidelines_read(current_store(), named_sender(), Body().text("read"))
+    return {"saved": True}
+
+
+def named_sender() -> Person:
+    """The desk names its assessor, since another tab may since have signed in as someone else."""
+    person = current_person()
+    if request.args.get("as", person.name) != person.name:
+        abort(403, "This browser is now signed in as someone else; open your own link again.")
+    return person
+
+
+def versions_json(store: Store) -> dict[str, Any]:
+    """What an open page compares with its own, to follow changes."""
+    return {
+        "now": time.time(),
+        "guidelines": desk.guidelines_version(store),
+        "scale": scale_version(store.settings.scale),
+    }
+
+
+def saved_json(saved: saving.Saved) -> dict[str, Any]:
+    judgment = judgment_json(saved.latest) if is_answer(saved.latest) else None
+    return {"saved": True, "counts": saved.counts, "judgment": judgment}
+
+
+def judgment_json(judgment: Judgment) -> dict[str, Any]:
+    """Without its purpose, which would give away checks and second opinions."""
+    shown = ("topic_id", "doc_id", "grade", "cannot_judge", "note", "evidence", "made_at")
+    return {name: getattr(judgment, name) for name in shown}
+
+
+def _notepad_in(body: Body) -> desk.Notepad:
+    return desk.Notepad(body.text("text", ""), body.text("words", ""))

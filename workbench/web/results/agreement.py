@@ -1,0 +1,121 @@
+"""The pages on how well assessors agree, and whether it matters."""
+
+from dataclasses import replace
+from operator import itemgetter
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from workbench.agreement import figures
+from workbench.agreement.coefficients import Undefined
+from workbench.agreement.figures import Figures
+from workbench.campaign.contents import runs, topics
+from workbench.campaign.results import agreement, disputes
+from workbench.charts.axes import Axis
+from workbench.charts.ranges import Range, range_chart
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("agreement", __name__, url_prefix="/agreement")
+
+# The column that orders each table at first; a minus sign puts the greatest first.
+_MOST_CHARTED = 20
+_USUAL_ORDER = {
+    "topic": "alpha_ordinal",
+    "assessor": "-judgments",
+    "two-assessors": "-shared_pairs",
+    "model": "-kappa",
+}
+
+
+@blueprint.get("")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    found = agreement.of(current_store())
+    tables = {by: _ordered(found.by(by), order) for by, order in _USUAL_ORDER.items()}
+    return render_template(
+        "agreement/page.html", overall=found.overall, tables=tables, orders=_USUAL_ORDER
+    )
+
+
+@blueprint.get("/table")
+@for_coordinators
+def table() -> ResponseReturnValue:
+    by, name = request.args["by"], request.args.get("with")
+    if by not in _USUAL_ORDER:
+        abort(404)
+    found, order = agreement.of(current_store()), request.args.get("order", _USUAL_ORDER[by])
+    shown = _ordered(found.with_each_other_assessor(name) if name else found.by(by), order)
+    return render_template(
+        "agreement/table.html",
+        by="two-assessors" if name else by,
+        name=name,
+        order=order,
+        table=shown,
+        page=paginate(shown.rows),
+    )
+
+
+@blueprint.get("/confusion")
+@for_coordinators
+def confusion() -> ResponseReturnValue:
+    store, first, second = current_store(), request.args["first"], request.args.get("second")
+    found, relevant_from = (
+        agreement.confusion(store, first, second),
+        store.settings.scale.relevant_from,
+    )
+    return render_template(
+        "agreement/confusion.html",
+        first=first,
+        second=second,
+        graded=found,
+        binary=found.binary(relevant_from),
+        figures=figures.of_two(found, relevant_from),
+    )
+
+
+@blueprint.get("/ranks")
+@for_coordinators
+def ranks() -> ResponseReturnValue:
+    store, measure = current_store(), disputes.measure_named(request.args.get("measure"))
+    if not runs.listing(store) or not agreement.of(store).overall["shared_pairs"]:
+        return render_template("agreement/ranks.html", found=None)
+    found = disputes.stability(store, measure)
+    ranges = found.resampled.rank_ranges()
+    charted = ranges[:_MOST_CHARTED]
+    worst = max(row.worst_rank for row in charted)
+    chart = range_chart(
+        "Each run's range of ranks",
+        [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
+        Axis(f"Rank by {measure}", low=0.5, high=worst + 0.5, whole=True),
+    )
+    return render_template(
+        "agreement/ranks.html",
+        found=found,
+        measure=measure,
+        ranges=ranges,
+        chart=chart,
+        most_charted=_MOST_CHARTED,
+    )
+
+
+@blueprint.app_template_test()
+def undefined_figure(cell: object) -> bool:
+    return isinstance(cell, Undefined)
+
+
+@blueprint.app_template_global()
+def topic_title(topic_id: str) -> str:
+    return topics.get(current_store(), topic_id).title
+
+
+def _ordered(found: Figures, order: str) -> Figures:
+    """Undefined figures come last, whichever way the rest are ordered."""
+    column = order.removeprefix("-")
+    if column not in found.columns:
+        abort(404)
+    rows = [row for row in found.rows if not isinstance(row[column], Undefined)]
+    rows.sort(key=itemgetter(column), reverse=column != order)
+    undefined = [row for row in found.rows if isinstance(row[column], Undefined)]
+    return replace(found, rows=rows + undefined)

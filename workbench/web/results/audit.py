@@ -1,0 +1,61 @@
+"""The Audit page: can these qrels be published?"""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.analysis.audit import findings
+from workbench.analysis.audit.charts import MOST_TEAMS, charts
+from workbench.analysis.audit.figures import LEAST_JUDGED, Audit, Criteria
+from workbench.campaign.pool import pool_steps
+from workbench.campaign.results import audit, estimates
+from workbench.errors import NotFoundError
+from workbench.scoring.names import parse_measure
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("audit", __name__)
+
+
+@blueprint.get("/audit")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    try:
+        found = _asked_for()
+    except NotFoundError:
+        return render_template("audit/page.html", audit=None)
+    verdict, *checks = findings.findings(found)
+    topics = sorted(found.topics, key=lambda one: (not one.flag, -(one.missing or 0)))
+    return render_template(
+        "audit/page.html",
+        audit=found,
+        verdict=verdict,
+        checks=checks,
+        advice=findings.advice(found),
+        charts=charts(found, request.args.get("topic_id")),
+        topics=paginate(topics),
+        most_teams=MOST_TEAMS,
+        least_judged=LEAST_JUDGED,
+        pool_size=pool_steps.size(current_store()),
+        has_sample=estimates.has_sample(current_store()),
+    )
+
+
+@blueprint.post("/audit/next")
+@for_coordinators
+def add_next() -> ResponseReturnValue:
+    store = current_store()
+    # Otherwise a second click, or the back button, would add as many again.
+    if request.form.get("pool_size", type=int) != pool_steps.size(store):
+        flash("The pool has changed since that page was shown, so nothing was added.", "problem")
+    else:
+        extension, remarks = audit.add_next(store, audit.audit(store))
+        undo = f"To undo this, withdraw step {extension.step_id} on the Pool page."
+        flash(" ".join([str(extension), *remarks, undo]))
+    return redirect(url_for("audit.page"), 303)
+
+
+def _asked_for() -> Audit:
+    measure = parse_measure(request.args.get("measure") or "AP")
+    cutoff = min(max(request.args.get("cutoff", 10, type=int), 1), 10**6)
+    return audit.audit(current_store(), criteria=Criteria(measure, cutoff))

@@ -1,0 +1,55 @@
+"""The Estimates page: what the random sample says of precision and recall."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from workbench.analysis.estimates import Estimate, Estimates
+from workbench.campaign.qrels import releases
+from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.campaign.results import estimates
+from workbench.charts.axes import Axis
+from workbench.charts.ranges import Range, range_chart
+from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+
+blueprint = Blueprint("estimates", __name__)
+
+_MOST_CHARTED = 20
+
+
+@blueprint.get("/estimates")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    cutoff = request.args.get("cutoff", type=int)
+    choice = QrelsChoice(release=request.args.get("release") or None)
+    try:
+        found = estimates.estimates(current_store(), choice, [] if cutoff is None else [cutoff])
+    except StorageError:
+        raise
+    except WorkbenchError as refusal:
+        is_drawn = bool(choice.release) or not isinstance(refusal, NotFoundError)
+        return render_template(
+            "estimates/empty.html", cause=str(refusal).splitlines(), is_drawn=is_drawn
+        )
+    shown = found.cutoffs[-1]
+    inside = [index for index in range(len(found.runs)) if not shown.outside[index]]
+    order = sorted(inside, key=lambda index: -shown.recall.value[index])
+    charts = {
+        name: _chart(f"{name} at {shown.cutoff}", found, estimate, order[:_MOST_CHARTED])
+        for name, estimate in (("Recall", shown.recall), ("Precision", shown.precision))
+    }
+    return render_template(
+        "estimates/page.html",
+        found=found,
+        releases=[one.name for one in releases.listing(current_store())],
+        shown=shown,
+        order=order,
+        charts=charts,
+        most_charted=_MOST_CHARTED,
+    )
+
+
+def _chart(title: str, found: Estimates, estimate: Estimate, order: list[int]) -> str:
+    ranges = [Range(found.runs[index], *estimate.at(index)) for index in order]
+    return range_chart(title, ranges, Axis(title, percent=True))

@@ -1,0 +1,207 @@
+"""Freezing, publishing, comparing and tracing releases, and every download."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.agreement.rules import DEFAULT_RULE, RULES
+from workbench.campaign.contents import topics
+from workbench.campaign.contents.people import Role
+from workbench.campaign.db import backup
+from workbench.campaign.export import archives, exports, freezing, judgment_export, packs
+from workbench.campaign.pool import pool_steps
+from workbench.campaign.qrels import releases, tracing
+from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded
+from workbench.campaign.results import estimates, scores
+from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.formats.pairs.pools import format_pool
+from workbench.tables import Table
+from workbench.web.support.access import allow, current_person, for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.downloads import file_download, text_download
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("releases", __name__)
+_for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
+
+
+@blueprint.get("/releases")
+@for_coordinators
+def page(problem: str = "") -> str:
+    store = current_store()
+    return render_template(
+        "releases/page.html",
+        releases=releases.listing(store),
+        unfinished=freezing.unfinished(store),
+        undecided=freezing.count_undecided(store),
+        graded=count_graded(store),
+        rules=RULES,
+        layouts=exports.QRELS_LAYOUTS,
+        problem=problem,
+    )
+
+
+@blueprint.post("/releases")
+@for_coordinators
+def freeze() -> ResponseReturnValue:
+    name = request.form.get("name", "").strip()
+    rule, with_models = request.form.get("resolve", DEFAULT_RULE), "with_models" in request.form
+    leave_out = set(request.form.getlist("leave_out"))
+    if "leave_out_unfinished" in request.form:
+        leave_out |= {topic.topic_id for topic in freezing.unfinished(current_store())}
+    try:
+        freezing.freeze(current_store(), name, leave_out, rule, with_models)
+    except StorageError:
+        raise
+    except WorkbenchError as error:
+        return page(problem=str(error)), 400
+    flash(f"Froze {name}. Teams cannot see it until you publish it.")
+    return redirect(url_for(".one", release=name), 303)
+
+
+@blueprint.get("/releases/release")
+@for_coordinators
+def one() -> str:
+    store = current_store()
+    release = releases.named(store, request.args.get("release", ""))
+    topic_id, doc_id = request.args.get("topic_id"), request.args.get("doc_id")
+    traced, not_traced = None, ""
+    if topic_id and doc_id:
+        try:
+            traced = tracing.trace(store, release.name, topic_id, doc_id)
+        except NotFoundError as error:
+            not_traced = str(error)
+    return render_template(
+        "releases/release.html",
+        release=release,
+        others=[other.name for other in releases.listing(store) if other.name != release.name],
+        unfinished=releases.unfinished_table(release.unfinished),
+        teams=packs.by_team(store, release.name),
+        run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
+        model_rule=MODEL_RULE,
+        has_sample=bool(estimates.standing_samples(store, release.name)),
+        layouts=exports.QRELS_LAYOUTS,
+        traced=traced,
+        not_traced=not_traced,
+    )
+
+
+@blueprint.post("/releases/publish")
+@for_coordinators
+def publish() -> ResponseReturnValue:
+    name, is_published = request.form.get("release", ""), request.form.get("published") != "0"
+    releases.set_published(current_store(), name, is_published)
+    flash(f"Teams can {'now' if is_published else 'no longer'} download {name} and their packs.")
+    if is_published:
+        flash("Submissions are closed. For another round, open them on the Runs page.")
+    return redirect(url_for(".one", release=name), 303)
+
+
+@blueprint.get("/releases/differences")
+@for_coordinators
+def differences() -> str:
+    earlier, later = request.args.get("earlier", ""), request.args.get("later", "")
+    table = releases.differences(current_store(), earlier, later)
+    return render_template(
+        "releases/differences.html",
+        earlier=releases.named(current_store(), earlier),
+        later=releases.named(current_store(), later),
+        notes=table.notes,
+        page=paginate(table.rows),
+    )
+
+
+@blueprint.get("/downloads/qrels", endpoint="qrels")
+@blueprint.get("/api/qrels", endpoint="api_qrels")
+@_for_teams_too
+def qrels_file() -> Response:
+    choice, layout = _choice(), _option("format", exports.QRELS_LAYOUTS)
+    if layout == "sampled" and current_person().role == Role.TEAM:
+        abort(
+            403, "That layout lists unjudged results of other teams, so only a coordinator gets it."
+        )
+    exported = exports.qrels_file(current_store(), choice, layout, _flag("binary"))
+    name = f"qrels-{exports.name_part(current_store(), choice)}"
+    if _flag("binary"):
+        name += "-binary"
+    if layout == "sampled":
+        name += "-sampled"
+    return text_download(f"{name}.{layout if layout in ('tsv', 'json') else 'txt'}", exported.text)
+
+
+@blueprint.get("/downloads/pack")
+@_for_teams_too
+def pack() -> Response:
+    """A team's own. A coordinator names the team, or gets every pack."""
+    me, choice = current_person(), _choice()
+    team = request.args.get("team") or None
+    if me.role == Role.TEAM:
+        if team not in (None, me.name):
+            abort(403, "A team can download only its own pack.")
+        team = me.name
+    version = int(_option("trec_eval", ["10", "9"]))
+    files = packs.Packs(current_store(), choice, version).files(team)
+    name = f"{archives.safe_name(team or 'packs')}-{exports.name_part(current_store(), choice)}"
+
+    def write(path: Path) -> None:
+        with path.open("wb") as target:
+            archives.write_zip(files, target)
+
+    return file_download(f"{name}.zip", write)
+
+
+@blueprint.get("/downloads/judgments")
+@for_coordinators
+def judgments() -> Response:
+    table = judgment_export.as_table(current_store(), _flag("anonymous"))
+    return _table_download("judgments", table)
+
+
+@blueprint.get("/downloads/topics")
+@for_coordinators
+def topics_file() -> Response:
+    return _table_download("topics", topics.as_table(current_store()))
+
+
+@blueprint.get("/downloads/pool")
+@for_coordinators
+def pool_file() -> Response:
+    return text_download("pool.txt", format_pool(pool_steps.all_pairs(current_store())))
+
+
+@blueprint.get("/downloads/backup")
+@for_coordinators
+def backup_file() -> Response:
+    store = current_store()
+    return file_download(backup.dated_name(store), lambda path: backup.write(store, path))
+
+
+def _choice() -> QrelsChoice:
+    """A team gets published releases only: the newest, unless it names another."""
+    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
+    if current_person().role == Role.TEAM:
+        if _flag("current_runs"):
+            abort(403, "A team gets a release's results as they were published.")
+        release = releases.published_named(current_store(), release).name
+        residual = residual and releases.published_named(current_store(), residual).name
+    rule = request.args.get("resolve") or DEFAULT_RULE
+    return QrelsChoice(rule, _flag("with_models"), release, residual, _flag("current_runs"))
+
+
+def _table_download(name: str, table: Table) -> Response:
+    file_format = _option("format", exports.TABLE_FORMATS)
+    return text_download(f"{name}.{file_format}", exports.table_file(table, file_format))
+
+
+def _option(name: str, choices: Collection[str]) -> str:
+    """The first of the choices, unless the query names another."""
+    value = request.args.get(name) or next(iter(choices))
+    if value not in choices:
+        raise WorkbenchError(f"{name} cannot be {value[:40]!r}; choose from {', '.join(choices)}")
+    return value
+
+
+def _flag(name: str) -> bool:
+    return _option(name, ["0", "1", "false", "true"]) in ("1", "true")

@@ -1,0 +1,60 @@
+"""Scores written out for the pages."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.measures import Measure
+from workbench.web.support.templating import figure, percent
+
+
+class Figure(NamedTuple):
+    value: str
+    detail: str = ""  # a mean's interval, or the counts behind one topic's score
+    at_most: str = ""  # where unjudged results could raise it
+
+
+def written(value: float, measure: Measure) -> str:
+    if measure.definition.unit == "percent":
+        return percent(value).replace("-", "−")
+    return figure(measure.cell(value))
+
+
+def mean_figures(evaluation: Evaluation, measure: Measure) -> list[Figure]:
+    """For each run."""
+    details = [""] * len(evaluation.runs)
+    # How much was judged is a fact about these topics, not an estimate for others.
+    if measure.name != "Judged" and (interval := evaluation.interval(measure)):
+        ends = zip(*(end.tolist() for end in interval), strict=True)
+        details = [_span(low, high, measure) for low, high in ends]
+    means, at_most = evaluation.means(measure), evaluation.at_most(measure)
+    highest = means if at_most is None else measure.summarise(at_most)
+    return _figures(measure, means.tolist(), details, highest.tolist())
+
+
+def topic_figures(one_run: Evaluation, measure: Measure) -> list[Figure]:
+    """For each topic."""
+    details = [""] * len(one_run.topics)
+    if (counts := measure.counts(one_run.graded)) is not None:
+        details = [f"{part:,} of {whole:,}" for part, whole in counts[0].tolist()]
+    values, at_most = one_run.values(measure), one_run.at_most(measure)
+    highest = values if at_most is None else at_most
+    return _figures(measure, values[0].tolist(), details, highest[0].tolist())
+
+
+def _figures(
+    measure: Measure, values: Sequence[float], details: Sequence[str], highest: Sequence[float]
+) -> list[Figure]:
+    return [
+        Figure(written(value, measure), detail, written(most, measure) if most > value else "")
+        for value, detail, most in zip(values, details, highest, strict=True)
+    ]
+
+
+def _span(low: float, high: float, measure: Measure) -> str:
+    match measure.definition.unit:
+        case "percent":
+            return f"{100 * low:.1f}–{100 * high:.1f}"
+        case "fraction":
+            return f"{low:.3f}–{high:.3f}"
+    return f"{low:.1f} to {high:.1f}".replace("-", "−")

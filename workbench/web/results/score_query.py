@@ -1,0 +1,135 @@
+"""What the address of a page of scores asks for. The names are those of `score`'s options."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import request, url_for
+
+from workbench.campaign.export import exports
+from workbench.campaign.ingest import user_histories
+from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.campaign.results import scores
+from workbench.errors import WorkbenchError
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.measures import Measure
+from workbench.scoring.method import Method
+from workbench.scoring.names import parse_measure, parse_measures
+from workbench.scoring.score_tables import DEFAULT_CUTOFF, compared_by_default, default_measures
+from workbench.web.support.connections import current_store
+
+# Spaces and commas part the measures, except within brackets and in trec_eval's `P.5,10`.
+_MEASURE = re.compile(r"(?:\([^()]*\)|,(?=[\d.-])|[^\s,])+")
+_MOST_MEASURES = 120
+# These belong to one page. Links to other pages carry the rest along.
+_NOT_CARRIED = {"run", "topic_id", "page", "order", "baseline", "test", "first", "second"}
+
+
+@dataclass(frozen=True)
+class ScoreQuery:
+    choice: QrelsChoice
+    method: Method
+    evaluation: Evaluation  # of all the runs
+    cutoff: int
+    measures: list[Measure]
+    focus: Measure  # the one that sorts the runs and is charted
+
+    @classmethod
+    def read(cls, *, to_compare: bool = False, measures_in: str = "measure") -> "ScoreQuery":
+        texts = request.args.getlist(measures_in)
+        typed = [name for text in texts for name in _MEASURE.findall(text)]
+        measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
+        if len(measures) > _MOST_MEASURES:
+            raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")
+        method = _method()
+        choice = _choice(method)
+        method = scores.completed(current_store(), method, choice)
+        evaluation = scores.evaluation(current_store(), choice, method)
+        if is_on("without_histories"):
+            left_out = "The items in each user's history are left out."
+            evaluation = replace(evaluation, source=(*evaluation.source, left_out))
+        usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
+        measures = measures or usual
+        sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
+        focus = next((measure for measure in measures if measure == sort), measures[0])
+        return cls(choice, method, evaluation, cutoff, measures, focus)
+
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.evaluation.runs and self.evaluation.topics)
+
+    def file_name(self, stem: str, ending: str) -> str:
+        """For a download. It says which qrels and threshold made the scores."""
+        if self.method.consensus:
+            return f"{stem}-unjudged-consensus{self.method.consensus}.{ending}"
+        made_by = exports.name_part(current_store(), self.choice, self.method.relevant_from)
+        return f"{stem}-{made_by}{'-relative-recall' if self.method.reference else ''}.{ending}"
+
+    @property
+    def has_histories(self) -> bool:
+        return user_histories.exist(current_store())
+
+    @property
+    def without_histories(self) -> bool:
+        return is_on("without_histories")
+
+    def chosen(self, by_default: int | None = None) -> Evaluation:
+        """The runs named in the address, or else that many of the best, or else all."""
+        found = scores.require_scores(self.evaluation)
+        named = {found.graded.join.index(run) for run in request.args.getlist("run")}
+        if not named and by_default is None:
+            return found
+        ranked = found.best_first(self.focus)
+        chosen = [run for run in ranked if run in named] or ranked[:by_default]
+        return found.select(found.runs[run] for run in chosen)
+
+    @property
+    def carried(self) -> dict[str, list[str]]:
+        given = request.args.lists()
+        return {name: values for name, values in given if name not in _NOT_CARRIED and any(values)}
+
+    def url(self, endpoint: str | None = None, **changes: Any) -> str:
+        """Another page of scores made in the same way, or with no endpoint, this page again."""
+        kept = self.carried if endpoint else request.args.to_dict(flat=False) | {"page": []}
+        given = {name: value for name, value in (kept | changes).items() if value}
+        path = url_for(endpoint or str(request.endpoint))
+        return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def is_on(name: str) -> bool:
+    return request.args.get(name, "").lower() not in ("", "0", "false", "no")
+
+
+def _choice(method: Method) -> QrelsChoice:
+    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
+    if method.consensus:  # it takes the place of any qrels
+        return QrelsChoice(residual=residual)
+    if release:  # it keeps the rule that it was frozen with, so the form hides the others
+        return QrelsChoice(release=release, residual=residual, current_runs=is_on("current_runs"))
+    rule = request.args.get("resolve") or OFFICIAL.rule
+    return QrelsChoice(rule, is_on("with_models"), residual=residual)
+
+
+def _method() -> Method:
+    # The form sends every field, and says in `recall` which of them count.
+    recall = request.args.get("recall")
+    consensus = _number("consensus") if recall in (None, "consensus") else None
+    reference = request.args.getlist("reference") if recall in (None, "reference") else []
+    if recall == "reference" and not reference:
+        raise WorkbenchError("relative recall needs reference runs; go back and choose one or more")
+    return Method(
+        relevant_from=None if consensus else _number("relevant_from"),
+        version=_number("trec_eval") or Method.version,
+        reference=tuple(reference),
+        consensus=consensus,
+        depth=_number("depth") if consensus or reference else None,
+        without=user_histories.as_pairs(current_store()) if is_on("without_histories") else None,
+    )
+
+
+def _number(name: str) -> int | None:
+    text = request.args.get(name)
+    if text and not re.fullmatch("[1-9][0-9]{0,8}", text):
+        raise WorkbenchError(f"{name} is not a whole number from 1; give one")
+    return int(text) if text else None

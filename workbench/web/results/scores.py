@@ -1,0 +1,216 @@
+"""The leaderboard, curves, comparisons and each run's own pages."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, Response, render_template, request
+
+from workbench.agreement.rules import RULES
+from workbench.campaign.contents import people, runs, topics
+from workbench.campaign.contents.people import Role
+from workbench.campaign.export import exports
+from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.results import scores
+from workbench.errors import NotFoundError, quoted
+from workbench.records import Topic
+from workbench.scoring import plots
+from workbench.scoring.comparison import (
+    ALPHA,
+    TESTS,
+    Comparison,
+    Test,
+    compare_runs,
+)
+from workbench.scoring.measures import Measure
+from workbench.scoring.registry import DEFINITIONS
+from workbench.scoring.score_tables import score_rows
+from workbench.tables import Table
+from workbench.web.results.score_figures import mean_figures, topic_figures, written
+from workbench.web.results.score_query import ScoreQuery, is_on
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.downloads import text_download
+from workbench.web.support.paging import paginate
+
+blueprint = Blueprint("scores", __name__)
+blueprint.add_app_template_filter(written)
+
+_RUNS_UNLESS_CHOSEN = 5
+
+
+@blueprint.get("/leaderboard")
+@for_coordinators
+def leaderboard() -> str:
+    query = ScoreQuery.read()
+    found, order = query.evaluation, query.evaluation.best_first(query.focus)
+    stored = scores.scored_runs(current_store(), query.choice)
+    released = runs.listing(current_store(), release=query.choice.release)
+    worst_first = request.args.get("order") == "ascending"
+    return _page(
+        "leaderboard",
+        query,
+        order=order[::-1] if worst_first else order,
+        worst_first=worst_first,
+        places=found.places(query.focus),
+        columns=[mean_figures(found, measure) for measure in query.measures],
+        teams={run.name: run.team for run in stored},
+        later={run.name for run in stored if run.id not in {one.id for one in released}},
+    )
+
+
+@blueprint.get("/leaderboard/run")
+@for_coordinators
+def run() -> str:
+    query, name = ScoreQuery.read(), request.args.get("run", "")
+    found = scores.require_scores(query.evaluation)
+    index, alone = found.graded.join.index(name), found.select([name])
+    values = found.values(query.focus)
+    median = np.median(values, axis=0)
+    return _page(
+        "run",
+        query,
+        run=name,
+        topic_notes=alone.topic_notes(),
+        means=[mean_figures(alone, measure)[0] for measure in query.measures],
+        place=found.places(query.focus)[index],
+        columns=[topic_figures(alone, measure) for measure in query.measures],
+        median=median.tolist(),
+        best=values.max(axis=0).tolist(),
+        chart=plots.difference_chart(found, query.focus, name, "the median", median),
+        page=paginate(np.argsort(median - values[index], kind="stable").tolist()),
+        topics=_topics(),
+    )
+
+
+@blueprint.get("/leaderboard/ranking")
+@for_coordinators
+def ranking() -> str:
+    query, store = ScoreQuery.read(), current_store()
+    name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
+    alone = query.evaluation.select([name])
+    if topic_id not in alone.topics:
+        raise NotFoundError(f"the topic {quoted(topic_id)} is not scored; choose another")
+    index, scale = alone.topics.index(topic_id), resolve.scale_of(store, query.choice)
+    page = paginate(range(1, alone.graded.join.lengths[0, index] + 1), size=50)
+    return _page(
+        "ranking",
+        query,
+        run=name,
+        topic=_topics().get(topic_id, Topic(topic_id, "")),
+        figures=[topic_figures(alone, measure)[index] for measure in query.measures],
+        results=scores.ranking(store, query.choice, alone, query.method, topic_id, page.rows),
+        page=page,
+        scale=replace(scale, relevant_from=min(alone.graded.relevant_from, max(scale.values))),
+    )
+
+
+@blueprint.get("/curves")
+@for_coordinators
+def curves() -> str:
+    query = ScoreQuery.read()
+    if not query.has_scores:
+        return _page("curves", query)
+    chosen = query.chosen(_RUNS_UNLESS_CHOSEN)
+    return _page("curves", query, chosen=chosen.runs, curves=plots.curves(chosen))
+
+
+@blueprint.get("/compare")
+@for_coordinators
+def compare() -> str:
+    query = ScoreQuery.read(to_compare=True)
+    if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
+        return _page("compare", query, comparison=None)
+    # Only a mean over topics can be tested. The page names the measures that cannot.
+    untested = [one for one in query.measures if one.definition.summary != "mean"]
+    controls = {"tests": TESTS, "test": _test(), "untested": untested}
+    if query.focus in untested:
+        chosen = query.chosen(_RUNS_UNLESS_CHOSEN).runs
+        return _page("compare", query, comparison=None, chosen=chosen, **controls)
+    comparison = _comparison(query, [query.focus])
+    page = paginate(comparison.differences, size=50)
+    pair = request.args.get("first"), request.args.get("second")
+    unlike = (row for row in page.rows if row.wins or row.losses)  # a tie has nothing to chart
+    charted = next((row for row in page.rows if row[:2] == pair), next(unlike, page.rows[0]))
+    return _page(
+        "compare",
+        query,
+        comparison=comparison,
+        page=page,
+        charted=charted,
+        chosen=comparison.evaluation.runs,
+        alpha=ALPHA,
+        **controls,
+    )
+
+
+@blueprint.get("/leaderboard/scores.csv")
+@for_coordinators
+def scores_file() -> Response:
+    query = ScoreQuery.read()
+    return text_download(query.file_name("scores", "csv"), exports.table_file(_rows(query), "csv"))
+
+
+@blueprint.get("/curves/curves.svg")
+@for_coordinators
+def curves_file() -> Response:
+    query = ScoreQuery.read()
+    drawn = plots.curves_file(query.chosen(_RUNS_UNLESS_CHOSEN), query.focus)
+    return text_download(query.file_name("curves", "svg"), drawn)
+
+
+@blueprint.get("/compare/comparison.tex")
+@for_coordinators
+def comparison_file() -> Response:
+    query = ScoreQuery.read(to_compare=True)
+    latex = _comparison(query, query.measures).latex(_test())
+    return text_download(query.file_name("comparison", "tex"), latex)
+
+
+@blueprint.get("/api/scores")
+@for_coordinators
+def scores_json() -> Response:
+    query = ScoreQuery.read(measures_in="m")
+    return text_download(query.file_name("scores", "json"), _rows(query).to_json())
+
+
+def _rows(query: ScoreQuery) -> Table:
+    switches = {name: is_on(name) for name in ("per_topic", "intervals")}
+    return score_rows(query.chosen(), query.measures, **switches)
+
+
+def _comparison(query: ScoreQuery, measures: list[Measure]) -> Comparison:
+    baseline = request.args.get("baseline") or None
+    names = [*query.chosen(_RUNS_UNLESS_CHOSEN).runs, *filter(None, [baseline])]
+    if len(set(names)) == 1:
+        # One run alone is set against the best of the others.
+        found = query.evaluation
+        names += [found.runs[run] for run in found.best_first(query.focus)[:2]]
+        names = list(dict.fromkeys(names))[:2]
+    return compare_runs(query.evaluation.select(names), measures, baseline=baseline)
+
+
+def _topics() -> dict[str, Topic]:
+    return {topic.id: topic for topic in topics.with_text(current_store())}
+
+
+def _test() -> Test:
+    return "randomisation" if request.args.get("test") == "randomisation" else "t"
+
+
+def _page(name: str, query: ScoreQuery, **context: Any) -> str:
+    assessors = [
+        person.name
+        for person in people.everyone(current_store())
+        if person.role != Role.TEAM and not person.excluded
+    ]
+    return render_template(
+        f"scores/{name}.html",
+        query=query,
+        found=query.evaluation,
+        rules=RULES,
+        releases=[release.name for release in releases.listing(current_store())],
+        assessors={resolve.ASSESSOR_RULE + name: name for name in assessors},
+        definitions=DEFINITIONS.values(),
+        **context,
+    )

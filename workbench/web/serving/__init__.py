@@ -1,0 +1,1 @@
+"""The server process, and its work in the background."""

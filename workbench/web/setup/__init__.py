@@ -1,0 +1,1 @@
+"""The pages that set up and steer a campaign."""

@@ -1,0 +1,33 @@
+"""The page on which long work shows its progress, and then its report."""
+
+from flask import Blueprint, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.ingest import jobs
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+
+blueprint = Blueprint("jobs", __name__)
+
+
+def start_job(name: str, work: jobs.Work, origin: str) -> ResponseReturnValue:
+    """For a view to return. `work` runs outside the request; `origin` is the URL to go back to."""
+    job_id = jobs.start(current_store(), name, work, origin)
+    return redirect(url_for("jobs.page", job=job_id), 303)
+
+
+@blueprint.get("/job")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    return render_template("jobs/page.html", job=_asked_for())
+
+
+@blueprint.get("/api/job")
+@for_coordinators
+def state() -> ResponseReturnValue:
+    job = _asked_for()
+    return jsonify(state=job.state, share_done=job.share_done, report=job.report)
+
+
+def _asked_for() -> jobs.Job:
+    return jobs.get(current_store(), request.args.get("job", ""))

@@ -1,0 +1,130 @@
+"""The home page: where the campaign stands, and what to do next."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, jsonify, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents.people import Role
+from workbench.campaign.export import exports
+from workbench.campaign.status import advice, eta, progress
+from workbench.campaign.status.progress import Status
+from workbench.web.support.access import for_coordinators, public, signed_in
+from workbench.web.support.connections import current_store
+from workbench.web.support.downloads import text_download
+from workbench.web.support.paging import by_number
+
+blueprint = Blueprint("overview", __name__)
+
+
+class Button(NamedTuple):
+    label: str
+    endpoint: str
+    query: Mapping[str, Any] = {}
+
+
+_HOMES = {Role.ASSESSOR: "desk.page", Role.TEAM: "teams.page"}
+_ROWS = 10
+# For each piece of advice, the way to follow it and perhaps another.
+_BUTTONS = {
+    "runs": [
+        Button("Upload runs", "uploads.page", {"kind": "runs"}),
+        Button("Invite teams", "people.page", {"as": "team"}),
+    ],
+    "pool": [Button("Build the pool", "pool.page")],
+    "topics": [
+        Button("Upload topics", "uploads.page", {"kind": "topics"}),
+        Button("Upload users’ histories", "uploads.page", {"kind": "histories"}),
+    ],
+    "documents": [Button("Upload documents", "uploads.page", {"kind": "documents"})],
+    "invite": [Button("Invite assessors", "people.page"), Button("Judge it yourself", "desk.page")],
+    "judge": [Button("Start judging", "desk.page"), Button("Invite assessors", "people.page")],
+    "adjudicate": [Button("Adjudicate", "disputes.adjudicate")],
+    "release": [Button("Make a release", "releases.page")],
+    "results": [
+        Button("See the leaderboard", "scores.leaderboard"),
+        Button("Publish and export", "releases.page"),
+    ],
+    "scale": [Button("Choose the scale", "settings.page", {"_anchor": "scale"})],
+    "misfits": [Button("See why", "runs.page")],
+    "stalled": [Button("Reassign", "topics.page", {"state": "stalled"})],
+    "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
+    "disputes": [Button("See the disputes", "disputes.page")],
+}
+
+
+@blueprint.get("/")
+@public
+def home() -> ResponseReturnValue:
+    person = signed_in()
+    if person is None:
+        return render_template("errors/signed_out.html")
+    if person.role in _HOMES:
+        return redirect(url_for(_HOMES[person.role]))
+    store = current_store()
+    now = progress.status(store)
+    topics = [topic for topic in now.topics if topic.pooled]
+    topics.sort(key=lambda topic: (not topic.stalled, topic.is_finished, by_number(topic.id)))
+    assessors = [one for one in progress.by_person(store) if _is_assessor(one)]
+    assessors.sort(key=lambda one: (one.person.is_model, -one.judged))
+    return render_template(
+        "overview/page.html",
+        status=now,
+        step=advice.next_step(now),
+        stages=_stages(now),
+        concerns=[*advice.concerns(store, now), *advice.run_concerns(store)],
+        buttons=_buttons(now),
+        estimate=eta.estimate(store, now.total("missing")),
+        topics=topics,
+        assessors=assessors,
+        most_rows=_ROWS,
+    )
+
+
+@blueprint.get("/api/progress")
+@for_coordinators
+def progress_as_json() -> Response:
+    store = current_store()
+    now = progress.status(store)
+    estimate = eta.estimate(store, now.total("missing"))
+    return jsonify(
+        figures={str(name).replace(" ", "_"): value for name, value in now.as_table().rows},
+        estimate=estimate and {"hours": estimate.hours, "days": estimate.days},
+        next_step=advice.next_step(now).text,
+        topics=progress.topics_table(store).records(),
+        people=progress.people_table(store).records(),
+    )
+
+
+@blueprint.get("/no-text.csv")
+@for_coordinators
+def lacking_text() -> ResponseReturnValue:
+    table = progress.lacking_text(current_store())
+    return text_download("no-text.csv", exports.table_file(table, "csv"))
+
+
+def _buttons(now: Status) -> dict[str, list[Button]]:
+    if not now.unpooled:
+        return _BUTTONS
+    extend = Button("Extend the pool", "pool.count", advice.remedy_fields(now.unpooled))
+    return _BUTTONS | {"unpooled": [extend]}
+
+
+def _is_assessor(one: progress.PersonProgress) -> bool:
+    return bool(one.judged) or (one.person.role == Role.ASSESSOR and one.person.is_invited)
+
+
+def _stages(now: Status) -> list[tuple[str, bool, tuple[str, ...]]]:
+    """Each stage's name, whether it is done, and the steps that belong to it."""
+    has_pairs = bool(now.total("pooled") or now.total("graded"))
+    has_texts = any(topic.title is not None for topic in now.topics) and not now.total("waiting")
+    is_judged = has_pairs and not now.total("missing")
+    return [
+        ("Runs", bool(now.runs), ("runs",)),
+        ("Pool", has_pairs and not now.unpooled, ("pool", "unpooled")),
+        ("Texts", has_texts and bool(now.documents or now.judgments), ("topics", "documents")),
+        ("Judging", is_judged, ("invite", "judge")),
+        ("Disputes", is_judged and not now.total("disputed"), ("adjudicate",)),
+        ("Release", bool(now.releases), ("release",)),
+    ]

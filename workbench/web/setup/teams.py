@@ -1,0 +1,158 @@
+"""A team's page, and the API call that submits runs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from flask import Blueprint, jsonify, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents import people, runs
+from workbench.campaign.contents.people import Role
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import Added
+from workbench.campaign.ingest import run_import, staging, submissions
+from workbench.campaign.ingest.staging import Sent, Upload
+from workbench.campaign.ingest.uploads import KINDS
+from workbench.campaign.qrels import releases
+from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError
+from workbench.formats.runs.teams import Teams
+from workbench.web.setup import run_forms
+from workbench.web.support import forms
+from workbench.web.support.access import allow, current_person
+from workbench.web.support.connections import current_store
+from workbench.web.support.remedies import on_a_page
+from workbench.web.support.sent_files import allow_upload, read_options, sent_files
+
+blueprint = Blueprint("teams", __name__)
+
+for_teams = allow(Role.TEAM)
+
+
+@blueprint.get("/team")
+@for_teams
+def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) -> str:
+    store = current_store()
+    own = submissions.own_runs(store, current_person().name)
+    return render_template(
+        "teams/page.html",
+        runs=own,
+        changeable=[name for name, run in own.items() if not submissions.is_barred(run)],
+        releases=releases.published(store),
+        roles=KINDS["runs"].roles,
+        typed=request.form if problem or (report and not accepted) else {},
+        cell_text=run_forms.cell_text,
+        problem=problem,
+        report=report,
+        accepted=accepted,
+    )
+
+
+@blueprint.post("/team")
+@for_teams
+def submit() -> ResponseReturnValue:
+    """The report is too long for a flash, so there is no redirect."""
+    allow_upload()
+    try:
+        added = _add(sent_files(), request.form)
+    except InputError as error:
+        return page(report=str(error).splitlines()), 400
+    except WorkbenchError as error:
+        return forms.refused(error, page)
+    return page(report=added.lines(), accepted=True)
+
+
+@blueprint.post("/team/priorities")
+@for_teams
+def save_priorities() -> ResponseReturnValue:
+    store = current_store()
+    try:
+        with store.transaction():
+            _save_edits(store, current_person().name)
+    except WorkbenchError as error:
+        return forms.refused(error, page)
+    return forms.done("Priorities saved.", url_for("teams.page"))
+
+
+@blueprint.post("/team/withdrawn")
+@for_teams
+def set_withdrawn() -> ResponseReturnValue:
+    store, team = current_store(), current_person().name
+    try:
+        with store.transaction():
+            name, withdrawn = run_forms.asked_to_withdraw(submissions.own_runs(store, team))
+            also = " Your priorities are saved too." if _save_edits(store, team) else ""
+            submissions.set_withdrawn(store, team, name, withdrawn)
+    except NotFoundError:
+        raise
+    except WorkbenchError as error:
+        return forms.refused(error, page)
+    state = "withdrawn" if withdrawn else "restored"
+    return forms.done(f"{name} is {state}.{also}", url_for("teams.page"))
+
+
+@blueprint.post("/api/runs")
+@allow(Role.TEAM, Role.COORDINATOR)
+def add_runs() -> ResponseReturnValue:
+    allow_upload()
+    given = request.args.to_dict()
+    if request.mimetype == "multipart/form-data":
+        files = sent_files()
+        given |= request.form.to_dict()
+    else:
+        files = [(given.get("file", "run"), request.stream)]
+    try:
+        added = _add(files, given)
+    except InputError as error:
+        first = next(problem for problem in error.problems if problem.is_error)
+        return jsonify(error=on_a_page(first), problems=list(map(_as_json, error.problems))), 400
+    store, me = current_store(), current_person()
+    held = submissions.as_table(store, me.name) if me.role == Role.TEAM else runs.as_table(store)
+    reply = jsonify(
+        added=added.count_added,
+        unchanged=added.count_unchanged,
+        problems=list(map(_as_json, added.warnings)),
+        remarks=added.remarks,
+        runs=held.records(),
+    )
+    return reply, 201 if added.count_added else 200
+
+
+def _save_edits(store: Store, team: str) -> bool:
+    """Says whether there were any."""
+    submissions.require_open(store)
+    edits = run_forms.edited_cells(submissions.own_runs(store, team), "priority")
+    for _, name, text in edits:
+        submissions.set_priority(store, team, name, run_forms.priority_from(text, name))
+    return bool(edits)
+
+
+def _add(files: list[Sent], given: Mapping[str, str]) -> Added:
+    store, me = current_store(), current_person()
+    if me.role == Role.TEAM and given.get("team", me.name) != me.name:
+        raise WorkbenchError("a team submits only its own runs; leave out the team")
+    upload = staging.stage(store.path, files)
+    try:
+        if me.role == Role.COORDINATOR:
+            return _add_as_coordinator(upload, given)
+        if replacing := given.get("replace") or None:
+            run_forms.require_as_shown(submissions.own_runs(store, me.name), replacing)
+        return submissions.submit(store, me.name, upload, read_options(given), replacing)
+    finally:
+        upload.discard()
+
+
+def _add_as_coordinator(upload: Upload, given: Mapping[str, str]) -> Added:
+    if given.get("replace"):
+        raise WorkbenchError("only a team replaces its run; withdraw the old one and add the new")
+    teams = None
+    if team := given.get("team"):
+        people.check_name(team)
+        teams = Teams({file.name: team for file in upload.files})
+    options, folder = read_options(given), upload.files_folder
+    with upload.own_names():
+        added = run_import.add(current_store(), upload.files, options, teams=teams, within=folder)
+    return added._replace(warnings=upload.as_sent(added.warnings))
+
+
+def _as_json(problem: Problem) -> dict[str, Any]:
+    return problem._replace(remedy=on_a_page(problem.remedy))._asdict()

@@ -1,0 +1,168 @@
+"""The topics' progress, who judges them, and their text."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.campaign.contents import people, topics
+from workbench.campaign.contents.people import Role
+from workbench.campaign.judging import assignments
+from workbench.campaign.status import progress
+from workbench.campaign.status.progress import TopicProgress
+from workbench.errors import WorkbenchError
+from workbench.messages import counted
+from workbench.records import Topic
+from workbench.web.support import forms
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.paging import by_number, paginate
+
+blueprint = Blueprint("topics", __name__)
+
+_STATES: dict[str, Callable[[TopicProgress], object]] = {
+    "unfinished": lambda topic: topic.missing,
+    "free": lambda topic: topic.missing and not topic.assessors,
+    "stalled": lambda topic: topic.stalled,
+    "waiting for text": lambda topic: topic.waiting,
+    "disputed": lambda topic: topic.disputed,
+    "finished": lambda topic: topic.is_finished,
+    "dropped": lambda topic: topic.dropped,
+}
+
+
+@blueprint.get("/topics")
+@for_coordinators
+def page(problem: str = "") -> str:
+    every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
+    return render_template(
+        "topics/page.html",
+        has_any=bool(every),
+        page=paginate(list(filter(_passes_filters, every))),
+        states=[(name, name.capitalize()) for name in _STATES],
+        owners=_owners(),
+        problem=problem,
+    )
+
+
+@blueprint.post("/topics")
+@for_coordinators
+def assign_ticked() -> ResponseReturnValue:
+    store, topic_ids, names = current_store(), request.form.getlist("topic"), _chosen_assessors()
+    try:
+        if not topic_ids:
+            raise WorkbenchError("no topic is ticked; tick the ones to assign")
+        with store.transaction():
+            for topic_id in topic_ids:
+                assignments.reassign(store, topic_id, names)
+    except WorkbenchError as error:
+        return forms.refused(error, page)
+    outcome = f"assigned to {names[0]}" if names else "set free"
+    back = request.script_root + request.full_path
+    return forms.done(f"{counted(len(topic_ids), 'topic')} {outcome}.", back)
+
+
+@blueprint.get("/topic")
+@for_coordinators
+def topic(problem: str = "") -> str:
+    store = current_store()
+    held = topics.get(store, request.args["topic_id"])
+    (state,) = progress.by_topic(store, held.id)
+    return render_template(
+        "topics/topic.html",
+        topic=held,
+        state=state,
+        texts=_texts(held),
+        saved=_form_fields(held),
+        owners=_owners(*state.assessors),
+        problem=problem,
+    )
+
+
+@blueprint.post("/topic/text")
+@for_coordinators
+def edit() -> ResponseReturnValue:
+    store = current_store()
+    try:
+        if not forms.typed("title"):
+            raise WorkbenchError("the title is empty; assessors need one")
+        with store.transaction():
+            topics.edit(store, _edited(topics.get(store, request.args["topic_id"])))
+    except WorkbenchError as error:
+        return forms.refused(error, topic)
+    return _done("The text is saved.")
+
+
+@blueprint.post("/topic/assessors")
+@for_coordinators
+def assign() -> ResponseReturnValue:
+    is_again = "again" in request.form
+    hand_over = assignments.judge_again if is_again else assignments.assign
+    store, topic_id, names = current_store(), request.args["topic_id"], _chosen_assessors()
+    try:
+        topics.require(store, topic_id)
+        (state,) = progress.by_topic(store, topic_id)
+        sent, saved = ({"assessors": ", ".join(each)} for each in (names, state.assessors))
+        if is_again or forms.edits(sent, saved):
+            hand_over(store, topic_id, names)
+    except WorkbenchError as error:
+        return forms.refused(error, topic)
+    return _done("A new round has begun." if is_again else "The assessors are saved.")
+
+
+@blueprint.post("/topic/dropped")
+@for_coordinators
+def set_dropped() -> ResponseReturnValue:
+    dropped = request.form["dropped"] == "yes"
+    topics.set_dropped(current_store(), request.args["topic_id"], dropped)
+    return _done(f"The topic is {'dropped' if dropped else 'restored'}.")
+
+
+def _passes_filters(topic: TopicProgress) -> bool:
+    words, is_in_state = request.args.get("find", ""), _STATES.get(request.args.get("state", ""))
+    written = "\n".join((topic.id, topic.title or "", *topic.assessors))
+    return words.casefold() in written.casefold() and bool(not is_in_state or is_in_state(topic))
+
+
+def _owners(*at_work: str) -> list[tuple[str, str]]:
+    """The choices of who is to judge a topic."""
+    store = current_store()
+    assignable = assignments.assignable(store)
+    names = [
+        person.name
+        for person in people.everyone(store)
+        if person.name in assignable and (person.is_invited or person.role == Role.COORDINATOR)
+    ]
+    return [("", "Nobody: free to take"), *forms.as_options(sorted({*names, *at_work}))]
+
+
+def _chosen_assessors() -> list[str]:
+    """The owner first."""
+    names = [request.form.get("owner", ""), *request.form.getlist("also")]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _edited(held: Topic) -> Topic:
+    saved = _form_fields(held)
+    edits = forms.edits({name: forms.typed(name) for name in saved if name in request.form}, saved)
+    title, fields = edits.pop("title", held.title), dict(held.fields)
+    for field, text in edits.items():
+        name = field.removeprefix("field-")
+        fields[name] = text.split("\n") if isinstance(fields.get(name), list) else text
+        if not text:
+            del fields[name]
+    return Topic(held.id, title, fields)
+
+
+def _form_fields(topic: Topic) -> dict[str, str]:
+    return {"title": topic.title} | {f"field-{name}": text for name, text in _texts(topic).items()}
+
+
+def _texts(topic: Topic) -> dict[str, str]:
+    """Each field as it is edited, a list with an entry on each line."""
+    fields = {"description": "", "narrative": "", **topic.fields}
+    return {name: v if isinstance(v, str) else "\n".join(v) for name, v in fields.items()}
+
+
+def _done(message: str) -> ResponseReturnValue:
+    return forms.done(message, url_for("topics.topic", topic_id=request.args["topic_id"]))

@@ -1,0 +1,229 @@
+"""Uploading files: send them, see how they will be read, then import them in the background."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
+
+from workbench.campaign.contents import past_imports
+from workbench.campaign.db.connection import Store
+from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.ingest import jobs, previews, staging, uploads
+from workbench.campaign.ingest.document_import import Only
+from workbench.campaign.ingest.staging import Upload
+from workbench.campaign.ingest.uploads import KINDS, TEAM_ROLES, Choices, Kind
+from workbench.errors import NotFoundError, StorageError, WorkbenchError, quoted
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import MAX_UPLOAD
+from workbench.web.setup.jobs import start_job
+from workbench.web.support import forms
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.remedies import on_a_page
+from workbench.web.support.sent_files import (
+    MOST_FILES,
+    TOO_MUCH,
+    allow_upload,
+    read_options,
+    sent_files,
+)
+
+blueprint = Blueprint("uploads", __name__)
+
+Given = MultiDict[str, str]
+
+_NO_COLUMN = " "  # the choice that no column holds a role; a header's names are trimmed
+_CONVERSION = re.compile(r"\s*([^=]+?)\s*=\s*(-?\d{1,9})(?:[\s,;]+|$)")
+_MOST_PROBLEMS = 3
+_OWN_ENCODING = "encoding_of_"  # and a file's name
+_ONLY: dict[str, Only] = {"pooled": "pooled", "retrieved": "retrieved"}
+
+
+@blueprint.before_app_request
+def clear_earlier_uploads() -> None:
+    """On the first request, so that a second server, which finds its port busy, clears nothing."""
+    if "uploads_cleared" not in current_app.extensions:
+        current_app.extensions["uploads_cleared"] = True
+        staging.clear_stale(current_app.config["CAMPAIGN_PATH"])
+
+
+@blueprint.get("/upload")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    return _render_page(request.args.get("kind", ""))
+
+
+@blueprint.post("/upload")
+@for_coordinators
+def send() -> ResponseReturnValue:
+    allow_upload()
+    kind = ""
+    try:
+        files, kind = sent_files("files"), request.form["kind"]
+        teams_table = sent_files("teams") if _kind(kind) is KINDS["runs"] else []
+        upload = staging.stage(current_store().path, files, teams_table)
+    except WorkbenchError as error:
+        return forms.refused(error, lambda problem: _render_page(kind, problem))
+    return redirect(url_for("uploads.review", upload=upload.id, kind=kind), 303)
+
+
+@blueprint.get("/upload/review")
+@for_coordinators
+def review() -> ResponseReturnValue:
+    try:
+        return _render_review(request.args)
+    except NotFoundError:
+        flash(
+            "Those files are no longer on the server. Upload any that were not imported.", "problem"
+        )
+        return redirect(url_for("uploads.page"), 303)
+
+
+@blueprint.post("/upload/review")
+@for_coordinators
+def start_import() -> ResponseReturnValue:
+    given = request.form
+    upload, kind = _upload(given), _kind(given["kind"])
+    try:
+        choices = _choices(given)
+    except WorkbenchError as error:
+        return forms.refused(error, lambda problem: _render_review(given, problem))
+
+    def work(store: Store, on_progress: OnProgress) -> list[str]:
+        try:
+            return list(map(on_a_page, uploads.add(store, kind, upload, choices, on_progress)))
+        except StorageError:
+            raise
+        except WorkbenchError as error:
+            raise WorkbenchError(f"Nothing was imported.\n{on_a_page(error)}") from error
+
+    first, *others = upload.files
+    name = f"{kind.label} from {first.name}" + f" and {len(others):,} more" * bool(others)
+    chosen = [(field, value) for field, value in given.items(multi=True) if value]
+    return start_job(name, work, f"{url_for('uploads.review')}?{urlencode(chosen)}")
+
+
+@blueprint.post("/upload/discard")
+@for_coordinators
+def discard() -> ResponseReturnValue:
+    with _upload(request.form).in_use():
+        return forms.done("The files were discarded.", url_for("uploads.page"))
+
+
+@blueprint.post("/upload/take-back")
+@for_coordinators
+def take_back() -> ResponseReturnValue:
+    try:
+        import_id = forms.whole_number(request.form["import"], "the import", 1, 10**9)
+        report = past_imports.take_back(current_store(), import_id)
+    except WorkbenchError as error:
+        return forms.refused(error, lambda problem: _render_page("", problem))
+    return forms.done(" ".join(report), url_for("uploads.page"))
+
+
+def _render_page(kind: str, problem: str = "") -> str:
+    return render_template(
+        "uploads/page.html",
+        kinds=KINDS,
+        chosen=kind if kind in KINDS else "runs",
+        jobs=jobs.recent(current_store()),
+        imports=past_imports.listing(current_store()),
+        limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
+        problem=problem,
+    )
+
+
+def _render_review(given: Given, problem: str = "") -> str:
+    upload, kind = _upload(given), _kind(given["kind"])
+    files, encodings = upload.files, _encodings(given)
+    shown = next((file for file in files if file.name == given.get("file")), files[0])
+    seen: dict[str, Any] = {"preview": None, "reading": None, "problems": [], "teams": None}
+    try:
+        with upload.own_names():
+            options = _options(given)
+            options = replace(options, encoding=encodings.get(shown.name, options.encoding))
+            seen["preview"] = previews.preview(shown, kind.roles, options)
+            in_turn = [shown, *(file for file in files if file != shown)]
+            scale = current_store().settings.scale
+            seen["reading"], problems = previews.trial_reading(
+                shown, lambda trial: kind.read(in_turn, trial, scale), options
+            )
+            seen["problems"] = upload.as_sent(problems[:_MOST_PROBLEMS])
+            if upload.teams_table and (teams_options := _teams_options(given)):
+                seen["teams"] = previews.preview(upload.teams_table, TEAM_ROLES, teams_options)
+    except WorkbenchError as error:
+        problem = problem or str(error)
+    return render_template(
+        "uploads/review.html",
+        upload=upload,
+        files=files,
+        size=sum(file.stat().st_size for file in files),
+        kind=kind,
+        given=given,
+        shown=shown,
+        encodings=encodings,
+        own_encoding=_OWN_ENCODING,
+        no_column=_NO_COLUMN,
+        team_roles=TEAM_ROLES,
+        problem=problem,
+        **seen,
+    )
+
+
+def _upload(given: Mapping[str, str]) -> Upload:
+    return staging.find(current_store().path, given.get("upload", ""))
+
+
+def _kind(name: str) -> Kind:
+    return KINDS.get(name) or abort(400, "Choose what the files hold.")
+
+
+def _encodings(given: Mapping[str, str]) -> dict[str, str]:
+    return {
+        field.removeprefix(_OWN_ENCODING): encoding
+        for field, encoding in given.items()
+        if field.startswith(_OWN_ENCODING) and encoding
+    }
+
+
+def _columns(given: Given, prefix: str) -> dict[str, list[str]]:
+    return {
+        field.removeprefix(prefix): list(filter(str.strip, dict.fromkeys(names)))
+        for field, names in given.lists()
+        if field.startswith(prefix) and any(names)
+    }
+
+
+def _options(given: Given) -> ReadOptions:
+    typed = given.get("map", "")
+    if rest := _CONVERSION.sub("", typed).strip():
+        raise WorkbenchError(f"{quoted(rest)} converts no grade; write each like 5=3 or Exact=2")
+    return replace(
+        read_options({field: given.get(field, "") for field in ("encoding", "order")}),
+        columns=_columns(given, "column_"),
+        grade_map={written: int(meant) for written, meant in _CONVERSION.findall(typed)},
+    )
+
+
+def _teams_options(given: Given) -> ReadOptions | None:
+    if "without_teams" in given:
+        return None
+    encoding = given.get("teams_encoding") or DEFAULTS.encoding
+    return ReadOptions(encoding, _columns(given, "teams_column_"))
+
+
+def _choices(given: Given) -> Choices:
+    return Choices(
+        options=_options(given),
+        encodings=_encodings(given),
+        teams_options=_teams_options(given),
+        replace="replace" in given,
+        only=_ONLY.get(given.get("only", "")),
+        assessor=given.get("assessor", "").strip() or None,
+        is_model="model" in given,
+    )

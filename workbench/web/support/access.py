@@ -1,0 +1,92 @@
+"""Who is asking, and whether they may. A route with no stated rule is closed to everyone."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import Flask, abort, current_app, g, request, session
+
+from workbench.campaign.contents import people, sign_ins
+from workbench.campaign.contents.people import Person, Role
+from workbench.web.support.connections import current_store
+
+View = TypeVar("View", bound=Callable[..., Any])
+Rule = frozenset[Role | None]  # None stands for somebody who is signed out
+
+
+def allow(*roles: Role | None) -> Callable[[View], View]:
+    def state_rule(view: View) -> View:
+        view.allowed = frozenset(roles)  # type: ignore[attr-defined]
+        return view
+
+    return state_rule
+
+
+public = allow(None, *Role)
+for_coordinators = allow(Role.COORDINATOR)
+for_assessors = allow(Role.ASSESSOR, Role.COORDINATOR)  # a coordinator can judge too
+
+
+def install(app: Flask) -> None:
+    public(app.view_functions["static"])
+    app.before_request(_enforce)
+
+
+def rule_of(view: Callable[..., Any]) -> Rule:
+    return getattr(view, "allowed", frozenset())
+
+
+def current_person() -> Person:
+    """For routes that are not public."""
+    return signed_in() or abort(401, _why_signed_out())
+
+
+def signed_in() -> Person | None:
+    if "person" not in g:
+        g.person = _identify()
+    person: Person | None = g.person
+    return person
+
+
+def sign_in(person: Person) -> None:
+    secret = sign_ins.begin(current_store(), person)
+    session.clear()
+    session.permanent = True
+    session["secret"] = secret
+
+
+def sign_out() -> None:
+    """The cookie goes first, so that it goes even if the campaign file cannot be written."""
+    person, secret = signed_in(), session.get("secret")
+    session.clear()
+    if person and secret:
+        sign_ins.end(current_store(), str(secret))
+
+
+def _identify() -> Person | None:
+    if (token := _bearer_token()) is not None:
+        return people.with_token(current_store(), token)
+    if "secret" in session:
+        return sign_ins.signed_in_with(current_store(), str(session["secret"]))
+    return None
+
+
+def _bearer_token() -> str | None:
+    # A proxy's own Basic authorisation is none of our business.
+    given = request.authorization
+    return (given.token or "") if given and given.type == "bearer" else None
+
+
+def _why_signed_out() -> str:
+    if _bearer_token() is not None:
+        return "That token is not valid. Ask the coordinator for a new one."
+    if "secret" in session:
+        return "Your link no longer works. Ask the coordinator for a new one."
+    return "You are not signed in. Open your invitation link."
+
+
+def _enforce() -> None:
+    if request.endpoint is None:
+        return  # no route matched, which Flask reports next
+    allowed = rule_of(current_app.view_functions[request.endpoint])
+    if None not in allowed and current_person().role not in allowed:
+        abort(403, "Your link does not give access to this. Ask the coordinator if it should.")

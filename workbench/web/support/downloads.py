@@ -1,0 +1,50 @@
+"""Replies that a browser saves as files."""
+
+import io
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import gettempdir
+
+from flask import Response, send_file
+
+from workbench.campaign.db.scratch import scratch_folder
+from workbench.errors import StorageError
+
+_TYPES = {
+    ".txt": "text/plain",
+    ".tsv": "text/tab-separated-values",
+    ".csv": "text/csv",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".tex": "text/x-tex",
+    ".zip": "application/zip",
+    ".db": "application/vnd.sqlite3",
+}
+
+
+def text_download(name: str, text: str) -> Response:
+    return _attachment(name, io.BytesIO(text.encode()))
+
+
+def file_download(name: str, write: Callable[[Path], object]) -> Response:
+    """For what is too large for memory. `write` makes the file, which goes once it is sent."""
+    try:
+        with ExitStack() as stack:
+            path = stack.enter_context(scratch_folder(Path(gettempdir()))) / "download"
+            write(path)
+            response = _attachment(name, stack.enter_context(path.open("rb")))
+            response.content_length = path.stat().st_size
+            response.direct_passthrough = False  # or the server would not call back on closing
+            response.call_on_close(stack.pop_all().close)
+            return response
+    except OSError as error:
+        raise StorageError(
+            f"the download could not be prepared: {error.strerror}; "
+            "free some space in the server's temporary folder"
+        ) from error
+
+
+def _attachment(name: str, file: io.BufferedReader | io.BytesIO) -> Response:
+    mimetype = _TYPES[Path(name).suffix]
+    return send_file(file, mimetype, as_attachment=True, download_name=name, conditional=False)

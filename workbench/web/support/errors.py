@@ -1,0 +1,42 @@
+"""Errors as JSON for the API, and as ordinary pages everywhere else."""
+
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, SecurityError
+
+from workbench.errors import ConflictError, NotFoundError, StorageError, WorkbenchError
+from workbench.web.support.sent_files import size_limit
+
+_WRONG_HOST = "This server does not answer to that name; start it with --url and its public URL.\n"
+_HEADINGS = {403: "Not open to you", 404: "Not found", 503: "Unavailable for now"}
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(WorkbenchError, _own_error)
+    app.register_error_handler(HTTPException, _http_error)
+
+
+def _own_error(error: WorkbenchError) -> ResponseReturnValue:
+    status = {NotFoundError: 404, ConflictError: 409, StorageError: 503}.get(type(error), 400)
+    return _reply(status, str(error))
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    if isinstance(error, SecurityError):
+        return _WRONG_HOST, 400, {"Content-Type": "text/plain"}
+    if error.code == 413:
+        return _reply(413, size_limit())
+    return _reply(error.code or 500, error.description or error.name)
+
+
+def _reply(status: int, message: str) -> ResponseReturnValue:
+    if request.path.startswith("/api/"):
+        return (
+            jsonify(error=message),
+            status,
+            {"WWW-Authenticate": "Bearer"} if status == 401 else {},
+        )
+    if status == 401:
+        return render_template("errors/signed_out.html"), status
+    heading = _HEADINGS.get(status, "That did not work")
+    return render_template("errors/page.html", heading=heading, problem=message), status

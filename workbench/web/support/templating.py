@@ -1,0 +1,94 @@
+"""What every template can use: the navigation, who is signed in, and ways to show figures."""
+
+import time
+from typing import Any
+
+from flask import Flask
+
+from workbench.campaign.contents.people import Role
+from workbench.errors import StorageError
+from workbench.messages import counted
+from workbench.tables import Cell, cell_text
+from workbench.web.support.access import signed_in
+from workbench.web.support.connections import current_store
+from workbench.web.support.forms import as_options, basis
+from workbench.web.support.remedies import on_a_page
+
+# For each role: headings, and under each the pages' names and endpoints.
+_NAVIGATION = {
+    Role.COORDINATOR: {
+        "": {"Overview": "overview.home"},
+        "Set up": {
+            "Upload": "uploads.page",
+            "Runs": "runs.page",
+            "Pool": "pool.page",
+            "People": "people.page",
+            "Settings": "settings.page",
+        },
+        "Judging": {
+            "Topics": "topics.page",
+            "Judge": "desk.page",
+            "Disputes": "disputes.page",
+            "Agreement": "agreement.page",
+        },
+        "Results": {
+            "Leaderboard": "scores.leaderboard",
+            "Curves": "scores.curves",
+            "Compare": "scores.compare",
+            "Estimates": "estimates.page",
+            "Audit": "audit.page",
+            "Releases": "releases.page",
+        },
+    },
+    Role.ASSESSOR: {"": {"Judge": "desk.page", "My judgments": "desk.own_judgments"}},
+    Role.TEAM: {"": {"Our runs": "teams.page"}},
+}
+
+
+def install(app: Flask) -> None:
+    app.context_processor(_frame)
+    app.add_template_global(time.time, "now")
+    app.add_template_global(basis)
+    for function in (figure, percent, counted, ago, duration, sentence, on_a_page, as_options):
+        app.add_template_filter(function)
+
+
+def figure(value: Cell) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, str):
+        return value
+    return (f"{value:,}" if isinstance(value, int) else cell_text(value)).replace("-", "−")
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return "–" if share is None else f"{share:.{decimals}%}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(round(seconds), "second")
+
+
+def ago(moment: float | None) -> str:
+    return "never" if moment is None else f"{duration(max(0, time.time() - moment))} ago"
+
+
+def sentence(message: str) -> str:
+    """A message written for the terminal, reworded and with a capital and a full stop."""
+    message = on_a_page(message)
+    first_word = message.split(" ", 1)[0]
+    start = message[:1].upper() if first_word.isalpha() else message[:1]
+    return start + message[1:] + "." * (not message.endswith((".", "?")))
+
+
+def _frame() -> dict[str, Any]:
+    try:
+        person = signed_in()
+    except StorageError:
+        person = None  # the page that says so must still render
+    navigation = _NAVIGATION[person.role] if person else {}
+    settings = current_store().settings if person else None
+    return {"me": person, "settings": settings, "navigation": navigation}

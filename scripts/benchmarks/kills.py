@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks import synthetic
 from benchmarks.measuring import WORKBENCH, Caller, invite, report, server_process, workbench
 from workbench.campaign.contents import documents, runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import resolve
+from workbench.campaign.state.store import Store
 
 KILLS = {"server": 110, "documents": 30, "runs": 30, "judgments": 30}
 _ASSESSORS = 4

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.web.app import create_app
 from workbench.web.support import connections
 

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from scripts.browsers import find_browser
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 
 WORKBENCH = (sys.executable, "-m", "workbench")
 

@@ -8,7 +8,6 @@ from workbench.api.functions import Scoring, as_method, check_depth, scores_of
 from workbench.api.inputs import File
 from workbench.api.scores import Measures, Scores, as_measures
 from workbench.campaign.contents import topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings, scale_named
 from workbench.campaign.ingest import document_import, judgment_import, run_import
@@ -16,6 +15,7 @@ from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results import scores
+from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions

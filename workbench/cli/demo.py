@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.cli.output import remark
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
 from workbench.demo.build import build_demo, new_folder

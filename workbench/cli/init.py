@@ -1,7 +1,7 @@
 import click
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.settings import Settings, scale_named
+from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     campaign_path,
     db_option,

@@ -12,7 +12,7 @@ import click
 from workbench.agreement.rules import RULES
 
 if TYPE_CHECKING:
-    from workbench.campaign.db.connection import Store
+    from workbench.campaign.state.store import Store
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -112,7 +112,7 @@ def campaign_path() -> Path:
 
 def open_campaign() -> "Store":
     """The campaign that `--db` names, closed when the command ends."""
-    from workbench.campaign.db.connection import Store
+    from workbench.campaign.state.store import Store
 
     return click.get_current_context().with_resource(Store.open(campaign_path()))
 

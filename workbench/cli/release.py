@@ -3,10 +3,10 @@ import sys
 import click
 
 from workbench.agreement.rules import DEFAULT_RULE
-from workbench.campaign.db.connection import Store
 from workbench.campaign.export import freezing
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE
+from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     db_option,
     format_option,

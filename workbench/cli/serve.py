@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from workbench.campaign.contents import edit_settings, people, sign_ins
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.cli.options import between, campaign_path, db_option
 from workbench.cli.output import remark
 from workbench.errors import WorkbenchError

@@ -3,11 +3,11 @@ import sys
 import click
 
 from workbench.campaign.contents import edit_settings, people, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Readings
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import document_import, run_import
 from workbench.campaign.pool import pool_steps
+from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     POSITIVE,
     campaign_path,

@@ -4,12 +4,12 @@ from itertools import count
 from pathlib import Path
 
 from workbench.campaign.contents import edit_settings, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.settings import Settings, scale_named
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import document_import, judgment_import, run_import
 from workbench.campaign.pool import pool_steps, sampling
 from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.state.store import Store
 from workbench.demo.assessors import ASSESSORS, JUDGED_TOPICS
 from workbench.demo.collection import read_collection
 from workbench.demo.files import POOL_DEPTH, RELEVANT_FROM, write_examples

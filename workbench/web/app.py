@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from flask import Flask
 from jinja2 import StrictUndefined
 
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.web.support import access, connections, errors, guards, repeats, templating
 
 # Modules of this package that each hold a `blueprint`.

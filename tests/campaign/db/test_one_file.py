@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.paths import ROOT
 from workbench.campaign.db import campaign_file
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.errors import StorageError
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, and moves an open file")

@@ -10,7 +10,7 @@ import pytest
 from tests.support.campaigns import Client
 from tests.support.paths import ROOT
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.web.support import connections
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.servers import WORKBENCH
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import resolve
+from workbench.campaign.state.store import Store
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")

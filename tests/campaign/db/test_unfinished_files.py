@@ -18,7 +18,7 @@ KILLED_BACKUP = """
 import os
 from pathlib import Path
 from workbench.campaign import backup
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 
 Path.replace = Path.touch = lambda path, *_, **__: path.name == "copy" or os._exit(9)
 backup.write(Store.open(Path("campaign.db")), Path("copies"))

@@ -11,13 +11,13 @@ import pytest
 
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import edit_settings, people, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import document_import
 from workbench.campaign.judging import assignments, saving
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, resolve, tracing
 from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Purpose
 
 TOPICS = ["007", "=1+1", "질문 2"]

@@ -215,7 +215,7 @@ class World:
         pairs.catch_up(self.store)
         kept = list(map(tuple, self.store.rows("SELECT * FROM pairs")))
         with self.store.transaction():
-            pairs.mark_stale(self.store)
+            self.store.mark_stale()
             pairs.catch_up(self.store)
         assert list(map(tuple, self.store.rows("SELECT * FROM pairs"))) == kept
 

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.pages import run_text, text_of
 from tests.support.paths import ROOT
-from workbench.campaign.state import pairs
 from workbench.campaign.status import progress
 
 
@@ -88,6 +87,6 @@ def test_migrating_counts_judgments_as_deriving_does(write, open_store, figure):
     store = open_store()
     migrated = [getattr(topic, figure) for topic in progress.by_topic(store)]
     with store.transaction():
-        pairs.mark_stale(store)
+        store.mark_stale()
     assert any(migrated)
     assert migrated == [getattr(topic, figure) for topic in progress.by_topic(store)]

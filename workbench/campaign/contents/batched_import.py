@@ -1,15 +1,13 @@
 """Long imports that are all or nothing, yet never hold the write lock for long."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
-from workbench.campaign.db.connection import Store
+from workbench.campaign.db.batches import in_batches
+from workbench.campaign.state.store import Store
 from workbench.errors import StorageError, WorkbenchError
-
-T = TypeVar("T")
 
 # An unfinished import that has been silent this long was killed, and its rows can go.
 _ABANDONED_AFTER_SECONDS = 6 * 3600
@@ -52,19 +50,6 @@ def importing(store: Store) -> Iterator[Import]:
         # Rows that cannot be cleared now stay invisible, and a later import clears them.
         with suppress(StorageError):
             clear_unfinished(store, started.id)
-
-
-def in_batches(items: Iterable[T], limit: int, size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Lists of items whose sizes add up to about `limit`."""
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += size(item)
-        if total >= limit:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def clear_unfinished(store: Store, import_id: int) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.records import Document
 
 

@@ -8,9 +8,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.settings import Settings, scale_named
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.records import Grade, Scale
@@ -44,8 +43,7 @@ def change(store: Store, **changes: Any) -> Settings:
         _check_scale_change(store, before.scale, after.scale)
         store.execute("UPDATE campaign SET settings = ?", (after.to_json(),))
         if any(getattr(before, name) != getattr(after, name) for name in _SHAPE_THE_WORK):
-            pairs.mark_stale(store)
-    pairs.catch_up(store)
+            store.mark_stale()
     return after
 
 

@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from workbench.campaign.contents.batched_import import clear_unfinished
-from workbench.campaign.db.connection import Store
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.messages import counted
 from workbench.records import Pair, Purpose, Topic
@@ -91,7 +90,6 @@ def take_back(store: Store, import_id: int) -> list[str]:
         if kind.later_import and (later := store.value(kind.later_import, {"id": past.id})):
             raise WorkbenchError(f"import {later} has changed some of these; take that back first")
         remarks = kind.take_back(store, past)
-    pairs.catch_up(store)
     clear_unfinished(store, import_id)
     return [f"Took back {past}.", *remarks]
 
@@ -124,7 +122,7 @@ def _topics(store: Store, past: PastImport) -> list[str]:
         (past.id,),
     ).rowcount
     _remove_unused_topics(store, store.column(own, {"id": past.id}))
-    pairs.mark_stale(store)  # with the last text gone, no topic waits for one
+    store.mark_stale()  # with the last text gone, no topic waits for one
     edited = past.size - restored
     return [f"Kept the text of {counted(edited, 'topic')} edited since."] if edited else []
 
@@ -133,7 +131,7 @@ def _documents(store: Store, past: PastImport) -> list[str]:
     own = "SELECT 1 FROM document_rows d WHERE d.id = doc_id AND d.import_id = :id"
     _refuse_if_judged(store, past, f"EXISTS ({own})")
     store.execute("UPDATE imports SET abandoned = 1 WHERE id = ?", (past.id,))
-    pairs.mark_stale(store)
+    store.mark_stale()
     return []
 
 
@@ -191,7 +189,7 @@ def _derive_again(store: Store, topic_ids: list[str]) -> None:
         "UNION SELECT doc_id FROM queues WHERE topic_id = ?1)",
         [(topic_id,) for topic_id in topic_ids],
     )
-    pairs.mark_stale(store, topic_ids)
+    store.mark_stale(topic_ids)
     _remove_unused_topics(store, topic_ids)
 
 

@@ -5,8 +5,9 @@ import secrets
 from enum import StrEnum
 from typing import NamedTuple
 
-from workbench.campaign.db.connection import Row, Store
-from workbench.campaign.state import pairs, queue_entries
+from workbench.campaign.db.connection import Row
+from workbench.campaign.state import queue_entries
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 
 _LONGEST_NAME = 200
@@ -129,8 +130,7 @@ def set_excluded(store: Store, name: str, excluded: bool) -> None:
         if excluded:
             _free_work(store, name)
         judged = "SELECT DISTINCT topic_id FROM judgments WHERE assessor = ?"
-        pairs.mark_stale(store, store.column(judged, (name,)))
-    pairs.catch_up(store)
+        store.mark_stale(store.column(judged, (name,)))
 
 
 def _issue(store: Store, name: str, column: str) -> str:

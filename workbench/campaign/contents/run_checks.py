@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.runs import StoredRun
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.errors import Problem, quoted, unmatched_ids
 from workbench.messages import counted
 
@@ -48,7 +47,7 @@ def misfits(store: Store) -> dict[str, str]:
     standing = runs.listing(store)
     with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
     stray = frozenset(stray_topics(store))
-    return kept_for(store).get(
+    return store.cache.get(
         "misfit runs",
         (tuple(standing), with_text, stray, documents.count(store)),
         lambda: _wrong_documents(store, standing) | _wrong_topics(store, with_text, stray),
@@ -98,4 +97,4 @@ def _top_results(store: Store, stored: StoredRun) -> set[str]:
         rankings = (run.documents[run.rows(topic)] for topic in run.topics[:_SAMPLED_TOPICS])
         return {doc_id for ranking in rankings for doc_id in ranking[:_SAMPLED_DEPTH].tolist()}
 
-    return kept_for(store).get(("top results", stored.id), stored.digest, read)
+    return store.cache.get(("top results", stored.id), stored.digest, read)

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.batched_import import Import
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.ids import Ids
 from workbench.rankings import Run

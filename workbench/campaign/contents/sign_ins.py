@@ -5,7 +5,7 @@ import time
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.people import Person, token_hash
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 
 SIGN_IN_SECONDS = 365 * 24 * 3600
 TICKET_SECONDS = 120

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from workbench.campaign.contents import past_imports
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.db.import_report import Added
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import InputError, NotFoundError, unmatched_ids
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.records import Topic
@@ -40,7 +40,6 @@ def add(
         changed = [topic for topic in given.values() if held.get(topic.id) != topic]
         past_imports.note_topics(store, changed)
         write(store, changed)
-    pairs.catch_up(store)
     return Added("topic", len(changed), len(given) - len(changed), remarks=id_remarks(store))
 
 
@@ -48,7 +47,6 @@ def edit(store: Store, topic: Topic) -> None:
     with store.transaction():
         require(store, topic.id)
         write(store, [topic])
-    pairs.catch_up(store)
 
 
 def set_dropped(store: Store, topic_id: str, dropped: bool) -> None:
@@ -56,8 +54,7 @@ def set_dropped(store: Store, topic_id: str, dropped: bool) -> None:
     with store.transaction():
         require(store, topic_id)
         store.execute("UPDATE topics SET dropped = ? WHERE id = ?", (dropped, topic_id))
-        pairs.mark_stale(store, [topic_id])
-    pairs.catch_up(store)
+        store.mark_stale([topic_id])
 
 
 def require(store: Store, topic_id: str) -> Row:
@@ -111,7 +108,7 @@ def _topic(row: Row) -> Topic:
 def write(store: Store, topics: list[Topic]) -> None:
     if topics:
         # The first text of all makes every topic without one wait, so those are marked too.
-        pairs.mark_stale(store, store.column("SELECT id FROM topics WHERE title IS NULL"))
+        store.mark_stale(store.column("SELECT id FROM topics WHERE title IS NULL"))
     store.execute_many(
         "INSERT INTO topics (id, title, fields) VALUES (?, ?, ?) "
         "ON CONFLICT DO UPDATE SET title = excluded.title, fields = excluded.fields",

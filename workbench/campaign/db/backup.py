@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from workbench.campaign.db.campaign_file import log_of
-from workbench.campaign.db.connection import Store
+from workbench.campaign.db.connection import Connection
 from workbench.campaign.db.scratch import scratch_folder
 from workbench.errors import StorageError, WorkbenchError
 
 
-def dated_name(store: Store) -> str:
+def dated_name(store: Connection) -> str:
     return dated(store.path).name
 
 
@@ -21,7 +21,7 @@ def dated(path: Path, label: str = "") -> Path:
     return path.with_name(f"{path.stem}-{label}{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.db")
 
 
-def write(store: Store, path: Path) -> Path:
+def write(store: Connection, path: Path) -> Path:
     """Copy the campaign as of one commit to a new file, or under a dated name into a folder."""
     with _explained(path):
         if path.is_dir():
@@ -47,7 +47,7 @@ def copy_into(folder: Path, source: sqlite3.Connection) -> Path:
     return path
 
 
-def rescue(store: Store) -> Path:
+def rescue(store: Connection) -> Path:
     """Where a campaign that was moved while open now is: under its new name, or in a new copy.
 
     A deleted file lasts only as long as its connections, and cannot be told from one that went

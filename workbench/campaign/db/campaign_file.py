@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
+from workbench.campaign.db.cache import Cache
 from workbench.errors import StorageError
 
 _SALT = slice(16, 24)  # in the log's header
@@ -26,6 +27,7 @@ class CampaignFile:
         self.path, self.log = path, log_of(path)
         # Threads wait their turn here, which is fairer and quicker than polling SQLite's lock.
         self.write_lock = threading.Lock()
+        self.cache = Cache()
         self.inode, self._log_inode = _inode(path), _inode(self.log)
         self._changed_at = 0
         self._commits: Commits | None = None

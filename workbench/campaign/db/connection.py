@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.campaign.db import campaign_file
+from workbench.campaign.db.cache import Cache
 from workbench.campaign.db.campaign_file import CampaignFile, result_code
 from workbench.campaign.db.settings import Settings, settings_from_json
 from workbench.errors import StorageError, WorkbenchError
@@ -39,7 +40,7 @@ _STORAGE_FAULTS = {
 }
 
 
-class Store:
+class Connection:
     """Use one from one thread at a time."""
 
     file: CampaignFile
@@ -126,6 +127,11 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def cache(self) -> Cache:
+        """Shared by this process's connections to the file, until the last one closes."""
+        return self.file.cache
 
     @property
     def settings(self) -> Settings:

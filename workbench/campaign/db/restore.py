@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db import backup, campaign_file
 from workbench.campaign.db.campaign_file import index_of, log_of
-from workbench.campaign.db.connection import Store, require_campaign, require_usable_place
+from workbench.campaign.db.connection import Connection, require_campaign, require_usable_place
 from workbench.campaign.db.scratch import scratch_folder
 from workbench.errors import StorageError, WorkbenchError
 
@@ -37,7 +37,7 @@ def restore(source: Path, path: Path) -> Restored:
     try:
         with scratch_folder(path.parent) as folder:
             copy = _checked_copy(source, folder)
-            with Store.open(copy) as restored:
+            with Connection.open(copy) as restored:
                 has_links, later_judgments = _carry_over(path, restored)
                 # Closing would do this too, but would keep quiet about a full disk.
                 restored.checkpoint(empty_log=True)
@@ -64,11 +64,11 @@ def _checked_copy(source: Path, folder: Path) -> Path:
         raise WorkbenchError(f"{source}: {reason}; nothing was restored") from error
 
 
-def _carry_over(path: Path, restored: Store) -> tuple[bool, int]:
+def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
     """Returns whether the links could be carried over, and the number of later judgments."""
     has_links, later_judgments = False, 0
     if path.exists() and campaign_file.log_fits(path):
-        with _as_far_as_sound(), Store.open(path) as current:
+        with _as_far_as_sound(), Connection.open(path) as current:
             if current.secret_key != restored.secret_key:
                 raise WorkbenchError(
                     f"{path}: this is another campaign than the backup's; restore to a new file"
@@ -93,7 +93,7 @@ def _carry_over(path: Path, restored: Store) -> tuple[bool, int]:
     return has_links, later_judgments
 
 
-def _carry_access(current: Store, restored: Store) -> None:
+def _carry_access(current: Connection, restored: Connection) -> None:
     """Revoking a link raises its person's generation, so the higher of the two is the later."""
     columns = "name, role, is_model, invitation_hash, console_hash, generation"
     upsert = (

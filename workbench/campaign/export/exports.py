@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import QrelsChoice
 from workbench.campaign.results import estimates
+from workbench.campaign.state.store import Store
 from workbench.formats.qrels.reader import format_qrels
 from workbench.messages import counted
 from workbench.scoring.evaluation import threshold_sentence

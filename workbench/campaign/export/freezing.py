@@ -9,13 +9,12 @@ from dataclasses import asdict
 
 from workbench.agreement.rules import DEFAULT_RULE
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
 from workbench.campaign.qrels.resolve import QrelsChoice
 from workbench.campaign.results import estimates
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_of
-from workbench.campaign.state.snapshots import snapshot
+from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.records import Pair
@@ -70,7 +69,7 @@ def freeze(
     """Freeze everything judged, less the topics in `leave_out`."""
     check_name(store, name)
     choice = QrelsChoice(rule, with_models)
-    with snapshot(store):
+    with store.snapshot():
         created_at, settings = time.time(), store.settings
         open_topics = _with_left_out(store, leave_out)
         resolved = resolve.resolved(store, choice).to_dict()

@@ -3,10 +3,9 @@
 from collections import defaultdict
 
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
-from workbench.campaign.state.snapshots import snapshot
+from workbench.campaign.state.store import Store
 from workbench.formats.qrels import judgment_log
 from workbench.records import Judgment
 from workbench.tables import Table
@@ -15,7 +14,7 @@ from workbench.tables import Table
 def as_table(store: Store, anonymous: bool = False) -> Table:
     """In the order saved. `anonymous` numbers the assessors in the order they began."""
     copies = defaultdict(list)
-    with snapshot(store):
+    with store.snapshot():
         saved = store.execute(f"SELECT {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
         judgments = list(map(Judgment._make, saved))
         everyone = {person.name: person for person in people.everyone(store)}

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.export.archives import File, safe_names
@@ -15,7 +14,7 @@ from workbench.campaign.ingest import submissions
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import QrelsChoice
 from workbench.campaign.results import scores
-from workbench.campaign.state.snapshots import snapshot
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.qrels.reader import format_qrels
 from workbench.formats.runs.run_text import fits_trec, format_run
@@ -61,7 +60,7 @@ class Packs:
 
     def __init__(self, store: Store, choice: QrelsChoice, version: int = 10) -> None:
         self._store = store
-        with snapshot(store):
+        with store.snapshot():
             self._method = scores.completed(store, Method(version=version), choice)
             found = scores.require_scores(scores.evaluation(store, choice, self._method))
             self._qrels = resolve.resolved(store, choice)

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from workbench.campaign.contents import documents, runs
-from workbench.campaign.contents.batched_import import Import, importing, in_batches
-from workbench.campaign.db.connection import Store
+from workbench.campaign.contents.batched_import import Import, importing
+from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.pool import adaptive
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.messages import counted
@@ -69,15 +69,13 @@ def add(
                 (new_ids, follows_runs, this.id),
             )
             if added:
-                pairs.mark_stale(store, None if replace else store.column(_TOPICS_LACKING_TEXT))
-    pairs.catch_up(store)
+                store.mark_stale(None if replace else store.column(_TOPICS_LACKING_TEXT))
     return Added("document", added, seen - added, remarks=_remarks(store))
 
 
 def _holds_only_found(this: Import) -> bool:
     """Whether the files were cut down to what runs found, going by a sample of the unpooled."""
     store = this.store
-    pairs.catch_up(store)
     unfound = set(
         store.column(
             "SELECT id FROM document_rows WHERE import_id = ? "
@@ -92,7 +90,6 @@ def _holds_only_found(this: Import) -> bool:
 
 
 def _wanted_ids(store: Store, only: Only) -> set[str]:
-    pairs.catch_up(store)
     wanted = set(store.column("SELECT doc_id FROM pairs"))
     if only == "retrieved":
         for run in runs.load(store):

@@ -10,8 +10,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
 
 Work = Callable[[Store, OnProgress], list[str]]  # returns the lines of its report

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import past_imports, people
 from workbench.campaign.contents.batched_import import importing
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
-from workbench.campaign.state import pairs
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, history
+from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import expand, stem
@@ -79,8 +78,7 @@ def add(
                 remarks += judgment_log_import.adopt_facts(store, entries, this.id)
             for name in names:
                 judgment_log_import.enrol_judge(store, name, is_model)
-            pairs.mark_stale(store, {judgment.topic_id for judgment, _ in new})
-    pairs.catch_up(store)
+            store.mark_stale({judgment.topic_id for judgment, _ in new})
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
 
@@ -95,10 +93,9 @@ def add_known_grades(
         new = [
             (*pair, grade) for pair, grade in given.items() if grade not in (None, held.get(pair))
         ]
-        pairs.mark_stale(store, {topic_id for topic_id, *_ in new})
+        store.mark_stale({topic_id for topic_id, *_ in new})
         past_imports.note_known_grades(store, [(topic, doc) for topic, doc, _ in new])
         store.execute_many("INSERT OR REPLACE INTO known_grades VALUES (?, ?, ?)", new)
-    pairs.catch_up(store)
     return Added("known grade", len(new), len(given) - len(new))
 
 

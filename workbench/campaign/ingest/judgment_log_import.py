@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
-from workbench.campaign.state import pairs
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
+from workbench.campaign.state.store import Store
 from workbench.formats.qrels.judgment_log import Entry, time_text
 from workbench.messages import counted
 from workbench.records import Judgment
@@ -72,7 +71,7 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
     judged = set(store.column(f"SELECT DISTINCT topic_id {earlier}", (import_id,)))
     by_person = {entry.judgment.assessor: entry for entry in entries}
     by_topic = {entry.judgment.topic_id: entry for entry in entries}
-    pairs.mark_stale(store, by_topic)
+    store.mark_stale(by_topic)
     differing = {
         "assessor": sum(
             _adopt_person(store, one, name in judges) for name, one in by_person.items()
@@ -87,7 +86,7 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
     if seed not in (None, store.settings.seed) and not judged:
         settings = replace(store.settings, seed=seed or 0)
         store.execute("UPDATE campaign SET settings = ?", (settings.to_json(),))
-        pairs.mark_stale(store)
+        store.mark_stale()
     kept = [f"its choices for {counted(count, noun)}" for noun, count in differing.items() if count]
     if seed not in (None, store.settings.seed):
         kept.append("its seed")

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, is_no_older, newest
+from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Purpose
 
 Key = tuple[str, str, str, int, bool]

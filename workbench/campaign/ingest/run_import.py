@@ -8,8 +8,8 @@ from pathlib import Path
 from workbench.campaign.contents import documents, run_checks, runs, topics
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.state.store import Store
 from workbench.errors import InputError, Problem
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import stem

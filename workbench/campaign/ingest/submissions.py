@@ -6,10 +6,10 @@ from dataclasses import replace
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import run_import
 from workbench.campaign.ingest.staging import Upload
+from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError, quoted
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.checker import Expected

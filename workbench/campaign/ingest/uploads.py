@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.campaign.contents import topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import OnProgress, Readings
 from workbench.campaign.ingest import document_import, judgment_import, run_import, user_histories
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.pool import pool_steps
+from workbench.campaign.state.store import Store
 from workbench.formats.io.columns import ROLES, Roles
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.pairs.pair_files import PairFile

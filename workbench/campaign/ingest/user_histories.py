@@ -7,9 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.campaign.contents import documents, past_imports, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import expand
 from workbench.formats.texts.user_histories import read_user_histories
@@ -34,7 +33,6 @@ def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAUL
                 changed.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
         past_imports.note_topics(store, changed)
         topics.write(store, changed)
-    pairs.catch_up(store)
     return Added(
         "user", len(changed), len(entries) - len(changed), remarks=topics.id_remarks(store)
     )

@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 
 from workbench.campaign.contents import people, topics
-from workbench.campaign.db.connection import Store
-from workbench.campaign.state import pairs, queue_entries
+from workbench.campaign.state import queue_entries
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Purpose
 
@@ -28,7 +28,7 @@ def take(store: Store, topic_id: str, assessor: str) -> None:
     ).rowcount
     has_ties = "SELECT 1 FROM pairs WHERE topic_id = ? AND disputed"
     if changed_hands and store.value(has_ties, (topic_id,)):
-        pairs.mark_stale(store, [topic_id])
+        store.mark_stale([topic_id])
 
 
 def give_back(store: Store, topic_id: str, assessor: str) -> None:
@@ -63,7 +63,6 @@ def assign(store: Store, topic_id: str, assessors: Sequence[str]) -> None:
         queue_entries.recall(store, others, (topic_id, Purpose.GRADE, json.dumps(list(assessors))))
         for name in assessors:
             take(store, topic_id, name)
-    pairs.catch_up(store)
 
 
 def reassign(store: Store, topic_id: str, assessors: Sequence[str]) -> None:
@@ -89,7 +88,7 @@ def judge_again(store: Store, topic_id: str, assessors: Sequence[str] = ()) -> N
     with store.transaction():
         topics.require(store, topic_id)
         store.execute("UPDATE topics SET round = round + 1 WHERE id = ?", (topic_id,))
-        pairs.mark_stale(store, [topic_id])
+        store.mark_stale([topic_id])
         queue_entries.recall(store, "topic_id = ? AND purpose = ?", (topic_id, Purpose.GRADE))
         assign(store, topic_id, assessors)
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Person, Role
-from workbench.campaign.db.connection import Store
 from workbench.campaign.judging import queues, saving
 from workbench.campaign.judging.basis import version_of
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, is_answer
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.records import Judgment, Pair, Purpose
 

@@ -4,9 +4,10 @@ import time
 from typing import Any
 
 from workbench.campaign.contents.people import Person, Role
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.pool import reserves
 from workbench.campaign.state.pair_state import name_mark
+from workbench.campaign.state.store import Store
 from workbench.records import Purpose
 
 _HOLD_SECONDS = 15 * 60

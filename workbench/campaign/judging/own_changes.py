@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from workbench.campaign.contents.people import Person
-from workbench.campaign.db.connection import Store
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, is_answer
+from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Pair, Purpose
 
 

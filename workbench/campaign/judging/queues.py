@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterable
 
 from workbench.campaign.contents.people import Person
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.judging import assignments, checks, next_topic
 from workbench.campaign.judging.eligibility import NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
-from workbench.campaign.state import pairs, queue_entries
+from workbench.campaign.state import queue_entries
+from workbench.campaign.state.store import Store
 from workbench.records import Pair, Purpose
 
 # A queue is filled to the second number when it falls below the first. In shared topics it is
@@ -29,7 +30,7 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
     queue = _Queue(store, assessor)
     queued = queue.read()
     if not _ahead(queued) or queue.topic_to_draw_from(queued):
-        pairs.catch_up(store)
+        store.catch_up()
         with store.transaction():
             queue.draw_ahead()
             queue.find_work()

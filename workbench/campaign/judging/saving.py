@@ -4,7 +4,6 @@ import time
 from typing import NamedTuple
 
 from workbench.campaign.contents.people import Person
-from workbench.campaign.db.connection import Store
 from workbench.campaign.judging import queues
 from workbench.campaign.judging.basis import (
     ANSWER,
@@ -23,6 +22,7 @@ from workbench.campaign.state.pair_judgments import (
     newest,
     standings_of,
 )
+from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError
 from workbench.records import Judgment, Pair, Purpose
 
@@ -71,7 +71,7 @@ def require_pair(store: Store, pair: Pair) -> None:
     exists = "SELECT 1 FROM pairs WHERE topic_id = ? AND doc_id = ?"
     if store.value(exists, pair):
         return
-    pairs.catch_up(store)
+    store.catch_up()
     if not store.value(exists, pair):
         raise NotFoundError(
             f"document {pair[1]!r} is not in the pool of topic {pair[0]!r}; "

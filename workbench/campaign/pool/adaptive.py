@@ -3,8 +3,8 @@
 import json
 
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning
+from workbench.campaign.state.store import Store
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES

@@ -5,9 +5,8 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
 from workbench.campaign.contents import documents, run_checks, runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning, pool_steps, reserves, sampling
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.messages import counted
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import strategy_named
@@ -26,7 +25,6 @@ class Known:
 
     def update(self, store: Store) -> bool:
         """Read the topics that have changed, and say whether any has."""
-        pairs.catch_up(store)
         revisions = dict(map(tuple, store.rows("SELECT id, revision FROM topics")))
         changed = {topic_id for topic_id, _ in revisions.items() - self._revisions.items()}
         for topic_id in changed:

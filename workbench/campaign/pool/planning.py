@@ -5,10 +5,8 @@ from functools import partial
 from statistics import fmean
 
 from workbench.campaign.contents import run_checks, runs, topics
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
-from workbench.campaign.qrels import resolve
 from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
@@ -28,7 +26,7 @@ def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredR
 
 def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
     """The top of these runs, less the dropped topics and those that the campaign lacks."""
-    whole = kept_for(store).get(
+    whole = store.cache.get(
         ("candidates", depth == DEFAULT_CANDIDATES),  # the usual depth is not pushed out by others
         (tuple(stored), depth),
         lambda: Candidates.of(runs.load(store, stored), depth),
@@ -73,8 +71,8 @@ def _work(store: Store, overlap: int) -> dict[str, Work]:
         answered = store.column(sql, (topic_id,))
         return Work([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
 
-    kept = kept_for(store)
+    kept = store.cache
     return {
         topic_id: kept.get(("work", topic_id), (revision, overlap), partial(in_topic, topic_id))
-        for topic_id, revision in resolve.revisions(store).items()
+        for topic_id, revision in store.revisions().items()
     }

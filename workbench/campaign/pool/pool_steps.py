@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.campaign.contents import run_checks, runs, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.messages import counted
@@ -127,7 +126,6 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
             )
             add_picks(store, step_id, step.picks)
             keep_reserves(store, step_id, step.reserves)
-    pairs.catch_up(store)
     return _outcome(store, step) if is_overtaken else extension._replace(step_id=step_id)
 
 
@@ -184,8 +182,8 @@ def _is_needless(store: Store, step: Step) -> bool:
 
 
 def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
-    """Inside a transaction; call `pairs.catch_up` after it."""
-    pairs.mark_stale(store, {pick.topic_id for pick in picks})
+    """Inside a transaction."""
+    store.mark_stale({pick.topic_id for pick in picks})
     store.execute_many(
         f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [
@@ -213,24 +211,21 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
         if not store.execute(sql, (withdrawn, step_id)).rowcount:
             raise NotFoundError(f"there is no step {step_id}; `workbench pool --steps` lists them")
         touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
-        pairs.mark_stale(store, store.column(touched, (step_id,)))
+        store.mark_stale(store.column(touched, (step_id,)))
     return abs(size(store) - before)
 
 
 def all_pairs(store: Store) -> list[Pair]:
-    pairs.catch_up(store)
     sql = "SELECT topic_id, doc_id FROM live_pairs WHERE pooled ORDER BY topic_id, doc_id"
     return [(topic_id, doc_id) for topic_id, doc_id in store.execute(sql)]
 
 
 def size(store: Store) -> int:
     """The pairs chosen so far, without those that an adaptive step has yet to choose."""
-    pairs.catch_up(store)
     return int(store.value("SELECT count(*) FROM live_pairs WHERE pooled"))
 
 
 def steps(store: Store) -> Table:
-    pairs.catch_up(store)
     rows = store.rows(
         "SELECT *, (SELECT total(json_array_length(documents)) FROM picks "
         "WHERE step_id = pool_steps.id) AS chosen, ("
@@ -258,7 +253,6 @@ def steps(store: Store) -> Table:
 
 def reasons(store: Store) -> Table:
     """Why each pair is in the pool: the first step to choose it, of those that stand."""
-    pairs.catch_up(store)
     rows = store.execute(
         "SELECT p.topic_id, doc_id, step_id, strategy, reason FROM live_pairs p "
         "JOIN picks ON picks.id = pick_id JOIN pool_steps ON pool_steps.id = step_id "

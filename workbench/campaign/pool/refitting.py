@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.campaign.contents import runs, topics
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import adaptive, budgets, pool_steps, unpooled
+from workbench.campaign.state.store import Store
 from workbench.messages import counted
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.strategy import Strategy

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import pool_steps
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 
 # An assessor with fewer pairs ahead than the first number is brought up to the second. A pair that
 # is drawn can no longer profit from new grades, so both are small.
@@ -35,7 +34,7 @@ def to_come_in(store: Store, topic_id: str) -> int:
 
 def draw(store: Store, topic_id: str, count: int) -> bool:
     """Pool the next `count` or so readable pairs, inside a transaction. False if none came."""
-    pairs.catch_up(store)
+    store.catch_up()
     reserve = store.row(
         "SELECT * FROM unspent WHERE topic_id = ? ORDER BY step_id DESC", (topic_id,)
     )
@@ -51,7 +50,7 @@ def draw(store: Store, topic_id: str, count: int) -> bool:
     pool_steps.add_picks(
         store, reserve["step_id"], as_picks(topic_id, drawn, first_tier=len(pooled))
     )
-    pairs.catch_up(store)
+    store.catch_up()
     return bool(drawn)
 
 

@@ -1,7 +1,7 @@
 """Drawing a random sample as a step of the pool."""
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning, pool_steps
+from workbench.campaign.state.store import Store
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE, Stratum, draw_sample
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from workbench.campaign.contents import edit_settings
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.db.settings import scale_from_stored
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.messages import counted
 from workbench.rankings import Qrels
@@ -132,7 +132,7 @@ def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
 
 def qrels_of(store: Store, name: str) -> Qrels:
     """The same object each time, so that what is worked out from it can be kept too."""
-    return kept_for(store).get(
+    return store.cache.get(
         ("release", name), named(store, name).checksum, lambda: Qrels.from_dict(grades(store, name))
     )
 

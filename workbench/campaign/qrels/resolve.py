@@ -8,10 +8,9 @@ from typing import TypeVar
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
 from workbench.campaign.contents import people
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import releases
-from workbench.campaign.state import pairs
 from workbench.campaign.state.pair_judgments import Standing, all_standings
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import counted
 from workbench.rankings import Qrels
@@ -61,7 +60,6 @@ def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
         return _residual(resolved(store, replace(choice, residual=None)), store, choice.residual)
     if choice.release:
         return releases.qrels_of(store, choice.release)
-    pairs.catch_up(store)
     standings = all_standings(store)
     grades = _by_rule(store, standings, choice.rule)
     labels = _model_labels(store, standings) if choice.with_models else {}
@@ -100,7 +98,6 @@ def copies(store: Store) -> list[tuple[str, str, str]]:
 
 def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
     """The qrels under the default rule, which are kept ready; of all topics, or of these."""
-    pairs.catch_up(store)
     only = "" if topic_ids is None else "AND topic_id IN (SELECT value FROM json_each(:topics))"
     return _as_qrels(
         store.execute(
@@ -114,21 +111,11 @@ def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
     )
 
 
-def revisions(store: Store) -> dict[str, int]:
-    """For each topic in play, a number that rises whenever its judgments may have changed."""
-    pairs.catch_up(store)
-    return {
-        row[0]: row[1] for row in store.rows("SELECT id, revision FROM topics WHERE NOT dropped")
-    }
-
-
 def count_graded(store: Store) -> int:
-    pairs.catch_up(store)
     return int(store.value("SELECT count(grade) FROM live_pairs"))
 
 
 def count_disputed(store: Store) -> int:
-    pairs.catch_up(store)
     return int(store.value("SELECT count(*) FROM live_pairs WHERE disputed"))
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Hashable
 
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
-from workbench.campaign.qrels import resolve
+from workbench.campaign.state.store import Store
 
 
 def fingerprint(store: Store) -> Hashable:
     """Changes whenever the runs, the pool, the judgments or the settings do."""
-    revisions = tuple(resolve.revisions(store).items())
+    revisions = tuple(store.revisions().items())
     # An adaptive step that has picked nothing yet raises no topic's revision.
     steps = tuple(store.column("SELECT id FROM pool_steps WHERE NOT withdrawn ORDER BY id"))
     return revisions, steps, tuple(runs.listing(store)), store.settings

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from workbench.campaign.db.cache import Kept, kept_for
-from workbench.campaign.db.connection import Store
+from workbench.campaign.db.cache import Cache
 from workbench.campaign.qrels import resolve
-from workbench.campaign.state import snapshots
 from workbench.campaign.state.pair_judgments import Standing, topic_standings
+from workbench.campaign.state.store import Store
 from workbench.records import Purpose
 
 
@@ -24,7 +23,7 @@ class TopicGrades:
     official: dict[str, int]  # in the order of the qrels
     copies: dict[str, list[str]]  # the identical documents that carry a document's grade
     known: dict[str, int]
-    kept: Kept = field(default_factory=Kept)
+    kept: Cache = field(default_factory=Cache)
 
     @cached_property
     def grades(self) -> dict[str, dict[str, int]]:
@@ -46,7 +45,7 @@ class TopicGrades:
 @contextmanager
 def snapshot(store: Store) -> Iterator[tuple[TopicGrades, ...]]:
     """The topics in play. Whatever else is read inside the block is of the same moment."""
-    with snapshots.snapshot(store):
+    with store.snapshot():
         yield _topics(store)
 
 
@@ -56,8 +55,8 @@ def current(store: Store) -> tuple[TopicGrades, ...]:
 
 
 def _topics(store: Store) -> tuple[TopicGrades, ...]:
-    revisions = resolve.revisions(store)
-    shared: dict[str, TopicGrades] = kept_for(store).get("topics", None, dict)
+    revisions = store.revisions()
+    shared: dict[str, TopicGrades] = store.cache.get("topics", None, dict)
     held = dict(shared)  # another thread may be at another moment
     changed = [id for id in revisions if id not in held or held[id].revision != revisions[id]]
     if changed:

@@ -4,9 +4,10 @@ import json
 from collections.abc import Collection
 
 from workbench.agreement.rules import RULES
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases
 from workbench.campaign.qrels.releases import Release
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.qrels.judgment_log import time_text
 from workbench.records import Purpose

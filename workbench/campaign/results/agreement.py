@@ -8,11 +8,10 @@ from workbench.agreement.confusion import Confusion
 from workbench.agreement.figures import Figures, Row, Work
 from workbench.agreement.matrix import GradeMatrix
 from workbench.campaign.contents import people
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.qrels import topic_grades
 from workbench.campaign.qrels.topic_grades import TopicGrades
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.tables import Table
 
@@ -101,7 +100,7 @@ class Agreement:
 
 def of(store: Store) -> Agreement:
     basis = topic_grades.current(store), store.settings
-    return kept_for(store).get("agreement", basis, lambda: Agreement(*basis))
+    return store.cache.get("agreement", basis, lambda: Agreement(*basis))
 
 
 def confusion(store: Store, first: str, second: str | None = None) -> Confusion:

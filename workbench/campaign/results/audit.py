@@ -6,8 +6,6 @@ from workbench.analysis.audit.figures import Audit, Criteria
 from workbench.analysis.audit.next_judgments import Suggestion, best_next
 from workbench.analysis.audit.sample_finds import SampleFinds
 from workbench.campaign.contents import documents
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning, pool_steps
 from workbench.campaign.pool.budgets import Known
 from workbench.campaign.qrels import resolve
@@ -15,6 +13,7 @@ from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.results import scores
 from workbench.campaign.results.sample_scores import finished_sample
+from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import counted
@@ -36,7 +35,7 @@ def audit(
     level = relevant_from or resolve.scale_of(store, choice).relevant_from
     asked = (choice, criteria, level)
     basis = (fingerprint(store), asked)
-    return kept_for(store).get("audit", basis, lambda: _audit(store, *asked))
+    return store.cache.get("audit", basis, lambda: _audit(store, *asked))
 
 
 def add_next(store: Store, found: Audit) -> tuple[pool_steps.Extension, list[str]]:
@@ -64,7 +63,7 @@ def _audit(store: Store, choice: QrelsChoice, criteria: Criteria, relevant_from:
             "there is nothing to audit yet; add runs, pool them and judge some of the pool"
         )
     asked = (choice, relevant_from, criteria.next)
-    suggestions = kept_for(store).get(
+    suggestions = store.cache.get(
         "next judgments", (fingerprint(store), asked), lambda: _suggestions(store, *asked)
     )
     teams = {run.name: run.team for run in scores.scored_runs(store, choice)}

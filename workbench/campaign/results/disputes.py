@@ -10,8 +10,6 @@ from workbench.analysis.grade_resampling import OpenPair, Resampled
 from workbench.arrays import Values
 from workbench.campaign.contents import people, runs
 from workbench.campaign.contents.people import Person, Role
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.judging import saving
 from workbench.campaign.judging.basis import NO_BASIS, Basis
@@ -19,6 +17,7 @@ from workbench.campaign.qrels import topic_grades
 from workbench.campaign.qrels.topic_grades import TopicGrades
 from workbench.campaign.results import scores
 from workbench.campaign.state.pair_judgments import Standing, standings_of
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Judgment, Pair, Purpose
 from workbench.scoring.evaluation import Evaluation
@@ -137,7 +136,7 @@ def stability(
     with topic_grades.snapshot(store) as topics:
         found, seed = scores.require_scores(scores.evaluation(store)), store.settings.seed
 
-    def work_out() -> Stability:
+    def compute() -> Stability:
         judged = [topic for topic in topics if topic.official]
         pairs = [pair for at, topic in enumerate(judged) for pair in _open_pairs(found, at, topic)]
         shared = sum(
@@ -152,7 +151,7 @@ def stability(
         )
 
     basis = (found, topics, measure)
-    return kept_for(store).get("stability", basis, work_out)
+    return store.cache.get("stability", basis, compute)
 
 
 def as_table(found: Iterable[Dispute]) -> Table:
@@ -165,7 +164,7 @@ def as_table(found: Iterable[Dispute]) -> Table:
 
 
 def _of_kind(topic: TopicGrades, kind: Kind) -> list[Dispute]:
-    def work_out() -> list[Dispute]:
+    def compute() -> list[Dispute]:
         doc_ids = {
             Kind.DISPUTED: (d for d, one in topic.standings.items() if one.disputed),
             Kind.CANNOT_JUDGE: (d for d, one in topic.standings.items() if one.has_cannot_judge),
@@ -175,7 +174,7 @@ def _of_kind(topic: TopicGrades, kind: Kind) -> list[Dispute]:
         }[kind]
         return [Dispute(topic.id, d, topic.standings[d], topic.official.get(d)) for d in doc_ids]
 
-    return topic.kept.get(kind, None, work_out)
+    return topic.kept.get(kind, None, compute)
 
 
 def _open(topic: TopicGrades) -> list[str]:
@@ -201,12 +200,12 @@ def _effects(
     found = scores.evaluation(store)
 
     def changes(index: int, topic: TopicGrades) -> Values:
-        def work_out() -> Values:
+        def compute() -> Values:
             on_progress(index / len(found.topics))
             pairs = _open_pairs(found, index, topic)
             return dispute_effects.topic_changes(found.graded, measure, index, pairs)
 
-        return topic.kept.get("changes", (run_ids, measure, found.graded.relevant_from), work_out)
+        return topic.kept.get("changes", (run_ids, measure, found.graded.relevant_from), compute)
 
     judged = enumerate(topic for topic in topics if topic.official)
     disputed = [(index, topic) for index, topic in judged if _open(topic)]

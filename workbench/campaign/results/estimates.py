@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign.contents import runs
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError, quoted
 from workbench.formats.qrels.sampled import format_sampled
 from workbench.messages import counted, first_few
@@ -53,7 +52,7 @@ def estimates(
     """For the runs that go with the qrels. A NotFoundError means that there is no sample."""
     level = relevant_from or resolve.scale_of(store, choice).relevant_from
 
-    def work_out() -> Estimates:
+    def compute() -> Estimates:
         judged, on_sample = _latest_finished(store, choice)
         stored = runs.listing(store, release=choice.runs_of)
         found = judged.estimates(runs.load(store, stored), level, cutoffs)
@@ -61,7 +60,7 @@ def estimates(
         return replace(found, remarks=(*on_sample, *found.remarks, *on_qrels))
 
     basis = (fingerprint(store), choice, tuple(cutoffs), level)
-    return kept_for(store).get("estimates", basis, work_out)
+    return store.cache.get("estimates", basis, compute)
 
 
 def judged_sample(store: Store, choice: QrelsChoice = OFFICIAL) -> JudgedSample:
@@ -142,7 +141,6 @@ def _sample(store: Store, step: Row, topic_ids: Collection[str]) -> Sample:
 
 def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
     """With a remark if a later sample is still being judged."""
-    pairs.catch_up(store)
     in_play = _topics_in_play(store, choice.release)
     steps = _require_samples(store, choice.release)
     grades = resolve.resolved(store, choice)

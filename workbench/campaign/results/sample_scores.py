@@ -7,9 +7,9 @@ from functools import cache, partial
 import numpy as np
 
 from workbench.analysis.estimates import JudgedSample
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels.resolve import QrelsChoice
 from workbench.campaign.results import estimates
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation

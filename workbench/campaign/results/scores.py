@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.campaign.contents import documents, runs, topics
-from workbench.campaign.db.cache import kept_for
-from workbench.campaign.db.connection import Store
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results.sample_scores import finished_sample, with_sample
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import counted
 from workbench.rankings import Qrels, Run
@@ -43,7 +42,7 @@ def evaluation(
     store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
 ) -> Evaluation:
     """Of the `scored_runs`. It has no runs or no topics while the campaign has none."""
-    scorer = kept_for(store).get("scores", None, _Scorer)
+    scorer = store.cache.get("scores", None, _Scorer)
     with scorer.lock:
         return scorer.evaluation(store, choice, completed(store, method, choice))
 
@@ -137,7 +136,7 @@ class _Scorer:
 
     def evaluation(self, store: Store, choice: QrelsChoice, method: Method) -> Evaluation:
         # Read first, so that a judgment made meanwhile leaves what is kept marked as old.
-        revisions, stored = resolve.revisions(store), tuple(scored_runs(store, choice))
+        revisions, stored = store.revisions(), tuple(scored_runs(store, choice))
         on_runs = tuple(run_remarks(store, choice))
         key = (stored, on_runs, tuple(revisions.items()), store.settings, choice, method)
         if key not in self._evaluations:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from workbench.campaign.db.connection import Parameters, Store
+from workbench.campaign.db.connection import Connection, Parameters
 from workbench.records import Judgment, Pair, Purpose
 
 JUDGMENT_COLUMNS = ", ".join(Judgment._fields)
@@ -68,29 +68,29 @@ def newest(judgments: Iterable[Judgment]) -> Judgment | None:
     return max(reversed(list(judgments)), key=lambda one: one.made_at or 0, default=None)
 
 
-def history(store: Store, where: str = "1", parameters: Parameters = ()) -> Iterator[Judgment]:
+def history(store: Connection, where: str = "1", parameters: Parameters = ()) -> Iterator[Judgment]:
     """Judgments by topic and document, then in the order saved."""
     sql = f"SELECT {JUDGMENT_COLUMNS} FROM judgments WHERE {where} ORDER BY topic_id, doc_id, id"
     return map(Judgment._make, store.execute(sql, parameters))
 
 
-def all_standings(store: Store) -> dict[Pair, Standing]:
+def all_standings(store: Connection) -> dict[Pair, Standing]:
     """Every pair that has a judgment, in ascending order, less those of dropped topics."""
     return _standings(
         store, history(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
     )
 
 
-def topic_standings(store: Store, topic_id: str) -> dict[Pair, Standing]:
+def topic_standings(store: Connection, topic_id: str) -> dict[Pair, Standing]:
     return _standings(store, history(store, "topic_id = ?", (topic_id,)))
 
 
-def standings_of(store: Store, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
+def standings_of(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
     where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
     return _standings(store, history(store, where, (topic_id, json.dumps(list(doc_ids)))))
 
 
-def _standings(store: Store, judgments: Iterable[Judgment]) -> dict[Pair, Standing]:
+def _standings(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, Standing]:
     set_apart = store.rows("SELECT name, is_model, excluded FROM people WHERE is_model OR excluded")
     models = {person["name"] for person in set_apart if person["is_model"]}
     excluded = {person["name"] for person in set_apart if person["excluded"]}

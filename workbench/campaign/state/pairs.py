@@ -2,7 +2,7 @@
 
 A saved judgment refreshes its own pair in the same commit. A larger change only marks topics
 stale as it commits, and `catch_up` derives them again in short batches, so that neither a long
-wait for assessors nor a kill half way can follow. Readers of `pairs` call `catch_up` first.
+wait for assessors nor a kill half way can follow. `Store` sees to that for every reader.
 """
 
 import json
@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.campaign.contents.batched_import import in_batches
-from workbench.campaign.db.connection import Store
+from workbench.campaign.db.batches import in_batches
+from workbench.campaign.db.connection import Connection
 from workbench.campaign.state.pair_judgments import standings_of
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
 from workbench.seeded import draw
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
     is_last: bool
 
 
-def mark_stale(store: Store, topic_ids: Iterable[str] | None = None) -> None:
+def mark_stale(store: Connection, topic_ids: Iterable[str] | None = None) -> None:
     """Note that these topics, or all, need deriving again. New ids become topics."""
     if topic_ids is None:
         topic_ids = store.column("SELECT id FROM topics")
@@ -47,7 +47,7 @@ def mark_stale(store: Store, topic_ids: Iterable[str] | None = None) -> None:
     )
 
 
-def catch_up(store: Store) -> None:
+def catch_up(store: Connection) -> None:
     while stale := store.rows("SELECT id, stale FROM topics WHERE stale"):
         parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
         for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
@@ -56,7 +56,7 @@ def catch_up(store: Store) -> None:
                     _apply(store, part)
 
 
-def refresh(store: Store, topic_id: str, doc_id: str) -> None:
+def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
     """Derive one pair and its copies again, inside the transaction that changed it."""
     sql = f"SELECT {_FACTS} FROM pairs WHERE topic_id = ? AND "
     group = [PairFacts(*row) for row in store.rows(sql + "doc_id = ?", (topic_id, doc_id))]
@@ -65,7 +65,7 @@ def refresh(store: Store, topic_id: str, doc_id: str) -> None:
     _write(store, topic_id, [group])
 
 
-def missing_if_picked(store: Store, topic_id: str, overlap: int) -> dict[str, int]:
+def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[str, int]:
     """By document: the judgments that each pair in the table would need, with this overlap."""
     settings = replace(store.settings, overlap=overlap)
     is_current = "picked" if settings == store.settings else "0"
@@ -87,11 +87,11 @@ def missing_if_picked(store: Store, topic_id: str, overlap: int) -> dict[str, in
     return dict(map(tuple, current)) | dict(zip(doc_ids, derived, strict=True))
 
 
-def _is_marked(store: Store, topic_id: str, mark: int) -> bool:
+def _is_marked(store: Connection, topic_id: str, mark: int) -> bool:
     return bool(store.value("SELECT stale FROM topics WHERE id = ?", (topic_id,)) == mark)
 
 
-def _parts(store: Store, topic_id: str, mark: int) -> Iterator[_Part]:
+def _parts(store: Connection, topic_id: str, mark: int) -> Iterator[_Part]:
     if not _is_marked(store, topic_id, mark):
         return
     groups = defaultdict(list)
@@ -102,7 +102,7 @@ def _parts(store: Store, topic_id: str, mark: int) -> Iterator[_Part]:
         yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
 
 
-def _apply(store: Store, part: _Part) -> None:
+def _apply(store: Connection, part: _Part) -> None:
     if not _is_marked(store, part.topic_id, part.mark):
         return
     _write(store, part.topic_id, part.groups)
@@ -110,7 +110,7 @@ def _apply(store: Store, part: _Part) -> None:
         store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
 
 
-def _gather(store: Store, topic_id: str) -> Iterator[PairFacts]:
+def _gather(store: Connection, topic_id: str) -> Iterator[PairFacts]:
     # The earliest pick that still stands is read last, and so is the one that is kept.
     picks = store.rows(
         "SELECT picks.id, tier, NOT withdrawn, documents FROM picks "
@@ -143,7 +143,7 @@ def _gather(store: Store, topic_id: str) -> Iterator[PairFacts]:
         yield PairFacts(doc_id, pick_id, stands, position, digest, known.get(doc_id))
 
 
-def _write(store: Store, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:
+def _write(store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:
     doc_ids = [facts.doc_id for group in groups for facts in group]
     standings = standings_of(store, topic_id, doc_ids)
     topic, settings = _topic_facts(store, topic_id), store.settings
@@ -158,7 +158,7 @@ def _write(store: Store, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -
     store.execute("UPDATE topics SET revision = revision + 1 WHERE id = ?", (topic_id,))
 
 
-def _topic_facts(store: Store, topic_id: str) -> TopicFacts:
+def _topic_facts(store: Connection, topic_id: str) -> TopicFacts:
     (row,) = store.rows(
         "SELECT id, owner, round, dropped, "
         "title IS NULL AND EXISTS (SELECT 1 FROM topics WHERE title IS NOT NULL), "

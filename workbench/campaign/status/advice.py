@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.campaign.contents import edit_settings, run_checks
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool.unpooled import Unpooled
+from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.campaign.status.progress import Status
 from workbench.messages import counted

@@ -4,8 +4,8 @@ import math
 import time
 from typing import NamedTuple
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning
+from workbench.campaign.state.store import Store
 from workbench.messages import counted
 from workbench.records import Purpose
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.campaign.contents import documents, people
-from workbench.campaign.db.connection import Row, Store
+from workbench.campaign.db.connection import Row
 from workbench.campaign.pool import unpooled
-from workbench.campaign.state import pairs
+from workbench.campaign.state.store import Store
 from workbench.tables import Table
 
 STALLED_AFTER_SECONDS = 2 * 24 * 3600
@@ -108,7 +108,6 @@ def can_judge(person: people.Person) -> bool:
 
 def by_topic(store: Store, only: str | None = None) -> list[TopicProgress]:
     """Every topic, or `only` the one with that id."""
-    pairs.catch_up(store)
     settings = store.settings
     at_work, last_active = _at_work(store)
     rows = store.rows(
@@ -210,7 +209,6 @@ def people_table(store: Store) -> Table:
 
 def lacking_text(store: Store) -> Table:
     """The pooled topics and documents that have no text."""
-    pairs.catch_up(store)
     topic_ids = store.column(
         "SELECT id FROM topics WHERE title IS NULL AND NOT dropped "
         "AND EXISTS (SELECT 1 FROM pairs WHERE topic_id = id AND pooled)"

@@ -7,10 +7,10 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents.people import Person
-from workbench.campaign.db.connection import Store
 from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
 from workbench.campaign.judging.basis import scale_version
 from workbench.campaign.state.pair_judgments import is_answer
+from workbench.campaign.state.store import Store
 from workbench.records import Judgment
 from workbench.web.judging.pair_json import document_json, texts_json, topic_json
 from workbench.web.support.access import current_person, for_assessors
@@ -21,6 +21,11 @@ blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
 
 _USUAL_ITEMS = 10
 _UNDOABLE_PAIRS = 200
+
+
+@blueprint.before_request
+def take_pairs_as_they_are() -> None:
+    current_store().catches_up = False
 
 
 @blueprint.get("/next")

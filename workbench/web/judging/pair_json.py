@@ -7,10 +7,10 @@ from flask import request, url_for
 
 from workbench.campaign.contents import documents, pictures, topics
 from workbench.campaign.contents.edit_settings import is_web_link
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import user_histories
 from workbench.campaign.judging import desk
+from workbench.campaign.state.store import Store
 from workbench.records import Pair
 
 

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from typing import Self
 
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import adaptive, reserves
+from workbench.campaign.state.store import Store
 from workbench.errors import StorageError
 
 _LOOK_SECONDS = 0.25  # how soon a change made by a command is noticed

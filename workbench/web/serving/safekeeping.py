@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.campaign.db import backup
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.errors import StorageError, WorkbenchError
 
 _LOOK_SECONDS = 1

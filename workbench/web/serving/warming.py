@@ -8,9 +8,9 @@ from flask import request
 
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.people import Role
-from workbench.campaign.db.connection import Store
 from workbench.campaign.pool import planning
 from workbench.campaign.results import agreement, audit, disputes, scores
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.web.support.access import signed_in

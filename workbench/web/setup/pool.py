@@ -6,10 +6,10 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import runs
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.pool import budgets, planning, pool_steps, refitting
+from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError, quoted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES

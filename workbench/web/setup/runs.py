@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import edit_settings, run_checks, runs
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.web.setup import run_forms
 from workbench.web.support import forms

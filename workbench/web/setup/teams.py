@@ -8,12 +8,12 @@ from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import people, runs
 from workbench.campaign.contents.people import Role
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import run_import, staging, submissions
 from workbench.campaign.ingest.staging import Sent, Upload
 from workbench.campaign.ingest.uploads import KINDS
 from workbench.campaign.qrels import releases
+from workbench.campaign.state.store import Store
 from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError
 from workbench.formats.runs.teams import Teams
 from workbench.web.setup import run_forms

@@ -11,12 +11,12 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from workbench.campaign.contents import past_imports
-from workbench.campaign.db.connection import Store
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.ingest import jobs, previews, staging, uploads
 from workbench.campaign.ingest.document_import import Only
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.ingest.uploads import KINDS, TEAM_ROLES, Choices, Kind
+from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, StorageError, WorkbenchError, quoted
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD

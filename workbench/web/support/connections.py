@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flask import Flask, current_app, g
 
-from workbench.campaign.db.connection import Store
+from workbench.campaign.state.store import Store
 
 
 def install(app: Flask, path: Path) -> None:
@@ -16,6 +16,7 @@ def install(app: Flask, path: Path) -> None:
     @app.teardown_appcontext
     def hand_back(_: BaseException | None) -> None:
         if "store" in g:
+            g.store.catches_up = True
             idle.append(g.pop("store"))
 
 

@@ -1,0 +1,95 @@
+"""An open campaign, whose derived `pairs` table is current whenever it is read."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TypeVar
+
+from workbench.campaign.db.connection import Connection, Parameters
+from workbench.campaign.state import pairs
+
+T = TypeVar("T")
+
+# The table, the views that are built on it, and the number that each derivation raises.
+_DERIVED = re.compile(
+    r"\b(pairs|live_pairs|unspent|pairs_to_come|standing_imported_copies|revision)\b"
+)
+
+
+class Store(Connection):
+    """A large change only marks topics stale as it commits, and they are derived afterwards.
+
+    The writer does that next. If it was killed first, or is still at it, a query that reads pairs
+    does it too. Only a query inside a transaction takes the pairs as they are.
+    """
+
+    # The desk turns this off, so that an assessor never waits for a coordinator's large change.
+    catches_up = True
+    _has_marked = False
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        if self.catches_up and not self.connection.in_transaction and reads_pairs(sql):
+            self.catch_up()
+        return super().execute(sql, parameters)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with super().transaction():
+            yield
+        if self._has_marked and not self.connection.in_transaction:
+            self.catch_up()
+
+    def mark_stale(self, topic_ids: Iterable[str] | None = None) -> None:
+        """In a transaction: these topics, or all, need deriving again. New ids become topics."""
+        self._has_marked = True
+        pairs.mark_stale(self, topic_ids)
+
+    def catch_up(self) -> None:
+        was, self.catches_up, self._has_marked = self.catches_up, False, False
+        try:
+            pairs.catch_up(self)
+        finally:
+            self.catches_up = was
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every read in the block sees the same commit, with current pairs. It blocks nobody."""
+        while True:
+            self.catch_up()
+            self.execute("BEGIN")
+            try:
+                if not self.value("SELECT 1 FROM topics WHERE stale"):
+                    yield
+                    return
+            finally:
+                self.connection.rollback()
+
+    def revisions(self) -> dict[str, int]:
+        """For each topic in play, a number that rises whenever its pairs may have changed."""
+        return dict(map(tuple, self.rows("SELECT id, revision FROM topics WHERE NOT dropped")))
+
+    def cached_by_topic(
+        self,
+        key: Hashable,
+        compute: Callable[[list[str]], Mapping[str, T]],
+        version: Hashable = None,
+    ) -> dict[str, T]:
+        """A value for each topic in play. `compute` is given only the topics that have changed."""
+        # Read first, so that a judgment made meanwhile leaves its topic's value marked as old.
+        revisions = self.revisions()
+        shared: dict[str, tuple[int, T]] = self.cache.get(key, version, dict)
+        held = dict(shared)  # another thread may be reading another snapshot
+        changed = [id for id in revisions if id not in held or held[id][0] != revisions[id]]
+        if changed:
+            computed = compute(changed)
+            fresh = {id: (revisions[id], computed[id]) for id in changed}
+            held |= fresh
+            shared |= fresh
+        return {id: held[id][1] for id in revisions}
+
+
+@lru_cache(maxsize=1024)
+def reads_pairs(sql: str) -> bool:
+    return bool(_DERIVED.search(sql))

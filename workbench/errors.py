@@ -1,11 +1,23 @@
-"""The errors that a user can cause and mend. Commands and pages show them without a traceback."""
+"""The errors that a user can cause and fix. Commands and pages show them without a traceback."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from workbench.messages import Message, joined, quoted
 
 
 class WorkbenchError(Exception):
-    """Something that the user can put right. The message says what is wrong; what to do."""
+    """Something that the user can put right. Its message says what is wrong; what to do."""
+
+    message = Message("")
+
+    def __init__(self, template: str, /, **values: Any) -> None:
+        self.message = Message(template, **values)
+        super().__init__(self.message)
+
+
+class RequestError(WorkbenchError):
+    """A value is out of its limits, or does not go with the others that were given."""
 
 
 class NotFoundError(WorkbenchError):
@@ -29,9 +41,16 @@ class Problem(NamedTuple):
     remedy: str
     is_error: bool = True
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> Message:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
-        return f"{place}: {'' if self.is_error else 'warning: '}{self.what}; {self.remedy}"
+        parts = {"place": place, "what": self.what, "remedy": self.remedy}
+        if self.is_error:
+            return Message("{place}: {what}; {remedy}", **parts)
+        return Message("{place}: warning: {what}; {remedy}", **parts)
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class InputError(WorkbenchError):
@@ -39,32 +58,26 @@ class InputError(WorkbenchError):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
-        super().__init__(self.problems)
+        super().__init__(joined((problem.message for problem in self.problems), "\n"))
+        self.args = (self.problems,)  # from which pickle makes it again
 
     @classmethod
     def at(cls, file: object, line: int | None, what: str, remedy: str) -> "InputError":
         return cls([Problem(str(file), line, what, remedy)])
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
-
-
-def quoted(text: str) -> str:
-    """A value from a file, fit for a message: in quotes, cut short, with control codes shown."""
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+        return self.message
 
 
 def unmatched_ids(
     kind: str, one: str, ones: Iterable[str], other: str, others: Iterable[str]
-) -> str:
-    """Say that two sets of ids do not meet, with an example of each.
-
-    As in: no topic id is in both the run (such as 'MB001') and the qrels (such as '1').
-    """
+) -> Message:
+    """As in: no topic id is in both the run (such as 'MB001') and the qrels (such as '1')."""
     first, second = (
-        "which has none"
+        Message("which has none")
         if (example := min(ids, default=None)) is None
-        else f"such as {quoted(example)}"
+        else Message("such as {example}", example=quoted(example))
         for ids in (ones, others)
     )
-    return f"no {kind} id is in both {one} ({first}) and {other} ({second})"
+    values = {"kind": kind, "one": one, "first": first, "other": other, "second": second}
+    return Message("no {kind} id is in both {one} ({first}) and {other} ({second})", **values)

@@ -1,14 +1,88 @@
-"""Counts and lists as messages write them."""
+"""Messages as data: a template and its values, which each front end words for its own user."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from gettext import NullTranslations
+from typing import Any, Self
 
 _NAMES_SHOWN = 5
+_LONGEST_QUOTED = 60
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+class Message(str):
+    """Its text is the English that a Python caller reads; other front ends use a `Wording`.
+
+    The template is a literal for gettext to find, with `str.format` fields if there are values.
+    A value may be another message. Joining a message to other text, as with an
+    f-string, gives plain text that can no longer be worded.
+    """
+
+    template: str
+    values: dict[str, Any]
+
+    def __new__(cls, template: str, /, **values: Any) -> Self:
+        if isinstance(template, cls):
+            return template
+        message = super().__new__(cls, template.format(**values) if values else template)
+        message.template, message.values = template, values
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.template,), self.values
 
 
-def first_few(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+class Remedy(Message):
+    """What to do about a problem, where a front end may have a more exact way to say it."""
+
+
+class _Noun(str):
+    """A noun that agrees with a count."""
+
+    singular: str
+    number: int
+
+
+class Wording:
+    """How one front end words messages: with its own remedies, and in its user's language."""
+
+    def __init__(
+        self, remedies: Mapping[str, str], translations: NullTranslations | None = None
+    ) -> None:
+        """`remedies` goes from the template of a `Remedy` to the one to use in its place."""
+        self._remedies, self._translations = remedies, translations or NullTranslations()
+
+    def __call__(self, text: Any) -> Any:
+        """Anything but a message, such as a user's own text, is left as it is."""
+        if isinstance(text, _Noun):
+            return self._translations.ngettext(text.singular, f"{text.singular}s", text.number)
+        message = text.message if hasattr(type(text), "message") else text  # errors and problems
+        if not isinstance(message, Message):
+            return text
+        template = message.template
+        if isinstance(message, Remedy):
+            template = self._remedies.get(template, template)
+        template = template and self._translations.gettext(template)
+        values = {name: self(value) for name, value in message.values.items()}
+        return template.format(**values) if values else template
+
+
+def counted(count: int, noun: str) -> Message:
+    """As in: 1,200 pairs. The noun is a literal, for gettext to find."""
+    word = _Noun(noun if count == 1 else f"{noun}s")
+    word.singular, word.number = noun, count
+    return Message("{count:,} {noun}", count=count, noun=word)
+
+
+def joined(parts: Iterable[str], separator: str = " ") -> Message:
+    """One message from several, each of which can still be worded."""
+    values = {f"part{number}": part for number, part in enumerate(parts)}
+    return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
+def first_few(names: Sequence[str]) -> Message:
+    shown, more = joined(names[:_NAMES_SHOWN], ", "), len(names) - _NAMES_SHOWN
+    return Message("{shown} and {more:,} more", shown=shown, more=more) if more > 0 else shown
+
+
+def quoted(text: str) -> str:
+    """A user's text, fit for a message: in quotes, cut short, with control codes shown."""
+    return repr(text if len(text) <= _LONGEST_QUOTED else f"{text[: _LONGEST_QUOTED - 3]}...")

@@ -278,5 +278,10 @@ def _as_array(
         row for row in zip(pairs.pairs(), values, strict=True) if convert([row[1]]) is None
     )
     raise WorkbenchError(
-        f"the {noun} of document {document!r} for topic {topic!r} is {value!r}; give {wanted}"
+        "the {noun} of document {document!r} for topic {topic!r} is {value!r}; give {wanted}",
+        noun=noun,
+        document=document,
+        topic=topic,
+        value=value,
+        wanted=wanted,
     )

@@ -73,8 +73,11 @@ class Scale:
     def __post_init__(self) -> None:
         if self.relevant_from < 1 or self.relevant_from > max(self.values):
             raise WorkbenchError(
-                f"relevant from {self.relevant_from} does not divide the scale {self}; "
-                f"choose a grade from 1 to {max(self.values)}"
+                "relevant from {relevant_from} does not divide the scale {self}; choose a grade "
+                "from 1 to {values}",
+                relevant_from=self.relevant_from,
+                self=self,
+                values=max(self.values),
             )
 
     @property

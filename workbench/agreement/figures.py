@@ -14,7 +14,8 @@ from workbench.agreement.coefficients import Distance, Figure, Undefined
 from workbench.agreement.confusion import Confusion, overlapping
 from workbench.agreement.matrix import GradeMatrix
 from workbench.arrays import Indices, Values
-from workbench.errors import NotFoundError, quoted
+from workbench.errors import NotFoundError
+from workbench.messages import quoted
 from workbench.tables import Table
 
 BINARY = "_binary"
@@ -135,7 +136,9 @@ def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None =
     both, notes = overlapping(matrix), []
     if only is not None:
         if only not in matrix.assessors:
-            raise NotFoundError(f"{quoted(only)} has no grades that count; name another assessor")
+            raise NotFoundError(
+                "{only} has no grades that count; name another assessor", only=quoted(only)
+            )
         index = matrix.assessors.index(only)
         others = both[(both == index).any(axis=1)].sum(axis=1) - index
         both = np.column_stack([np.full_like(others, index), others])

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio, tally
-from workbench.errors import WorkbenchError, quoted
-from workbench.messages import first_few
+from workbench.errors import WorkbenchError
+from workbench.messages import first_few, quoted
 from workbench.pooling.sample import Sample
 from workbench.rankings import Qrels, Run
 from workbench.scoring.join import Join
@@ -96,9 +96,12 @@ class JudgedSample:
         if lacking:
             topic, document = lacking[0]
             raise WorkbenchError(
-                f"the qrels have no grade for {len(lacking):,} of the sample's pairs, such as "
-                f"document {quoted(document)} for topic {quoted(topic)}; judge them all, and "
-                "give the runs, budget, depth and seed that the sample was drawn with"
+                "the qrels have no grade for {count:,} of the sample's pairs, such as document "
+                "{document} for topic {topic}; judge them all, and give the runs, budget, depth "
+                "and seed that the sample was drawn with",
+                count=len(lacking),
+                document=quoted(document),
+                topic=quoted(topic),
             )
         sizes = [len(one.drawn) + len(one.undrawn) for one in sample.strata]
         return cls(Qrels.from_dict(grades), np.repeat(np.arange(len(sizes)), sizes), sample)
@@ -114,8 +117,9 @@ class JudgedSample:
         cutoffs = sorted(set(cutoffs) or {min(DEFAULT_CUTOFF, reach), reach})
         if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
             raise WorkbenchError(
-                f"the sample reaches only the top {reach} of each run; "
-                f"give a cutoff from 1 to {reach}"
+                "the sample reaches only the top {reach} of each run; give a cutoff from 1 to "
+                "{reach}",
+                reach=reach,
             )
         join = Join.of((run.top(reach) for run in runs), self.qrels)
         design, rows = _Design(self, relevant_from), np.arange(len(self.qrels))

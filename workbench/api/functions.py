@@ -32,7 +32,11 @@ def read_run(path: File, options: ReadOptions = DEFAULTS) -> Run:
     """The run in a file."""
     runs = load_runs([path], options)
     if len(runs) != 1:
-        raise WorkbenchError(f"{path}: holds {len(runs)} runs; pass the path itself to score them")
+        raise WorkbenchError(
+            "{path}: holds {count} runs; pass the path itself to score them",
+            path=path,
+            count=len(runs),
+        )
     return runs[0]
 
 
@@ -92,7 +96,7 @@ def compare(
 
 def check_depth(depth: int) -> None:
     if depth < 1:
-        raise WorkbenchError(f"the depth cannot be {depth}; give 1 or more")
+        raise WorkbenchError("the depth cannot be {depth}; give 1 or more", depth=depth)
 
 
 def scores_of(found: Evaluation, measures: Measures) -> Scores:

@@ -126,5 +126,7 @@ def _is_by_name(runs: Runs) -> bool:
 def _named(name: str, done: list[tuple[RunLabel, T]]) -> tuple[RunLabel, T]:
     (label, result), *others = done
     if others:
-        raise WorkbenchError(f"{name} names {len(done)} runs; give each its own name")
+        raise WorkbenchError(
+            "{name} names {count} runs; give each its own name", name=name, count=len(done)
+        )
     return label._replace(name=name), result

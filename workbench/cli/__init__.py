@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from workbench.cli.options import db_option
-from workbench.errors import WorkbenchError
+from workbench.cli.wording import worded
+from workbench.errors import RequestError, WorkbenchError
 
 # The command `trec-eval` is the function `trec_eval` in the module of the same name.
 COMMANDS = {
@@ -62,8 +63,10 @@ class Workbench(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except RequestError as error:
+            raise click.UsageError(worded(error)) from error
         except WorkbenchError as error:
-            click.echo(str(error), err=True)
+            click.echo(worded(error), err=True)
             ctx.exit(1)
 
 

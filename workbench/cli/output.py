@@ -15,6 +15,7 @@ import click
 
 from workbench.campaign.db.scratch import replacing
 from workbench.cli.options import campaign_path
+from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
 from workbench.tables import Table, cell_text
 
@@ -30,7 +31,7 @@ _CONTROLS_AS_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 
 def remark(*lines: object) -> None:
     for line in lines:
-        click.echo(str(line), err=True)
+        click.echo(str(worded(line)), err=True)
 
 
 def remark_on_runs(added: "Added") -> None:
@@ -65,16 +66,22 @@ def write_output(text: str, path: str | None) -> None:
             sys.stdout.write(text)
             sys.stdout.flush()
         elif _is_the_campaign(Path(file)):
-            raise WorkbenchError(f"{file}: this is the campaign itself; name another file")
+            raise WorkbenchError(
+                "{file}: this is the campaign itself; name another file", file=file
+            )
         elif _is_database(Path(file)):
-            raise WorkbenchError(f"{file}: this is a campaign or other database; name another file")
+            raise WorkbenchError(
+                "{file}: this is a campaign or other database; name another file", file=file
+            )
         else:
             _write_file(text, Path(file))
     except BrokenPipeError:
         raise  # as after `| head`; click ends quietly
     except OSError as error:
         place = "standard output" if file is None else file
-        raise WorkbenchError(f"{place}: {error.strerror}; choose another place") from error
+        raise WorkbenchError(
+            "{place}: {reason}; choose another place", place=place, reason=error.strerror
+        ) from error
 
 
 def _write_file(text: str, path: Path) -> None:

@@ -109,8 +109,9 @@ def _pool_files(sources: Sources, recipe: Recipe, dry_run: bool, output_format: 
     kind = None if recipe.strategy == SAMPLE else strategy_named(recipe.strategy)
     if kind and kind.adaptive:
         raise WorkbenchError(
-            f"{kind.name} chooses from grades as they arrive, and run files have none; use it in "
-            f"a campaign, or try it on known grades with `workbench replay --strategy {kind.name}`"
+            "{name} chooses from grades as they arrive, and run files have none; use it in a "
+            "campaign, or try it on known grades with `workbench replay --strategy {name}`",
+            name=kind.name,
         )
     with progress("Reading runs"):
         judged, tops = sources.judged(), sources.tops(recipe.reach)

@@ -88,5 +88,7 @@ def trec_eval(
     qrels = read_qrels(qrels_file, options)
     run, *others = read_runs(run_file, options)
     if others:
-        raise WorkbenchError(f"{run_file}: holds several runs; score it with `workbench score`")
+        raise WorkbenchError(
+            "{run_file}: holds several runs; score it with `workbench score`", run_file=run_file
+        )
     write_output(trec_report(run, qrels, TrecFlags(**flags)), None)

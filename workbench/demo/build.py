@@ -71,6 +71,8 @@ def new_folder(parent: Path) -> Path:
         folder.mkdir()
     except OSError as error:
         raise WorkbenchError(
-            f"{folder}: {error.strerror}; run the demo in another folder"
+            "{folder}: {reason}; run the demo in another folder",
+            folder=folder,
+            reason=error.strerror,
         ) from error
     return folder

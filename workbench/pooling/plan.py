@@ -154,7 +154,11 @@ def make_plan(
 
 def _check_amount(name: str, amount: float | None) -> None:
     if amount is not None and not 0.001 <= amount <= 1e9:
-        raise WorkbenchError(f"{name} cannot be {amount}; give a number above 0, up to a billion")
+        raise WorkbenchError(
+            "{name} cannot be {amount}; give a number above 0, up to a billion",
+            name=name,
+            amount=amount,
+        )
 
 
 def _counts_by_depth(

@@ -25,10 +25,13 @@ class Recipe(NamedTuple):
         if self.strategy != SAMPLE:
             strategy_named(self.strategy)
             if self.seed is not None:
-                raise WorkbenchError(f"only {SAMPLE} draws at random; leave out the seed")
+                raise WorkbenchError(
+                    "only {sample} draws at random; leave out the seed", sample=SAMPLE
+                )
         if not self.budget and self.strategy != "depth":
             raise WorkbenchError(
-                f"{self.strategy} needs a budget; give the pairs to judge in each topic, such as 50"
+                "{strategy} needs a budget; give the pairs to judge in each topic, such as 50",
+                strategy=self.strategy,
             )
         if not self.budget and not self.depth:
             raise WorkbenchError("nothing says how much to pool; give a depth or a budget")

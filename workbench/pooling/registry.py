@@ -23,5 +23,7 @@ STRATEGIES: dict[str, type[Strategy]] = {
 def strategy_named(name: str) -> type[Strategy]:
     if name not in STRATEGIES:
         choices = ", ".join([*STRATEGIES, SAMPLE])
-        raise WorkbenchError(f"there is no strategy {name!r}; choose from {choices}")
+        raise WorkbenchError(
+            "there is no strategy {name!r}; choose from {choices}", name=name, choices=choices
+        )
     return STRATEGIES[name]

@@ -51,7 +51,10 @@ def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> S
     that takes no more than half.
     """
     if budget < _FEWEST_DRAWS:
-        raise WorkbenchError(f"a sample needs a budget of {_FEWEST_DRAWS} or more; raise it")
+        raise WorkbenchError(
+            "a sample needs a budget of {fewest_draws} or more; raise it",
+            fewest_draws=_FEWEST_DRAWS,
+        )
     strata, shallower = [], 0
     for topic, of_topic in candidates.topics.items():
         whole = int((of_topic.best_rank <= depth).sum())

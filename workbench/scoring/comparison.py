@@ -122,7 +122,9 @@ def compare_runs(
     measures = measures or compared_by_default()
     _check(evaluation, measures)
     if permutations is not None and permutations < 1:
-        raise WorkbenchError(f"there cannot be {permutations} permutations; give 1 or more")
+        raise WorkbenchError(
+            "there cannot be {permutations} permutations; give 1 or more", permutations=permutations
+        )
     order = evaluation.best_first(measures[0])
     if baseline is None:
         pairs = list(combinations(order, 2))
@@ -156,7 +158,9 @@ def _check(evaluation: Evaluation, measures: Sequence[Measure]) -> None:
         raise WorkbenchError("a test needs two topics or more; judge another topic")
     for measure in measures:
         if measure.definition.summary != "mean":
-            raise WorkbenchError(f"{measure} is not a mean over topics; compare one that is, as AP")
+            raise WorkbenchError(
+                "{measure} is not a mean over topics; compare one that is, as AP", measure=measure
+            )
 
 
 def _test(

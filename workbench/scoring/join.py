@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values
-from workbench.errors import NotFoundError, WorkbenchError, quoted, unmatched_ids
+from workbench.errors import NotFoundError, WorkbenchError, unmatched_ids
+from workbench.messages import quoted
 from workbench.rankings import ByTopic, Run
 
 _CUTS_KEPT = 8
@@ -121,7 +122,11 @@ class Join:
     def index(self, run: str) -> int:
         if run not in self.runs:
             choices = ", ".join(sorted(self.runs))
-            raise NotFoundError(f"there is no run named {quoted(run)}; choose from {choices}")
+            raise NotFoundError(
+                "there is no run named {run}; choose from {choices}",
+                run=quoted(run),
+                choices=choices,
+            )
         return self.runs.index(run)
 
     def select(self, runs: Iterable[str]) -> "Join":
@@ -152,7 +157,9 @@ class Join:
         for run, lengths, others in zip(self.runs, self.lengths, self.other_topics, strict=True):
             if not lengths.any():
                 what = unmatched_ids("topic", "the run", others, "the qrels", self.topics)
-                raise WorkbenchError(f"{run}: {what}; write topic ids alike in both")
+                raise WorkbenchError(
+                    "{run}: {what}; write topic ids alike in both", run=run, what=what
+                )
 
     def _single(self, index: int) -> "Join":
         hits, width, run = self.hits, len(self.topics), slice(index, index + 1)

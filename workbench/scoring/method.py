@@ -28,10 +28,16 @@ class Method:
 
     def __post_init__(self) -> None:
         if self.version not in (9, 10):
-            raise WorkbenchError(f"there is no trec_eval {self.version} to follow; choose 9 or 10")
+            raise WorkbenchError(
+                "there is no trec_eval {version} to follow; choose 9 or 10", version=self.version
+            )
         for name in ("relevant_from", "consensus", "depth"):
             if (value := getattr(self, name)) is not None and not 1 <= value < 2**62:
-                raise WorkbenchError(f"{name.replace('_', ' ')} cannot be {value}; give 1 or more")
+                raise WorkbenchError(
+                    "{replace} cannot be {value}; give 1 or more",
+                    replace=name.replace("_", " "),
+                    value=value,
+                )
         if self.consensus and (self.reference or self.relevant_from):
             raise WorkbenchError(
                 "a consensus takes the place of grades; leave out reference and relevant from"
@@ -80,8 +86,11 @@ def consensus_qrels(runs: Iterable[Run], teams: Mapping[str, str], method: Metho
         agreed[topic][document] = 1
     if not agreed:
         raise WorkbenchError(
-            f"no document is in the top {depth} of {least} teams (there are {len(by_team)}); "
-            "ask for fewer teams or a greater depth"
+            "no document is in the top {depth} of {least} teams (there are {count}); ask for "
+            "fewer teams or a greater depth",
+            depth=depth,
+            least=least,
+            count=len(by_team),
         )
     return Qrels.from_dict(agreed)
 

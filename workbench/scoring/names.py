@@ -19,7 +19,11 @@ _LARGEST = 10**12
 def parse_measure(text: str) -> Measure:
     measures = parse_measures([text])
     if len(measures) != 1:
-        raise WorkbenchError(f"{text} stands for several measures; name one, such as {measures[0]}")
+        raise WorkbenchError(
+            "{text} stands for several measures; name one, such as {measure}",
+            text=text,
+            measure=measures[0],
+        )
     return measures[0]
 
 
@@ -35,10 +39,20 @@ def checked(measure: Measure) -> Measure:
     for name, value in measure.parameters:
         if name not in allowed:
             choices = ", ".join(dict.fromkeys(allowed))
-            raise WorkbenchError(f"{measure.name} has no parameter {name}; it takes {choices}")
+            raise WorkbenchError(
+                "{name} has no parameter {other_name}; it takes {choices}",
+                name=measure.name,
+                other_name=name,
+                choices=choices,
+            )
         is_valid, wanted = _PARAMETERS[name]
         if not is_valid(value):
-            raise WorkbenchError(f"{measure.name} cannot take that {name}; give {wanted}")
+            raise WorkbenchError(
+                "{name} cannot take that {other_name}; give {wanted}",
+                name=measure.name,
+                other_name=name,
+                wanted=wanted,
+            )
     return measure
 
 
@@ -48,13 +62,17 @@ def _parse(text: str) -> list[Measure]:
     match = _NAME.fullmatch(text)
     if not match or match[1].lower() not in _NAMES:
         choices = ", ".join(f"{name}{d.at.value}" for name, d in DEFINITIONS.items())
-        raise WorkbenchError(f"{text!r} is not a measure; choose from {choices}")
+        raise WorkbenchError(
+            "{text!r} is not a measure; choose from {choices}", text=text, choices=choices
+        )
     definition = DEFINITIONS[_NAMES[match[1].lower()]]
     try:
         at = (float if definition.at is At.LEVEL else int)(match[3]) if match[3] else None
         parameters = _parameters(match[2] or "")
     except (SyntaxError, ValueError, TypeError):
-        raise WorkbenchError(f"cannot read the measure {text}; write it like P(rel=2)@10") from None
+        raise WorkbenchError(
+            "cannot read the measure {text}; write it like P(rel=2)@10", text=text
+        ) from None
     return [checked(Measure(definition.name, at, parameters))]
 
 
@@ -75,12 +93,14 @@ def _frozen(value: Any) -> Any:
 def _check_at(definition: Definition, at: float | None) -> None:
     name = definition.name
     if definition.at is At.NOTHING and at is not None:
-        raise WorkbenchError(f"{name} takes no cutoff; write {name}")
+        raise WorkbenchError("{name} takes no cutoff; write {name}", name=name)
     if definition.at is At.LEVEL:
         if not _is_number(at, 0):
-            raise WorkbenchError(f"{name} needs a level; write it like {name}@0.5")
+            raise WorkbenchError("{name} needs a level; write it like {name}@0.5", name=name)
     elif (at is not None or definition.at is At.CUTOFF) and not _is_number(at, 1):
-        raise WorkbenchError(f"{name} needs a cutoff of 1 or more; write it like {name}@10")
+        raise WorkbenchError(
+            "{name} needs a cutoff of 1 or more; write it like {name}@10", name=name
+        )
 
 
 def _is_number(value: Any, least: float = -_LARGEST) -> bool:

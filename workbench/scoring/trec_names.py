@@ -93,8 +93,10 @@ def printed_measures(name: str, parameters: str = "") -> dict[str, Measure]:
             return {f"{name}_{parameters}": Measure(trec.name, None, given)}
     except (ValueError, OverflowError):
         raise WorkbenchError(
-            f"cannot read the parameters in {name}.{parameters}; "
-            "write them like P.5,10 or ndcg.1=3,2=9, each value once"
+            "cannot read the parameters in {name}.{parameters}; write them like P.5,10 or "
+            "ndcg.1=3,2=9, each value once",
+            name=name,
+            parameters=parameters,
         ) from None
     return {name: Measure(trec.name, None, trec.preset)}
 

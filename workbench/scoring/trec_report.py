@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.arrays import Mask
 from workbench.errors import WorkbenchError
+from workbench.messages import Remedy
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
@@ -75,13 +76,16 @@ def _requests(flags: TrecFlags) -> dict[str, str]:
             asked[name] = asked.get(name) or parameters
         elif name.startswith(_OTHER_JUDGMENTS) or name.endswith("_avgjg"):
             raise WorkbenchError(
-                f"-m {name} needs preference or group judgments, which are not supported; "
-                "use trec_eval itself for those"
+                "-m {name} needs preference or group judgments, which are not supported; use "
+                "trec_eval itself for those",
+                name=name,
             )
         else:
             raise WorkbenchError(
-                f"{name!r} is not one of trec_eval's measures; write cutoffs like P.5,10 and "
-                f"choose from {', '.join([*GROUPS, *TREC_MEASURES])}"
+                "{name!r} is not one of trec_eval's measures; write cutoffs like P.5,10 and "
+                "choose from {value}",
+                name=name,
+                value=", ".join([*GROUPS, *TREC_MEASURES]),
             )
     return {name: asked[name] for name in TREC_MEASURES if name in asked}
 
@@ -91,8 +95,9 @@ def _check_topics(join: Join, answered: Mask, flags: TrecFlags) -> None:
         join.require_shared_topics()
     if flags.version > 9 and not flags.complete and not answered.all():
         raise WorkbenchError(
-            f"the run has no results for topic {join.topics[answered.argmin()]} of the qrels; "
-            "add -c to count such topics as zero, or --trec-eval 9 to leave them out"
+            "the run has no results for topic {topic} of the qrels; {remedy}",
+            topic=join.topics[answered.argmin()],
+            remedy=Remedy("count such topics as zero, or follow trec_eval 9 to leave them out"),
         )
 
 
@@ -114,7 +119,9 @@ def _measure_row(
 
 def _grade_strings(graded: Graded, parameters: str) -> _Row:
     if parameters and not (parameters.isdecimal() and len(parameters) < 10):
-        raise WorkbenchError(f"cannot read relstring.{parameters}; write it like relstring.20")
+        raise WorkbenchError(
+            "cannot read relstring.{parameters}; write it like relstring.20", parameters=parameters
+        )
     top = graded.join.top(int(parameters or 10))
     marks = [["-"] * length for length in top.lengths[0].tolist()]
     hits = top.hits

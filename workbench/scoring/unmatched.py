@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.errors import WorkbenchError, quoted, unmatched_ids
+from workbench.errors import WorkbenchError, unmatched_ids
+from workbench.messages import Message, quoted
 from workbench.rankings import ByTopic, Run
 from workbench.scoring.join import Join
 
@@ -25,7 +26,10 @@ def unmatched_documents(run: Run, qrels: ByTopic) -> Unmatched | None:
     by_spelling = {_respelt(id): id for id in sorted(theirs)}
     if alike := min((id for id in ours if _respelt(id) in by_spelling), default=None):
         other = by_spelling[_respelt(alike)]
-        what = f"no document id is in both: the run has {quoted(alike)} where the qrels have"
+        what = Message(
+            "no document id is in both: the run has {alike} where the qrels have",
+            alike=quoted(alike),
+        )
         return Unmatched(f"{what} {quoted(other)}", is_misspelt=True)
     return Unmatched(unmatched_ids("document", "the run", ours, "the qrels", theirs), False)
 
@@ -35,7 +39,9 @@ def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True)
     found = [(name, one) for name, one in by_run if one]
     for name, one in found:
         if refuse and one.is_misspelt:
-            raise WorkbenchError(f"{name}: {one.what}; write document ids alike in both")
+            raise WorkbenchError(
+                "{name}: {what}; write document ids alike in both", name=name, what=one.what
+            )
     notes = [f"{name} found nothing, since {one.what}." for name, one in found[:_MOST_NOTES]]
     more = len(found) - len(notes)
     return (*notes, f"So it is with {more:,} more of the runs.") if more else tuple(notes)

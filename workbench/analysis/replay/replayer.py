@@ -39,7 +39,7 @@ class Replayer:
         self.runs = [self._on_known_topics(run) for run in tops]
         if not any(map(len, self.runs)):
             what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
-            raise WorkbenchError(f"{what}; write topic ids alike in both")
+            raise WorkbenchError("{what}; write topic ids alike in both", what=what)
         self.join = Join.of(self.runs, qrels)
         self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
         self.true_ranks = self.ranks(self.relevant)

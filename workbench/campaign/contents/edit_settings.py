@@ -27,8 +27,9 @@ def change(store: Store, **changes: Any) -> Settings:
         is_web_link(pattern) and "{id}" in pattern
     ):
         raise WorkbenchError(
-            f"{pattern!r} is no pattern for documents' links; "
-            "write it like https://example.org/items/{id}"
+            "{pattern!r} is no pattern for documents' links; write it like "
+            "https://example.org/items/{{id}}",
+            pattern=pattern,
         )
     if changes.get("picture_folder"):
         changes["picture_folder"] = _checked_folder(changes["picture_folder"])
@@ -65,9 +66,9 @@ def scale_of(grades: Sequence[Grade], relevant_from: int) -> Scale:
     values = [grade.value for grade in grades]
     for grade in grades:
         if values.count(grade.value) > 1:
-            raise WorkbenchError(f"the scale has grade {grade.value} twice; keep one")
+            raise WorkbenchError("the scale has grade {value} twice; keep one", value=grade.value)
         if not grade.label:
-            raise WorkbenchError(f"grade {grade.value} has no label; give it one")
+            raise WorkbenchError("grade {value} has no label; give it one", value=grade.value)
     return Scale(tuple(sorted(grades)), relevant_from)
 
 
@@ -92,14 +93,18 @@ def is_web_link(url: str) -> bool:
 
 def _checked_folder(folder: str) -> str:
     if not Path(folder).is_dir():
-        raise WorkbenchError(f"{folder}: no such folder on the server; name the pictures' folder")
+        raise WorkbenchError(
+            "{folder}: no such folder on the server; name the pictures' folder", folder=folder
+        )
     return str(Path(folder).resolve())
 
 
 def _checked_host(host: str) -> str:
     # Hosts go into the content security policy, where other characters would mean something.
     if not re.fullmatch(r"[A-Za-z0-9.-]+(:[0-9]+)?", host):
-        raise WorkbenchError(f"{host!r} is no host name; write it like images.example.org")
+        raise WorkbenchError(
+            "{host!r} is no host name; write it like images.example.org", host=host
+        )
     return host.lower()
 
 
@@ -110,7 +115,9 @@ def _checked_public_url(url: str) -> str:
     except ValueError:
         is_plain = False
     if not (is_plain and is_web_link(url)):
-        raise WorkbenchError(f"{url!r} is no public URL; write it like https://example.org/judging")
+        raise WorkbenchError(
+            "{url!r} is no public URL; write it like https://example.org/judging", url=url
+        )
     return url.rstrip("/")
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from workbench.campaign.contents.batched_import import clear_unfinished
 from workbench.campaign.state.store import Store
-from workbench.errors import NotFoundError, WorkbenchError, quoted
-from workbench.messages import counted
+from workbench.errors import NotFoundError, WorkbenchError
+from workbench.messages import Remedy, counted, quoted
 from workbench.records import Pair, Purpose, Topic
 from workbench.tables import Table
 
@@ -84,11 +84,15 @@ def take_back(store: Store, import_id: int) -> list[str]:
         )
         if past is None or not store.execute(sql, (time.time(), import_id)).rowcount:
             raise NotFoundError(
-                f"there is no import {import_id} to take back; `workbench imports` lists them"
+                "there is no import {import_id} to take back; {remedy}",
+                import_id=import_id,
+                remedy=Remedy("check the import's number"),
             )
         kind = _KINDS[past.noun]
         if kind.later_import and (later := store.value(kind.later_import, {"id": past.id})):
-            raise WorkbenchError(f"import {later} has changed some of these; take that back first")
+            raise WorkbenchError(
+                "import {later} has changed some of these; take that back first", later=later
+            )
         remarks = kind.take_back(store, past)
     clear_unfinished(store, import_id)
     return [f"Took back {past}.", *remarks]
@@ -106,9 +110,12 @@ def _refuse_if_judged(store: Store, past: PastImport, condition: str) -> None:
 
 def _depended_on(topic_id: str, doc_id: str, assessor: str) -> WorkbenchError:
     return WorkbenchError(
-        f"judgments depend on this import, such as that of document {quoted(doc_id)} for topic "
-        f"{quoted(topic_id)} by {quoted(assessor)}, so it stays; instead replace the text, drop "
-        "the topic, withdraw the run or exclude the assessor"
+        "judgments depend on this import, such as that of document {doc_id} for topic "
+        "{topic_id} by {assessor}, so it stays; instead replace the text, drop the topic, "
+        "withdraw the run or exclude the assessor",
+        doc_id=quoted(doc_id),
+        topic_id=quoted(topic_id),
+        assessor=quoted(assessor),
     )
 
 
@@ -175,8 +182,9 @@ def _known_grades(store: Store, past: PastImport) -> list[str]:
 def _refuse_if_released(store: Store, past: PastImport) -> None:
     if name := store.value("SELECT name FROM releases WHERE created_at >= ?", (past.finished_at,)):
         raise WorkbenchError(
-            f"the release {quoted(name)} rests on this import, so it stays; "
-            "instead withdraw the run or exclude the assessor"
+            "the release {name} rests on this import, so it stays; instead withdraw the run or "
+            "exclude the assessor",
+            name=quoted(name),
         )
 
 

@@ -9,6 +9,7 @@ from workbench.campaign.db.connection import Row
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
+from workbench.messages import Remedy
 
 _LONGEST_NAME = 200
 _CONSOLE_NAME = "coordinator"
@@ -42,7 +43,11 @@ def find(store: Store, name: str) -> Person | None:
 def named(store: Store, name: str) -> Person:
     if person := find(store, name):
         return person
-    raise NotFoundError(f"nobody here is called {name!r}; `workbench people` lists the names")
+    raise NotFoundError(
+        "nobody here is called {name!r}; {remedy}",
+        name=name,
+        remedy=Remedy("check the person's name"),
+    )
 
 
 def with_token(store: Store, token: str) -> Person | None:
@@ -64,15 +69,19 @@ def enrol(store: Store, name: str, role: Role, is_model: bool = False) -> None:
     if person is None:
         store.insert("people", name=name, role=role, is_model=is_model)
     elif person.role != role:
-        raise WorkbenchError(f"{name!r} already has the role {person.role}; choose another name")
+        raise WorkbenchError(
+            "{name!r} already has the role {role}; choose another name", name=name, role=person.role
+        )
     elif is_model and not person.is_model:
-        raise WorkbenchError(f"{name!r} is a person, not a model; choose another name")
+        raise WorkbenchError("{name!r} is a person, not a model; choose another name", name=name)
 
 
 def check_name(name: str) -> None:
     if not name.strip() or len(name) > _LONGEST_NAME or any(letter < " " for letter in name):
         raise WorkbenchError(
-            f"{name[:40]!r} cannot be a name; use 1 to {_LONGEST_NAME} characters on one line"
+            "{name!r} cannot be a name; use 1 to {longest_name} characters on one line",
+            name=name[:40],
+            longest_name=_LONGEST_NAME,
         )
 
 
@@ -82,8 +91,9 @@ def invite(store: Store, name: str, role: Role = Role.ASSESSOR, is_model: bool =
         enrol(store, name, role, is_model)
         if named(store, name).is_invited:
             raise WorkbenchError(
-                f"{name!r} already has a link; choose another name, or reissue the link, "
-                "which ends the old one (--reissue)"
+                "{name!r} already has a link; choose another name, or {remedy}",
+                name=name,
+                remedy=Remedy("reissue the link, which ends the old one"),
             )
         return _issue(store, name, "invitation_hash")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
-from workbench.errors import Problem, quoted, unmatched_ids
-from workbench.messages import counted
+from workbench.errors import Problem, unmatched_ids
+from workbench.messages import counted, quoted
 
 _SAMPLED_TOPICS = 50
 _SAMPLED_DEPTH = 20
@@ -55,7 +55,7 @@ def misfits(store: Store) -> dict[str, str]:
 
 
 def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for name, sizes in store.rows("SELECT name, sizes FROM runs WHERE NOT withdrawn"):
         topic_ids = json.loads(sizes)
         if with_text and with_text.isdisjoint(topic_ids):

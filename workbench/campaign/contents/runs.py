@@ -12,6 +12,7 @@ from workbench.campaign.contents.batched_import import Import
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.ids import Ids
+from workbench.messages import Remedy
 from workbench.rankings import Run
 from workbench.tables import Table
 
@@ -52,7 +53,9 @@ def named(store: Store, name: str) -> StoredRun:
     for stored in listing(store, with_withdrawn=True):
         if stored.name == name:
             return stored
-    raise NotFoundError(f"there is no run {name!r}; `workbench runs` lists them")
+    raise NotFoundError(
+        "there is no run {name!r}; {remedy}", name=name, remedy=Remedy("check the run's name")
+    )
 
 
 def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Run]:
@@ -124,7 +127,11 @@ def set_team(store: Store, name: str, team: str | None) -> None:
 
 def set_priority(store: Store, name: str, priority: int | None) -> None:
     if priority is not None and not 1 <= priority <= LAST_PRIORITY:
-        raise WorkbenchError(f"{priority} is no priority; give a number from 1 to {LAST_PRIORITY}")
+        raise WorkbenchError(
+            "{priority} is no priority; give a number from 1 to {last_priority}",
+            priority=priority,
+            last_priority=LAST_PRIORITY,
+        )
     _update(store, name, "priority", priority)
 
 

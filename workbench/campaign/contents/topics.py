@@ -10,6 +10,7 @@ from workbench.campaign.db.import_report import Added
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, NotFoundError, unmatched_ids
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.messages import Message, Remedy
 from workbench.records import Topic
 from workbench.tables import Table
 
@@ -32,11 +33,13 @@ def add(
         for path, as_read in read:
             topic = _keeping_history(as_read, held.get(as_read.id))
             if given.setdefault(topic.id, topic) != topic:
-                what = f"topic {topic.id!r} has another text in another of these files"
-                raise InputError.at(path, None, what, "import only one of them")
+                what = Message(
+                    "topic {id!r} has another text in another of these files", id=topic.id
+                )
+                raise InputError.at(path, None, what, Message("import only one of them"))
             if not replace and held.get(topic.id, topic) not in (topic, _only_history(topic)):
-                what = f"topic {topic.id!r} is in the campaign with another text"
-                raise InputError.at(path, None, what, "use --replace to take the new text")
+                what = Message("topic {id!r} is in the campaign with another text", id=topic.id)
+                raise InputError.at(path, None, what, Remedy("choose to replace texts"))
         changed = [topic for topic in given.values() if held.get(topic.id) != topic]
         past_imports.note_topics(store, changed)
         write(store, changed)
@@ -60,7 +63,11 @@ def set_dropped(store: Store, topic_id: str, dropped: bool) -> None:
 def require(store: Store, topic_id: str) -> Row:
     if row := store.row("SELECT * FROM topics WHERE id = ?", (topic_id,)):
         return row
-    raise NotFoundError(f"there is no topic {topic_id!r}; `workbench topics` lists them")
+    raise NotFoundError(
+        "there is no topic {topic_id!r}; {remedy}",
+        topic_id=topic_id,
+        remedy=Remedy("check the topic's id"),
+    )
 
 
 def get(store: Store, topic_id: str) -> Topic:

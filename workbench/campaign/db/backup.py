@@ -68,12 +68,17 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except FileExistsError as error:
         raise WorkbenchError(
-            f"{error.filename or error}: already exists, and a backup never overwrites; "
-            "name a new file, or a folder"
+            "{filename}: already exists, and a backup never overwrites; name a new file, or a "
+            "folder",
+            filename=error.filename or error,
         ) from None
     except OSError as error:
-        raise StorageError(f"{path}: {error.strerror}; choose another place") from error
+        raise StorageError(
+            "{path}: {reason}; choose another place", path=path, reason=error.strerror
+        ) from error
     except sqlite3.Error as error:
         raise StorageError(
-            f"{path}: no backup was made ({error}); check that its disk has free space"
+            "{path}: no backup was made ({error}); check that its disk has free space",
+            path=path,
+            error=error,
         ) from error

@@ -45,10 +45,13 @@ class CampaignFile:
             if not (self.is_moved() or self._is_overwritten()):
                 return
         except (OSError, sqlite3.OperationalError) as error:
-            raise StorageError(f"{self.path}: the file cannot be read ({error})") from error
+            raise StorageError(
+                "{path}: the file cannot be read ({error})", path=self.path, error=error
+            ) from error
         raise StorageError(
-            f"{self.path}: the file was moved, deleted or replaced while in use, so nothing more "
-            "can be saved; stop the server, and start it on the file that you want"
+            "{path}: the file was moved, deleted or replaced while in use, so nothing more can "
+            "be saved; stop the server, and start it on the file that you want",
+            path=self.path,
         )
 
     def _is_overwritten(self) -> bool:
@@ -71,7 +74,9 @@ class CampaignFile:
             with self.log.open("rb", buffering=0) as log:
                 return log.read(_SALT.stop)[_SALT]
         except OSError as error:
-            raise StorageError(f"{self.log}: {error.strerror}; try again") from error
+            raise StorageError(
+                "{log}: {reason}; try again", log=self.log, reason=error.strerror
+            ) from error
 
 
 _open_files: WeakValueDictionary[tuple[Path, int | None], CampaignFile] = WeakValueDictionary()
@@ -127,8 +132,10 @@ def count_commit(connection: sqlite3.Connection, log_salt: bytes) -> None:
 def require_own_log(path: Path) -> None:
     if not log_fits(path):
         raise StorageError(
-            f"{log_of(path.resolve())}: this log does not fit {path}, as when a backup is copied "
-            "over a campaign that was not closed; to use the file as it is, move the log away"
+            "{log_of}: this log does not fit {path}, as when a backup is copied over a campaign "
+            "that was not closed; to use the file as it is, move the log away",
+            log_of=log_of(path.resolve()),
+            path=path,
         )
 
 

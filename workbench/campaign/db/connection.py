@@ -13,6 +13,7 @@ from workbench.campaign.db.cache import Cache
 from workbench.campaign.db.campaign_file import CampaignFile, result_code
 from workbench.campaign.db.settings import Settings, settings_from_json
 from workbench.errors import StorageError, WorkbenchError
+from workbench.messages import Message, Remedy
 
 Row = sqlite3.Row
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -25,7 +26,9 @@ _LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
 _YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
-_NOT_A_CAMPAIGN = "this is not a campaign file; name the right one with --db"
+_NOT_A_CAMPAIGN = Message(
+    "this is not a campaign file; {remedy}", remedy=Remedy("name the right one")
+)
 _STORAGE_FAULTS = {
     sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
     sqlite3.SQLITE_IOERR: "the disk refused to read or write; check that it has free space",
@@ -35,7 +38,9 @@ _STORAGE_FAULTS = {
     ),
     sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check who may read and write it",
     sqlite3.SQLITE_BUSY: "another program is holding the file; close it and try again",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore a backup with `workbench restore`",
+    sqlite3.SQLITE_CORRUPT: Message(
+        "the file is damaged; {remedy}", remedy=Remedy("restore a backup")
+    ),
     sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
 }
 
@@ -59,9 +64,16 @@ class Connection:
         try:
             path.touch(mode=0o600, exist_ok=False)
         except FileExistsError:
-            raise WorkbenchError(f"{path}: already exists; name a new file with --db") from None
+            raise WorkbenchError(
+                "{path}: already exists; {remedy}", path=path, remedy=Remedy("name a new file")
+            ) from None
         except OSError as error:
-            raise StorageError(f"{path}: {error.strerror}; name another file with --db") from error
+            raise StorageError(
+                "{path}: {reason}; {remedy}",
+                path=path,
+                reason=error.strerror,
+                remedy=Remedy("name another file"),
+            ) from error
         try:
             with cls(path) as store, store._storage_errors():
                 store.value("PRAGMA journal_mode = WAL")
@@ -82,7 +94,9 @@ class Connection:
         require_usable_place(path)
         if not path.is_file():
             raise WorkbenchError(
-                f"{path}: no campaign here; run `workbench init`, or name one with --db"
+                "{path}: no campaign here; {remedy}",
+                path=path,
+                remedy=Remedy("create one, or name another file"),
             )
         campaign_file.require_own_log(path)
         store = cls(path)
@@ -279,17 +293,20 @@ class Connection:
             yield
         except sqlite3.DatabaseError as error:
             if fault := _STORAGE_FAULTS.get(result_code(error)):
-                raise StorageError(f"{self.path}: {fault}") from error
+                raise StorageError("{path}: {fault}", path=self.path, fault=fault) from error
             raise
 
 
 def require_campaign(path: Path, application_id: int, version: int) -> None:
     if application_id != APPLICATION_ID:
-        raise WorkbenchError(f"{path}: {_NOT_A_CAMPAIGN}")
+        raise WorkbenchError("{path}: {not_a_campaign}", path=path, not_a_campaign=_NOT_A_CAMPAIGN)
     if version > FORMAT_VERSION:
         raise WorkbenchError(
-            f"{path}: a newer workbench wrote this file (format {version}, and this one "
-            f"reads up to {FORMAT_VERSION}); upgrade trec-workbench"
+            "{path}: a newer workbench wrote this file (format {version}, and this one reads up "
+            "to {format_version}); upgrade trec-workbench",
+            path=path,
+            version=version,
+            format_version=FORMAT_VERSION,
         )
 
 
@@ -297,11 +314,13 @@ def require_usable_place(path: Path) -> None:
     """Refuse a campaign that this machine cannot keep safely, before anything touches it."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise WorkbenchError(
-            f"a campaign needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}; "
-            "use a Python that brings its own, such as one from uv or conda-forge"
+            "a campaign needs SQLite 3.37 or later, and this Python has {sqlite_version}; use a "
+            "Python that brings its own, such as one from uv or conda-forge",
+            sqlite_version=sqlite3.sqlite_version,
         )
     if campaign_file.is_on_a_share(path.resolve()):
         raise WorkbenchError(
-            f"{path}: this is on a network share, where SQLite's write-ahead log can lose data; "
-            "keep the campaign on this machine's disk, and its backups on the share"
+            "{path}: this is on a network share, where SQLite's write-ahead log can lose data; "
+            "keep the campaign on this machine's disk, and its backups on the share",
+            path=path,
         )

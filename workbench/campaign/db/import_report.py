@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.errors import Problem, quoted
+from workbench.errors import Problem
 from workbench.formats.io.options import Reading, ReadOptions
-from workbench.messages import counted
+from workbench.messages import counted, quoted
 
 OnProgress = Callable[[float], None]  # takes the share done, from 0 to 1
 
@@ -22,7 +22,7 @@ class Added(NamedTuple):
         summary = f"Added {counted(self.count_added, self.noun)}"
         if self.count_unchanged:
             summary += f"; {self.count_unchanged:,} unchanged"
-        return [*map(str, self.warnings), f"{summary}.", *self.remarks]
+        return [*(one.message for one in self.warnings), f"{summary}.", *self.remarks]
 
 
 class Readings:

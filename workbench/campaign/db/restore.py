@@ -31,9 +31,9 @@ def restore(source: Path, path: Path) -> Restored:
     require_usable_place(path)
     path = path.resolve()
     if not source.is_file():
-        raise WorkbenchError(f"{source}: there is no such file; name a backup")
+        raise WorkbenchError("{source}: there is no such file; name a backup", source=source)
     if path.exists() and source.samefile(path):
-        raise WorkbenchError(f"{source}: this is the campaign itself; name a backup")
+        raise WorkbenchError("{source}: this is the campaign itself; name a backup", source=source)
     try:
         with scratch_folder(path.parent) as folder:
             copy = _checked_copy(source, folder)
@@ -44,7 +44,9 @@ def restore(source: Path, path: Path) -> Restored:
             kept = _set_aside(path)
             copy.replace(path)
     except OSError as error:
-        raise StorageError(f"{path}: {error.strerror}; nothing was restored") from error
+        raise StorageError(
+            "{path}: {reason}; nothing was restored", path=path, reason=error.strerror
+        ) from error
     return Restored(kept, has_links, later_judgments)
 
 
@@ -61,7 +63,9 @@ def _checked_copy(source: Path, folder: Path) -> Path:
             return backup.copy_into(folder, original)
     except sqlite3.DatabaseError as error:
         reason = _REASONS.get(campaign_file.result_code(error), error)
-        raise WorkbenchError(f"{source}: {reason}; nothing was restored") from error
+        raise WorkbenchError(
+            "{source}: {reason}; nothing was restored", source=source, reason=reason
+        ) from error
 
 
 def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
@@ -71,7 +75,8 @@ def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
         with _as_far_as_sound(), Connection.open(path) as current:
             if current.secret_key != restored.secret_key:
                 raise WorkbenchError(
-                    f"{path}: this is another campaign than the backup's; restore to a new file"
+                    "{path}: this is another campaign than the backup's; restore to a new file",
+                    path=path,
                 )
             with restored.transaction():
                 _carry_access(current, restored)
@@ -80,7 +85,9 @@ def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
             later_judgments = sum(tuple(row) not in held for row in current.execute(_JUDGMENTS))
         # The log goes with the last connection.
         if has_links and log_of(path).exists():
-            raise WorkbenchError(f"{path}: the campaign is in use; stop its server, and try again")
+            raise WorkbenchError(
+                "{path}: the campaign is in use; stop its server, and try again", path=path
+            )
     if not has_links:
         with restored.transaction():
             last_revocation = restored.value("SELECT coalesce(max(rowid), 0) FROM revocations")

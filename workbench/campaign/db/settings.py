@@ -82,7 +82,11 @@ def scale_named(name: str, relevant_from: int = 1, options: ReadOptions = DEFAUL
     if name in SCALES:
         return replace(SCALES[name], relevant_from=relevant_from)
     if not Path(name).exists():
-        raise WorkbenchError(f"{name}: no such scale or file; use {', '.join(SCALES)} or a table")
+        raise WorkbenchError(
+            "{name}: no such scale or file; use {scales} or a table",
+            name=name,
+            scales=", ".join(SCALES),
+        )
     from workbench.formats.qrels.scale import read_scale
 
     return read_scale(name, relevant_from, options)

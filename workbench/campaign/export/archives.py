@@ -43,7 +43,9 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
         with scratch_folder(folder) as scratch:
             # Files left from an earlier export could end up sent to the wrong team.
             if any(entry.name != scratch.name for entry in folder.iterdir()):
-                raise WorkbenchError(f"{folder}: already holds files; name a new folder with -o")
+                raise WorkbenchError(
+                    "{folder}: already holds files; name a new folder with -o", folder=folder
+                )
             (new := scratch / "new").mkdir()
             for name, text in files:
                 path = new / name
@@ -52,7 +54,9 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
             for entry in list(new.iterdir()):
                 entry.rename(folder / entry.name)
     except OSError as error:
-        raise WorkbenchError(f"{folder}: {error.strerror}; choose another place") from error
+        raise WorkbenchError(
+            "{folder}: {reason}; choose another place", folder=folder, reason=error.strerror
+        ) from error
 
 
 def write_zip(files: Iterable[File], target: IO[bytes]) -> None:

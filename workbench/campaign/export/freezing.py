@@ -17,6 +17,7 @@ from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
+from workbench.messages import Remedy
 from workbench.records import Pair
 
 _LONGEST_NAME = 100
@@ -50,12 +51,15 @@ def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
 def check_name(store: Store, name: str) -> None:
     if not (name and name == name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME):
         raise WorkbenchError(
-            f"{name[:40]!r} cannot name a release; use 1 to {_LONGEST_NAME} characters on one "
-            "line, with no space at either end"
+            "{name!r} cannot name a release; use 1 to {longest_name} characters on one line, "
+            "with no space at either end",
+            name=name[:40],
+            longest_name=_LONGEST_NAME,
         )
     if store.value("SELECT 1 FROM releases WHERE name = ?", (name,)):
         raise WorkbenchError(
-            f"there is a release {name!r} already, and a release never changes; choose another name"
+            "there is a release {name!r} already, and a release never changes; choose another name",
+            name=name,
         )
 
 
@@ -120,7 +124,11 @@ def _with_left_out(store: Store, leave_out: Collection[str]) -> list[Unfinished]
     """A topic left out is recorded even if it has been finished since it was chosen."""
     known = set(store.column("SELECT id FROM topics"))
     if strays := sorted(set(leave_out) - known):
-        raise WorkbenchError(f"there is no topic {strays[0]!r}; `workbench topics` lists them")
+        raise WorkbenchError(
+            "there is no topic {stray!r}; {remedy}",
+            stray=strays[0],
+            remedy=Remedy("check the topic's id"),
+        )
     topics = {topic_id: Unfinished(topic_id, 0, 0) for topic_id in leave_out}
     topics |= {topic.topic_id: topic for topic in unfinished(store)}
     return [topic._replace(left_out=id in leave_out) for id, topic in sorted(topics.items())]

@@ -79,7 +79,9 @@ class Packs:
     ) -> Iterator[File]:
         """A folder for this team, or for each."""
         if team is not None and team not in self.teams:
-            raise NotFoundError(f"team {team!r} has no run among those scored, so it has no pack")
+            raise NotFoundError(
+                "team {team!r} has no run among those scored, so it has no pack", team=team
+            )
         folders = safe_names(self.teams if team is None else [team])
         for done, (name, folder) in enumerate(folders.items(), 1):
             yield from ((f"{folder}/{path}", text) for path, text in self._pack(name))

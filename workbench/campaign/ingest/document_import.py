@@ -14,7 +14,7 @@ from workbench.campaign.pool import adaptive
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.records import Document
 
 Only = Literal["pooled", "retrieved"]
@@ -98,7 +98,9 @@ def _wanted_ids(store: Store, only: Only) -> set[str]:
         wanted |= adaptive.candidate_ids(store)
     if not wanted:
         first = "build the pool" if only == "pooled" else "add the runs"
-        raise WorkbenchError(f"no document has been {only} yet; {first} first")
+        raise WorkbenchError(
+            "no document has been {only} yet; {first} first", only=only, first=first
+        )
     return wanted
 
 
@@ -135,11 +137,11 @@ def _new_rows(
             if digest == row.digest:
                 continue
             if import_id == this.id:
-                what = f"document {row.id!r} came earlier with another text"
-                raise InputError.at(path, document.line, what, "keep one text for each id")
+                what = Message("document {id!r} came earlier with another text", id=row.id)
+                raise InputError.at(path, document.line, what, Message("keep one text for each id"))
             if not replace and digest is not None:
-                what = f"document {row.id!r} is in the campaign with another text"
-                raise InputError.at(path, document.line, what, "use --replace to take the new text")
+                what = Message("document {id!r} is in the campaign with another text", id=row.id)
+                raise InputError.at(path, document.line, what, Remedy("choose to replace texts"))
             replaced += 1
         held[row.id] = (this.id, row.digest)
         rows.append(row)
@@ -169,8 +171,9 @@ def _refuse_rival_texts(this: Import, earlier: list[int]) -> None:
     )
     if clash is not None:
         raise WorkbenchError(
-            f"another import has just added document {clash!r} with another text; "
-            "import again with --replace to take this one"
+            "another import has just added document {clash!r} with another text; {remedy}",
+            clash=clash,
+            remedy=Remedy("import again, and choose to replace texts"),
         )
 
 

@@ -14,9 +14,11 @@ from workbench.campaign.db.connection import Row
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.messages import Wording
 
 Work = Callable[[Store, OnProgress], list[str]]  # returns the lines of its report
 
+_PLAIN = Wording({})
 _UNEXPECTED = "The workbench met a fault of its own; the server's log has the details."
 
 
@@ -41,13 +43,13 @@ class Job(NamedTuple):
 _shares_done: dict[str, float] = {}
 
 
-def start(store: Store, name: str, work: Work, origin: str = "") -> str:
+def start(store: Store, name: str, work: Work, origin: str = "", worded: Wording = _PLAIN) -> str:
     """`work` must be all or nothing, since it can be killed at any moment. Returns the job's id."""
     job_id = secrets.token_hex(8)
     _shares_done[job_id] = 0
     with store.transaction():
         store.insert("jobs", id=job_id, name=name, origin=origin, started_at=time.time())
-    threading.Thread(target=_run, args=(store.path, job_id, work), daemon=True).start()
+    threading.Thread(target=_run, args=(store.path, job_id, work, worded), daemon=True).start()
     return job_id
 
 
@@ -74,10 +76,10 @@ def _job(row: Row, share_done: float | None) -> Job:
     return Job(*facts, state, share_done or 0, json.loads(row["report"]))
 
 
-def _run(path: Path, job_id: str, work: Work) -> None:
+def _run(path: Path, job_id: str, work: Work, worded: Wording) -> None:
     try:
         with Store.open(path) as store:
-            outcome, report = _attempt(store, job_id, work)
+            outcome, report = _attempt(store, job_id, work, worded)
             with store.transaction():
                 sql = "UPDATE jobs SET outcome = ?, report = ? WHERE id = ?"
                 store.execute(sql, (outcome, json.dumps(report), job_id))
@@ -87,11 +89,13 @@ def _run(path: Path, job_id: str, work: Work) -> None:
         del _shares_done[job_id]
 
 
-def _attempt(store: Store, job_id: str, work: Work) -> tuple[State, list[str]]:
+def _attempt(store: Store, job_id: str, work: Work, worded: Wording) -> tuple[State, list[str]]:
     try:
-        return State.DONE, work(store, lambda share: _shares_done.update({job_id: share}))
+        return State.DONE, list(
+            map(worded, work(store, lambda share: _shares_done.update({job_id: share})))
+        )
     except WorkbenchError as error:
-        return State.FAILED, str(error).splitlines()
+        return State.FAILED, worded(error).splitlines()
     except Exception:
         logging.getLogger(__name__).exception("A job failed.")
         return State.FAILED, [_UNEXPECTED]

@@ -18,7 +18,7 @@ from workbench.formats.io.source import expand, stem
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.judgment_log import Entry, is_history, read_history
 from workbench.formats.qrels.reader import judgments_in
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment
 
 _JUDGMENTS_IN_A_BATCH = 1000
@@ -144,17 +144,20 @@ def _read(
 
 def _names_are_given() -> WorkbenchError:
     return WorkbenchError(
-        "a campaign's exported judgments say who made each, and which are a model's; "
-        "leave out --assessor and --model"
+        "a campaign's exported judgments say who made each, and which are a model's; {remedy}",
+        remedy=Remedy("name no assessor, and do not mark them as a model's"),
     )
 
 
 def _contradiction(path: Path, judgment: Judgment, other: str) -> InputError:
-    what = (
-        f"{judgment.assessor!r} gives {_pair_name(judgment)} grade {judgment.grade} here "
-        f"and {other}"
+    what = Message(
+        "{assessor!r} gives {pair_name} grade {grade} here and {other}",
+        assessor=judgment.assessor,
+        pair_name=_pair_name(judgment),
+        grade=judgment.grade,
+        other=other,
     )
-    remedy = "import the files one at a time, the newer last, and name each --assessor"
+    remedy = Remedy("import the files one at a time, the newer last, and name the assessor of each")
     return InputError.at(path, None, what, remedy)
 
 
@@ -165,11 +168,14 @@ def _refuse_unsure_replacements(
     for judgment, _ in new:
         path = unsure.get((judgment.topic_id, judgment.doc_id, judgment.assessor))
         if path and (old := ledger.replaced_by(judgment)):
-            what = (
-                f"this would replace the grades of {old.assessor!r}, such as the {old.grade} for "
-                f"{_pair_name(old)}, but the file does not say that it is the same person's"
+            what = Message(
+                "this would replace the grades of {assessor!r}, such as the {grade} for "
+                "{pair_name}, but the file does not say that it is the same person's",
+                assessor=old.assessor,
+                grade=old.grade,
+                pair_name=_pair_name(old),
             )
-            raise InputError.at(path, None, what, "say whose it is with --assessor NAME")
+            raise InputError.at(path, None, what, Remedy("name its assessor"))
 
 
 def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:

@@ -13,16 +13,10 @@ from pathlib import Path
 from typing import IO
 
 from workbench.campaign.db import scratch
-from workbench.errors import (
-    InputError,
-    NotFoundError,
-    Problem,
-    StorageError,
-    WorkbenchError,
-    quoted,
-)
+from workbench.errors import InputError, NotFoundError, Problem, StorageError, WorkbenchError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.source import read_pieces
+from workbench.messages import Message, quoted
 
 Sent = tuple[str, IO[bytes]]  # a file's name, as its sender gave it, and its content
 
@@ -154,21 +148,25 @@ def _save(files: Iterable[Sent], folder: Path) -> None:
             with (folder / name).open("xb") as file:
                 shutil.copyfileobj(content, file)
     except FileExistsError:
-        raise WorkbenchError(f"two of the files are called {quoted(name)}; rename one") from None
+        raise WorkbenchError(
+            "two of the files are called {name}; rename one", name=quoted(name)
+        ) from None
     except OSError as error:
         raise _refusal(f"store {quoted(name) if name else 'the files'}", error) from error
 
 
 def _refusal(action: str, error: OSError) -> WorkbenchError:
-    what = f"the server could not {action}: {error.strerror}"
+    what = Message("the server could not {action}: {reason}", action=action, reason=error.strerror)
     if error.errno in _FAULTS_OF_A_NAME:
-        return WorkbenchError(f"{what}; rename the file")
-    return StorageError(f"{what}; try again once its disk has free space")
+        return WorkbenchError("{what}; rename the file", what=what)
+    return StorageError("{what}; try again once its disk has free space", what=what)
 
 
 def _own_name(given: str) -> str:
     # macOS sends Hangul as separate letters, which would equal no name that anybody types.
     name = unicodedata.normalize("NFC", re.split(r"[/\\]", given)[-1])
     if _NO_NAME.fullmatch(name) or (os.name == "nt" and _NO_NAME_ON_WINDOWS.fullmatch(name)):
-        raise WorkbenchError(f"{quoted(given)} cannot be a file's name here; rename the file")
+        raise WorkbenchError(
+            "{given} cannot be a file's name here; rename the file", given=quoted(given)
+        )
     return name

@@ -10,10 +10,11 @@ from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import run_import
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.state.store import Store
-from workbench.errors import ConflictError, NotFoundError, WorkbenchError, quoted
+from workbench.errors import ConflictError, NotFoundError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.checker import Expected
 from workbench.formats.runs.run_files import RunLabel, name_runs
+from workbench.messages import quoted
 from workbench.rankings import Run
 from workbench.tables import Table
 
@@ -56,7 +57,7 @@ def submit(
         files = run_import.checked(upload.files, options, expected, upload.files_folder)
     sent = [run for file in files for run in file.runs]
     if old and len(sent) > 1:
-        raise WorkbenchError(f"{len(sent)} runs cannot replace one; send just one")
+        raise WorkbenchError("{count} runs cannot replace one; send just one", count=len(sent))
     standing = [run for run in kept.values() if not run.withdrawn]
     new = [run for run in sent if old or not run_import.same_run(run, standing)]
     with importing(store) as this:
@@ -67,7 +68,9 @@ def submit(
             if old and replacing:
                 old_id, old = old.id, _changeable_run(store, team, replacing)
                 if old.id != old_id:
-                    raise ConflictError(f"{quoted(replacing)} was replaced meanwhile; check it")
+                    raise ConflictError(
+                        "{replacing} was replaced meanwhile; check it", replacing=quoted(replacing)
+                    )
                 runs.hide(store, old.name)
             run_import.keep_origins(store, run_ids, new, files, sent_by_team=True)
             stored = runs.reveal(store, run_ids, lambda taken: _names(store, team, new, taken))
@@ -114,12 +117,14 @@ def require_open(store: Store) -> None:
 def _own_run(store: Store, team: str, name: str) -> StoredRun:
     if run := own_runs(store, team).get(name):
         return run
-    raise NotFoundError(f"your team has no run {quoted(name)}; check its name")
+    raise NotFoundError("your team has no run {name}; check its name", name=quoted(name))
 
 
 def _changeable_run(store: Store, team: str, name: str) -> StoredRun:
     if is_barred(run := _own_run(store, team, name)):
-        raise WorkbenchError(f"the coordinator withdrew {quoted(name)}; ask them to restore it")
+        raise WorkbenchError(
+            "the coordinator withdrew {name}; ask them to restore it", name=quoted(name)
+        )
     return run
 
 
@@ -129,8 +134,10 @@ def _refuse_barred(store: Store, team: str, new: Sequence[Run]) -> None:
     for run in new if barred else ():
         if name := barred.get(run.digest()):
             raise WorkbenchError(
-                f"{run.source} has the ranking of {quoted(name)}, which the coordinator withdrew; "
-                "ask them to restore it"
+                "{source} has the ranking of {name}, which the coordinator withdrew; ask them "
+                "to restore it",
+                source=run.source,
+                name=quoted(name),
             )
 
 

@@ -97,10 +97,11 @@ def _require_assignable(store: Store, name: str) -> None:
     person = people.named(store, name)
     if person.role == people.Role.TEAM or person.is_model or person.excluded:
         raise WorkbenchError(
-            f"{name!r} is a team, a model or excluded; assign the topic to someone else"
+            "{name!r} is a team, a model or excluded; assign the topic to someone else", name=name
         )
     if name not in assignable(store):
         raise WorkbenchError(
-            f"the link of {name!r} was revoked; give them a new one, or assign the topic to "
-            "someone else"
+            "the link of {name!r} was revoked; give them a new one, or assign the topic to "
+            "someone else",
+            name=name,
         )

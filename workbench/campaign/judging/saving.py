@@ -74,8 +74,10 @@ def require_pair(store: Store, pair: Pair) -> None:
     store.catch_up()
     if not store.value(exists, pair):
         raise NotFoundError(
-            f"document {pair[1]!r} is not in the pool of topic {pair[0]!r}; "
-            "judge the pairs that you are given"
+            "document {pair!r} is not in the pool of topic {other_pair!r}; judge the pairs that "
+            "you are given",
+            pair=pair[1],
+            other_pair=pair[0],
         )
 
 
@@ -97,7 +99,9 @@ def _stored_under(
         _is_decision(stored) != _is_decision(judgment)
         or any(getattr(stored, name) != getattr(judgment, name) for name in sent)
     ):
-        raise WorkbenchError(f"the id {client_id!r} belongs to another judgment; make a new id")
+        raise WorkbenchError(
+            "the id {client_id!r} belongs to another judgment; make a new id", client_id=client_id
+        )
     return stored
 
 
@@ -106,7 +110,11 @@ def _check(store: Store, judgment: Judgment, basis: Basis) -> None:
     if judgment.grade is not None and basis.scale not in (None, scale_version(scale)):
         raise ConflictError("the scale has changed; grade the document on the new one")
     if judgment.grade is not None and judgment.grade not in scale.values:
-        raise WorkbenchError(f"grade {judgment.grade} is not on the scale; use one of {scale}")
+        raise WorkbenchError(
+            "grade {grade} is not on the scale; use one of {scale}",
+            grade=judgment.grade,
+            scale=scale,
+        )
     if judgment.grade is not None and judgment.cannot_judge:
         raise WorkbenchError('a "cannot judge" has no grade; send one or the other')
     if judgment.grade is not None and basis.answers is not None:

@@ -7,7 +7,7 @@ from itertools import chain
 from workbench.campaign.contents import documents, run_checks, runs
 from workbench.campaign.pool import planning, pool_steps, reserves, sampling
 from workbench.campaign.state.store import Store
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import strategy_named
 from workbench.pooling.sample import SAMPLE
@@ -120,7 +120,12 @@ def _remarks(store: Store, strategy: Strategy, budget: int, known: Known) -> lis
         doc_ids = set(chain.from_iterable(topic.documents for topic in topics.values()))
         if lacking := len(documents.unknown(store, doc_ids)):
             said.append(
-                f"No text for {lacking:,} of the {len(doc_ids):,} documents that it may choose; "
-                "add them with `workbench add documents FILE --only pooled`."
+                Message(
+                    "No text for {lacking:,} of the {count:,} documents that it may choose; "
+                    "{remedy}.",
+                    lacking=lacking,
+                    count=len(doc_ids),
+                    remedy=Remedy("add the pooled documents"),
+                )
             )
     return said

@@ -8,6 +8,7 @@ from workbench.campaign.contents import run_checks, runs, topics
 from workbench.campaign.state import pairs
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
+from workbench.messages import Remedy
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.plan import Pace, Plan, Question, Work, make_plan
@@ -20,7 +21,9 @@ _BREAK_SECONDS = 600  # anything longer was not all spent judging
 
 def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredRun]:
     if not (stored := runs.listing(store)):
-        raise WorkbenchError("the campaign has no runs to pool; add some with `workbench add runs`")
+        raise WorkbenchError(
+            "the campaign has no runs to pool; {remedy}", remedy=Remedy("add some runs")
+        )
     return first_choices(stored, per_team)
 
 

@@ -12,7 +12,7 @@ from workbench.campaign.pool import planning
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.messages import counted
+from workbench.messages import Remedy, counted
 from workbench.pooling.depth import depth_pool
 from workbench.records import Pair
 from workbench.tables import Table
@@ -209,7 +209,11 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
     with store.transaction():
         sql = "UPDATE pool_steps SET withdrawn = ? WHERE id = ?"
         if not store.execute(sql, (withdrawn, step_id)).rowcount:
-            raise NotFoundError(f"there is no step {step_id}; `workbench pool --steps` lists them")
+            raise NotFoundError(
+                "there is no step {step_id}; {remedy}",
+                step_id=step_id,
+                remedy=Remedy("check the step's number"),
+            )
         touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
         store.mark_stale(store.column(touched, (step_id,)))
     return abs(size(store) - before)

@@ -10,7 +10,7 @@ from workbench.campaign.db.connection import Row
 from workbench.campaign.db.settings import scale_from_stored
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
-from workbench.messages import counted
+from workbench.messages import Remedy, counted
 from workbench.rankings import Qrels
 from workbench.records import Scale
 from workbench.tables import Table
@@ -102,7 +102,11 @@ def published(store: Store) -> list[Release]:
 def named(store: Store, name: str) -> Release:
     if row := store.row(f"{_SELECT} WHERE name = ?", (name,)):
         return _release(row)
-    raise NotFoundError(f"there is no release {name!r}; `workbench release` lists them")
+    raise NotFoundError(
+        "there is no release {name!r}; {remedy}",
+        name=name,
+        remedy=Remedy("check the release's name"),
+    )
 
 
 def published_named(store: Store, name: str | None) -> Release:

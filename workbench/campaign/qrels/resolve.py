@@ -192,8 +192,9 @@ def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
     remaining = whole.where(releases.qrels_of(store, earlier).find(whole) < 0)
     if len(whole) and not len(remaining):
         raise WorkbenchError(
-            f"release {earlier!r} judged every pair of these qrels, so none would be left; "
-            "name an earlier release, or judge more pairs"
+            "release {earlier!r} judged every pair of these qrels, so none would be left; name "
+            "an earlier release, or judge more pairs",
+            earlier=earlier,
         )
     return remaining
 
@@ -217,8 +218,10 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
     person = people.find(store, name)
     if person is None or person.excluded:
         raise WorkbenchError(
-            f"{name!r} is neither a rule nor an assessor whose judgments count; "
-            f"resolve by {', '.join(RULES)}, or an assessor's name"
+            "{name!r} is neither a rule nor an assessor whose judgments count; resolve by "
+            "{rules}, or an assessor's name",
+            name=name,
+            rules=", ".join(RULES),
         )
     answers = {
         pair: answer
@@ -229,8 +232,9 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
     judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
     if answers and not judged:
         raise WorkbenchError(
-            f"{name!r} gave only second opinions, which are too few to score by; "
-            "resolve by a rule, or by an assessor who judged a topic"
+            "{name!r} gave only second opinions, which are too few to score by; resolve by a "
+            "rule, or by an assessor who judged a topic",
+            name=name,
         )
     return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
 

@@ -28,8 +28,11 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
     grade = json.loads(topic["grades"]).get(doc_id) if topic else None
     if topic is None or grade is None:
         raise NotFoundError(
-            f"release {name!r} has no line for document {doc_id!r} of topic {topic_id!r}; "
-            "check the ids against its qrels"
+            "release {name!r} has no line for document {doc_id!r} of topic {topic_id!r}; check "
+            "the ids against its qrels",
+            name=name,
+            doc_id=doc_id,
+            topic_id=topic_id,
         )
     sources = json.loads(topic["sources"])[doc_id]
     original = store.value("SELECT doc_id FROM judgments WHERE id = ?", (sources[0],))

@@ -106,13 +106,17 @@ def of(store: Store) -> Agreement:
 def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
     for name in (first, second):
         if name is not None and people.named(store, name).excluded:
-            raise WorkbenchError(f"{name!r} is excluded; include them again to compare them")
+            raise WorkbenchError(
+                "{name!r} is excluded; include them again to compare them", name=name
+            )
     found = of(store).confusion(first, second)
     if not found.pairs:
         other = "the qrels" if second is None else repr(second)
         raise WorkbenchError(
-            f"{first!r} and {other} have no graded pair in common, leaving aside checks of known "
-            "pairs; the agreement by assessor gives each one's accuracy on those"
+            "{first!r} and {other} have no graded pair in common, leaving aside checks of known "
+            "pairs; the agreement by assessor gives each one's accuracy on those",
+            first=first,
+            other=other,
         )
     return found
 

@@ -16,7 +16,7 @@ from workbench.campaign.results.sample_scores import finished_sample
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.scoring.method import Method
 
@@ -31,7 +31,10 @@ def audit(
 ) -> Audit:
     """Kept until the campaign changes. A NotFoundError means that there is nothing to audit yet."""
     if choice.residual:
-        raise WorkbenchError("an audit needs all that the pool found; leave out --residual")
+        raise WorkbenchError(
+            "an audit needs all that the pool found; {remedy}",
+            remedy=Remedy("keep the pairs of earlier releases"),
+        )
     level = relevant_from or resolve.scale_of(store, choice).relevant_from
     asked = (choice, criteria, level)
     basis = (fingerprint(store), asked)
@@ -50,8 +53,11 @@ def add_next(store: Store, found: Audit) -> tuple[pool_steps.Extension, list[str
     doc_ids = {doc_id for _, doc_id in chosen}
     if documents.count(store) and (lacking := documents.unknown(store, doc_ids)):
         return extension, [
-            f"No text yet for {counted(len(lacking), 'document')}; "
-            "add it with `workbench add documents FILE`."
+            Message(
+                "No text yet for {documents}; {remedy}.",
+                documents=counted(len(lacking), "document"),
+                remedy=Remedy("add the text"),
+            )
         ]
     return extension, []
 

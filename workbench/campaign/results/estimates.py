@@ -12,9 +12,9 @@ from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
-from workbench.errors import NotFoundError, WorkbenchError, quoted
+from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.qrels.sampled import format_sampled
-from workbench.messages import counted, first_few
+from workbench.messages import Remedy, counted, first_few, quoted
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
 from workbench.records import Pair
 from workbench.scoring.evaluation import threshold_sentence
@@ -108,14 +108,16 @@ def _require_samples(store: Store, release: str | None) -> list[Row]:
         return standing
     if release:
         raise NotFoundError(
-            f"release {release!r} was frozen with no random sample; judge one, and freeze again"
+            "release {release!r} was frozen with no random sample; judge one, and freeze again",
+            release=release,
         )
     if withdrawn := _sample_steps(store):
-        restore = f"workbench pool --restore {withdrawn[0]['id']}"
-        raise NotFoundError(f"the sample was withdrawn; put it back with `{restore}`")
+        remedy = Remedy("put it back", step=withdrawn[0]["id"])
+        raise NotFoundError("the sample was withdrawn; {remedy}", remedy=remedy)
     raise NotFoundError(
         "the campaign has no random sample, and pairs chosen any other way would bias the "
-        "estimates; draw one with `workbench pool --strategy sample --budget 100`"
+        "estimates; {remedy}",
+        remedy=Remedy("draw one"),
     )
 
 
@@ -162,8 +164,9 @@ def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, l
         raise WorkbenchError("every topic of the sample is dropped; bring some back")
     if choice.release and not choice.residual:
         raise WorkbenchError(
-            f"the sample was unfinished when release {choice.release!r} was frozen, so estimates "
-            "would be biased; grade all of it, and freeze again"
+            "the sample was unfinished when release {release!r} was frozen, so estimates would "
+            "be biased; grade all of it, and freeze again",
+            release=choice.release,
         )
     raise _unfinished(store, *unfinished[0], graded)
 

@@ -17,7 +17,7 @@ from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results.sample_scores import finished_sample, with_sample
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.messages import counted
+from workbench.messages import Remedy, counted
 from workbench.rankings import Qrels, Run
 from workbench.records import Document
 from workbench.scoring import unmatched
@@ -52,8 +52,9 @@ def scored_runs(store: Store, choice: QrelsChoice) -> list[runs.StoredRun]:
     stored = runs.listing(store, release=choice.runs_of)
     if choice.runs_of and not stored:
         raise NotFoundError(
-            f"release {releases.named(store, choice.runs_of).name!r} was frozen with no runs, so "
-            "it has no results of its own; score the current runs against it"
+            "release {name!r} was frozen with no runs, so it has no results of its own; score "
+            "the current runs against it",
+            name=releases.named(store, choice.runs_of).name,
         )
     return stored
 
@@ -77,12 +78,12 @@ def run_remarks(store: Store, choice: QrelsChoice) -> list[str]:
 def require_scores(found: Evaluation) -> Evaluation:
     if not found.runs:
         raise WorkbenchError(
-            "the campaign has no runs to score; add some with `workbench add runs`"
+            "the campaign has no runs to score; {remedy}", remedy=Remedy("add some runs")
         )
     if not found.topics:
         raise WorkbenchError(
-            "nothing has been judged yet; judge the pool, or get an unjudged estimate with a "
-            "consensus of teams, as in `workbench score --consensus 2`"
+            "nothing has been judged yet; {remedy}",
+            remedy=Remedy("judge the pool, or get an unjudged estimate with a consensus of teams"),
         )
     return found
 

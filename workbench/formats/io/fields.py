@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from workbench.formats.io.decimals import WIDEST
 from workbench.formats.io.problems import Report
 from workbench.ids import SLACK, Ids
-from workbench.messages import counted
+from workbench.messages import Message, counted
 
 NUL_REMEDY = "the file may be damaged, so make it again"
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
@@ -107,7 +107,11 @@ def split_fields(
     report.errors(
         lines,
         is_data & ~fits,
-        lambda row: f"the line has {counted(counts[row], 'field')}, not {shape.width}",
+        lambda row: Message(
+            "the line has {fields}, not {width}",
+            fields=counted(counts[row], "field"),
+            width=shape.width,
+        ),
         remedy,
     )
     kept = is_data & fits
@@ -123,7 +127,7 @@ def _without_nuls(piece: bytes, report: Report) -> bytes:
         return piece
     has_nul = np.array([b"\0" in line for line in piece.split(b"\n")])
     lines = np.arange(1, len(has_nul) + 1)
-    report.errors(lines, has_nul, lambda _: "the line holds a NUL byte", NUL_REMEDY)
+    report.errors(lines, has_nul, lambda _: Message("the line holds a NUL byte"), NUL_REMEDY)
     return piece.replace(b"\0", b"?")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.errors import InputError
 from workbench.formats.io.source import MAX_JSON_DEPTH, MAX_LINE, too_long
+from workbench.messages import Message
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
@@ -109,8 +110,10 @@ class JsonCursor:
         """The next value, which must be an object, and its line."""
         line, value = self.line, self.value()
         if not isinstance(value, dict):
-            what = "this JSON value is not an object"
-            raise InputError.at(self.path, line, what, 'write each as {"name": value, ...}')
+            what = Message("this JSON value is not an object")
+            raise InputError.at(
+                self.path, line, what, Message('write each as {"name": value, ...}')
+            )
         return line, value
 
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -165,8 +168,8 @@ def records_in(
         index = columns[0] if isinstance(columns[0], dict) else range(len(columns[0]))
         return [{name: column[row] for name, column in whole.items()} for row in index]
     except (TypeError, ValueError, LookupError):
-        what = "the rows of this JSON table do not all have its columns"
-        raise InputError.at(path, None, what, "export it again") from None
+        what = Message("the rows of this JSON table do not all have its columns")
+        raise InputError.at(path, None, what, Message("export it again")) from None
 
 
 def _check_depth(value: Any, depth: int = 1) -> None:
@@ -180,11 +183,17 @@ def _check_depth(value: Any, depth: int = 1) -> None:
 
 def _refusal(error: Exception, path: object, line: int | None) -> InputError:
     if isinstance(error, json.JSONDecodeError):
-        what = f"this is not valid JSON ({error.msg.lower().removesuffix(' at')})"
+        what = Message(
+            "this is not valid JSON ({removesuffix})",
+            removesuffix=error.msg.lower().removesuffix(" at"),
+        )
         near = error.doc[error.pos : error.pos + 30].partition("\n")[0]
         return InputError.at(path, line, what, f"mend it at {near!r}" if near else "complete it")
     if isinstance(error, RecursionError):
-        what = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
-        return InputError.at(path, line, what, "flatten it")
-    what = f"the key {error.args[0]!r} has two different values in one object"
-    return InputError.at(path, line, what, "keep one")
+        what = Message(
+            "the JSON is nested deeper than the limit of {max_json_depth}",
+            max_json_depth=MAX_JSON_DEPTH,
+        )
+        return InputError.at(path, line, what, Message("flatten it"))
+    what = Message("the key {arg!r} has two different values in one object", arg=error.args[0])
+    return InputError.at(path, line, what, Message("keep one"))

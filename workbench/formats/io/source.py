@@ -18,6 +18,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.messages import Message, Remedy
 
 MB = 1 << 20
 MAX_LINE = 16 * MB  # also of one record that spans lines
@@ -60,7 +61,9 @@ def expand(paths: Iterable[str | Path]) -> list[Path]:
             if path != STDIN and path.is_dir():
                 found = list(_walk(path, frozenset()))
                 if not found:
-                    raise InputError.at(path, None, "the folder holds no files", "check the path")
+                    raise InputError.at(
+                        path, None, Message("the folder holds no files"), Message("check the path")
+                    )
                 files += found
             else:
                 if path != STDIN:
@@ -86,10 +89,16 @@ def stem(path: str | Path) -> str:
 def check_id(text: str, kind: str, path: object, line: int | None) -> str:
     """`text`, if it can be an id. `kind` is "topic", "document" or the like."""
     if not text or text.isspace():
-        raise InputError.at(path, line, f"the {kind} id is empty", "fill it in")
+        raise InputError.at(
+            path, line, Message("the {kind} id is empty", kind=kind), Message("fill it in")
+        )
     if _ID_FAULT.search(text):
-        what = f"the {kind} id {text[:80]!r} holds a tab, line break, NUL or broken character"
-        raise InputError.at(path, line, what, "remove it")
+        what = Message(
+            "the {kind} id {text!r} holds a tab, line break, NUL or broken character",
+            kind=kind,
+            text=text[:80],
+        )
+        raise InputError.at(path, line, what, Message("remove it"))
     return text
 
 
@@ -150,17 +159,27 @@ def count_lines(block: bytes) -> int:
 
 
 def empty_file(path: object, kind: str) -> InputError:
-    return InputError.at(path, None, f"the file holds no {kind}", "check that it is the right one")
+    return InputError.at(
+        path,
+        None,
+        Message("the file holds no {kind}", kind=kind),
+        Message("check that it is the right one"),
+    )
 
 
 def too_long(path: object, line: int, what: str = "line") -> InputError:
     fault = f"the {what} is longer than the limit of {MAX_LINE // MB} MB"
-    return InputError.at(path, line, fault, "check that this is the right file, or split it")
+    return InputError.at(
+        path, line, fault, Message("check that this is the right file, or split it")
+    )
 
 
 def repetitive(path: object, line: int | None) -> InputError:
     return InputError.at(
-        path, line, "the same few rows are repeated over and over", "list each once"
+        path,
+        line,
+        Message("the same few rows are repeated over and over"),
+        Message("list each once"),
     )
 
 
@@ -234,15 +253,22 @@ def _converted(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
     except InputError:
         raise
     except Exception as error:  # the libraries have no one type of error for a damaged file
-        raise InputError.at(path, None, "the file is damaged", "save or export it again") from error
+        raise InputError.at(
+            path, None, Message("the file is damaged"), Message("save or export it again")
+        ) from error
     if block:
         yield bytes(block)
 
 
 def _check_expansion(path: Path, compressed: int, expanded: int) -> None:
     if expanded > max(FREE_EXPANSION, MAX_EXPANSION * compressed):
-        what = f"it expands past the limit of {MAX_EXPANSION} times its compressed size"
-        raise InputError.at(path, None, what, "if that is right, give it as uncompressed text")
+        what = Message(
+            "it expands past the limit of {max_expansion} times its compressed size",
+            max_expansion=MAX_EXPANSION,
+        )
+        raise InputError.at(
+            path, None, what, Message("if that is right, give it as uncompressed text")
+        )
 
 
 def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
@@ -258,22 +284,24 @@ def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
         while block := stream.read(min(size, MAX_LINE)):
             for magic, (kind, remedy) in _NOT_TEXT.items() if not total else ():
                 if re.match(magic, block):
-                    raise InputError.at(path, None, f"this is {kind}", remedy)
+                    raise InputError.at(path, None, Message("this is {kind}", kind=kind), remedy)
             _check_expansion(path, file.count, total := total + len(block))
             yield block
     except damage:
-        what = "the compressed file is cut short or damaged"
-        raise InputError.at(path, None, what, "copy or download it again") from None
+        what = Message("the compressed file is cut short or damaged")
+        raise InputError.at(path, None, what, Message("copy or download it again")) from None
 
 
 def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[bytes]:
     try:
         "a".encode(encoding)  # unlike a look-up, this refuses codecs that are not for text
     except (LookupError, ValueError):
-        remedy = "give --encoding a name such as utf-16, cp1252 or cp949"
-        raise InputError.at(path, None, f"there is no encoding {encoding!r}", remedy) from None
+        remedy = Remedy("choose an encoding such as utf-16, cp1252 or cp949")
+        raise InputError.at(
+            path, None, Message("there is no encoding {encoding!r}", encoding=encoding), remedy
+        ) from None
     decoder = codecs.getincrementaldecoder(encoding)()
-    remedy = "save it as UTF-8, or name its encoding with --encoding (utf-16, cp1252, cp949...)"
+    remedy = Remedy("save it as UTF-8, or choose its encoding")
     line, before = 1, "\n"
     for block in chain(blocks, [b""]):
         try:
@@ -286,7 +314,9 @@ def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[byt
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
-            raise InputError.at(path, line, f"the text is not {encoding}", remedy) from None
+            raise InputError.at(
+                path, line, Message("the text is not {encoding}", encoding=encoding), remedy
+            ) from None
         if block:
             line, before = line + count_lines(block), text[-1]
             yield block
@@ -299,4 +329,6 @@ def _file_errors(path: Path) -> Iterator[None]:
     except OSError as error:
         what = "no such file or folder" if isinstance(error, FileNotFoundError) else error.strerror
         name = os.fspath(error.filename or path)
-        raise InputError.at(name, None, what or "it cannot be read", "check the path") from None
+        raise InputError.at(
+            name, None, what or "it cannot be read", Message("check the path")
+        ) from None

@@ -19,7 +19,7 @@ from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import Text, empty_file
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.tables import unguard_formula
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -98,12 +98,18 @@ def named_header(
     for role, found in claims.items():
         chosen = listed(options.columns.get(role, ""))
         if len(found) < len(chosen):
-            what = f"there is no column {' or no '.join(map(repr, chosen))}"
-            raise InputError.at(path, line, what, f"give --column one of {', '.join(names)}")
+            what = Message("there is no column {chosen}", chosen=" or no ".join(map(repr, chosen)))
+            raise InputError.at(
+                path, line, what, Remedy("choose one of {names}", names=", ".join(names))
+            )
         if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
             rivals = [names[at].strip() for at in found]
-            what = f"the columns {' and '.join(map(repr, rivals))} could each be the {role}"
-            remedy = f"choose with --column ROLE=NAME, such as --column {role}={rivals[0]}"
+            what = Message(
+                "the columns {rivals} could each be the {role}",
+                rivals=" and ".join(map(repr, rivals)),
+                role=role,
+            )
+            remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
             raise InputError.at(path, line, what, remedy if len(set(rivals)) > 1 else "rename one")
     columns = {role: found[0] for role, found in claims.items() if found}
     grades = claims.get("grade", [])
@@ -173,9 +179,18 @@ def no_header(
     missing = _missing(required, match_columns(names, wanted, options.columns, roles))
     shown = ", ".join(repr(name[:30]) for name in names[:12])
     if not missing:
-        return InputError.at(path, line, f"{shown} is no header of a table", "check the line")
-    what = f"found no column for the {' or for the '.join(missing)} among {shown}"
-    return InputError.at(path, line, what, "add a header, or name columns with --column ROLE=NAME")
+        return InputError.at(
+            path,
+            line,
+            Message("{shown} is no header of a table", shown=shown),
+            Message("check the line"),
+        )
+    what = Message(
+        "found no column for the {missing} among {shown}",
+        missing=" or for the ".join(missing),
+        shown=shown,
+    )
+    return InputError.at(path, line, what, Remedy("add a header, or choose the columns"))
 
 
 def read_rows(lines: Iterable[str], path: object, header: Header) -> Iterator[Row]:
@@ -190,8 +205,8 @@ def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator
     width, separator = len(header.names), header.separator
     for line, cells in split_rows(lines, separator, header.line + 1):
         if cells is None:
-            remedy = "close it, and double any quote inside a cell"
-            report.error(line, "a quoted cell is not closed rightly", remedy)
+            remedy = Message("close it, and double any quote inside a cell")
+            report.error(line, Message("a quoted cell is not closed rightly"), remedy)
         elif not "".join(cells).strip() or cells == header.names:
             continue
         elif len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
@@ -200,8 +215,13 @@ def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = f"the row has {counted(len(cells), 'cell')}, not {width}"
-            remedy = f"give it one for each column, and quote any that holds {separator!r}"
+            what = Message(
+                "the row has {cells}, not {width}", cells=counted(len(cells), "cell"), width=width
+            )
+            remedy = Message(
+                "give it one for each column, and quote any that holds {separator!r}",
+                separator=separator,
+            )
             report.error(line, what, remedy)
 
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.fields import NUL_REMEDY, Splitter, packed_fields
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import check_id, count_lines
 from workbench.formats.io.table import Header, Row, rows_below
+from workbench.messages import Message, quoted
 
 _BATCH = 1 << 14
 _WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")
@@ -42,8 +43,12 @@ def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -
             continue
         for id in cells[topic], cells[document]:
             if "E+" in id and _ROUNDED.fullmatch(id):
-                what = f"the id {quoted(id)} is a long number that a spreadsheet has rounded"
-                report.error(line, what, "import the ids into the spreadsheet again, as text")
+                what = Message(
+                    "the id {id} is a long number that a spreadsheet has rounded", id=quoted(id)
+                )
+                report.error(
+                    line, what, Message("import the ids into the spreadsheet again, as text")
+                )
         if _are_ids(cells[topic], cells[document], line, report):
             yield line, cells
 
@@ -94,11 +99,15 @@ def nested_pieces(
     topics: Iterable[tuple[str, Any]], role: str, report: Report
 ) -> Iterator[Splitter]:
     """Each topic, document and number as written, from {topic: {document: number}}."""
-    remedy = f'write it as {{"topic": {{"document": {role}}}}}'
+    remedy = Message('write it as {{"topic": {{"document": {role}}}}}', role=role)
     cells: list[str] = []
     for topic, members in topics:
         if not isinstance(members, dict):
-            report.error(0, f"topic {quoted(topic)} holds no object of documents", remedy)
+            report.error(
+                0,
+                Message("topic {topic} holds no object of documents", topic=quoted(topic)),
+                remedy,
+            )
         elif members and _are_plain(topic, members):
             rows = [topic] * (3 * len(members))
             rows[1::3], rows[2::3] = members, members.values()
@@ -106,7 +115,11 @@ def nested_pieces(
         else:
             for document, number in members.items():
                 if not isinstance(number, str) or "\0" in number:
-                    report.error(0, f"{pair_name(topic, document)} has no number", remedy)
+                    report.error(
+                        0,
+                        Message("{pair_name} has no number", pair_name=pair_name(topic, document)),
+                        remedy,
+                    )
                 elif _are_ids(topic, document, 0, report):
                     cells += topic, document, number
         if len(cells) > 3 * _BATCH:
@@ -131,7 +144,7 @@ def row_pieces(
         lines, cells = [], []
         for line, row in islice(rows, _BATCH):
             if "\0" in "".join(row):
-                report.error(line, "the line holds a NUL byte", NUL_REMEDY)
+                report.error(line, Message("the line holds a NUL byte"), NUL_REMEDY)
                 row = [cell.replace("\0", "?") for cell in row]
             lines.append(line)
             cells += row
@@ -156,6 +169,8 @@ def _are_ids(topic: str, document: str, line: int, report: Report) -> bool:
         report.add_all(error.problems)
         return False
     if topic != topic.strip() or document != document.strip():
-        what = f"{pair_name(topic, document)} has white space at the edge of an id"
-        report.warning(line, what, "remove it unless it is part of the id")
+        what = Message(
+            "{pair_name} has white space at the edge of an id", pair_name=pair_name(topic, document)
+        )
+        report.warning(line, what, Message("remove it unless it is part of the id"))
     return True

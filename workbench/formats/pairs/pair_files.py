@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import Shape, data_lines, split_fields, split_line
 from workbench.formats.io.options import ReadOptions
@@ -27,6 +27,7 @@ from workbench.formats.io.table import (
 )
 from workbench.formats.pairs.cells import nested_pieces, row_pieces, table_pieces, table_rows
 from workbench.formats.pairs.pair_rows import Layout
+from workbench.messages import Message, quoted
 
 PIECE = 2 * MB
 _HEAD = 1 << 16
@@ -106,17 +107,30 @@ class PairFile:
     def _line_layout(self, kind: Kind, shape: Shape) -> Layout:
         name, roles = kind.lines[shape.width]
         *others, last = roles
-        remedy = f"write {', '.join(others)} and {last}, with tabs between them if ids hold spaces"
+        remedy = Message(
+            "write {others} and {last}, with tabs between them if ids hold spaces",
+            others=", ".join(others),
+            last=last,
+        )
         line, text = self.first_line()
         for field in split_line(text, shape.by_tabs)[roles.index("document") :][:1]:
             if is_in_quotes(field):
-                what = f"the id {quoted(field)} is in quotes, which this format takes as part of it"
-                self.report.error(line, what, "write the file with no quotes, or add a header")
+                what = Message(
+                    "the id {field} is in quotes, which this format takes as part of it",
+                    field=quoted(field),
+                )
+                self.report.error(
+                    line, what, Message("write the file with no quotes, or add a header")
+                )
 
         def on_comment(report: Report, line: int, fields: list[str]) -> None:
             if kind.fits(fields):
-                what = "the line starts with #, as a comment does, but has the fields of data"
-                remedy = "put a space after a comment's #; for ids that start so, add a header"
+                what = Message(
+                    "the line starts with #, as a comment does, but has the fields of data"
+                )
+                remedy = Message(
+                    "put a space after a comment's #; for ids that start so, add a header"
+                )
                 kind.comments(report, line, what, remedy)
 
         pieces = (partial(split_fields, p, shape, remedy, on_comment) for p in self.pieces())
@@ -166,8 +180,13 @@ class PairFile:
                 keys.append(key)
                 yield key, cursor.value()
             if cursor.peek() or (cursor.size_read > MAX_LINE and header_of(keys[:_MOST_COLUMNS])):
-                what = f"this is not one object of topics, or a table within {MAX_LINE // MB} MB"
-                raise InputError.at(self.path, cursor.line, what, "write an object for each row")
+                what = Message(
+                    "this is not one object of topics, or a table within {max_line} MB",
+                    max_line=MAX_LINE // MB,
+                )
+                raise InputError.at(
+                    self.path, cursor.line, what, Message("write an object for each row")
+                )
 
         cursor = JsonCursor(map(bytes.decode, self.pieces()), self.path)
         # The first key of a record holds one value, and so may a name ahead of a list of records.
@@ -205,13 +224,15 @@ class PairFile:
             for line, record in chain([first], records):
                 cells = ["" if record.get(key) is None else record[key] for key in wanted]
                 if any(isinstance(cell, list | dict) for cell in cells):
-                    what = f"one of {', '.join(wanted)} holds several values"
-                    self.report.error(line, what, "write an object for each topic and document")
+                    what = Message("one of {wanted} holds several values", wanted=", ".join(wanted))
+                    self.report.error(
+                        line, what, Message("write an object for each topic and document")
+                    )
                 elif header.assessors or all(map(record.__contains__, needed)):
                     yield line, list(map(str, cells))
                 else:
-                    what = f"the object lacks one of {', '.join(needed)}"
-                    self.report.error(line, what, "give every object the same keys")
+                    what = Message("the object lacks one of {needed}", needed=", ".join(needed))
+                    self.report.error(line, what, Message("give every object the same keys"))
 
         if header.assessors:
             return self._by_assessor(header, rows())

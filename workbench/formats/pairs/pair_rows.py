@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import quoted
 from workbench.formats.io.decimals import parse_decimals
 from workbench.formats.io.fields import Fields, Splitter
 from workbench.formats.io.options import ReadOptions
@@ -20,6 +19,7 @@ from workbench.formats.io.table import Header
 from workbench.formats.io.threads import in_threads
 from workbench.formats.pairs.cells import pair_name
 from workbench.ids import SLACK, Ids, ranges
+from workbench.messages import Message, quoted
 
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 
@@ -192,8 +192,15 @@ def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
         else:
             key = unicodedata.normalize("NFKC", value).casefold().strip(" .")
         if (first := spellings.setdefault(key, value)).strip() != value.strip():
-            what = f"the {role} {quoted(value)} is nearly {quoted(first)}, but is spelt otherwise"
-            report.error(rows.lines[starts[values.index(value)]], what, "write them alike or apart")
+            what = Message(
+                "the {role} {value} is nearly {first}, but is spelt otherwise",
+                role=role,
+                value=quoted(value),
+                first=quoted(first),
+            )
+            report.error(
+                rows.lines[starts[values.index(value)]], what, Message("write them alike or apart")
+            )
 
 
 def _first_record(rows: PairRows) -> dict[str, str]:

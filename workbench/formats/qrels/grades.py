@@ -19,7 +19,7 @@ from workbench.formats.pairs.pair_files import Kind, PairFile, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
 from workbench.ids import Ids
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted
 from workbench.records import Scale
 
 _LARGEST_GRADE = 10**9
@@ -72,7 +72,9 @@ def read_grades(
 
 def conversions(options: ReadOptions, path: object) -> Conversions:
     if any(abs(meant) > _LARGEST_GRADE for meant in options.grade_map.values()):
-        raise InputError.at(path, None, "a grade in --map is too large", "give a smaller one")
+        raise InputError.at(
+            path, None, Remedy("a grade to convert is too large"), Message("give a smaller one")
+        )
     texts = {str(written).strip(): meant for written, meant in options.grade_map.items()}
     return {
         parse_decimal(number)
@@ -90,8 +92,8 @@ def _ranklib(file: PairFile) -> Iterator[Row]:
         if (found := _RANKLIB.match(text)) and found[3]:
             yield line, [found[2], found[3], found[1]]
         else:
-            what = "the line does not name its topic and its document"
-            file.report.error(line, what, "write it like `2 qid:7 1:0.5 # doc42`")
+            what = Message("the line does not name its topic and its document")
+            file.report.error(line, what, Message("write it like `2 qid:7 1:0.5 # doc42`"))
 
 
 def _fits(converted: Conversions, fields: list[str]) -> bool:
@@ -115,18 +117,18 @@ def _numbers(converted: Conversions, piece: Piece) -> Numbers:
     others = np.flatnonzero(np.isnan(written))
     grades[others] = [converted.get(text.casefold(), np.nan) for text in column[others].tolist()]
     faulty = (grades != np.rint(grades)) | (np.abs(grades) > _LARGEST_GRADE)
-    remedy = (
-        "write 0, 1, 2 and so on (-1 for a pair that was not judged), "
-        "or say what to read it as, such as --map Exact=2 or --map 4.5=4"
+    remedy = Message(
+        "write 0, 1, 2 and so on (-1 for a pair that was not judged), or {remedy}",
+        remedy=Remedy("say what to read it as, such as Exact=2 or 4.5=4"),
     )
-    piece.refuse("grade", faulty, lambda _: "is not a whole number in range", remedy)
+    piece.refuse("grade", faulty, lambda _: Message("is not a whole number in range"), remedy)
     grades[faulty] = np.nan
     if "stratum" not in piece.layout.places:
         return {"grade": grades}
     strata = piece.numbers(piece.column("stratum"))
     # These may be four fields, with a space in the document.
-    remedy = "put tabs between the fields if ids hold spaces"
-    piece.refuse("stratum", np.isnan(strata), lambda _: "is not a number", remedy)
+    remedy = Message("put tabs between the fields if ids hold spaces")
+    piece.refuse("stratum", np.isnan(strata), lambda _: Message("is not a number"), remedy)
     return {"grade": grades, "stratum": strata}
 
 
@@ -134,8 +136,11 @@ def _check_header(file: PairFile, header: Header, options: ReadOptions) -> None:
     names = list(map(plain, header.names))
     is_run = "rank" in names and names[header.columns["grade"]] == "score"
     if is_run and "grade" not in options.columns:
-        what = "the table has ranks and scores, so it looks like a run"
-        remedy = "check which file goes where, or pass --column grade=score"
+        what = Message("the table has ranks and scores, so it looks like a run")
+        remedy = Message(
+            "check which file goes where, or {remedy}",
+            remedy=Remedy("choose the score as the grade's column"),
+        )
         raise InputError.at(file.path, header.line, what, remedy)
 
 
@@ -144,11 +149,11 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
     width = len(layout.places)
     rows = [split_line(text, by_tabs=text.count("\t") >= width - 1) for _, text in file.sample]
     if width == 5 and len(rows[0]) == 5 and rows[0][1] not in ITERATIONS:
-        what = (
+        what = Message(
             "the line has 5 fields, but not topic, 0, document, stratum and grade: it may hold "
             "an id with a space, or be prels (topic, document, grade, method, probability)"
         )
-        remedy = f"write {_TREC}, with tabs between them if ids hold spaces"
+        remedy = Message("write {trec}, with tabs between them if ids hold spaces", trec=_TREC)
         raise InputError.at(file.path, file.first_line()[0], what, remedy)
     if width == 4:
         seconds, thirds = ({row[at] for row in rows if len(row) == 4} for at in (1, 2))
@@ -157,8 +162,12 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
         are_ids = len(seconds) >= len(thirds) - 1 and all(map(_is_small_number, thirds))
         are_ids = len(seconds) > 1 and (are_ids or not all(map(is_number, seconds)))
         if are_ids or (seconds and thirds == {"0"}):  # SMART's files have 0 where a document goes
-            what = f"the second field seems to hold ids, so these are not {_TREC}"
-            remedy = "add a header that names the columns, such as: user, item, rating, time"
+            what = Message(
+                "the second field seems to hold ids, so these are not {trec}", trec=_TREC
+            )
+            remedy = Message(
+                "add a header that names the columns, such as: user, item, rating, time"
+            )
             raise InputError.at(file.path, file.first_line()[0], what, remedy)
 
 
@@ -169,23 +178,25 @@ def _is_small_number(text: str) -> bool:
 def _check_three_fields(file: PairFile, rows: PairRows) -> None:
     grades, grouping = rows.numbers["grade"], rows.by_topic()
     if np.diff(grouping.offsets).max() > _LONGEST_SCALE and are_ranks(grades, grouping):
-        what = "the third field counts 1, 2, 3... in each topic, so this looks like a run"
+        what = Message("the third field counts 1, 2, 3... in each topic, so this looks like a run")
     elif len(rows) > 1 and set(rows.documents[:100].tolist()) <= set(ITERATIONS):
-        what = "the second field is always 0, so it is not the document"
+        what = Message("the second field is always 0, so it is not the document")
     elif (grades > _LARGEST_UNNAMED).any():
-        what = "the third field is too large to be a grade"
+        what = Message("the third field is too large to be a grade")
     else:
         return
-    remedy = "check which file goes where, or add the header: topic, document, grade"
+    remedy = Message("check which file goes where, or add the header: topic, document, grade")
     raise InputError.at(file.path, file.first_line()[0], what, remedy)
 
 
 def _not_qrels(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
-    what = f"the line has {counted(len(fields), 'field')}, and is not {_TREC}"
+    what = Message(
+        "the line has {fields}, and is not {trec}", fields=counted(len(fields), "field"), trec=_TREC
+    )
     if len(fields) == 6 and is_number(fields[4]):
-        remedy = "this looks like a run, so check which file goes where"
+        remedy = Message("this looks like a run, so check which file goes where")
     else:
-        remedy = "write it so, or add a header that names the columns"
+        remedy = Message("write it so, or add a header that names the columns")
     return InputError.at(file.path, line, what, remedy)

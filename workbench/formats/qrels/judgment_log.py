@@ -12,13 +12,14 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.source import check_id
 from workbench.formats.io.table import Header, find_header
 from workbench.formats.pairs.cells import sound_rows, table_rows
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.grades import Conversions, conversions
+from workbench.messages import Message, Remedy, quoted
 from workbench.records import Judgment, Purpose, Scale
 from workbench.tables import Table
 
@@ -79,7 +80,11 @@ def read_history(file: PairFile, options: ReadOptions, scale: Scale) -> list[Ent
             try:
                 values[name] = readers[name].read(cell)
             except (ValueError, OverflowError, RecursionError):
-                what = f"the {name.replace('_', ' ')} {quoted(cell)} cannot be read"
+                what = Message(
+                    "the {replace} {cell} cannot be read",
+                    replace=name.replace("_", " "),
+                    cell=quoted(cell),
+                )
                 file.report.error(line, what, readers[name].remedy)
         if len(values) == len(cells):
             entries.append(_entry(values))
@@ -111,8 +116,12 @@ def _json_rows(file: PairFile) -> Iterator[tuple[int, Mapping[str, str]]]:
     cursor = JsonCursor(map(bytes.decode, file.pieces()), file.path)
     for number, (_, row) in enumerate(cursor.objects(), 1):
         if not row.keys() >= set(_REQUIRED):
-            what = f"judgment {number:,} lacks one of {', '.join(_REQUIRED)}"
-            raise InputError.at(file.path, None, what, "export the judgments again")
+            what = Message(
+                "judgment {number:,} lacks one of {required}",
+                number=number,
+                required=", ".join(_REQUIRED),
+            )
+            raise InputError.at(file.path, None, what, Message("export the judgments again"))
         cells = {
             name: "" if row[name] is None else str(row[name]) for name in _COLUMNS & row.keys()
         }
@@ -128,7 +137,11 @@ def _grade(converted: Conversions, scale: Scale, cell: str) -> int | None:
 
 
 def _grade_remedy(scale: Scale) -> str:
-    return f"this campaign's scale is {scale}; use the scale it was judged on, or --map GRADE=GRADE"
+    return Message(
+        "this campaign's scale is {scale}; use the scale it was judged on, or {remedy}",
+        scale=scale,
+        remedy=Remedy("convert the grades"),
+    )
 
 
 def _time(cell: str) -> float:

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Callable
 
-from workbench.errors import WorkbenchError, quoted
+from workbench.errors import WorkbenchError
 from workbench.formats.io.source import check_id
 from workbench.formats.pairs.pair_files import is_in_quotes
+from workbench.messages import Remedy, quoted
 from workbench.rankings import Qrels
 from workbench.tables import Table
 
@@ -41,8 +42,10 @@ def _trec(grades: Nested) -> str:
 
 def _not_for_trec(text: str, fault: str) -> WorkbenchError:
     return WorkbenchError(
-        f"TREC's qrels format cannot carry ids that {fault}, such as {quoted(text)}; "
-        "use --format tsv (BEIR's layout) or --format json (ranx's)"
+        "TREC's qrels format cannot carry ids that {fault}, such as {text}; {remedy}",
+        fault=fault,
+        text=quoted(text),
+        remedy=Remedy("choose TSV (BEIR's layout) or JSON (ranx's)"),
     )
 
 

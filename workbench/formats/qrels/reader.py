@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.times import read_times
@@ -17,6 +17,7 @@ from workbench.formats.pairs.pair_rows import PairRows, read_pair_rows
 from workbench.formats.qrels.grades import read_grades
 from workbench.formats.qrels.judgment_log import is_history
 from workbench.formats.qrels.qrels_text import format_qrels
+from workbench.messages import Message, Remedy, joined, quoted
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Scale
 
@@ -27,8 +28,10 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """One grade for each pair. Negative grades are kept."""
     file = PairFile(path, options)
     if is_history(file):
-        what = "these are a campaign's judgments, with undone grades and second opinions among them"
-        remedy = "use its `export qrels`, or import them with `workbench add judgments`"
+        what = Message(
+            "these are a campaign's judgments, with undone grades and second opinions among them"
+        )
+        remedy = Remedy("export its qrels, or import them as judgments")
         raise InputError.at(path, None, what, remedy)
     rows = read_grades(file, options, ["assessor", "time"])
     pairs, strata = _Pairs(rows, file.report), rows.numbers.get("stratum")
@@ -38,9 +41,7 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
         # An assessor who did not judge a pair does not disagree with one who did.
         counted = counted[np.argsort(pairs.grades[counted] < 0, kind="stable")]
         twice, firsts = pairs.documents[counted].repeats(pairs.topic_index[counted])
-        remedy = (
-            "import it with `workbench add judgments`, which resolves several assessors' grades"
-        )
+        remedy = Remedy("import it as judgments, which resolves several assessors' grades")
         is_judged = pairs.grades[counted[twice]] >= 0
         pairs.report_conflicts(counted[twice[is_judged]], counted[firsts[is_judged]], remedy)
         counted = np.delete(counted, twice)
@@ -122,8 +123,10 @@ class _Pairs:
             report.errors(
                 self._lines,
                 np.array([name in bad for name in names]),
-                lambda row: f"the assessor is {quoted(names[row]) if names[row] else 'empty'}",
-                "name the assessor in each row, in plain text",
+                lambda row: Message(
+                    "the assessor is {value}", value=quoted(names[row]) if names[row] else "empty"
+                ),
+                Message("name the assessor in each row, in plain text"),
             )
         if "note" in cells:
             self.fields["note"] = cells["note"]
@@ -151,7 +154,7 @@ class _Pairs:
 
     def _only(self) -> NDArray[np.int64]:
         twice, firsts = self.documents.repeats(self.topic_index)
-        remedy = "keep one grade for each pair (grades by subtopic must be merged first)"
+        remedy = Message("keep one grade for each pair (grades by subtopic must be merged first)")
         self.report_conflicts(twice, firsts, remedy)
         return np.delete(np.arange(len(self.grades)), twice)
 
@@ -164,7 +167,9 @@ class _Pairs:
         if has_times:
             unsure = np.flatnonzero([time is None for time in times])
             counting = np.array([last[keys[row]] for row in unsure], np.int64)
-            remedy = "write every time as 2024-03-31 14:05, so that the later one can be told"
+            remedy = Message(
+                "write every time as 2024-03-31 14:05, so that the later one can be told"
+            )
             self.report_conflicts(unsure, counting, remedy)
         return np.sort(list(last.values()))
 
@@ -174,12 +179,17 @@ def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
     outside = np.flatnonzero((grades >= 0) & ~np.isin(grades, scale.values))
     found, firsts, counts = np.unique(grades[outside], return_index=True, return_counts=True)
     strays = found.astype(np.int64).tolist()
-    offer = " ".join(
-        f"--map {grade}={min(scale.values, key=lambda value: abs(value - grade))}"
-        for grade in strays[:5]
-    )
+    nearest = {one: min(scale.values, key=lambda value: abs(value - one)) for one in strays[:5]}
+    offer = joined(Remedy("{grade}={nearest}", grade=g, nearest=n) for g, n in nearest.items())
     for grade, row, count in zip(strays, outside[firsts], counts, strict=True):
         more = f", here and in {count - 1:,} more" if count > 1 else ""
-        what = f"the grade {grade} is not on the scale {scale}{more}"
-        remedy = f"say what to read it as, such as {offer}, or use a wider scale"
+        what = Message(
+            "the grade {grade} is not on the scale {scale}{more}",
+            grade=grade,
+            scale=scale,
+            more=more,
+        )
+        remedy = Message(
+            "say what to read it as, such as {offer}, or use a wider scale", offer=offer
+        )
         report.error(rows.lines[row], what, remedy)

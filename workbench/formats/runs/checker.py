@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.errors import InputError, Problem, quoted, unmatched_ids
+from workbench.errors import InputError, Problem, unmatched_ids
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.threads import in_threads
 from workbench.formats.runs.reader import examine_runs
 from workbench.formats.runs.run_files import run_paths
 from workbench.formats.runs.run_order import ReadRun
-from workbench.messages import counted
+from workbench.messages import Message, counted, quoted
 from workbench.rankings import Run
 
 _MOST_EXAMPLES = 5
@@ -81,16 +81,16 @@ def _check_topics(read: ReadRun, name: str, expected: Expected, report: Report) 
     unknown = [topic for topic in run.topics if topic not in wanted]
     if len(unknown) == len(run.topics):
         what = unmatched_ids("topic", name, run.topics, "the topics", wanted)
-        report.warning(0, what, "write topic ids just as the topics do")
+        report.warning(0, what, Message("write topic ids just as the topics do"))
         return
     if unknown:
         line, first = min((read.lines[run.rows(topic)].min(), topic) for topic in unknown)
         unknown.sort(key=lambda topic: topic != first)
-        what = f"{name} has {_some('unknown topic', unknown)}"
-        report.warning(line, what, "check the ids, or remove those results")
+        what = Message("{name} has {some}", name=name, some=_some("unknown topic", unknown))
+        report.warning(line, what, Message("check the ids, or remove those results"))
     if missing := sorted(wanted.difference(run.topics)):
-        what = f"{name} has no results for {_some('topic', missing)}"
-        report.warning(0, what, "add them, since a missing topic scores zero")
+        what = Message("{name} has no results for {some}", name=name, some=_some("topic", missing))
+        report.warning(0, what, Message("add them, since a missing topic scores zero"))
 
 
 def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -101,8 +101,13 @@ def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -
     if len(too_long):
         topics = _some("topic", [run.topics[index] for index in too_long])
         line = read.lines[run.offsets[too_long[0]] + most]
-        what = f"{name} has more than {most:,} results for {topics}"
-        report.warning(line, what, f"keep the top {most:,} of each")
+        what = Message(
+            "{name} has more than {most:,} results for {topics}",
+            name=name,
+            most=most,
+            topics=topics,
+        )
+        report.warning(line, what, Message("keep the top {most:,} of each", most=most))
 
 
 def _check_documents(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -116,20 +121,24 @@ def _check_documents(read: ReadRun, name: str, expected: Expected, report: Repor
     if len(unknown) == len(distinct) and expected.example_document:
         known = [expected.example_document]
         what = unmatched_ids("document", name, distinct[:1], "the documents", known)
-        report.warning(0, what, "write document ids just as the collection does")
+        report.warning(0, what, Message("write document ids just as the collection does"))
         return
     rows = np.flatnonzero([document in unknown for document in documents])
     rows = rows[np.argsort(read.lines[rows], kind="stable")]
     in_file_order = list(dict.fromkeys(read.run.documents[rows].tolist()))
-    what = f"{name} has {_some('unknown document', in_file_order)}"
-    report.warning(read.lines[rows[0]], what, "check the ids, or add those documents")
+    what = Message("{name} has {some}", name=name, some=_some("unknown document", in_file_order))
+    report.warning(read.lines[rows[0]], what, Message("check the ids, or add those documents"))
 
 
 def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) -> None:
     digest = run.digest()
     if digest in seen:
-        what = f"{name} is a duplicate of {seen[digest]}, with the same ranking for every topic"
-        report.warning(0, what, "check that the right file was sent")
+        what = Message(
+            "{name} is a duplicate of {seen}, with the same ranking for every topic",
+            name=name,
+            seen=seen[digest],
+        )
+        report.warning(0, what, Message("check that the right file was sent"))
     else:
         seen[digest] = f"{quoted(run.name)} in {run.source}"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import split_line
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -17,7 +17,7 @@ from workbench.formats.io.table import ITERATIONS
 from workbench.formats.pairs.pair_files import Kind, PairFile, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
-from workbench.messages import counted
+from workbench.messages import Message, Remedy, counted, quoted
 from workbench.rankings import Run, has_neighbour
 
 _THIRD = "rank or score"
@@ -64,7 +64,9 @@ def examine_runs(path: str | Path, options: ReadOptions) -> tuple[list[ReadRun],
     file = PairFile(path, options)
     tagged = _read(file, options)
     if not tagged and not file.report.has_errors():
-        file.report.error(0, "the file holds no results", "check that it is the right one")
+        file.report.error(
+            0, Message("the file holds no results"), Message("check that it is the right one")
+        )
     return [rank_rows(rows, tag, options, file.report) for tag, rows in tagged], file.report
 
 
@@ -97,8 +99,12 @@ def _only_tag(rows: PairRows, options: ReadOptions, report: Report) -> str:
     for tag, row in zip(tags, starts, strict=True):
         if tag not in seen and not options.lenient:
             seen.add(tag)
-            what = f"the tag changes from {quoted(tags[0])} to {quoted(tag)}"
-            remedy = "give each run a file of its own, and check that no line is cut short"
+            what = Message(
+                "the tag changes from {tag} to {other_tag}",
+                tag=quoted(tags[0]),
+                other_tag=quoted(tag),
+            )
+            remedy = Message("give each run a file of its own, and check that no line is cut short")
             report.error(rows.lines[row], what, remedy)
     return tags[-1]
 
@@ -111,9 +117,9 @@ def _by_run(rows: PairRows, report: Report) -> Tagged:
         if name and name.isprintable():
             tagged.append((name, own))
         else:
-            what = f"the run's name is {quoted(name) if name else 'empty'}"
+            what = Message("the run's name is {value}", value=quoted(name) if name else "empty")
             for line in own.lines:
-                report.error(line, what, "name the run in each row, in plain text")
+                report.error(line, what, Message("name the run in each row, in plain text"))
     return sorted(tagged, key=lambda each: each[1].lines[0])
 
 
@@ -132,10 +138,11 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
         again &= np.diff(rows.numbers["score"][order]) != 0
     if again.any():
         names = " or ".join(map(quoted, ignored[:8]))
-        what = f"the ranks start again within a topic, so {names} may tell runs or topics apart"
-        remedy = (
-            "say which with --column run=NAME or topic=NAME, or give --column run= if none does"
+        what = Message(
+            "the ranks start again within a topic, so {names} may tell runs or topics apart",
+            names=names,
         )
+        remedy = Remedy("choose its column, or none for the run's")
         line = int(rows.lines[order[1:][again]].min())
         raise InputError.at(report.file, line or None, what, remedy)
 
@@ -144,8 +151,8 @@ def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:
     """Refuse grades that have a run's layout, unless the user says that they rank."""
     if "rank" in rows.numbers:
         if layout.header is None and not are_ranks(rows.numbers["rank"], rows.by_topic()):
-            what = "the third of the four fields does not count 1, 2, 3... in each topic"
-            report.error(rows.lines[0], what, "add a header that names the columns")
+            what = Message("the third of the four fields does not count 1, 2, 3... in each topic")
+            report.error(rows.lines[0], what, Message("add a header that names the columns"))
         return
     scores = rows.numbers["score"]
     if np.abs(scores).max() > _HIGHEST_GRADE or (scores != np.rint(scores)).any():
@@ -156,8 +163,14 @@ def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:
     has_ties = len(distinct) < len(scores) or scores.min() == scores.max()
     is_beir = layout.header is not None and layout.header.names == _BEIR_QRELS
     if is_beir or (has_ties and len(scores) >= _FEWEST_TO_TELL):
-        what = "the scores are all small whole numbers, as grades are, so this looks like qrels"
-        report.error(0, what, "check which file goes where, or pass --order score if it is a run")
+        what = Message(
+            "the scores are all small whole numbers, as grades are, so this looks like qrels"
+        )
+        report.error(
+            0,
+            what,
+            Remedy("check which file goes where, or order the results by score if it is a run"),
+        )
 
 
 def _numbers(options: ReadOptions, piece: Piece) -> Numbers:
@@ -171,14 +184,24 @@ def _checked(piece: Piece, role: str, options: ReadOptions) -> NDArray[np.float6
     values = piece.numbers(piece.column(role))
     faulty = np.isnan(values) if options.lenient and role == "score" else ~np.isfinite(values)
     example = "12.5" if role == "score" else "12"
-    piece.refuse(role, faulty, _fault, f"write each {role} as a plain number, such as {example}")
+    piece.refuse(
+        role,
+        faulty,
+        _fault,
+        Message(
+            "write each {role} as a plain number, such as {example}", role=role, example=example
+        ),
+    )
     if role == "rank" and options.order is None and (values != np.rint(values)).any():
         # Swapped columns would otherwise agree on a ranking that is upside down. Halves are ties.
         piece.refuse(
             role,
             ~faulty & (np.abs(np.modf(values)[0]) % 0.5 > 0),
-            lambda _: "is not a whole number",
-            "check that rank and score are not swapped; if they are right, pass --order score",
+            lambda _: Message("is not a whole number"),
+            Remedy(
+                "check that rank and score are not swapped; if they are right, order the "
+                "results by score"
+            ),
         )
     return values
 
@@ -194,12 +217,14 @@ def _fault(text: str) -> str:
 def _not_a_run(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
-    what = (
-        f"the line has {counted(len(fields), 'field')}, "
-        "and is not topic, Q0, document, rank, score and tag"
+    what = Message(
+        "the line has {fields}, and is not topic, Q0, document, rank, score and tag",
+        fields=counted(len(fields), "field"),
     )
     if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
-        remedy = "this looks like qrels, so check which file goes where"
+        remedy = Message("this looks like qrels, so check which file goes where")
     else:
-        remedy = "write it so, with tabs if ids hold spaces, or add a header that names the columns"
+        remedy = Message(
+            "write it so, with tabs if ids hold spaces, or add a header that names the columns"
+        )
     return InputError.at(file.path, line, what, remedy)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import quoted
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import stem
 from workbench.formats.io.threads import in_threads
 from workbench.formats.pairs.pair_rows import Grouping, PairRows
+from workbench.messages import Message, Remedy, quoted
 from workbench.rankings import Run, batches, has_neighbour, ranking
 
 # A few stray lines do not make a run of distances a sound one.
@@ -42,11 +42,13 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     of_run = f" of {quoted(tag)}" if tag else ""
     if not any(found.steps for found in findings) and len(rows) > len(grouping.topics):
         if by_rank:
-            what = f"the ranks{of_run} are all equal within each topic"
-            report.error(0, what, "number the results 1, 2, 3..., or rank them by score")
+            what = Message("the ranks{of_run} are all equal within each topic", of_run=of_run)
+            report.error(0, what, Message("number the results 1, 2, 3..., or rank them by score"))
         else:
-            what = f"the scores{of_run} are all tied, so document ids decide the order"
-            report.warning(0, what, "give real scores, or pass --order rank")
+            what = Message(
+                "the scores{of_run} are all tied, so document ids decide the order", of_run=of_run
+            )
+            report.warning(0, what, Remedy("give real scores, or order the results by rank"))
     if options.order is None:
         _report_contradictions(findings, rows, of_run, report)
 
@@ -74,10 +76,10 @@ def third_field_role(
     if np.isnan(third).any() or are_ranks(third, rows.by_topic()):
         return "rank"
     if options.order is None:
-        what = "the third field does not count 1, 2, 3... in each topic, as ranks do"
-        remedy = (
-            "pass --order score if higher is better or --order rank if lower is; "
-            "if these are grades, the file is qrels and not a run"
+        what = Message("the third field does not count 1, 2, 3... in each topic, as ranks do")
+        remedy = Message(
+            "{remedy}; if these are grades, the file is qrels and not a run",
+            remedy=Remedy("order the results by score if higher is better, or by rank if lower is"),
         )
         report.error(rows.lines[0], what, remedy)
     return options.order or "score"
@@ -139,7 +141,9 @@ def _report_repeats(
         return f"document {document} is in topic {quoted(grouping.topics[topic])} twice{where}"
 
     lines = rows.lines[twice[:, 1]]
-    report.errors(lines, np.ones(len(twice), np.bool_), what, "list each document once in a topic")
+    report.errors(
+        lines, np.ones(len(twice), np.bool_), what, Message("list each document once in a topic")
+    )
 
 
 def _report_contradictions(
@@ -151,10 +155,20 @@ def _report_contradictions(
     line = rows.lines[against.min()]
     compared = len(against) + sum(found.agreeing_steps for found in findings)
     if len(against) >= _BACKWARDS_SHARE * compared:
-        what = f"the scores{of_run} run against the ranks: later results have higher scores"
-        remedy = "pass --order rank if lower scores are better, as distances are, or --order score"
+        what = Message(
+            "the scores{of_run} run against the ranks: later results have higher scores",
+            of_run=of_run,
+        )
+        remedy = Remedy(
+            "order the results by rank if lower scores are better, as distances are, or "
+            "else by score"
+        )
         report.error(line, what, remedy)
     else:
         places = "here" if len(against) == 1 else f"in {len(against):,} places, first here"
-        what = f"the ranks{of_run} contradict the scores {places}"
-        report.warning(line, what, "scores decide the order unless you pass --order rank")
+        what = Message(
+            "the ranks{of_run} contradict the scores {places}", of_run=of_run, places=places
+        )
+        report.warning(
+            line, what, Remedy("scores decide the order unless you order the results by rank")
+        )

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.errors import InputError, quoted
+from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, empty_file, open_text, stem
 from workbench.formats.io.table import read_rows, require_header
+from workbench.messages import Message, quoted
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,19 @@ def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
             if not by_run:
                 options.report(path, header.format, run=run, team=team)
             if by_run.setdefault(run, team) != team:
-                what = f"the run {run!r} is under both {by_run[run]!r} and {team!r}"
-                raise InputError.at(path, line, what, "keep one")
+                what = Message(
+                    "the run {run!r} is under both {by_run!r} and {team!r}",
+                    run=run,
+                    by_run=by_run[run],
+                    team=team,
+                )
+                raise InputError.at(path, line, what, Message("keep one"))
             if "priority" in header.columns and (cell := cells[header.columns["priority"]].strip()):
                 if not (cell.isdecimal() and len(cell) < 10):
-                    what = f"the priority {quoted(cell)} is not a whole number"
-                    raise InputError.at(path, line, what, "write 1 for a team's first choice")
+                    what = Message("the priority {cell} is not a whole number", cell=quoted(cell))
+                    raise InputError.at(
+                        path, line, what, Message("write 1 for a team's first choice")
+                    )
                 priorities[run] = int(cell)
     if not by_run:
         raise empty_file(path, "teams")

@@ -34,6 +34,7 @@ from workbench.formats.texts.entries import (
 )
 from workbench.formats.texts.markup import Record, elements, is_markup, markup_records, paragraphs
 from workbench.formats.texts.web_pages import is_web_page, read_page
+from workbench.messages import Message
 from workbench.records import Document
 
 ROLES = {
@@ -227,8 +228,11 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
         # A tab too many is harmless only where the text comes last.
         cells = rest.rstrip("\r\n").split("\t", width - 2 if names[-1] == "text" else -1)
         if not tab or len(cells) != len(names):
-            what = f"the line does not have {width} parts divided by tabs, as the others do"
-            raise InputError.at(text.path, line, what, "write each document on one line")
+            what = Message(
+                "the line does not have {width} parts divided by tabs, as the others do",
+                width=width,
+            )
+            raise InputError.at(text.path, line, what, Message("write each document on one line"))
         fields = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
         body, title, url = fields.pop("text", ""), fields.pop("title", ""), fields.pop("url", "")
         check_id(doc_id, "document", text.path, line)

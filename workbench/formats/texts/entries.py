@@ -21,6 +21,7 @@ from workbench.formats.io.table import (
     no_header,
     read_rows,
 )
+from workbench.messages import Message, Remedy
 
 Values = dict[str, str | list[str]]
 
@@ -63,16 +64,29 @@ class Naming:
     def id_of(self, entry: Entry) -> str:
         line, values = entry
         names = self.claims(tuple(values)).get(self.kind)
-        remedy = f"name the field that holds it with --column {self.kind}=NAME"
+        remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
         if not names:
-            what = f"the {self.kind} has no id among its fields ({', '.join(list(values)[:12])})"
+            what = Message(
+                "the {kind} has no id among its fields ({list})",
+                kind=self.kind,
+                list=", ".join(list(values)[:12]),
+            )
             raise InputError.at(self.path, line, what, remedy)
         found = values[names[0]]
         if isinstance(found, list):
-            what = f"one {self.kind} has {len(found)} ids, {found[:3]}"
-            raise InputError.at(self.path, line, what, f"give each {self.kind} its own record")
+            what = Message(
+                "one {kind} has {count} ids, {found}",
+                kind=self.kind,
+                count=len(found),
+                found=found[:3],
+            )
+            raise InputError.at(
+                self.path, line, what, Message("give each {kind} its own record", kind=self.kind)
+            )
         if len(names) > 1 and any(values[name] != found for name in names):
-            what = f"the fields {' and '.join(map(repr, names))} could each be the id"
+            what = Message(
+                "the fields {names} could each be the id", names=" and ".join(map(repr, names))
+            )
             raise InputError.at(self.path, line, what, remedy)
         return check_id(found, self.kind, self.path, line)
 
@@ -115,8 +129,8 @@ class Naming:
         return no_header(head, self.path, [self.kind], self.options, self.roles)
 
     def _wrong_kind(self, line: int) -> InputError:
-        what = f"this looks like a run or qrels, not {self.kind}s"
-        return InputError.at(self.path, line, what, "check which file goes where")
+        what = Message("this looks like a run or qrels, not {kind}s", kind=self.kind)
+        return InputError.at(self.path, line, what, Message("check which file goes where"))
 
     def check_headerless(self, rows: list[list[str]], head: str) -> None:
         """Refuse runs and qrels, and lines whose first is a header with unknown names."""
@@ -171,8 +185,8 @@ def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, An
     elif cursor.peek() == "{" and not _is_record(first, naming):
         yield from _members(cursor, naming)
         if cursor.peek():
-            what = f"the first object has no {naming.kind} id"
-            remedy = f"name the field that holds it with --column {naming.kind}=NAME"
+            what = Message("the first object has no {kind} id", kind=naming.kind)
+            remedy = Remedy("choose the column that holds the {kind}", kind=naming.kind)
             raise InputError.at(text.path, 1, what, remedy)
     yield from cursor.objects()
 
@@ -192,8 +206,10 @@ def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str
     for line, key in cursor.members():
         if cursor.peek() == "[" and re.match(r"\[\s*\{", cursor.ahead(200)):
             if list_name is not None or is_by_id:
-                what = f"{key!r} is not the only list of records"
-                raise InputError.at(cursor.path, line, what, "put each in a file of its own")
+                what = Message("{key!r} is not the only list of records", key=key)
+                raise InputError.at(
+                    cursor.path, line, what, Message("put each in a file of its own")
+                )
             list_name, held = key, []
             yield from (cursor.next_object() for _ in cursor.elements())
             continue
@@ -210,8 +226,12 @@ def _by_id(line: int, key: str, value: Any, naming: Naming) -> tuple[int, dict[s
     record = value if isinstance(value, dict) else {"text": value}
     claims = naming.claims(tuple(record))
     if not claims or naming.role_of(key):
-        what = f"{key!r} does not look like the id of a {naming.kind} with its title or text"
-        remedy = "write a list of objects, or name their fields with --column ROLE=NAME"
+        what = Message(
+            "{key!r} does not look like the id of a {kind} with its title or text",
+            key=key,
+            kind=naming.kind,
+        )
+        remedy = Remedy("write a list of objects, or choose the columns")
         raise InputError.at(naming.path, line, what, remedy)
     return line, record if naming.kind in claims else {"id": key, **record}
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workbench.errors import InputError
 from workbench.formats.io.source import MAX_LINE, Text, too_long
 from workbench.formats.texts.entries import Naming
+from workbench.messages import Message, Remedy
 
 Named = list[tuple[str, str]]
 
@@ -67,7 +68,9 @@ def markup_records(text: Text, naming: Naming) -> Iterator[Record]:
     for aside in start.finditer(rest):
         if "" in aside.groups():
             line += rest.count("\n", 0, aside.start())
-            raise InputError.at(text.path, line, "a comment or CDATA is never closed", "close it")
+            raise InputError.at(
+                text.path, line, Message("a comment or CDATA is never closed"), Message("close it")
+            )
     if opening:
         yield Record(*opening, rest)
 
@@ -89,8 +92,8 @@ def _record_name(text: Text, naming: Naming) -> str:
         if around and not is_known and naming.role_of(name) == naming.kind:
             return next((n for n in reversed(around) if n.lower() in _RECORD_NAMES), around[-1])
         around.append(name)
-    what = f"found no element with a {naming.kind} id"
-    remedy = f"name the tag or attribute that holds it with --column {naming.kind}=NAME"
+    what = Message("found no element with a {kind} id", kind=naming.kind)
+    remedy = Remedy("choose the tag or attribute that holds the {kind}", kind=naming.kind)
     raise InputError.at(text.path, None, what, remedy)
 
 

@@ -24,6 +24,7 @@ from workbench.formats.texts.entries import (
     table_entries,
 )
 from workbench.formats.texts.markup import Record, elements, is_markup, markup_records, paragraphs
+from workbench.messages import Message
 from workbench.records import Topic
 
 # `..?` is a language, as in CLEF's <EN-title>.
@@ -77,8 +78,12 @@ def read_topics(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Topic
                 options.report(path, name, topic=topic.id, title=topic.title)
             first_line, first = topics.setdefault(topic.id, (entry.line, topic))
             if first != topic and not as_query:  # a log has a row for each time that it was asked
-                what = f"topic {topic.id!r} differs from the one with that id on line {first_line}"
-                raise InputError.at(path, entry.line, what, "give each topic its own id")
+                what = Message(
+                    "topic {id!r} differs from the one with that id on line {first_line}",
+                    id=topic.id,
+                    first_line=first_line,
+                )
+                raise InputError.at(path, entry.line, what, Message("give each topic its own id"))
     if not topics:
         raise empty_file(path, "topics")
     return [topic for _, topic in topics.values()]
@@ -246,8 +251,14 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
                     cells = [cells[0][1:-1].replace('""', '"')]  # a column saved as CSV
                 has_id = separator != ":" or _ID_COLON.match(content.lstrip())
                 if len(cells) < len(names) or not has_id:
-                    what = f"the line does not have {len(names)} parts divided by {separator!r}"
-                    raise InputError.at(text.path, line, what, "write each topic on one line")
+                    what = Message(
+                        "the line does not have {count} parts divided by {separator!r}",
+                        count=len(names),
+                        separator=separator,
+                    )
+                    raise InputError.at(
+                        text.path, line, what, Message("write each topic on one line")
+                    )
                 yield Entry(line, dict(zip(names, cells, strict=True)))
 
     return "queries with no ids" if "query" in names else "lines of id and title", entries()

@@ -15,6 +15,7 @@ from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("desk", __name__)
 blueprint.add_app_template_global(scale_version)
@@ -55,7 +56,7 @@ def change_grade() -> ResponseReturnValue:
     try:
         saved = saving.save(store, me, judgment, basis=basis)
     except ConflictError as error:
-        flash(f"Document {judgment.doc_id} was not changed: {error}.", "problem")
+        flash(f"Document {judgment.doc_id} was not changed: {worded(error)}.", "problem")
     else:
         if not _is_listed(saved.latest):
             query.append(("changed", _row_key(judgment)))

@@ -17,6 +17,7 @@ from workbench.web.support.access import current_person, for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import Body, grade_row
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("disputes", __name__)
 
@@ -46,7 +47,7 @@ def decide() -> ResponseReturnValue:
     try:
         disputes.decide(current_store(), current_person(), decision, basis=basis)
     except ConflictError as error:
-        flash(f"{subject} was not changed: {error}.", "problem")
+        flash(f"{subject} was not changed: {worded(error)}.", "problem")
     else:
         grade = decision.grade
         outcome = "no longer has a decision" if grade is None else f"now has grade {grade}"

@@ -22,6 +22,7 @@ from workbench.web.support.access import allow, current_person, for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import file_download, text_download
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("releases", __name__)
 _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
@@ -56,7 +57,7 @@ def freeze() -> ResponseReturnValue:
     except StorageError:
         raise
     except WorkbenchError as error:
-        return page(problem=str(error)), 400
+        return page(problem=worded(error)), 400
     flash(f"Froze {name}. Teams cannot see it until you publish it.")
     return redirect(url_for(".one", release=name), 303)
 
@@ -72,7 +73,7 @@ def one() -> str:
         try:
             traced = tracing.trace(store, release.name, topic_id, doc_id)
         except NotFoundError as error:
-            not_traced = str(error)
+            not_traced = worded(error)
     return render_template(
         "releases/release.html",
         release=release,
@@ -199,7 +200,12 @@ def _option(name: str, choices: Collection[str]) -> str:
     """The first of the choices, unless the query names another."""
     value = request.args.get(name) or next(iter(choices))
     if value not in choices:
-        raise WorkbenchError(f"{name} cannot be {value[:40]!r}; choose from {', '.join(choices)}")
+        raise WorkbenchError(
+            "{name} cannot be {value!r}; choose from {choices}",
+            name=name,
+            value=value[:40],
+            choices=", ".join(choices),
+        )
     return value
 
 

@@ -41,7 +41,10 @@ class ScoreQuery:
         typed = [name for text in texts for name in _MEASURE.findall(text)]
         measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
         if len(measures) > _MOST_MEASURES:
-            raise WorkbenchError(f"that is too many measures; ask for {_MOST_MEASURES} at most")
+            raise WorkbenchError(
+                "that is too many measures; ask for {most_measures} at most",
+                most_measures=_MOST_MEASURES,
+            )
         method = _method()
         choice = _choice(method)
         method = scores.completed(current_store(), method, choice)
@@ -131,5 +134,5 @@ def _method() -> Method:
 def _number(name: str) -> int | None:
     text = request.args.get(name)
     if text and not re.fullmatch("[1-9][0-9]{0,8}", text):
-        raise WorkbenchError(f"{name} is not a whole number from 1; give one")
+        raise WorkbenchError("{name} is not a whole number from 1; give one", name=name)
     return int(text) if text else None

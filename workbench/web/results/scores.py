@@ -12,7 +12,8 @@ from workbench.campaign.contents.people import Role
 from workbench.campaign.export import exports
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import scores
-from workbench.errors import NotFoundError, quoted
+from workbench.errors import NotFoundError
+from workbench.messages import quoted
 from workbench.records import Topic
 from workbench.scoring import plots
 from workbench.scoring.comparison import (
@@ -90,7 +91,9 @@ def ranking() -> str:
     name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
     alone = query.evaluation.select([name])
     if topic_id not in alone.topics:
-        raise NotFoundError(f"the topic {quoted(topic_id)} is not scored; choose another")
+        raise NotFoundError(
+            "the topic {topic_id} is not scored; choose another", topic_id=quoted(topic_id)
+        )
     index, scale = alone.topics.index(topic_id), resolve.scale_of(store, query.choice)
     page = paginate(range(1, alone.graded.join.lengths[0, index] + 1), size=50)
     return _page(

@@ -100,7 +100,12 @@ def _listen(host: str, port: int) -> socket.socket:
         code = getattr(error, "errno", None)
         if code in (errno.EADDRINUSE, errno.EACCES):
             raise WorkbenchError(
-                f"cannot listen on {host} port {port}: {os.strerror(code)}; "
-                "stop what is using it, or choose another with --port"
+                "cannot listen on {host} port {port}: {reason}; stop what is using it, or "
+                "choose another with --port",
+                host=host,
+                port=port,
+                reason=os.strerror(code),
             ) from error
-        raise WorkbenchError(f"{host!r} is not this machine's address; check --host") from error
+        raise WorkbenchError(
+            "{host!r} is not this machine's address; check --host", host=host
+        ) from error

@@ -77,8 +77,9 @@ def reissue() -> ResponseReturnValue:
             # Or reloading the reply would end the very link that it showed.
             if request.form.get("generation", type=int) != people.named(store, name).generation:
                 raise WorkbenchError(
-                    f"the link of {name!r} has changed since that page was shown; "
-                    "ask again if you want a new one"
+                    "the link of {name!r} has changed since that page was shown; ask again if "
+                    "you want a new one",
+                    name=name,
                 )
             link = _link(name, people.reissue(store, name))
     except WorkbenchError as error:

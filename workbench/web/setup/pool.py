@@ -11,7 +11,8 @@ from workbench.campaign.export import exports
 from workbench.campaign.pool import budgets, planning, pool_steps, refitting
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
-from workbench.errors import WorkbenchError, quoted
+from workbench.errors import WorkbenchError
+from workbench.messages import quoted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.plan import LEARNED_OFFER, Plan, Question
 from workbench.pooling.recipe import Recipe
@@ -138,4 +139,6 @@ def _amount(asked: Mapping[str, str], name: str) -> float | None:
     try:
         return float(text) if text else None
     except ValueError:
-        raise WorkbenchError(f"the {name} cannot be {quoted(text)}; give a number") from None
+        raise WorkbenchError(
+            "the {name} cannot be {text}; give a number", name=name, text=quoted(text)
+        ) from None

@@ -6,7 +6,8 @@ from flask import request
 
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.runs import StoredRun
-from workbench.errors import ConflictError, quoted
+from workbench.errors import ConflictError
+from workbench.messages import Message, quoted
 from workbench.web.support import forms
 
 Listed = Mapping[str, StoredRun]  # by the names that the page shows
@@ -33,7 +34,7 @@ def cell_text(run: StoredRun, column: str) -> str:
 
 
 def priority_from(text: str, name: str) -> int | None:
-    what = f"the priority of {name!r}"
+    what = Message("the priority of {name!r}", name=name)
     return forms.whole_number(text, what, 1, runs.LAST_PRIORITY) if text else None
 
 
@@ -66,6 +67,7 @@ def _was_edited(field: str) -> bool:
 
 def _replaced(name: str) -> ConflictError:
     return ConflictError(
-        f"nothing was changed, because the run {quoted(name)} has been replaced since the page "
-        "was opened; look at the runs as they are now, and try again"
+        "nothing was changed, because the run {name} has been replaced since the page was "
+        "opened; look at the runs as they are now, and try again",
+        name=quoted(name),
     )

@@ -20,8 +20,8 @@ from workbench.web.setup import run_forms
 from workbench.web.support import forms
 from workbench.web.support.access import allow, current_person
 from workbench.web.support.connections import current_store
-from workbench.web.support.remedies import on_a_page
 from workbench.web.support.sent_files import allow_upload, read_options, sent_files
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("teams", __name__)
 
@@ -55,7 +55,7 @@ def submit() -> ResponseReturnValue:
     try:
         added = _add(sent_files(), request.form)
     except InputError as error:
-        return page(report=str(error).splitlines()), 400
+        return page(report=worded(error).splitlines()), 400
     except WorkbenchError as error:
         return forms.refused(error, page)
     return page(report=added.lines(), accepted=True)
@@ -104,7 +104,7 @@ def add_runs() -> ResponseReturnValue:
         added = _add(files, given)
     except InputError as error:
         first = next(problem for problem in error.problems if problem.is_error)
-        return jsonify(error=on_a_page(first), problems=list(map(_as_json, error.problems))), 400
+        return jsonify(error=worded(first), problems=list(map(_as_json, error.problems))), 400
     store, me = current_store(), current_person()
     held = submissions.as_table(store, me.name) if me.role == Role.TEAM else runs.as_table(store)
     reply = jsonify(
@@ -155,4 +155,4 @@ def _add_as_coordinator(upload: Upload, given: Mapping[str, str]) -> Added:
 
 
 def _as_json(problem: Problem) -> dict[str, Any]:
-    return problem._replace(remedy=on_a_page(problem.remedy))._asdict()
+    return problem._replace(remedy=worded(problem.remedy))._asdict()

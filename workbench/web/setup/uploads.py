@@ -17,14 +17,14 @@ from workbench.campaign.ingest.document_import import Only
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.ingest.uploads import KINDS, TEAM_ROLES, Choices, Kind
 from workbench.campaign.state.store import Store
-from workbench.errors import NotFoundError, StorageError, WorkbenchError, quoted
+from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD
+from workbench.messages import quoted
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
 from workbench.web.support.connections import current_store
-from workbench.web.support.remedies import on_a_page
 from workbench.web.support.sent_files import (
     MOST_FILES,
     TOO_MUCH,
@@ -32,6 +32,7 @@ from workbench.web.support.sent_files import (
     read_options,
     sent_files,
 )
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("uploads", __name__)
 
@@ -96,11 +97,11 @@ def start_import() -> ResponseReturnValue:
 
     def work(store: Store, on_progress: OnProgress) -> list[str]:
         try:
-            return list(map(on_a_page, uploads.add(store, kind, upload, choices, on_progress)))
+            return list(map(worded, uploads.add(store, kind, upload, choices, on_progress)))
         except StorageError:
             raise
         except WorkbenchError as error:
-            raise WorkbenchError(f"Nothing was imported.\n{on_a_page(error)}") from error
+            raise WorkbenchError("Nothing was imported.\n{worded}", worded=worded(error)) from error
 
     first, *others = upload.files
     name = f"{kind.label} from {first.name}" + f" and {len(others):,} more" * bool(others)
@@ -157,7 +158,7 @@ def _render_review(given: Given, problem: str = "") -> str:
             if upload.teams_table and (teams_options := _teams_options(given)):
                 seen["teams"] = previews.preview(upload.teams_table, TEAM_ROLES, teams_options)
     except WorkbenchError as error:
-        problem = problem or str(error)
+        problem = problem or worded(error)
     return render_template(
         "uploads/review.html",
         upload=upload,
@@ -202,7 +203,9 @@ def _columns(given: Given, prefix: str) -> dict[str, list[str]]:
 def _options(given: Given) -> ReadOptions:
     typed = given.get("map", "")
     if rest := _CONVERSION.sub("", typed).strip():
-        raise WorkbenchError(f"{quoted(rest)} converts no grade; write each like 5=3 or Exact=2")
+        raise WorkbenchError(
+            "{rest} converts no grade; write each like 5=3 or Exact=2", rest=quoted(rest)
+        )
     return replace(
         read_options({field: given.get(field, "") for field in ("encoding", "order")}),
         columns=_columns(given, "column_"),

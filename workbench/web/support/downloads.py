@@ -40,8 +40,9 @@ def file_download(name: str, write: Callable[[Path], object]) -> Response:
             return response
     except OSError as error:
         raise StorageError(
-            f"the download could not be prepared: {error.strerror}; "
-            "free some space in the server's temporary folder"
+            "the download could not be prepared: {reason}; free some space in the server's "
+            "temporary folder",
+            reason=error.strerror,
         ) from error
 
 

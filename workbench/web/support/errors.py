@@ -6,6 +6,7 @@ from werkzeug.exceptions import HTTPException, SecurityError
 
 from workbench.errors import ConflictError, NotFoundError, StorageError, WorkbenchError
 from workbench.web.support.sent_files import size_limit
+from workbench.web.support.wording import worded
 
 _WRONG_HOST = "This server does not answer to that name; start it with --url and its public URL.\n"
 _HEADINGS = {403: "Not open to you", 404: "Not found", 503: "Unavailable for now"}
@@ -18,7 +19,7 @@ def install(app: Flask) -> None:
 
 def _own_error(error: WorkbenchError) -> ResponseReturnValue:
     status = {NotFoundError: 404, ConflictError: 409, StorageError: 503}.get(type(error), 400)
-    return _reply(status, str(error))
+    return _reply(status, worded(error))
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

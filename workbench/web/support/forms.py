@@ -2,15 +2,20 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from flask import flash, g, redirect, request
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
+from werkzeug.datastructures import MultiDict
 
-from workbench.errors import ConflictError, StorageError, WorkbenchError, quoted
+from workbench.errors import ConflictError, StorageError, WorkbenchError
+from workbench.messages import quoted
+from workbench.requests import Request, options_of
+from workbench.web.support.wording import worded
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Request)
 
 
 def typed(name: str) -> str:
@@ -44,8 +49,9 @@ def edits(sent: Mapping[str, T], current: Mapping[str, object]) -> dict[str, T]:
     if g.conflicts:
         now = ", ".join(quoted(str(current[name])) for name in g.conflicts)
         raise ConflictError(
-            f"nothing was saved, because what you edited has since been changed to {now}; "
-            "save again to replace that, or open the page afresh to keep it"
+            "nothing was saved, because what you edited has since been changed to {now}; save "
+            "again to replace that, or open the page afresh to keep it",
+            now=now,
         )
     return changed
 
@@ -67,9 +73,22 @@ def whole_number(text: str, what: str, least: int, most: int) -> int:
     digits = text.strip()
     if not (digits.isdecimal() and len(digits) < 12 and least <= int(digits) <= most):
         raise WorkbenchError(
-            f"{what} cannot be {quoted(digits)}; give a whole number from {least} to {most:,}"
+            "{what} cannot be {digits}; give a whole number from {least} to {most:,}",
+            what=what,
+            digits=quoted(digits),
+            least=least,
+            most=most,
         )
     return int(digits)
+
+
+def read(kind: type[R], given: MultiDict[str, str], **objects: Any) -> R:
+    """The request that a form or an address makes. A field left empty has its default."""
+    values: dict[str, Any] = {}
+    for one in options_of(kind):
+        if texts := [text for text in map(tidy, given.getlist(one.name)) if text]:
+            values[one.field] = texts if one.is_repeated else texts[0]
+    return kind(**values | objects)
 
 
 def as_options(names: Iterable[str]) -> list[tuple[str, str]]:
@@ -78,10 +97,12 @@ def as_options(names: Iterable[str]) -> list[tuple[str, str]]:
 
 
 def done(message: str, url: str) -> ResponseReturnValue:
-    flash(message)
+    flash(worded(message))
     return redirect(url, 303)
 
 
 def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
-    return render(problem=str(error)), {ConflictError: 409, StorageError: 503}.get(type(error), 400)
+    return render(problem=worded(error)), {ConflictError: 409, StorageError: 503}.get(
+        type(error), 400
+    )

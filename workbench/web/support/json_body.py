@@ -21,9 +21,13 @@ class Body:
     def text(self, name: str, default: str | None = None, longest: float = LONGEST_TEXT) -> str:
         value = default if self.fields.get(name) is None else self.fields[name]
         if not isinstance(value, str):
-            raise WorkbenchError(f'"{name}" is missing or not a string; send it in quotes')
+            raise WorkbenchError(
+                '"{name}" is missing or not a string; send it in quotes', name=name
+            )
         if len(value) > longest:
-            raise WorkbenchError(f'"{name}" is over {longest:,} characters; shorten it')
+            raise WorkbenchError(
+                '"{name}" is over {longest:,} characters; shorten it', name=name, longest=longest
+            )
         # A selection can cut a surrogate pair in two, and half of one cannot be stored.
         return value.encode(errors="replace").decode()
 
@@ -32,13 +36,17 @@ class Body:
         if name not in self.fields:
             return None
         if not isinstance(self.fields[name], dict | None):
-            raise WorkbenchError(f'"{name}" is neither an object nor null; send one of those')
+            raise WorkbenchError(
+                '"{name}" is neither an object nor null; send one of those', name=name
+            )
         return Body(self.fields[name] or {})
 
     def number(self, name: str) -> float | None:
         value = self.fields.get(name)
         if value is not None and not (type(value) in (int, float) and 0 <= value < 2**53):
-            raise WorkbenchError(f'"{name}" is not a number of 0 or more; send it without quotes')
+            raise WorkbenchError(
+                '"{name}" is not a number of 0 or more; send it without quotes', name=name
+            )
         return value
 
     def pair(self) -> Pair:
@@ -81,7 +89,9 @@ class Body:
     def _answer(self, pair: Pair, longest: float = LONGEST_TEXT) -> Judgment:
         grade = self.number("grade")
         if grade is not None and grade != math.floor(grade):
-            raise WorkbenchError(f"grade {grade} is not a whole number; use one on the scale")
+            raise WorkbenchError(
+                "grade {grade} is not a whole number; use one on the scale", grade=grade
+            )
         return Judgment(
             *pair,
             grade=None if grade is None else int(grade),

@@ -10,9 +10,10 @@ from flask import Request, current_app, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from workbench.campaign.ingest.staging import Sent
-from workbench.errors import StorageError, WorkbenchError, quoted
+from workbench.errors import StorageError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD, MB
+from workbench.messages import quoted
 
 MOST_FILES = 2000
 TOO_MUCH = (
@@ -80,8 +81,9 @@ class _Slice(io.RawIOBase):
 
 def storage_error(error: OSError) -> StorageError:
     return StorageError(
-        f"the server could not store what was sent ({error.strerror}); "
-        "try again once there is space in its folder for temporary files"
+        "the server could not store what was sent ({reason}); try again once there is space in "
+        "its folder for temporary files",
+        reason=error.strerror,
     )
 
 
@@ -116,7 +118,7 @@ def sent_files(field: str | None = None) -> list[Sent]:
 def read_options(given: Mapping[str, str]) -> ReadOptions:
     """From the fields `encoding`, `order` and `column_ROLE`."""
     if (order := given.get("order", "")) not in _ORDERS:
-        raise WorkbenchError(f"{quoted(order)} is no order; choose rank or score")
+        raise WorkbenchError("{order} is no order; choose rank or score", order=quoted(order))
     return ReadOptions(
         encoding=given.get("encoding") or DEFAULTS.encoding,
         columns={

@@ -12,7 +12,7 @@ from workbench.tables import Cell, cell_text
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.forms import as_options, basis
-from workbench.web.support.remedies import on_a_page
+from workbench.web.support.wording import worded
 
 # For each role: headings, and under each the pages' names and endpoints.
 _NAVIGATION = {
@@ -49,8 +49,10 @@ def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
     app.add_template_global(basis)
-    for function in (figure, percent, counted, ago, duration, sentence, on_a_page, as_options):
+    for function in (figure, percent, counted, ago, duration, sentence, as_options):
         app.add_template_filter(function)
+    app.add_template_filter(worded, "worded")
+    app.jinja_env.finalize = worded
 
 
 def figure(value: Cell) -> str:
@@ -77,8 +79,8 @@ def ago(moment: float | None) -> str:
 
 
 def sentence(message: str) -> str:
-    """A message written for the terminal, reworded and with a capital and a full stop."""
-    message = on_a_page(message)
+    """A message worded for a page, with a capital and a full stop."""
+    message = str(worded(message))
     first_word = message.split(" ", 1)[0]
     start = message[:1].upper() if first_word.isalpha() else message[:1]
     return start + message[1:] + "." * (not message.endswith((".", "?")))

@@ -1,0 +1,94 @@
+"""Messages are data, which each front end words for its own user."""
+
+import ast
+import copy
+import pickle
+import re
+from gettext import NullTranslations
+
+import pytest
+
+from tests.support.paths import ROOT
+from workbench.cli import wording as command_wording
+from workbench.errors import InputError, NotFoundError
+from workbench.messages import Message, Remedy, Wording, counted, first_few, joined
+from workbench.web.support import wording as page_wording
+
+SOURCES = {
+    path.relative_to(ROOT / "workbench"): ast.parse(path.read_text(encoding="utf-8"))
+    for path in sorted((ROOT / "workbench").rglob("*.py"))
+}
+TAKES_A_TEMPLATE = re.compile(r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage)Error")
+
+
+def calls(pattern):
+    for path, tree in SOURCES.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call) and re.fullmatch(pattern, ast.unparse(node.func)):
+                yield path, node
+
+
+class Brackets(NullTranslations):
+    def gettext(self, message):
+        return f"[{message}]"
+
+    def ngettext(self, singular, plural, count):
+        return f"<{singular}>"
+
+
+def test_a_front_end_words_the_remedy_and_leaves_users_text_alone():
+    name = "check the run's name {name} --order rank"
+    remedy = Remedy("check the run's name")
+    error = NotFoundError("there is no run {name}; {remedy}", name=name, remedy=remedy)
+    assert str(error) == page_wording.worded(error) == f"there is no run {name}; {remedy}"
+    assert command_wording.worded(error) == f"there is no run {name}; `workbench runs` lists them"
+
+
+def test_templates_and_plurals_are_translated_and_values_are_not():
+    message = Message("Added {runs}: {names}", runs=counted(1200, "run"), names="a {b}")
+    assert message == "Added 1,200 runs: a {b}"
+    assert Wording({}, Brackets())(message) == "[Added [1,200 <run>]: a {b}]"
+
+
+def test_lists_stay_data():
+    assert first_few([f"{{{n}}}" for n in range(7)]) == "{0}, {1}, {2}, {3}, {4} and 2 more"
+    both = joined([Remedy("a"), "a"], "; ")
+    assert Wording({"a": "b"})(both) == "b; a"
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_errors_survive_copying(clone):
+    what = Message("{text} is odd", text="{x}")
+    for error in (InputError.at("f", 3, what, Remedy("draw one")), NotFoundError(what)):
+        assert command_wording.worded(clone(error)) == command_wording.worded(error)
+
+
+def test_every_remedy_has_a_commands_wording_and_none_is_left_over():
+    remedies = {node.args[0].value for _, node in calls("Remedy")}
+    assert remedies == set(command_wording._REMEDIES)
+    assert remedies >= set(page_wording._REMEDIES)
+
+
+def test_no_template_is_built_from_its_values():
+    built = [
+        f"{path}:{node.lineno}"
+        for path, node in calls(TAKES_A_TEMPLATE)
+        if node.args and isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
+    ]
+    assert built == []
+
+
+def test_only_the_commands_name_flags():
+    # A team's pack holds the commands that reproduce its scores, whoever made the pack.
+    exempt = re.compile(r"cli/|campaign/export/packs")
+    named = [
+        f"{path}:{node.lineno}"
+        for path, tree in SOURCES.items()
+        if not exempt.match(path.as_posix())
+        for parent in ast.walk(tree)
+        if not isinstance(parent, ast.Expr)  # a docstring
+        for node in ast.iter_child_nodes(parent)
+        if isinstance(node, ast.Constant)
+        and re.search(r"(^|[ (])--[a-z]|`workbench ", str(node.value))
+    ]
+    assert named == []

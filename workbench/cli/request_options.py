@@ -1,0 +1,37 @@
+"""A request's fields as a command's options."""
+
+import functools
+from collections.abc import Collection
+from typing import Any
+
+import click
+
+from workbench.cli.options import Command, Decorator, stacked
+from workbench.requests import Option, Request, options_of
+
+
+def request_options(kind: type[Request], name: str, only: Collection[str] = ()) -> Decorator:
+    """Add an option for each field, or for `only` some, and pass the request as `name`."""
+    chosen = [one for one in options_of(kind) if not only or one.field in only]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_request(**given: Any) -> Any:
+            values = {one.field: given.pop(one.field) for one in chosen}
+            request = kind(**{field: v for field, v in values.items() if v not in (None, ())})
+            return command(**{name: request}, **given)
+
+        return stacked(map(_click_option, chosen), with_request)
+
+    return decorate
+
+
+def _click_option(one: Option) -> Decorator:
+    flags = [*filter(None, [one.short]), f"--{one.name.replace('_', '-')}"]
+    if one.is_switch:
+        return click.option(*flags, one.field, is_flag=True, default=None, help=one.help)
+    default = f"  [default: {one.default}]" if one.default else ""
+    metavar = one.metavar or "|".join(map(str, one.choices))
+    return click.option(
+        *flags, one.field, multiple=one.is_repeated, metavar=metavar, help=one.help + default
+    )

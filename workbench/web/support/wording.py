@@ -1,0 +1,20 @@
+"""Remedies as the pages word them, where a page or a control can be named."""
+
+from workbench.messages import Wording
+
+_REMEDIES = {
+    "draw one": "draw one on the Pool page",
+    "put it back": "put it back on the Pool page",
+    "add some runs": "add some on the Upload page",
+    "add the text": "add it on the Upload page",
+    "add the pooled documents": "add them on the Upload page",
+    "choose to replace texts": "use “Replace texts” to take the new text",
+    "import again, and choose to replace texts": (
+        "import again with “Replace texts” to take this one"
+    ),
+    "export its qrels, or import them as judgments": (
+        "download its qrels, or import them on the Upload page"
+    ),
+    "choose its column, or none for the run's": "choose its column, or None for the run's",
+}
+worded = Wording(_REMEDIES)

@@ -107,12 +107,12 @@ class Request:
         """Raise a RequestError for values that do not go together."""
 
 
-@cache
-def options_of(request: type) -> list[Option]:
+def options_of(request: type[Request]) -> list[Option]:
     """Fields that have no `option` hold objects, which are the front end's to supply."""
     return [_described(one) for one in fields(request) if one.metadata]
 
 
+@cache
 def _described(one: Field[Any]) -> Option:
     is_repeated = get_origin(one.type) is tuple
     is_optional = type(None) in get_args(one.type)

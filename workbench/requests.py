@@ -21,7 +21,7 @@ from workbench.messages import Message, quoted
 T = TypeVar("T")
 
 Count = Annotated[int, Meta(ge=1, le=10**9)]
-Amount = Annotated[float, Meta(gt=0, le=10**9)]
+Amount = Annotated[float, Meta(ge=0.001, le=10**9)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
@@ -51,6 +51,10 @@ class Option(NamedTuple):
         return isinstance(self.item, inspect.BoolType)
 
     @property
+    def is_whole(self) -> bool:
+        return isinstance(self.item, inspect.IntType)
+
+    @property
     def choices(self) -> Sequence[object]:
         return self.item.values if isinstance(self.item, inspect.LiteralType) else ()
 
@@ -77,7 +81,7 @@ class Option(NamedTuple):
             return _SWITCH_WORDS.get(value.lower(), value)
         if isinstance(value, str) and isinstance(self.item, inspect.IntType | inspect.FloatType):
             with suppress(ValueError):
-                return int(value) if isinstance(self.item, inspect.IntType) else float(value)
+                return int(value) if self.is_whole else float(value)
         if isinstance(value, PurePath):
             return str(value)
         return value.item() if hasattr(value, "item") else value
@@ -86,10 +90,8 @@ class Option(NamedTuple):
         match self.item:
             case inspect.IntType(ge=int(least), le=int(most)):
                 return Message("a whole number from {least:,} to {most:,}", least=least, most=most)
-            case inspect.FloatType(gt=None, ge=least, le=most):
+            case inspect.FloatType(ge=least, le=most):
                 return Message("a number from {least:,} to {most:,}", least=least, most=most)
-            case inspect.FloatType(gt=least, le=most):
-                return Message("a number over {least:,}, up to {most:,}", least=least, most=most)
             case inspect.LiteralType(values=values):
                 return Message("one of {choices}", choices=", ".join(map(str, values)))
         return Message("true or false") if self.is_switch else Message("text")
@@ -105,6 +107,10 @@ class Request:
 
     def check(self) -> None:
         """Raise a RequestError for values that do not go together."""
+
+    @classmethod
+    def option_named(cls, name: str) -> Option:
+        return {one.name: one for one in options_of(cls)}[name]
 
 
 def options_of(request: type[Request]) -> list[Option]:

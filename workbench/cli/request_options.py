@@ -10,16 +10,21 @@ from workbench.cli.options import Command, Decorator, stacked
 from workbench.requests import Option, Request, options_of
 
 
-def request_options(kind: type[Request], name: str, only: Collection[str] = ()) -> Decorator:
-    """Add an option for each field, or for `only` some, and pass the request as `name`."""
+def request_options(
+    kind: type[Request], name: str, only: Collection[str] = (), make: Command | None = None
+) -> Decorator:
+    """Add an option for each field, or for `only` some, and pass the request as `name`.
+
+    A command that does not always need the request takes the given values with `make=dict`.
+    """
     chosen = [one for one in options_of(kind) if not only or one.field in only]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_request(**given: Any) -> Any:
             values = {one.field: given.pop(one.field) for one in chosen}
-            request = kind(**{field: v for field, v in values.items() if v not in (None, ())})
-            return command(**{name: request}, **given)
+            values = {field: value for field, value in values.items() if value not in (None, ())}
+            return command(**{name: (make or kind)(**values)}, **given)
 
         return stacked(map(_click_option, chosen), with_request)
 

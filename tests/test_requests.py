@@ -31,7 +31,7 @@ def test_text_and_python_values_make_the_same_request():
         ({"depth": 2.5}, "depth cannot be '2.5'"),
         ({"depth": True}, "depth cannot be 'True'"),
         ({"depth": "null"}, "depth cannot be 'null'"),
-        ({"hours": "nan"}, "hours cannot be 'nan'; give a number over 0"),
+        ({"hours": "nan"}, "hours cannot be 'nan'; give a number from 0.001"),
         ({"hours": "inf"}, "hours cannot be 'inf'"),
         ({"hours": None}, "hours cannot be 'None'"),
         ({"cutoffs": [1, "x"]}, "cutoff cannot be 'x'"),

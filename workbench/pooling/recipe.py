@@ -21,6 +21,10 @@ class Recipe(NamedTuple):
         """How much of each run is read."""
         return max(self.candidates, self.depth) if self.budget else self.depth
 
+    def non_defaults(self) -> dict[str, object]:
+        fields = zip(self._fields, self, Recipe(), strict=True)
+        return {name: value for name, value, default in fields if value != default}
+
     def check(self) -> None:
         if self.strategy != SAMPLE:
             strategy_named(self.strategy)

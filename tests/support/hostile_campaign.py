@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from workbench.campaign.contents import edit_settings
-from workbench.records import Grade, Scale
+from workbench.records import Grade
 
 # A formula, which then tries to leave an attribute, an element and a LaTeX cell.
 TRAP = "=1\" injected=\"' injected='></textarea></title><i injected>&amp;\\bad{%"
@@ -50,7 +50,7 @@ def hostile(cli, write, client, open_store):
     cli("init --overlap 2")
     grades = tuple(Grade(n, f"{TEXTS['label']}{n}", TEXTS["meaning"]) for n in range(3))
     words = {kind: TEXTS[kind] for kind in ("name", "notice", "guidelines")}
-    edit_settings.change(open_store(), scale=Scale(grades, 1), **words)
+    edit_settings.change(open_store(), grades=grades, relevant_from=1, **words)
     field = {TEXTS["field"]: TEXTS["value"]}
     topics = ({"id": t, "title": TEXTS["title"], **field} for t in TOPICS)
     texts = (

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from workbench.campaign.contents import people
+from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.state.store import Store
 from workbench.cli.output import remark
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
@@ -15,7 +16,7 @@ from workbench.demo.rankers import RANKERS
 @port_option
 @no_browser_option
 @click.option("--files-only", is_flag=True, help="Only write the example files.")
-def demo(port: int | None, no_browser: bool, files_only: bool) -> None:
+def demo(listening: SettingsRequest, no_browser: bool, files_only: bool) -> None:
     """Build a half-judged sample campaign in a new folder, serve it and print sign-in links."""
     folder = new_folder(Path())
     remark(f"Example files are in {folder}. Their text is model-written and model-labelled.")
@@ -32,4 +33,4 @@ def demo(port: int | None, no_browser: bool, files_only: bool) -> None:
         if not no_browser:
             open_browser(store)
 
-    run_server(build_demo(folder), LOOPBACK, port, welcome)
+    run_server(build_demo(folder), LOOPBACK, listening.port, welcome)

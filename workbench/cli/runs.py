@@ -2,7 +2,7 @@ import click
 
 from workbench.campaign.contents import run_checks
 from workbench.campaign.contents import runs as campaign_runs
-from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
+from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
 
 
@@ -12,7 +12,7 @@ from workbench.cli.output import print_table, remark
 @click.option("--team", type=(str, str), metavar="RUN TEAM", help="Set a run's team.")
 @click.option(
     "--priority",
-    type=(str, POSITIVE),
+    nargs=2,
     metavar="RUN N",
     help="Set a run's place among its team's, 1 being first.",
 )
@@ -22,7 +22,7 @@ def runs(
     withdraw: str | None,
     restore: str | None,
     team: tuple[str, str] | None,
-    priority: tuple[str, int] | None,
+    priority: tuple[str, str] | None,
     output_format: str,
 ) -> None:
     """List the campaign's runs, after changing one if asked."""

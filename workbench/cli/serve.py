@@ -7,19 +7,16 @@ from pathlib import Path
 import click
 
 from workbench.campaign.contents import edit_settings, people, sign_ins
+from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.state.store import Store
-from workbench.cli.options import between, campaign_path, db_option
+from workbench.cli.options import campaign_path, db_option
 from workbench.cli.output import remark
+from workbench.cli.request_options import request_options
 from workbench.errors import WorkbenchError
 
 LOOPBACK = "127.0.0.1"
 
-port_option = click.option(
-    "--port",
-    type=between(0, 65535),
-    metavar="N",
-    help="The port to listen on.  [default: the last one, else 8000]",
-)
+port_option = request_options(SettingsRequest, "listening", ["port"])
 no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 
 
@@ -34,7 +31,7 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open
     help='The public URL that people will use. The campaign remembers it; "" forgets it.',
 )
 @db_option
-def serve(host: str, port: int | None, url: str | None) -> None:
+def serve(host: str, listening: SettingsRequest, url: str | None) -> None:
     """Serve the campaign's pages and API until interrupted."""
     with Store.open(campaign_path()) as store:
         public_url = store.settings.public_url if url is None else url
@@ -48,7 +45,7 @@ def serve(host: str, port: int | None, url: str | None) -> None:
             edit_settings.change(store, public_url=url)
     if not is_local and not public_url.lower().startswith("https:"):
         remark("Without https, others on this network can read sign-in links and judgments.")
-    run_server(campaign_path(), host, port, _print_coordinators_link)
+    run_server(campaign_path(), host, listening.port, _print_coordinators_link)
 
 
 def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store], None]) -> None:

@@ -3,23 +3,24 @@ import sys
 import click
 
 from workbench.campaign.contents import edit_settings, people, topics
+from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db.import_report import Readings
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import document_import, run_import
-from workbench.campaign.pool import pool_steps
+from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     POSITIVE,
     campaign_path,
     db_option,
     read_options,
-    relevant_from_option,
     required_runs_argument,
-    scale_option,
 )
 from workbench.cli.output import progress, remark, remark_on_runs
+from workbench.cli.request_options import request_options
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
 from workbench.formats.io.options import ReadOptions
+from workbench.pooling.recipe import Recipe
 
 
 @click.command()
@@ -36,8 +37,7 @@ from workbench.formats.io.options import ReadOptions
     show_default=True,
     help="Pool every run's top K.",
 )
-@scale_option
-@relevant_from_option
+@request_options(SettingsRequest, "settings", ["scale", "relevant_from"])
 @port_option
 @no_browser_option
 @read_options(runs=True)
@@ -47,9 +47,8 @@ def start(
     topic_paths: tuple[str, ...],
     document_paths: tuple[str, ...],
     depth: int,
-    scale: str | None,
-    relevant_from: int | None,
-    port: int | None,
+    settings: SettingsRequest,
+    listening: SettingsRequest,
     no_browser: bool,
     options: ReadOptions,
 ) -> None:
@@ -61,8 +60,7 @@ def start(
     is_new = not path.exists()
     try:
         with Store.create(path, Settings()) if is_new else Store.open(path) as store:
-            chosen = edit_settings.chosen_scale(store, scale, relevant_from, options)
-            edit_settings.change(store, scale=chosen)
+            edit_settings.apply(store, settings, options)
             readings = Readings(options)
             options = readings.options
             if topic_paths:
@@ -77,7 +75,7 @@ def start(
                     )
                 remark(*added.lines())
             remark(*readings.lines())
-            extension = pool_steps.extend(store, pool_steps.depth_step(store, depth))
+            extension = pool_steps.extend(store, budgets.step(store, Recipe(depth=depth)))
             if extension.pairs_new:
                 remark(extension)
     except BaseException:
@@ -92,4 +90,4 @@ def start(
         if not no_browser:
             open_browser(store, "?to=judge")
 
-    run_server(path, LOOPBACK, port, welcome)
+    run_server(path, LOOPBACK, listening.port, welcome)

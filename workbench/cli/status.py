@@ -3,7 +3,23 @@ import click
 from workbench.campaign.status import advice, eta, progress
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, remark
+from workbench.cli.wording import worded
 from workbench.messages import counted
+
+# The command that follows each piece of advice.
+_COMMANDS = {
+    "runs": "add runs FOLDER",
+    "pool": "pool --depth 10",
+    "topics": "add topics FILE",
+    "invite": "invite NAME",
+    "judge": "serve",
+    "adjudicate": "serve",
+    "release": "release NAME",
+    "results": "score",
+    "scale": "settings --scale graded",
+    "topic texts": "status --no-text",
+    "document texts": "status --no-text",
+}
 
 
 @click.command()
@@ -21,8 +37,20 @@ def status(no_text: bool, output_format: str) -> None:
     if to_come := now.total("to_come"):
         remark(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
     for concern in advice.concerns(store, now):
-        remark(concern.text + f" (`{concern.command}`)" * bool(concern.command))
+        command = _COMMANDS.get(concern.name)
+        remark(f"{worded(concern.text)} (`workbench {command}`)" if command else concern.text)
     if estimate := eta.estimate(store, now.total("missing")):
         remark(estimate)
     step = advice.next_step(now)
-    remark(f"Next: {step.text} (`{step.command}`)")
+    remark(f"Next: {worded(step.text)} (`workbench {_command_for(step.name, now)}`)")
+
+
+def _command_for(step: str, now: progress.Status) -> str:
+    if step == "unpooled" and now.unpooled:
+        fields = now.unpooled.remedy.non_defaults().items()
+        return " ".join(
+            ["pool", *(f"--{name.replace('_', '-')} {value}" for name, value in fields)]
+        )
+    if step == "documents":
+        return f"add documents FILE --only {'retrieved' if now.total('to_come') else 'pooled'}"
+    return _COMMANDS[step]

@@ -13,6 +13,8 @@ _REMEDIES = {
     "choose to replace texts": "use --replace to take the new text",
     "create one, or name another file": "run `workbench init`, or name one with --db",
     "name another file": "name another file with --db",
+    "choose another port": "choose another with --port",
+    "check the host": "check --host",
     "name a new file": "name a new file with --db",
     "restore a backup": "restore a backup with `workbench restore`",
     "name the right one": "name the right one with --db",

@@ -130,7 +130,9 @@ class World:
     # What the coordinator does.
 
     def pool_deeper(self, _):
-        pool_steps.extend(self.store, pool_steps.depth_step(self.store, self.chance.randint(1, 5)))
+        pool_steps.extend(
+            self.store, budgets.step(self.store, Recipe(depth=self.chance.randint(1, 5)))
+        )
 
     def pool_adaptively(self, _):
         recipe = Recipe(self.chance.choice(["mtf", "maxmean"]), self.chance.randint(6, 18))

@@ -58,7 +58,7 @@ def test_a_built_in_scale_is_filled_in_and_then_saved(coordinator, open_store):
         ({"value": ["0", "-1"]}, "A grade cannot be '-1'"),
         ({"label": ["No", ""]}, "Grade 1 has no label"),
         ({"relevant_from": "2"}, "does not divide the scale"),
-        ({"overlap": "0"}, "The overlap cannot be '0'"),
+        ({"overlap": "0"}, "Overlap cannot be '0'"),
         ({"second_opinions": "nan"}, "no percentage"),
         ({"document_url": "ftp://example.org/{id}"}, "no pattern"),
         ({"name": " "}, "cannot be a name"),

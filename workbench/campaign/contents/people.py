@@ -2,14 +2,17 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.campaign.db.connection import Row
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import Remedy
+from workbench.requests import Request, option
 
 _LONGEST_NAME = 200
 _CONSOLE_NAME = "coordinator"
@@ -29,6 +32,36 @@ class Person(NamedTuple):
     excluded: bool
     generation: int
     is_invited: bool
+
+
+@dataclass(frozen=True)
+class InviteRequest(Request):
+    role: Literal["assessor", "coordinator", "team"] = option(
+        "assessor", "What the link lets them do."
+    )
+    model: bool = option(False, "The assessor is a model, whose labels stay apart.")
+    reissue: bool = option(False, "End the person's old link and make a new one.")
+
+
+class Link(NamedTuple):
+    person: Person
+    url: str
+    token: str
+
+
+def make_links(store: Store, names: Iterable[str], request: InviteRequest) -> list[Link]:
+    """A sign-in link for each name, or none at all if any name is refused."""
+    if not (names := dict.fromkeys(names)):
+        raise WorkbenchError("nobody was invited; give at least one name")
+    links, role = [], Role(request.role)
+    with store.transaction():
+        for name in names:
+            if request.reissue:
+                token = reissue(store, name)
+            else:
+                token = invite(store, name, role, request.model)
+            links.append(Link(named(store, name), sign_in_url(store, token), token))
+    return links
 
 
 def everyone(store: Store) -> list[Person]:
@@ -76,13 +109,14 @@ def enrol(store: Store, name: str, role: Role, is_model: bool = False) -> None:
         raise WorkbenchError("{name!r} is a person, not a model; choose another name", name=name)
 
 
-def check_name(name: str) -> None:
+def check_name(name: str) -> str:
     if not name.strip() or len(name) > _LONGEST_NAME or any(letter < " " for letter in name):
         raise WorkbenchError(
-            "{name!r} cannot be a name; use 1 to {longest_name} characters on one line",
+            "{name!r} cannot be a name; use 1 to {longest} characters on one line",
             name=name[:40],
-            longest_name=_LONGEST_NAME,
+            longest=_LONGEST_NAME,
         )
+    return name
 
 
 def invite(store: Store, name: str, role: Role = Role.ASSESSOR, is_model: bool = False) -> str:

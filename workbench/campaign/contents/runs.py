@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.batched_import import Import
 from workbench.campaign.state.store import Store
-from workbench.errors import NotFoundError, WorkbenchError
+from workbench.errors import NotFoundError
 from workbench.ids import Ids
 from workbench.messages import Remedy
 from workbench.rankings import Run
+from workbench.requests import Request, option
 from workbench.tables import Table
 
 LAST_PRIORITY = 9999
+_Priority = Annotated[int, Meta(ge=1, le=LAST_PRIORITY)]
 _RESULTS_IN_A_PART = 50_000
 _OF_A_RELEASE = """(
     SELECT release_runs.*, id, tag, file, digest, results, 0 AS withdrawn_by_team
@@ -35,11 +39,20 @@ class StoredRun(NamedTuple):
     results: int
     withdrawn_by_team: bool = False  # and so the team may restore it
 
+    @property
+    def state(self) -> str:
+        return "withdrawn" if self.withdrawn else ""
+
+
+@dataclass(frozen=True)
+class PriorityRequest(Request):
+    priority: _Priority | None = option(None, "A run's place among its team's, 1 being first.")
+
 
 def listing(
     store: Store, *, with_withdrawn: bool = False, release: str | None = None
 ) -> list[StoredRun]:
-    """The runs as they stand, or as they stood when that release was frozen."""
+    """The current runs, or those there were when that release was frozen."""
     rows = store.rows(
         "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results, "
         f"withdrawn_by_team FROM {'runs' if release is None else _OF_A_RELEASE} "
@@ -59,7 +72,7 @@ def named(store: Store, name: str) -> StoredRun:
 
 
 def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Run]:
-    """These runs, or all that stand, one at a time."""
+    """These runs, or all that are not withdrawn, one at a time."""
     return (load_one(store, one) for one in (listing(store) if stored is None else stored))
 
 
@@ -120,19 +133,12 @@ def set_withdrawn(store: Store, name: str, withdrawn: bool, by_team: bool = Fals
 
 
 def set_team(store: Store, name: str, team: str | None) -> None:
-    if team is not None:
-        people.check_name(team)
-    _update(store, name, "team", team)
+    _update(store, name, "team", None if team is None else people.check_name(team))
 
 
-def set_priority(store: Store, name: str, priority: int | None) -> None:
-    if priority is not None and not 1 <= priority <= LAST_PRIORITY:
-        raise WorkbenchError(
-            "{priority} is no priority; give a number from 1 to {last_priority}",
-            priority=priority,
-            last_priority=LAST_PRIORITY,
-        )
-    _update(store, name, "priority", priority)
+def set_priority(store: Store, name: str, priority: Any) -> None:
+    """`priority` is a number, the text of one, or None to clear it."""
+    _update(store, name, "priority", PriorityRequest(priority).priority)
 
 
 def as_table(store: Store) -> Table:
@@ -142,10 +148,7 @@ def as_table(store: Store) -> Table:
 def table_of(stored: Iterable[StoredRun]) -> Table:
     return Table(
         ["run", "team", "priority", "results", "file", "state"],
-        [
-            [run.name, run.team, run.priority, run.results, run.file, "withdrawn" * run.withdrawn]
-            for run in stored
-        ],
+        [[run.name, run.team, run.priority, run.results, run.file, run.state] for run in stored],
     )
 
 

@@ -31,12 +31,6 @@ class Settings:
     public_url: str = ""
     port: int = 8000  # the last one served on, so that links already sent keep working
 
-    def __post_init__(self) -> None:
-        if self.overlap < 1:
-            raise WorkbenchError("the overlap is below 1; each pair needs an assessor")
-        if not 0 <= self.second_opinions <= 1:
-            raise WorkbenchError("the share of second opinions must be from 0 to 1")
-
     @property
     def base_url(self) -> str:
         return self.public_url or f"http://127.0.0.1:{self.port}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.campaign.pool import planning
 from workbench.campaign.state.store import Store
-from workbench.messages import counted
+from workbench.messages import Message, counted, joined
 from workbench.records import Purpose
 
 _DAY = 24 * 3600
@@ -33,13 +33,19 @@ class Estimate(NamedTuple):
             return counted(math.ceil(self.hours * 60), "minute")
         return counted(round(self.hours), "hour")
 
-    def __str__(self) -> str:
-        said = f"About {self.work} of judging to go, at {self.seconds_each:g} s a judgment"
-        said += f" ({self.pace_source})."
-        if self.days and self.each_day:
-            rate = f"{self.each_day:,.{int(self.each_day < 10)}f}"
-            said += f" At the recent rate of {rate} a day, that is {counted(self.days, 'day')}."
-        return said
+    @property
+    def message(self) -> Message:
+        values = {"time": self.work, "seconds": self.seconds_each, "source": self.pace_source}
+        work = Message(
+            "About {time} of judging to go, at {seconds:g} s a judgment ({source}).", **values
+        )
+        if not (self.days and self.each_day):
+            return work
+        rate = f"{self.each_day:.1f}" if self.each_day < 10 else f"{self.each_day:,.0f}"
+        values = {"rate": rate, "days": counted(self.days, "day")}
+        return joined(
+            [work, Message("At the recent rate of {rate} a day, that is {days}.", **values)]
+        )
 
 
 def estimate(store: Store, judgments: int) -> Estimate | None:

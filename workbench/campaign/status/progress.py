@@ -184,7 +184,7 @@ def topics_table(store: Store) -> Table:
                 topic.title or "",
                 ", ".join(topic.assessors),
                 *(getattr(topic, figure) for figure in figures),
-                "dropped" if topic.dropped else "stalled" * topic.stalled,
+                "dropped" if topic.dropped else "stalled" if topic.stalled else "",
             ]
             for topic in by_topic(store)
         ],
@@ -200,7 +200,7 @@ def people_table(store: Store) -> Table:
                 "model" if person.is_model else person.role.value,
                 judged,
                 topics,
-                "excluded" if person.excluded else "invited" * person.is_invited,
+                "excluded" if person.excluded else "invited" if person.is_invited else "",
             ]
             for person, judged, topics, *_ in by_person(store)
         ],

@@ -16,6 +16,7 @@ from flask import Flask
 from workbench.campaign.contents.people import Role
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import MAX_UPLOAD
+from workbench.messages import Remedy
 from workbench.web.app import create_app
 from workbench.web.serving import channels
 from workbench.web.serving.refitter import Refitter
@@ -100,12 +101,14 @@ def _listen(host: str, port: int) -> socket.socket:
         code = getattr(error, "errno", None)
         if code in (errno.EADDRINUSE, errno.EACCES):
             raise WorkbenchError(
-                "cannot listen on {host} port {port}: {reason}; stop what is using it, or "
-                "choose another with --port",
+                "cannot listen on {host} port {port}: {reason}; stop what is using it, or {remedy}",
                 host=host,
                 port=port,
                 reason=os.strerror(code),
+                remedy=Remedy("choose another port"),
             ) from error
         raise WorkbenchError(
-            "{host!r} is not this machine's address; check --host", host=host
+            "{host!r} is not this machine's address; {remedy}",
+            host=host,
+            remedy=Remedy("check the host"),
         ) from error

@@ -52,6 +52,7 @@ _BUTTONS = {
     "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
     "disputes": [Button("See the disputes", "disputes.page")],
 }
+_BUTTONS |= {"topic texts": _BUTTONS["topics"], "document texts": _BUTTONS["documents"]}
 
 
 @blueprint.get("/")
@@ -107,7 +108,7 @@ def lacking_text() -> ResponseReturnValue:
 def _buttons(now: Status) -> dict[str, list[Button]]:
     if not now.unpooled:
         return _BUTTONS
-    extend = Button("Extend the pool", "pool.count", advice.remedy_fields(now.unpooled))
+    extend = Button("Extend the pool", "pool.count", now.unpooled.remedy.non_defaults())
     return _BUTTONS | {"unpooled": [extend]}
 
 

@@ -1,15 +1,15 @@
 """Inviting people, and ending their access."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import people, runs
-from workbench.campaign.contents.people import Person, Role
+from workbench.campaign.contents.people import InviteRequest, Link, Role
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.web.support import forms
 from workbench.web.support.access import current_person, for_coordinators, sign_in
 from workbench.web.support.connections import current_store
@@ -17,19 +17,19 @@ from workbench.web.support.paging import paginate
 
 blueprint = Blueprint("people", __name__)
 
-# What one can be invited as: the role, whether as a model, and what that allows.
+# The form's choices: the request that each makes, and what its link allows.
 _INVITED_AS = {
-    "assessor": (Role.ASSESSOR, False, "Judges, and sees no runs or other people's grades."),
-    "model": (Role.ASSESSOR, True, "A script that judges. Its labels stay out of the qrels."),
-    "team": (Role.TEAM, False, "Submits its own runs, and sees nobody else's."),
-    "coordinator": (Role.COORDINATOR, False, "Sees and changes everything, as you do."),
+    "assessor": (InviteRequest(), Message("Judges, and sees no runs or other people's grades.")),
+    "model": (
+        InviteRequest(model=True),
+        Message("A script that judges. Its labels stay out of the qrels."),
+    ),
+    "team": (InviteRequest("team"), Message("Submits its own runs, and sees nobody else's.")),
+    "coordinator": (
+        InviteRequest("coordinator"),
+        Message("Sees and changes everything, as you do."),
+    ),
 }
-
-
-class Link(NamedTuple):
-    person: Person
-    url: str
-    token: str
 
 
 @blueprint.get("/people")
@@ -44,7 +44,7 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
     return render_template(
         "people/page.html",
         page=paginate(everyone),
-        invited_as={name: meaning for name, (*_, meaning) in _INVITED_AS.items()},
+        invited_as={name: meaning for name, (_, meaning) in _INVITED_AS.items()},
         teams_to_invite=sorted(teams - names),
         typed=request.form if problem else request.args,
         problem=problem,
@@ -54,36 +54,28 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
 
 @blueprint.post("/people")
 @for_coordinators
+@forms.shown_again_by(page)
 def invite() -> ResponseReturnValue:
-    store = current_store()
-    names = dict.fromkeys(filter(None, map(str.strip, forms.typed("names").split("\n"))))
-    try:
-        if not names or forms.typed("as") not in _INVITED_AS:
-            raise WorkbenchError("nobody was invited; give a name on each line, and choose a role")
-        role, is_model, _ = _INVITED_AS[forms.typed("as")]
-        with store.transaction():
-            links = [_link(name, people.invite(store, name, role, is_model)) for name in names]
-    except WorkbenchError as error:
-        return forms.refused(error, page)
-    return page(links=links)
+    if forms.typed("as") not in _INVITED_AS:
+        raise WorkbenchError("nobody was invited; choose a role")
+    names = filter(None, map(str.strip, forms.typed("names").split("\n")))
+    return page(links=people.make_links(current_store(), names, _INVITED_AS[forms.typed("as")][0]))
 
 
 @blueprint.post("/people/reissue")
 @for_coordinators
+@forms.shown_again_by(page)
 def reissue() -> ResponseReturnValue:
     store, name = current_store(), request.form["name"]
-    try:
-        with store.transaction():
-            # Or reloading the reply would end the very link that it showed.
-            if request.form.get("generation", type=int) != people.named(store, name).generation:
-                raise WorkbenchError(
-                    "the link of {name!r} has changed since that page was shown; ask again if "
-                    "you want a new one",
-                    name=name,
-                )
-            link = _link(name, people.reissue(store, name))
-    except WorkbenchError as error:
-        return forms.refused(error, page)
+    with store.transaction():
+        # Without this check, reloading the reply would end the link that it showed.
+        if request.form.get("generation", type=int) != people.named(store, name).generation:
+            raise WorkbenchError(
+                "the link of {name!r} has changed since that page was shown; ask again if "
+                "you want a new one",
+                name=name,
+            )
+        (link,) = people.make_links(store, [name], InviteRequest(reissue=True))
     if name == current_person().name:
         sign_in(link.person)
     return page(links=[link])
@@ -91,13 +83,13 @@ def reissue() -> ResponseReturnValue:
 
 @blueprint.post("/people/revoke")
 @for_coordinators
+@forms.shown_again_by(page)
 def revoke() -> ResponseReturnValue:
     name = request.form["name"]
     if name == current_person().name:
-        error = WorkbenchError("that would lock you out; make yourself a new link instead")
-        return forms.refused(error, page)
+        raise WorkbenchError("that would lock you out; make yourself a new link instead")
     people.revoke(current_store(), name)
-    return _done(f"The link of {name} no longer works.")
+    return _done(Message("The link of {name} no longer works.", name=name))
 
 
 @blueprint.post("/people/excluded")
@@ -105,13 +97,9 @@ def revoke() -> ResponseReturnValue:
 def set_excluded() -> ResponseReturnValue:
     name, excluded = request.form["name"], request.form["excluded"] == "yes"
     people.set_excluded(current_store(), name, excluded)
-    counting = "are kept, but no longer count" if excluded else "count again"
-    return _done(f"The judgments of {name} {counting}.")
-
-
-def _link(name: str, token: str) -> Link:
-    store = current_store()
-    return Link(people.named(store, name), people.sign_in_url(store, token), token)
+    if excluded:
+        return _done(Message("The judgments of {name} are kept, but no longer count.", name=name))
+    return _done(Message("The judgments of {name} count again.", name=name))
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import edit_settings, run_checks, runs
 from workbench.campaign.state.store import Store
-from workbench.errors import WorkbenchError
+from workbench.messages import Message, joined
 from workbench.web.setup import run_forms
 from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
@@ -23,12 +23,12 @@ def page(problem: str = "") -> str:
     store = current_store()
     held = runs.listing(store, with_withdrawn=True)
     held.sort(key=lambda run: (run.team.casefold(), run.team, run.name))
-    standing = [run for run in held if not run.withdrawn]
+    active = [run for run in held if not run.withdrawn]
     return render_template(
         "runs/page.html",
         page=paginate(held, _RUNS_ON_A_PAGE),
-        standing=len(standing),
-        teams=len({run.team for run in standing}),
+        standing=len(active),
+        teams=len({run.team for run in active}),
         misfits=run_checks.misfits(store),
         warnings=run_checks.warnings(store),
         cell_text=run_forms.cell_text,
@@ -38,30 +38,27 @@ def page(problem: str = "") -> str:
 
 @blueprint.post("/runs")
 @for_coordinators
+@forms.shown_again_by(page)
 def save() -> ResponseReturnValue:
-    store = current_store()
-    try:
-        with store.transaction():
-            _save_edits(store)
-    except WorkbenchError as error:
-        return forms.refused(error, page)
-    return _done("Teams and priorities saved.")
+    with current_store().transaction():
+        _save_edits(current_store())
+    return _done(Message("Teams and priorities saved."))
 
 
 @blueprint.post("/runs/withdrawn")
 @for_coordinators
+@forms.shown_again_by(page)
 def set_withdrawn() -> ResponseReturnValue:
     store = current_store()
-    try:
-        with store.transaction():
-            name, withdrawn = run_forms.asked_to_withdraw(_listed(store))
-            also = " Your edits are saved too." if _save_edits(store) else ""
-            runs.set_withdrawn(store, name, withdrawn)
-    except WorkbenchError as error:
-        return forms.refused(error, page)
+    with store.transaction():
+        name, withdrawn = run_forms.asked_to_withdraw(_listed(store))
+        also = [Message("Your edits are saved too.")] if _save_edits(store) else []
+        runs.set_withdrawn(store, name, withdrawn)
     if withdrawn:
-        return _done(f"{name} is withdrawn. Pairs that it brought stay in the pool.{also}")
-    return _done(f"{name} is restored.{also}")
+        outcome = Message("{run} is withdrawn. Pairs that it brought stay in the pool.", run=name)
+    else:
+        outcome = Message("{run} is restored.", run=name)
+    return _done(joined([outcome, *also]))
 
 
 @blueprint.post("/runs/submissions")
@@ -69,7 +66,9 @@ def set_withdrawn() -> ResponseReturnValue:
 def set_submissions() -> ResponseReturnValue:
     is_open = request.form["submissions"] == "open"
     edit_settings.change(current_store(), submissions_open=is_open)
-    return _done(f"Submissions are {'open' if is_open else 'closed'}.")
+    return _done(
+        Message("Submissions are open.") if is_open else Message("Submissions are closed.")
+    )
 
 
 def _listed(store: Store) -> run_forms.Listed:

@@ -4,9 +4,11 @@ from flask import Blueprint, flash, redirect, render_template, request, session,
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import sign_ins
+from workbench.messages import Message
 from workbench.web.support import access
 from workbench.web.support.access import public, signed_in
 from workbench.web.support.connections import current_store
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("sign_in", __name__)
 
@@ -60,7 +62,8 @@ def _accept(token: str) -> ResponseReturnValue:
 
 
 def _refuse() -> ResponseReturnValue:
-    flash("That link is not valid any more. Ask the coordinator for a new one.", "problem")
+    problem = Message("That link is not valid any more. Ask the coordinator for a new one.")
+    flash(worded(problem), "problem")
     return _to_first_page()
 
 

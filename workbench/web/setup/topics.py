@@ -11,7 +11,7 @@ from workbench.campaign.judging import assignments
 from workbench.campaign.status import progress
 from workbench.campaign.status.progress import TopicProgress
 from workbench.errors import WorkbenchError
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.records import Topic
 from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
@@ -47,19 +47,20 @@ def page(problem: str = "") -> str:
 
 @blueprint.post("/topics")
 @for_coordinators
+@forms.shown_again_by(page)
 def assign_ticked() -> ResponseReturnValue:
     store, topic_ids, names = current_store(), request.form.getlist("topic"), _chosen_assessors()
-    try:
-        if not topic_ids:
-            raise WorkbenchError("no topic is ticked; tick the ones to assign")
-        with store.transaction():
-            for topic_id in topic_ids:
-                assignments.reassign(store, topic_id, names)
-    except WorkbenchError as error:
-        return forms.refused(error, page)
-    outcome = f"assigned to {names[0]}" if names else "set free"
-    back = request.script_root + request.full_path
-    return forms.done(f"{counted(len(topic_ids), 'topic')} {outcome}.", back)
+    if not topic_ids:
+        raise WorkbenchError("no topic is ticked; tick the ones to assign")
+    with store.transaction():
+        for topic_id in topic_ids:
+            assignments.reassign(store, topic_id, names)
+    count, back = counted(len(topic_ids), "topic"), request.script_root + request.full_path
+    if names:
+        return forms.done(
+            Message("{topics} assigned to {name}.", topics=count, name=names[0]), back
+        )
+    return forms.done(Message("{topics} set free.", topics=count), back)
 
 
 @blueprint.get("/topic")
@@ -81,33 +82,29 @@ def topic(problem: str = "") -> str:
 
 @blueprint.post("/topic/text")
 @for_coordinators
+@forms.shown_again_by(topic)
 def edit() -> ResponseReturnValue:
+    if not forms.typed("title"):
+        raise WorkbenchError("the title is empty; assessors need one")
     store = current_store()
-    try:
-        if not forms.typed("title"):
-            raise WorkbenchError("the title is empty; assessors need one")
-        with store.transaction():
-            topics.edit(store, _edited(topics.get(store, request.args["topic_id"])))
-    except WorkbenchError as error:
-        return forms.refused(error, topic)
-    return _done("The text is saved.")
+    with store.transaction():
+        topics.edit(store, _edited(topics.get(store, request.args["topic_id"])))
+    return _done(Message("The text is saved."))
 
 
 @blueprint.post("/topic/assessors")
 @for_coordinators
+@forms.shown_again_by(topic)
 def assign() -> ResponseReturnValue:
-    is_again = "again" in request.form
-    hand_over = assignments.judge_again if is_again else assignments.assign
     store, topic_id, names = current_store(), request.args["topic_id"], _chosen_assessors()
-    try:
-        topics.require(store, topic_id)
-        (state,) = progress.by_topic(store, topic_id)
-        sent, saved = ({"assessors": ", ".join(each)} for each in (names, state.assessors))
-        if is_again or forms.edits(sent, saved):
-            hand_over(store, topic_id, names)
-    except WorkbenchError as error:
-        return forms.refused(error, topic)
-    return _done("A new round has begun." if is_again else "The assessors are saved.")
+    if "again" in request.form:
+        assignments.judge_again(store, topic_id, names)
+        return _done(Message("A new round has begun."))
+    topics.require(store, topic_id)
+    (state,) = progress.by_topic(store, topic_id)
+    if forms.edits({"assessors": ", ".join(names)}, {"assessors": ", ".join(state.assessors)}):
+        assignments.assign(store, topic_id, names)
+    return _done(Message("The assessors are saved."))
 
 
 @blueprint.post("/topic/dropped")
@@ -115,7 +112,7 @@ def assign() -> ResponseReturnValue:
 def set_dropped() -> ResponseReturnValue:
     dropped = request.form["dropped"] == "yes"
     topics.set_dropped(current_store(), request.args["topic_id"], dropped)
-    return _done(f"The topic is {'dropped' if dropped else 'restored'}.")
+    return _done(Message("The topic is dropped.") if dropped else Message("The topic is restored."))
 
 
 def _passes_filters(topic: TopicProgress) -> bool:
@@ -133,7 +130,7 @@ def _owners(*at_work: str) -> list[tuple[str, str]]:
         for person in people.everyone(store)
         if person.name in assignable and (person.is_invited or person.role == Role.COORDINATOR)
     ]
-    return [("", "Nobody: free to take"), *forms.as_options(sorted({*names, *at_work}))]
+    return [("", Message("Nobody: free to take")), *forms.as_options(sorted({*names, *at_work}))]
 
 
 def _chosen_assessors() -> list[str]:

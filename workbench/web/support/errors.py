@@ -5,11 +5,16 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from workbench.errors import ConflictError, NotFoundError, StorageError, WorkbenchError
+from workbench.messages import Message
 from workbench.web.support.sent_files import size_limit
 from workbench.web.support.wording import worded
 
-_WRONG_HOST = "This server does not answer to that name; start it with --url and its public URL.\n"
-_HEADINGS = {403: "Not open to you", 404: "Not found", 503: "Unavailable for now"}
+_WRONG_HOST = Message("This server does not answer to that name; start it with its public URL.")
+_HEADINGS = {
+    403: Message("Not open to you"),
+    404: Message("Not found"),
+    503: Message("Unavailable for now"),
+}
 
 
 def install(app: Flask) -> None:
@@ -19,12 +24,12 @@ def install(app: Flask) -> None:
 
 def _own_error(error: WorkbenchError) -> ResponseReturnValue:
     status = {NotFoundError: 404, ConflictError: 409, StorageError: 503}.get(type(error), 400)
-    return _reply(status, worded(error))
+    return _reply(status, error.message)
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, SecurityError):
-        return _WRONG_HOST, 400, {"Content-Type": "text/plain"}
+        return f"{worded(_WRONG_HOST)}\n", 400, {"Content-Type": "text/plain"}
     if error.code == 413:
         return _reply(413, size_limit())
     return _reply(error.code or 500, error.description or error.name)
@@ -32,12 +37,9 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 def _reply(status: int, message: str) -> ResponseReturnValue:
     if request.path.startswith("/api/"):
-        return (
-            jsonify(error=message),
-            status,
-            {"WWW-Authenticate": "Bearer"} if status == 401 else {},
-        )
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        return jsonify(error=worded(message)), status, headers
     if status == 401:
         return render_template("errors/signed_out.html"), status
-    heading = _HEADINGS.get(status, "That did not work")
+    heading = _HEADINGS.get(status, Message("That did not work"))
     return render_template("errors/page.html", heading=heading, problem=message), status

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
 from typing import Any, TypeVar
 
 from flask import flash, g, redirect, request
@@ -16,6 +17,9 @@ from workbench.web.support.wording import worded
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Request)
+View = Callable[[], ResponseReturnValue]
+
+_STATUSES = {ConflictError: 409, StorageError: 503}
 
 
 def typed(name: str) -> str:
@@ -47,11 +51,11 @@ def edits(sent: Mapping[str, T], current: Mapping[str, object]) -> dict[str, T]:
     }
     g.conflicts = [name for name in changed if was[name] != _digest(current[name])]
     if g.conflicts:
-        now = ", ".join(quoted(str(current[name])) for name in g.conflicts)
+        values = ", ".join(quoted(str(current[name])) for name in g.conflicts)
         raise ConflictError(
-            "nothing was saved, because what you edited has since been changed to {now}; save "
+            "nothing was saved, because what you edited has since been changed to {values}; save "
             "again to replace that, or open the page afresh to keep it",
-            now=now,
+            values=values,
         )
     return changed
 
@@ -103,6 +107,20 @@ def done(message: str, url: str) -> ResponseReturnValue:
 
 def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
-    return render(problem=worded(error)), {ConflictError: 409, StorageError: 503}.get(
-        type(error), 400
-    )
+    return render(problem=worded(error)), _STATUSES.get(type(error), 400)
+
+
+def shown_again_by(render: Callable[..., str]) -> Callable[[View], View]:
+    """Decorate a view, so that an error in it gives the form again, as `refused` does."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def answer() -> ResponseReturnValue:
+            try:
+                return view()
+            except WorkbenchError as error:
+                return refused(error, render)
+
+        return answer
+
+    return decorate

@@ -7,7 +7,7 @@ from workbench.campaign.contents import edit_settings, topics
 from workbench.campaign.db.settings import Settings, scale_named
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import document_import, judgment_import, run_import
-from workbench.campaign.pool import pool_steps, sampling
+from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.demo.assessors import ASSESSORS, JUDGED_TOPICS
@@ -34,7 +34,7 @@ def build_demo(folder: Path) -> Path:
         topics.add(store, [files.topics])
         document_import.add(store, [files.documents])
         run_import.add(store, files.runs, teams=read_teams(files.teams))
-        pool_steps.extend(store, pool_steps.depth_step(store, POOL_DEPTH))
+        pool_steps.extend(store, budgets.step(store, Recipe(depth=POOL_DEPTH)))
         judgment_import.add(store, files.judgments)
         judgment_import.add(store, [files.model_labels], is_model=True)
         _release(store, "pool-only")
@@ -46,7 +46,7 @@ def build_demo(folder: Path) -> Path:
 
 def _judge_a_sample(store: Store, folder: Path) -> None:
     """In the judged topics only, as the rest are left for the visitor."""
-    step = sampling.step(store, _SAMPLE)
+    step = budgets.step(store, _SAMPLE)
     picks = [pick for pick in step.picks if pick.topic_id in JUDGED_TOPICS]
     pool_steps.extend(store, step._replace(picks=picks))
     drawn = {(pick.topic_id, document) for pick in picks for document in pick.documents}

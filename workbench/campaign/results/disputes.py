@@ -75,7 +75,7 @@ def counts(store: Store) -> dict[Kind, int]:
 
 def listing(
     store: Store,
-    kind: Kind,
+    kind: Kind = Kind.DISPUTED,
     measure: Measure = USUAL_MEASURE,
     on_progress: OnProgress = lambda _: None,
 ) -> list[Dispute]:

@@ -1,11 +1,13 @@
 """What a judgment or decision was based on, and what follows when that is out of date."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
 from workbench.campaign.state.pair_judgments import is_answer
 from workbench.errors import ConflictError
+from workbench.messages import Message
 from workbench.records import Judgment, Purpose, Scale
 
 # The parts of a judgment, each of which can be changed without touching the others.
@@ -30,6 +32,7 @@ def version_of(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
+@lru_cache(maxsize=8)
 def scale_version(scale: Scale) -> str:
     """Changes with what a grade means, but not with its description or the threshold."""
     return version_of([(grade.value, grade.label) for grade in scale.grades])
@@ -48,9 +51,9 @@ def merge(judgment: Judgment, current: Judgment, basis: Basis) -> Judgment:
     seen = basis.replaces._replace(assessor=basis.replaces.assessor or judgment.assessor)
     for before, now, after in zip(_parts(seen), _parts(current), _parts(merged), strict=True):
         if now not in (before, after):
-            raise ConflictError(_what_stands(current, judgment))
+            raise ConflictError(_conflict_with(current, judgment))
     if is_answer(seen) and not is_answer(current) and "grade" in basis.keeps:
-        raise ConflictError(_what_stands(current, judgment))
+        raise ConflictError(_conflict_with(current, judgment))
     return merged
 
 
@@ -62,11 +65,19 @@ def _parts(judgment: Judgment) -> tuple[object, ...]:
     return answer, judgment.note, judgment.evidence
 
 
-def _what_stands(current: Judgment, judgment: Judgment) -> str:
-    kind = "decision" if judgment.purpose == Purpose.ADJUDICATION else "judgment"
+def _conflict_with(current: Judgment, judgment: Judgment) -> Message:
     if not is_answer(current):
-        return f"the {kind} was taken back elsewhere; look at the document again"
-    answer = '"cannot judge"' if current.grade is None else f"grade {current.grade}"
-    if current.assessor != judgment.assessor:
-        return f"{current.assessor} has decided on {answer} since; look at the document again"
-    return f"it was changed elsewhere, and is now {answer}; look at the document again"
+        if judgment.purpose == Purpose.ADJUDICATION:
+            return Message("the decision was taken back elsewhere; look at the document again")
+        return Message("the judgment was taken back elsewhere; look at the document again")
+    grade, name = current.grade, current.assessor
+    answer = Message('"cannot judge"') if grade is None else Message("grade {grade}", grade=grade)
+    if name != judgment.assessor:
+        return Message(
+            "{name} has decided on {answer} since; look at the document again",
+            name=name,
+            answer=answer,
+        )
+    return Message(
+        "it was changed elsewhere, and is now {answer}; look at the document again", answer=answer
+    )

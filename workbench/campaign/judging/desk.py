@@ -1,11 +1,13 @@
 """What one assessor may see: texts and their own work, never runs or other people's grades."""
 
+from functools import lru_cache
 from hashlib import sha256
 from statistics import median
 from typing import NamedTuple
 
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Person, Role
+from workbench.campaign.db.settings import Settings
 from workbench.campaign.judging import queues, saving
 from workbench.campaign.judging.basis import version_of
 from workbench.campaign.state import queue_entries
@@ -52,11 +54,11 @@ def require_own_work(store: Store, assessor: Person, pair: Pair) -> None:
 
     A model is given the whole pool, and a coordinator could decide any pair anyway.
     """
-    saving.require_pair(store, pair)
     if assessor.is_model or assessor.role == Role.COORDINATOR:
         return
     holds = "SELECT 1 FROM assignments WHERE topic_id = ? AND assessor = ? AND NOT given_back"
     if not store.value(holds, (pair[0], assessor.name)):
+        saving.require_pair(store, pair)
         require_seen(store, assessor, pair)
 
 
@@ -125,9 +127,9 @@ def topic_version(store: Store, topic_id: str) -> str:
     return version_of(topics.get(store, topic_id))
 
 
-def guidelines_version(store: Store) -> str:
+@lru_cache(maxsize=8)
+def guidelines_version(settings: Settings) -> str:
     """Changes with the guidelines or the grades' meanings. Each assessor's last read is stored."""
-    settings = store.settings
     return sha256(f"{settings.guidelines}{settings.scale.grades}".encode()).hexdigest()[:16]
 
 

@@ -50,8 +50,9 @@ def take_first(needs: Needs) -> tuple[str, Purpose] | None:
 def _first_topic(needs: Needs, offer: _Offer) -> str | None:
     may_draw = offer.purpose == Purpose.GRADE and not needs.assessor.is_model
     sql = (
-        f"SELECT id FROM topics t WHERE id > :after AND NOT dropped AND {offer.topics} "
-        f"AND {NOT_GIVEN_BACK} AND (EXISTS (SELECT 1 FROM pairs p WHERE topic_id = t.id "
+        f"SELECT id FROM topics t WHERE id > :after AND NOT dropped AND NOT stale "
+        f"AND {offer.topics} AND {NOT_GIVEN_BACK} "
+        "AND (EXISTS (SELECT 1 FROM pairs p WHERE topic_id = t.id "
         f"AND {needs.free(offer.purpose)}) OR :may_draw AND {reserves.HAS_UNSPENT}) "
         "ORDER BY id LIMIT 1"
     )

@@ -1,6 +1,7 @@
 """Each assessor's next pairs. A queue is stored, so that asking again gives the same pairs.
 
-`offers` chooses the topic, `needs` says which of its pairs are free, and `checks` adds to them.
+`next_topic` chooses the topic, `eligibility` says which of its pairs are free, and `checks` adds
+pairs with known grades.
 """
 
 import time
@@ -9,7 +10,7 @@ from collections.abc import Iterable
 from workbench.campaign.contents.people import Person
 from workbench.campaign.db.connection import Row
 from workbench.campaign.judging import assignments, checks, next_topic
-from workbench.campaign.judging.eligibility import NOT_SEEN, Needs
+from workbench.campaign.judging.eligibility import MINE, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.store import Store
@@ -30,11 +31,7 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
     queue = _Queue(store, assessor)
     queued = queue.read()
     if not _ahead(queued) or queue.topic_to_draw_from(queued):
-        store.catch_up()
-        with store.transaction():
-            queue.draw_ahead()
-            queue.find_work()
-        queued = queue.read()
+        queued = queue.restock()
     wanted = [row for row in queued if row["wanted"]]
     found = [(row["topic_id"], row["doc_id"]) for row in wanted]
     if wanted and wanted[0]["put_off"] and not wanted[0]["came_back"]:
@@ -103,6 +100,22 @@ class _Queue:
             "FROM queues JOIN pairs USING (topic_id, doc_id) JOIN topics t ON id = topic_id "
             "WHERE assessor = :me ORDER BY put_off, turn"
         )
+
+    def restock(self) -> list[Row]:
+        """Stale topics are derived one at a time, the assessor's own first, until there is work.
+
+        So nobody waits for the whole of a large change, or is given a topic that is out of date.
+        """
+        sql = f"SELECT id FROM topics t WHERE stale ORDER BY NOT {MINE}, id LIMIT 1"
+        while True:
+            if stale_topic := self.needs.value(sql):
+                self.store.catch_up([stale_topic])
+            with self.store.transaction():
+                self.draw_ahead()
+                self.find_work()
+                is_all_current = not self.needs.value(sql)
+            if _ahead(queued := self.read()) or is_all_current:
+                return queued
 
     def top_up(self) -> None:
         queued = self.read()

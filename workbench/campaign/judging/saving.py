@@ -53,11 +53,8 @@ def save(
             return Saved(stored == earlier, earlier or stored)
         _check(store, judgment, basis)
         stored = _append(store, assessor, judgment, earlier, client_id, basis)
-    return (
-        Saved(False, earlier)
-        if earlier and not is_no_older(stored, earlier)
-        else Saved(True, stored)
-    )
+    counts = is_no_older(stored, earlier)
+    return Saved(counts, earlier if earlier and not counts else stored)
 
 
 def latest(store: Store, assessor: str, pair: Pair, is_decision: bool = False) -> Judgment | None:
@@ -71,13 +68,13 @@ def require_pair(store: Store, pair: Pair) -> None:
     exists = "SELECT 1 FROM pairs WHERE topic_id = ? AND doc_id = ?"
     if store.value(exists, pair):
         return
-    store.catch_up()
+    store.catch_up([pair[0]])
     if not store.value(exists, pair):
         raise NotFoundError(
-            "document {pair!r} is not in the pool of topic {other_pair!r}; judge the pairs that "
+            "document {document!r} is not in the pool of topic {topic!r}; judge the pairs that "
             "you are given",
-            pair=pair[1],
-            other_pair=pair[0],
+            document=pair[1],
+            topic=pair[0],
         )
 
 

@@ -7,7 +7,7 @@ wait for assessors nor a kill half way can follow. `Store` sees to that for ever
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,10 +35,7 @@ class _Part(NamedTuple):
     is_last: bool
 
 
-def mark_stale(store: Connection, topic_ids: Iterable[str] | None = None) -> None:
-    """Note that these topics, or all, need deriving again. New ids become topics."""
-    if topic_ids is None:
-        topic_ids = store.column("SELECT id FROM topics")
+def mark_stale(store: Connection, topic_ids: Iterable[str]) -> None:
     # A fresh mark each time tells `catch_up` that what it had gathered is out of date.
     store.execute_many(
         "INSERT INTO topics (id, stale) VALUES (?, random() | 1) "
@@ -47,8 +44,9 @@ def mark_stale(store: Connection, topic_ids: Iterable[str] | None = None) -> Non
     )
 
 
-def catch_up(store: Connection) -> None:
-    while stale := store.rows("SELECT id, stale FROM topics WHERE stale"):
+def catch_up(store: Connection, only: Container[str] | None = None) -> None:
+    sql = "SELECT id, stale FROM topics WHERE stale"
+    while stale := [row for row in store.rows(sql) if only is None or row["id"] in only]:
         parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
         for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
             with store.batch():

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
@@ -27,7 +27,7 @@ class Store(Connection):
 
     # The desk turns this off, so that an assessor never waits for a coordinator's large change.
     catches_up = True
-    _has_marked = False
+    _marked: frozenset[str] = frozenset()
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         if self.catches_up and not self.connection.in_transaction and reads_pairs(sql):
@@ -38,18 +38,21 @@ class Store(Connection):
     def transaction(self) -> Iterator[None]:
         with super().transaction():
             yield
-        if self._has_marked and not self.connection.in_transaction:
-            self.catch_up()
+        if self._marked and not self.connection.in_transaction:
+            marked, self._marked = self._marked, frozenset()
+            self.catch_up(None if self.catches_up else marked)
 
     def mark_stale(self, topic_ids: Iterable[str] | None = None) -> None:
         """In a transaction: these topics, or all, need deriving again. New ids become topics."""
-        self._has_marked = True
-        pairs.mark_stale(self, topic_ids)
+        ids = self.column("SELECT id FROM topics") if topic_ids is None else list(topic_ids)
+        self._marked = self._marked.union(ids)
+        pairs.mark_stale(self, ids)
 
-    def catch_up(self) -> None:
-        was, self.catches_up, self._has_marked = self.catches_up, False, False
+    def catch_up(self, only: Container[str] | None = None) -> None:
+        """Derive the pairs of every stale topic, or `only` of these."""
+        was, self.catches_up = self.catches_up, False
         try:
-            pairs.catch_up(self)
+            pairs.catch_up(self, only)
         finally:
             self.catches_up = was
 

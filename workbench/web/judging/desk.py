@@ -9,8 +9,9 @@ from workbench.campaign.contents import documents, pictures, topics
 from workbench.campaign.judging import desk, own_changes, saving
 from workbench.campaign.judging.basis import scale_version
 from workbench.errors import ConflictError
+from workbench.messages import Message
 from workbench.records import Judgment
-from workbench.web.judging.judging_api import judgment_json
+from workbench.web.judging.judging_api import judgment_json, take_pairs_as_they_are
 from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
@@ -19,6 +20,7 @@ from workbench.web.support.wording import worded
 
 blueprint = Blueprint("desk", __name__)
 blueprint.add_app_template_global(scale_version)
+blueprint.before_request(take_pairs_as_they_are)
 
 
 @blueprint.get("/judge")
@@ -50,13 +52,14 @@ def change_grade() -> ResponseReturnValue:
     judgment, basis = grade_row()
     pair = (judgment.topic_id, judgment.doc_id)
     if judgment.grade is None or saving.latest(store, me.name, pair) is None:
-        abort(400, "Choose one of your own judgments, and a grade.")
+        abort(400, Message("Choose one of your own judgments, and a grade."))
     desk.require_seen(store, me, pair)
     query = list(request.args.items(multi=True))
     try:
         saved = saving.save(store, me, judgment, basis=basis)
     except ConflictError as error:
-        flash(f"Document {judgment.doc_id} was not changed: {worded(error)}.", "problem")
+        problem = Message("Document {id} was not changed: {reason}.", id=pair[1], reason=error)
+        flash(worded(problem), "problem")
     else:
         if not _is_listed(saved.latest):
             query.append(("changed", _row_key(judgment)))

@@ -5,26 +5,38 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
+from msgspec import UNSET
 
 from workbench.campaign.contents.people import Person
 from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
 from workbench.campaign.judging.basis import scale_version
 from workbench.campaign.state.pair_judgments import is_answer
 from workbench.campaign.state.store import Store
+from workbench.messages import Message
 from workbench.records import Judgment
 from workbench.web.judging.pair_json import document_json, texts_json, topic_json
 from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
-from workbench.web.support.json_body import Body
+from workbench.web.support.json_body import (
+    GuidelinesBody,
+    JudgmentBody,
+    NotepadBody,
+    NotepadTexts,
+    PairBody,
+    TopicBody,
+    read_body,
+)
 
 blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
 
 _USUAL_ITEMS = 10
 _UNDOABLE_PAIRS = 200
+_OTHER_PERSON = Message("This browser is now signed in as someone else; open your own link again.")
 
 
 @blueprint.before_request
 def take_pairs_as_they_are() -> None:
+    """An assessor must not wait while the pairs are derived after a large change."""
     current_store().catches_up = False
 
 
@@ -49,7 +61,7 @@ def next_pairs() -> ResponseReturnValue:
 @blueprint.post("/judgments")
 @for_assessors
 def save_judgment() -> ResponseReturnValue:
-    store, me, body = current_store(), named_sender(), Body()
+    store, me, body = current_store(), named_sender(), read_body(JudgmentBody)
     judgment = body.judgment()
     desk.require_own_work(store, me, body.pair())
     return saved_json(saving.save(store, me, judgment, body.client_id(), body.basis())), 201
@@ -87,7 +99,7 @@ def pair() -> ResponseReturnValue:
 @blueprint.post("/later")
 @for_assessors
 def later() -> ResponseReturnValue:
-    body = Body()
+    body = read_body(PairBody)
     queues.put_off(current_store(), named_sender(), body.pair(), body.client_id())
     return {"saved": True}
 
@@ -105,29 +117,28 @@ def own_work_on_topic() -> ResponseReturnValue:
 @blueprint.post("/notepad")
 @for_assessors
 def save_notepad() -> ResponseReturnValue:
-    body = Body()
-    written, seen = _notepad_in(body), body.part("replaces")
-    replaces = None if seen is None else _notepad_in(seen)
-    desk.save_notepad(current_store(), named_sender(), body.text("topic_id"), written, replaces)
+    body = read_body(NotepadBody)
+    replaces = None if body.replaces is UNSET else _notepad_in(body.replaces or NotepadTexts())
+    desk.save_notepad(current_store(), named_sender(), body.topic_id, _notepad_in(body), replaces)
     return {"saved": True}
 
 
 @blueprint.post("/give-back")
 @for_assessors
 def give_back() -> ResponseReturnValue:
-    assignments.give_back(current_store(), Body().text("topic_id"), named_sender().name)
+    assignments.give_back(current_store(), read_body(TopicBody).topic_id, named_sender().name)
     return {"saved": True}
 
 
 @blueprint.get("/guidelines")
 @for_assessors
 def guidelines() -> ResponseReturnValue:
-    store = current_store()
+    store, settings = current_store(), current_store().settings
     return {
-        "text": store.settings.guidelines,
-        "grades": [grade._asdict() for grade in store.settings.scale.grades],
-        "scale": scale_version(store.settings.scale),
-        "version": desk.guidelines_version(store),
+        "text": settings.guidelines,
+        "grades": [grade._asdict() for grade in settings.scale.grades],
+        "scale": scale_version(settings.scale),
+        "version": desk.guidelines_version(settings),
         "read": desk.guidelines_read(store, current_person()),
     }
 
@@ -135,7 +146,7 @@ def guidelines() -> ResponseReturnValue:
 @blueprint.post("/guidelines")
 @for_assessors
 def mark_guidelines_read() -> ResponseReturnValue:
-    desk.mark_guidelines_read(current_store(), named_sender(), Body().text("read"))
+    desk.mark_guidelines_read(current_store(), named_sender(), read_body(GuidelinesBody).read)
     return {"saved": True}
 
 
@@ -143,17 +154,15 @@ def named_sender() -> Person:
     """The desk names its assessor, since another tab may since have signed in as someone else."""
     person = current_person()
     if request.args.get("as", person.name) != person.name:
-        abort(403, "This browser is now signed in as someone else; open your own link again.")
+        abort(403, _OTHER_PERSON)
     return person
 
 
 def versions_json(store: Store) -> dict[str, Any]:
     """What an open page compares with its own, to follow changes."""
-    return {
-        "now": time.time(),
-        "guidelines": desk.guidelines_version(store),
-        "scale": scale_version(store.settings.scale),
-    }
+    settings = store.settings
+    guidelines, scale = desk.guidelines_version(settings), scale_version(settings.scale)
+    return {"now": time.time(), "guidelines": guidelines, "scale": scale}
 
 
 def saved_json(saved: saving.Saved) -> dict[str, Any]:
@@ -167,5 +176,5 @@ def judgment_json(judgment: Judgment) -> dict[str, Any]:
     return {name: getattr(judgment, name) for name in shown}
 
 
-def _notepad_in(body: Body) -> desk.Notepad:
-    return desk.Notepad(body.text("text", ""), body.text("words", ""))
+def _notepad_in(texts: NotepadTexts) -> desk.Notepad:
+    return desk.Notepad(texts.text or "", texts.words or "")

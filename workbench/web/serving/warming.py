@@ -20,7 +20,7 @@ from workbench.web.support.connections import current_store
 _WORK = (
     lambda store: scores.require_scores(scores.evaluation(store)).interval(disputes.USUAL_MEASURE),
     lambda store: agreement.of(store).overall,
-    lambda store: disputes.listing(store, disputes.Kind.DISPUTED),
+    disputes.listing,
     lambda store: planning.candidates(store, planning.runs_to_pool(store), DEFAULT_CANDIDATES),
     audit.audit,
 )

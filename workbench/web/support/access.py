@@ -7,6 +7,7 @@ from flask import Flask, abort, current_app, g, request, session
 
 from workbench.campaign.contents import people, sign_ins
 from workbench.campaign.contents.people import Person, Role
+from workbench.messages import Message
 from workbench.web.support.connections import current_store
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -78,10 +79,10 @@ def _bearer_token() -> str | None:
 
 def _why_signed_out() -> str:
     if _bearer_token() is not None:
-        return "That token is not valid. Ask the coordinator for a new one."
+        return Message("That token is not valid. Ask the coordinator for a new one.")
     if "secret" in session:
-        return "Your link no longer works. Ask the coordinator for a new one."
-    return "You are not signed in. Open your invitation link."
+        return Message("Your link no longer works. Ask the coordinator for a new one.")
+    return Message("You are not signed in. Open your invitation link.")
 
 
 def _enforce() -> None:
@@ -89,4 +90,7 @@ def _enforce() -> None:
         return  # no route matched, which Flask reports next
     allowed = rule_of(current_app.view_functions[request.endpoint])
     if None not in allowed and current_person().role not in allowed:
-        abort(403, "Your link does not give access to this. Ask the coordinator if it should.")
+        abort(
+            403,
+            Message("Your link does not give access to this. Ask the coordinator if it should."),
+        )

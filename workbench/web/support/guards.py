@@ -8,6 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 from flask import Flask, Response, abort, current_app, request
 from werkzeug.exceptions import SecurityError
 
+from workbench.messages import Message
 from workbench.web.support.connections import current_store
 from workbench.web.support.sent_files import OneFileRequest
 
@@ -52,7 +53,7 @@ def _refuse_cross_site() -> None:
         ours = map(_origin, [urlsplit(request.host_url), current_app.config["PUBLIC_URL"]])
         is_ours = origin is None or origin in ours
     if not is_ours:
-        abort(403, "This request came from another site, so it was refused.")
+        abort(403, Message("This request came from another site, so it was refused."))
 
 
 def _host(url: SplitResult) -> str:

@@ -1,128 +1,169 @@
-"""Reading a posted JSON object, with errors that name the field."""
+"""The JSON objects that the judging API takes. A field that is null counts as left out."""
 
 import json
-import math
-from typing import Any
+import re
+from typing import Annotated, Any, TypeVar
 
 from flask import request
+from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert
 
 from workbench.campaign.judging.basis import ANSWER, REMARKS, Basis
-from workbench.errors import WorkbenchError
+from workbench.errors import RequestError
+from workbench.messages import Message
 from workbench.records import Judgment, Pair
 
+S = TypeVar("S", bound=Struct)
+
 LONGEST_TEXT = 20_000
+_Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
+_Number = Annotated[float, Meta(ge=0, lt=2**53)]
+_Grade = Annotated[float, Meta(ge=0, lt=2**53, multiple_of=1)]  # 2.0 is as good as 2
+_EXPECTED = {
+    "grade": Message("a whole number on the scale, without quotes"),
+    **dict.fromkeys(["made_at", "seconds"], Message("a number of 0 or more, without quotes")),
+    **dict.fromkeys(["replaces", "restores"], Message("an object or null")),
+}
 
 
-class Body:
-    def __init__(self, fields: dict[str, Any] | None = None) -> None:
-        """The request's body, unless the fields are given."""
-        self.fields = _object_in(request.get_data()) if fields is None else fields
+class TopicBody(Struct):
+    topic_id: _Text
 
-    def text(self, name: str, default: str | None = None, longest: float = LONGEST_TEXT) -> str:
-        value = default if self.fields.get(name) is None else self.fields[name]
-        if not isinstance(value, str):
-            raise WorkbenchError(
-                '"{name}" is missing or not a string; send it in quotes', name=name
-            )
-        if len(value) > longest:
-            raise WorkbenchError(
-                '"{name}" is over {longest:,} characters; shorten it', name=name, longest=longest
-            )
-        # A selection can cut a surrogate pair in two, and half of one cannot be stored.
-        return value.encode(errors="replace").decode()
 
-    def part(self, name: str) -> "Body | None":
-        """An object inside this one. Null is an empty one."""
-        if name not in self.fields:
-            return None
-        if not isinstance(self.fields[name], dict | None):
-            raise WorkbenchError(
-                '"{name}" is neither an object nor null; send one of those', name=name
-            )
-        return Body(self.fields[name] or {})
+class GuidelinesBody(Struct):
+    read: _Text
 
-    def number(self, name: str) -> float | None:
-        value = self.fields.get(name)
-        if value is not None and not (type(value) in (int, float) and 0 <= value < 2**53):
-            raise WorkbenchError(
-                '"{name}" is not a number of 0 or more; send it without quotes', name=name
-            )
-        return value
+
+class NotepadTexts(Struct, kw_only=True):
+    text: _Text | None = None
+    words: _Text | None = None
+
+
+class NotepadBody(NotepadTexts):
+    topic_id: _Text
+    replaces: NotepadTexts | UnsetType | None = UNSET
+
+
+class PairBody(TopicBody):
+    doc_id: _Text
+    id: Any = None
 
     def pair(self) -> Pair:
-        return self.text("topic_id"), self.text("doc_id")
+        return self.topic_id, self.doc_id
+
+    def client_id(self) -> str | None:
+        return None if self.id is None else str(self.id).encode(errors="backslashreplace").decode()
+
+
+class _Answer(Struct):
+    """A judgment as it is stored. It may have been imported, so its texts have no limit."""
+
+    grade: _Grade | None = None
+    cannot_judge: str | None = None
+    note: str | None = None
+    evidence: str | None = None
+    assessor: str | None = None
+
+    def on(self, pair: Pair) -> Judgment:
+        grade = None if self.grade is None else int(self.grade)
+        texts = {name: getattr(self, name) or "" for name in ("cannot_judge", *REMARKS)}
+        return Judgment(*pair, grade)._replace(**texts)  # type: ignore[arg-type]
+
+
+class JudgmentBody(PairBody):
+    grade: _Grade | None = None
+    cannot_judge: _Text | None = None
+    undo: Any = None
+    note: _Text | None = None
+    evidence: _Text | None = None
+    made_at: _Number | None = None
+    seconds: _Number | None = None
+    scale: _Text | None = None
+    answers_version: _Text | None = None
+    replaces: _Answer | UnsetType | None = UNSET
+    restores: _Answer | UnsetType | None = UNSET
 
     def judgment(self) -> Judgment:
-        is_undo, restored = self.fields.get("undo") is True, self.part("restores")
-        judgment = self._answer(self.pair())
-        judgment = judgment._replace(cannot_judge=judgment.cannot_judge.strip())
-        given = (judgment.grade is not None) + bool(judgment.cannot_judge) + is_undo
+        reason = (self.cannot_judge or "").strip()
+        given = (self.grade is not None) + bool(reason) + (self.undo is True)
         if given != 1 and not self._changes_only_remarks():
-            raise WorkbenchError('send exactly one of "grade", "cannot_judge" and "undo": true')
-        if is_undo and restored:
-            judgment = restored._answer(self.pair(), longest=math.inf)
-        return judgment._replace(made_at=self.number("made_at"), seconds=self.number("seconds"))
+            raise RequestError('send exactly one of "grade", "cannot_judge" and "undo": true')
+        answer = _Answer(self.grade, reason, self.note, self.evidence)
+        if self.undo is True and self.restores is not UNSET:
+            answer = self.restores or _Answer()
+        return answer.on(self.pair())._replace(made_at=self.made_at, seconds=self.seconds)
 
     def basis(self) -> Basis:
         """Where the body says what it `replaces`, the parts that it leaves out stay as they are."""
-        scale, answers = (
-            None if self.fields.get(name) is None else self.text(name)
-            for name in ("scale", "answers_version")
-        )
-        is_undo, seen = self.fields.get("undo") is True, self.part("replaces")
-        basis = Basis(scale, answers=answers, restores=is_undo and "restores" in self.fields)
-        if seen is None:
-            return basis
-        keeps = [] if is_undo else [name for name in REMARKS if self.fields.get(name) is None]
+        restores = self.undo is True and self.restores is not UNSET
+        if self.replaces is UNSET:
+            return Basis(self.scale, None, self.answers_version, (), restores)
+        seen = self.replaces or _Answer()
+        replaces = seen.on(self.pair())._replace(assessor=seen.assessor or "")
+        left_out = tuple(name for name in REMARKS if getattr(self, name) is None)
+        keeps = () if self.undo is True else left_out
         if self._changes_only_remarks():
             keeps += ANSWER
-        # What is stored may have been imported, and so be longer than what can be typed.
-        replaces = seen._answer(self.pair(), longest=math.inf)
-        replaces = replaces._replace(assessor=seen.text("assessor", ""))
-        return basis._replace(replaces=replaces, keeps=tuple(keeps))
-
-    def client_id(self) -> str | None:
-        if self.fields.get("id") is None:
-            return None
-        return str(self.fields["id"]).encode(errors="backslashreplace").decode()
-
-    def _answer(self, pair: Pair, longest: float = LONGEST_TEXT) -> Judgment:
-        grade = self.number("grade")
-        if grade is not None and grade != math.floor(grade):
-            raise WorkbenchError(
-                "grade {grade} is not a whole number; use one on the scale", grade=grade
-            )
-        return Judgment(
-            *pair,
-            grade=None if grade is None else int(grade),
-            note=self.text("note", "", longest),
-            evidence=self.text("evidence", "", longest),
-            cannot_judge=self.text("cannot_judge", "", longest),
-        )
+        return Basis(self.scale, replaces, self.answers_version, keeps, restores)
 
     def _changes_only_remarks(self) -> bool:
-        sent = {name for name, value in self.fields.items() if value is not None}
-        seen = self.part("replaces")
-        has_answer = seen and any(seen.fields.get(name) not in (None, "") for name in ANSWER)
-        return bool(has_answer and sent & {*REMARKS} and not sent & {*ANSWER, "undo"})
+        seen = self.replaces or _Answer()
+        return (
+            (seen.grade is not None or bool(seen.cannot_judge))
+            and (self.note, self.evidence) != (None, None)
+            and (self.grade, self.cannot_judge, self.undo) == (None, None, None)
+        )
+
+
+def read_body(kind: type[S]) -> S:
+    return _checked(kind, _object_in(request.get_data()))
+
+
+def Body() -> JudgmentBody:
+    return read_body(JudgmentBody)
 
 
 def grade_row() -> tuple[Judgment, Basis]:
     """What the form in a list's row posts. A button with no grade takes the answer back."""
     form, grade = request.form, request.form.get("grade", type=int)
     if form["grade"] and grade is None:
-        raise WorkbenchError("the grade is not a whole number; use one on the scale")
+        raise RequestError("the grade is not a whole number; use one on the scale")
     seen = _object_in(form["seen"]) if "seen" in form else {}
     pair = {"topic_id": form["topic_id"], "doc_id": form["doc_id"]}
-    body = Body(seen | pair | {"grade": grade, "undo": grade is None})
+    body = _checked(JudgmentBody, seen | pair | {"grade": grade, "undo": grade is None})
     return body.judgment(), body.basis()._replace(keeps=() if grade is None else REMARKS)
+
+
+def _checked(kind: type[S], fields: dict[str, Any]) -> S:
+    try:
+        return convert(fields, kind)
+    except ValidationError as error:
+        name = re.findall(r"\w+", str(error))[-1]  # msgspec ends its message with the field
+        if "length" in str(error):
+            raise RequestError(
+                '"{name}" is over {most:,} characters; shorten it', name=name, most=LONGEST_TEXT
+            ) from None
+        expected = _EXPECTED.get(name, Message("a string, in quotes"))
+        raise RequestError(
+            '"{name}" is missing or wrong; send {expected}', name=name, expected=expected
+        ) from None
+
+
+def _storable(fields: dict[str, Any]) -> dict[str, Any]:
+    """A selection can cut a surrogate pair in two, and half of one cannot be stored."""
+    return {
+        name: value.encode(errors="replace").decode()
+        if type(value) is str and name != "id"
+        else value
+        for name, value in fields.items()
+        if name.isascii()
+    }
 
 
 def _object_in(text: str | bytes) -> dict[str, Any]:
     try:
-        fields = json.loads(text)
+        fields = json.loads(text, object_hook=_storable)
     except (ValueError, RecursionError):
         fields = None
     if not fields or not isinstance(fields, dict):
-        raise WorkbenchError("the body is not a JSON object with fields; send one")
+        raise RequestError("the body is not a JSON object with fields; send one")
     return fields

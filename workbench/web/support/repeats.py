@@ -23,6 +23,7 @@ from workbench.web.support.sent_files import allow_upload, sent_files
 
 _REMEMBERED = 2000
 _UPLOADS = ("uploads.send", "teams.submit")
+_SAVE = "judging_api.save_judgment"
 
 
 @dataclass
@@ -79,6 +80,8 @@ def _key() -> bytes | None:
     """A digest of who sent what, if the request has an id. One form's buttons share an id."""
     if request.method != "POST" or (person := signed_in()) is None:
         return None
+    if request.endpoint == _SAVE and "Idempotency-Key" not in request.headers:
+        return None  # a judgment's own id is stored with it, which outlasts this memory
     sent_id, content = _upload() if request.endpoint in _UPLOADS else _body()
     if not (sent_id := request.headers.get("Idempotency-Key", sent_id)):
         return None

@@ -40,7 +40,7 @@ class Purpose(StrEnum):
 
 
 class Judgment(NamedTuple):
-    """One assessor's word on one pair.
+    """One assessor's answer for one pair.
 
     With no grade it is a "cannot judge" if it gives a reason, and otherwise takes back the
     assessor's earlier judgment.
@@ -73,11 +73,11 @@ class Scale:
     def __post_init__(self) -> None:
         if self.relevant_from < 1 or self.relevant_from > max(self.values):
             raise WorkbenchError(
-                "relevant from {relevant_from} does not divide the scale {self}; choose a grade "
-                "from 1 to {values}",
-                relevant_from=self.relevant_from,
-                self=self,
-                values=max(self.values),
+                "relevant from {grade} does not divide the scale {scale}; choose a grade "
+                "from 1 to {highest}",
+                grade=self.relevant_from,
+                scale=self,
+                highest=max(self.values),
             )
 
     @property

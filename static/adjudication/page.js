@@ -1,4 +1,4 @@
-// The adjudication page: connects its buttons to the docket, and draws whatever comes of them.
+// The adjudication page: connects its buttons to the queue, and draws whatever comes of them.
 
 import { get, isShutOut, Refusal } from "../desk/api.js";
 import { announce, byId, counted, element, onClicks, showNews } from "../desk/dom.js";
@@ -10,14 +10,14 @@ import { topicOf } from "../desk/pairs.js";
 import { describe, followScale, gradeButton, markGiven, onGrade } from "../desk/scale.js";
 import { Stopwatch } from "../desk/stopwatch.js";
 import { highlight, jump, prose, showDocument, showTopic } from "../desk/texts.js";
-import { Docket } from "./docket.js";
+import { DisputeQueue } from "./dispute-queue.js";
 
 const POLL_MS = 5000;
 
 const query = Object.fromEntries(new URLSearchParams(location.search));
 const drafts = new Drafts("decisions");
-const outbox = new Outbox({ onReply: (body, reply) => reply || docket.refused(body) });
-const docket = new Docket(outbox, drafts, query, changed);
+const outbox = new Outbox({ onReply: (body, reply) => reply || queue.refused(body) });
+const queue = new DisputeQueue(outbox, drafts, query, changed);
 const stopwatch = new Stopwatch();
 
 let shown = null; // the item on the page, which is the only one that a key can decide
@@ -44,8 +44,8 @@ async function follow({ scale, guidelines: version }) {
 }
 
 function draw() {
-  const isStopped = isShutOut(docket.fault);
-  const item = docket.current?.document && !isStopped ? docket.current : null;
+  const isStopped = isShutOut(queue.fault);
+  const item = queue.current?.document && !isStopped ? queue.current : null;
   if (item !== shown) showItem(item);
   if (item && (topicOf(item) !== shownTopic || item.answers_version !== shownAnswers)) {
     showNews(topicOf(item) === shownTopic ? "An assessor's grade has just changed." : "This topic's text has just changed.");
@@ -56,12 +56,12 @@ function draw() {
   byId("pause").hidden = Boolean(item);
   if (!item) drawPause();
   for (const button of document.querySelectorAll("[data-needs-document]")) button.disabled = !item;
-  byId("undo").disabled = !docket.lastDecided || isStopped;
-  byId("back").disabled = !docket.position;
-  byId("skip").disabled = !docket.current;
+  byId("undo").disabled = !queue.lastDecided || isStopped;
+  byId("back").disabled = !queue.position;
+  byId("skip").disabled = !queue.current;
   byId("take-back").hidden = !item?.judgment;
-  byId("look-again").hidden = byId("look-again").disabled = !docket.isAtEnd;
-  byId("last").textContent = docket.lastDecided?.judgment ? `Last: ${describe(docket.lastDecided.judgment)}` : "";
+  byId("look-again").hidden = byId("look-again").disabled = !queue.isAtEnd;
+  byId("last").textContent = queue.lastDecided?.judgment ? `Last: ${describe(queue.lastDecided.judgment)}` : "";
   drawDecision(item);
   drawProgress();
 }
@@ -110,18 +110,18 @@ function drawDecision(item) {
 }
 
 function drawProgress() {
-  const total = docket.items?.length;
+  const total = queue.items?.length;
   byId("progress").hidden = !total;
   if (!total) return;
-  Object.assign(byId("progress-bar"), { max: total, value: docket.decided });
-  byId("progress-text").textContent = `${docket.decided.toLocaleString("en")} of ${counted(total, "pair")} decided`;
+  Object.assign(byId("progress-bar"), { max: total, value: queue.decided });
+  byId("progress-text").textContent = `${queue.decided.toLocaleString("en")} of ${counted(total, "pair")} decided`;
 }
 
 function drawPause() {
-  const { fault, items, isAtEnd } = docket;
+  const { fault, items, isAtEnd } = queue;
   let [heading, reason] = ["", "Loading…"];
   if (isAtEnd) {
-    const skipped = items.length - docket.decided;
+    const skipped = items.length - queue.decided;
     heading = items.length ? "That was the last one" : "Nothing to decide";
     reason = `${skipped ? `You left ${counted(skipped, "pair")} unchanged. ` : ""}Press M to look for more.`;
   } else if (fault instanceof Refusal) [heading, reason] = ["This cannot be shown", fault.message];
@@ -131,7 +131,7 @@ function drawPause() {
   byId("pause-reason").textContent = reason;
 }
 
-/** Do something to the docket, show the result, and leave the keys ready to scroll the document. */
+/** Do something to the queue, show the result, and leave the keys ready to scroll the document. */
 function act(change, said = "") {
   if (!outbox.attempt(change)) return false;
   showNews();
@@ -142,16 +142,16 @@ function act(change, said = "") {
 }
 
 function undo() {
-  const undone = docket.lastDecided.judgment;
-  if (act(() => docket.undo(), "Undone.")) showNews(`Undone: ${undone ? describe(undone) : "taking the decision back"}.`);
+  const undone = queue.lastDecided.judgment;
+  if (act(() => queue.undo(), "Undone.")) showNews(`Undone: ${undone ? describe(undone) : "taking the decision back"}.`);
 }
 
 onClicks({
   undo,
-  back: () => act(() => docket.step(-1)),
-  skip: () => act(() => docket.step(1), "Skipped."),
-  "take-back": () => act(() => docket.takeBack(), "Taken back."),
-  "look-again": () => act(() => docket.restart()),
+  back: () => act(() => queue.step(-1)),
+  skip: () => act(() => queue.step(1), "Skipped."),
+  "take-back": () => act(() => queue.takeBack(), "Taken back."),
+  "look-again": () => act(() => queue.restart()),
   "add-note": () => {
     byId("note-row").hidden = false;
     byId("note").focus();
@@ -160,10 +160,10 @@ onClicks({
   "previous-highlight": () => jump(-1),
   "show-keys": () => byId("keys-dialog").showModal(),
 });
-onGrade((grade) => act(() => docket.decide({ grade, seconds: stopwatch.seconds }), `${describe({ grade })}.`));
+onGrade((grade) => act(() => queue.decide({ grade, seconds: stopwatch.seconds }), `${describe({ grade })}.`));
 byId("note").addEventListener("input", () => shown && outbox.attempt(() => drafts.set(shown, { note: byId("note").value })));
 drafts.onChangeInAnotherTab(drawNote);
-addEventListener("focus", () => docket.refresh());
-setInterval(() => document.hidden || docket.refresh(), POLL_MS);
+addEventListener("focus", () => queue.refresh());
+setInterval(() => document.hidden || queue.refresh(), POLL_MS);
 listenForKeys();
-act(() => docket.restart());
+act(() => queue.restart());

@@ -7,7 +7,7 @@ import { Drafts, joined } from "./drafts.js";
 import { Guidelines } from "./guidelines.js";
 import { highlightPattern } from "./highlights.js";
 import { listenForKeys, markDocumentShown } from "./keys.js";
-import { Lineup } from "./lineup.js";
+import { PrefetchQueue } from "./prefetch.js";
 import { Outbox } from "./outbox.js";
 import { fetchPair, topicOf } from "./pairs.js";
 import { describe, followScale, markGiven, onGrade } from "./scale.js";
@@ -19,10 +19,10 @@ import { Work } from "./work.js";
 const LONGEST_EVIDENCE = 20_000;
 
 const drafts = new Drafts("judgments");
-const outbox = new Outbox({ onTried: () => lineup.sync(), onReply: heard, onOtherTab: () => (work.isOutdated = true) });
-const lineup = new Lineup(outbox, drafts, synced);
+const outbox = new Outbox({ onTried: () => queue.sync(), onReply: heard, onOtherTab: () => (work.isOutdated = true) });
+const queue = new PrefetchQueue(outbox, drafts, synced);
 const topicWork = new TopicWork(outbox, markWords);
-const work = new Work(outbox, lineup, topicWork, drafts);
+const work = new Work(outbox, queue, topicWork, drafts);
 const guidelines = new Guidelines(outbox);
 const stopwatch = new Stopwatch();
 
@@ -46,18 +46,18 @@ async function follow({ scale, topic_versions: versions }) {
     draw();
   }
   for (const [topicId, version] of Object.entries(versions)) {
-    const item = lineup.items.find((one) => one.topic_id === topicId && one.document);
+    const item = queue.items.find((one) => one.topic_id === topicId && one.document);
     if (item && topicOf(item).version !== version) await fetchPair(item).then(draw);
   }
 }
 
 function heard(body, reply) {
   work.heard(body, reply);
-  if (!reply) lineup.sync({ mayDropFirst: true });
+  if (!reply) queue.sync({ mayDropFirst: true });
 }
 
 function draw() {
-  const isStopped = isShutOut(lineup.fault);
+  const isStopped = isShutOut(queue.fault);
   const item = work.current?.document && !isStopped ? work.current : null;
   if (item !== shown) showItem(item);
   if (item && topicOf(item) !== shownTopic) {
@@ -126,7 +126,7 @@ function markWords() {
 }
 
 function drawPause() {
-  const { waiting, fault } = lineup;
+  const { waiting, fault } = queue;
   let [heading, reason] = ["", "Loading…"];
   if (fault instanceof Refusal) [heading, reason] = ["Judging has stopped", fault.message];
   else if (fault) [heading, reason] = ["Waiting for the server", "You have judged all that was loaded. Judging goes on when the server is back."];
@@ -237,7 +237,7 @@ byId("cannot-form").addEventListener("submit", (event) => {
 function comeBack() {
   if (document.hidden) return;
   work.isOutdated = true;
-  lineup.sync({ mayDropFirst: true });
+  queue.sync({ mayDropFirst: true });
 }
 document.addEventListener("visibilitychange", comeBack);
 addEventListener("focus", comeBack);
@@ -247,5 +247,5 @@ const asked = Object.fromEntries(new URLSearchParams(location.search));
 if (asked.topic_id && asked.doc_id) work.open({ topic_id: asked.topic_id, doc_id: asked.doc_id });
 history.replaceState(null, "", location.pathname);
 byId("document").focus();
-if (outbox.pending().length) lineup.sync(); // sending may hang, and need not hold up the next document
+if (outbox.pending().length) queue.sync(); // sending may hang, and need not hold up the next document
 outbox.send();

@@ -11,7 +11,7 @@ const LOAD_BEHIND = 10;
 export class Work {
   isOutdated = true; // the server may know of changes that this page does not
   #outbox;
-  #lineup;
+  #queue;
   #topicWork;
   #drafts;
   #answers;
@@ -19,16 +19,16 @@ export class Work {
   #revisited = null; // the one of those that is being looked at
   #undoable = []; // {item, before, after}, newest last
 
-  constructor(outbox, lineup, topicWork, drafts) {
+  constructor(outbox, queue, topicWork, drafts) {
     this.#outbox = outbox;
-    this.#lineup = lineup;
+    this.#queue = queue;
     this.#topicWork = topicWork;
     this.#drafts = drafts;
     this.#answers = new Answers(outbox, "judgments", drafts);
   }
 
   get current() {
-    return this.#revisited ?? this.#lineup.items[0];
+    return this.#revisited ?? this.#queue.items[0];
   }
 
   get isLookingBack() {
@@ -78,7 +78,7 @@ export class Work {
     const item = this.current;
     this.#remember(this.#answers.give(item, said));
     if (this.isLookingBack) return this.step(1);
-    this.#lineup.remove(item);
+    this.#queue.remove(item);
     this.#past = [...this.#pastWithout(item).slice(-REMEMBERED), item];
     this.#topicWork.count(item.topic_id, 1);
   }
@@ -102,14 +102,14 @@ export class Work {
   putOff() {
     const item = this.current;
     this.#outbox.add("later", idsOf(item));
-    this.#lineup.remove(item);
+    this.#queue.remove(item);
   }
 
   giveBack() {
     const { topic_id: topicId } = this.current;
     this.#outbox.add("give-back", { topic_id: topicId });
     this.#revisited = null;
-    this.#lineup.removeTopic(topicId);
+    this.#queue.removeTopic(topicId);
   }
 
   /** The server's reply to an answer, or null for a refusal. */
@@ -135,7 +135,7 @@ export class Work {
   #requeue(item) {
     this.#past = this.#pastWithout(item);
     this.#revisited = null;
-    this.#lineup.putFirst(item);
+    this.#queue.putFirst(item);
   }
 
   /** Whether a reply that is asked for now will know of all that this page has done. */

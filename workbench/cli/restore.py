@@ -17,10 +17,10 @@ def restore(backup: Path) -> None:
     The file that it replaces is kept under a dated name. Revoked links stay revoked.
     """
     with progress("Restoring the campaign"):
-        kept, has_links, later_judgments = restore_backup(backup, campaign_path())
+        replaced, has_links, later_judgments = restore_backup(backup, campaign_path())
     remark(f"Restored {campaign_path()} from {backup}.")
-    if kept:
-        remark(f"The file that it replaced is now {kept}.")
+    if replaced:
+        remark(f"The file that it replaced is now {replaced}.")
     if not has_links:
         remark(
             "No sound campaign was there to say which links have been revoked, so every link "

@@ -3,11 +3,13 @@
 import hashlib
 import mimetypes
 from datetime import timedelta
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Flask
+from flask.sessions import SecureCookieSessionInterface
 from jinja2 import StrictUndefined
 
 from workbench.campaign.state.store import Store
@@ -56,6 +58,9 @@ def create_app(path: Path) -> Flask:
         PUBLIC_URL=public_url,
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
+    # Flask would build the cookie's serializer anew for each request.
+    sessions = app.session_interface = SecureCookieSessionInterface()
+    sessions.get_signing_serializer = cache(sessions.get_signing_serializer)  # type: ignore[method-assign]
     app.json.sort_keys = False  # type: ignore[attr-defined]  # fields keep their file's order
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -75,3 +75,13 @@ def test_only_web_addresses_become_links_and_only_allowed_hosts_give_pictures(cl
     ]
     assert ann.get("/picture?doc_id=c").status_code == 404
     assert "https://img.example" in ann.get("/judge").headers["Content-Security-Policy"]
+
+
+def test_half_a_surrogate_pair_and_a_grade_written_as_a_decimal_are_saved(pooled, client):
+    pooled()
+    ann = client("ann")
+    ann.next()
+    body = GOOD | {"grade": 1.0, "evidence": "cut \ud83d", "id": "\ud83d", "\ud83d": 1}
+    for _ in range(2):
+        saved = ann.post("/api/judgments", data=json.dumps(body)).json["judgment"]
+        assert (saved["grade"], saved["evidence"]) == (1, "cut ?")

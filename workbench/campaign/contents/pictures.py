@@ -12,6 +12,8 @@ _SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif")
 
 
 def web_address(document: Document, settings: Settings) -> str | None:
+    if not settings.picture_hosts:
+        return None
     starts = tuple(
         f"{scheme}://{host}/" for host in settings.picture_hosts for scheme in ("https", "http")
     )

@@ -1,4 +1,4 @@
-"""Browsers' sign-ins, and one-time tickets for them. Only hashes of their secrets are kept."""
+"""Browsers' sign-ins, and one-time tickets for them. Only hashes of their secrets are stored."""
 
 import secrets
 import time

@@ -31,7 +31,7 @@ class CampaignFile:
         self.inode, self._log_inode = _inode(path), _inode(self.log)
         self._changed_at = 0
         self._commits: Commits | None = None
-        self._looking = threading.Lock()
+        self._checking = threading.Lock()
 
     def is_moved(self) -> bool:
         """Whether the file or its log has been renamed, deleted or replaced by another."""
@@ -56,7 +56,7 @@ class CampaignFile:
 
     def _is_overwritten(self) -> bool:
         """A copy made over the file keeps its inode, but takes its count of commits back."""
-        with self._looking:
+        with self._checking:
             changed_at = self.path.stat().st_mtime_ns
             if changed_at != self._changed_at:
                 before, now = self._commits, _commits_in_file(self.path)
@@ -132,9 +132,9 @@ def count_commit(connection: sqlite3.Connection, log_salt: bytes) -> None:
 def require_own_log(path: Path) -> None:
     if not log_fits(path):
         raise StorageError(
-            "{log_of}: this log does not fit {path}, as when a backup is copied over a campaign "
+            "{log}: this log does not fit {path}, as when a backup is copied over a campaign "
             "that was not closed; to use the file as it is, move the log away",
-            log_of=log_of(path.resolve()),
+            log=log_of(path.resolve()),
             path=path,
         )
 

@@ -29,18 +29,19 @@ _YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others t
 _NOT_A_CAMPAIGN = Message(
     "this is not a campaign file; {remedy}", remedy=Remedy("name the right one")
 )
+_DAMAGED = Message("the file is damaged; {remedy}", remedy=Remedy("restore a backup"))
 _STORAGE_FAULTS = {
-    sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
-    sqlite3.SQLITE_IOERR: "the disk refused to read or write; check that it has free space",
-    sqlite3.SQLITE_READONLY: (
+    sqlite3.SQLITE_FULL: Message("the disk is full; free some space and try again"),
+    sqlite3.SQLITE_IOERR: Message(
+        "the disk refused to read or write; check that it has free space"
+    ),
+    sqlite3.SQLITE_READONLY: Message(
         "the file or its folder is read-only; "
         "allow writing to both, and to any -wal and -shm files beside it"
     ),
-    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened; check who may read and write it",
-    sqlite3.SQLITE_BUSY: "another program is holding the file; close it and try again",
-    sqlite3.SQLITE_CORRUPT: Message(
-        "the file is damaged; {remedy}", remedy=Remedy("restore a backup")
-    ),
+    sqlite3.SQLITE_CANTOPEN: Message("the file cannot be opened; check who may read and write it"),
+    sqlite3.SQLITE_BUSY: Message("another program is holding the file; close it and try again"),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
 }
 
@@ -299,14 +300,14 @@ class Connection:
 
 def require_campaign(path: Path, application_id: int, version: int) -> None:
     if application_id != APPLICATION_ID:
-        raise WorkbenchError("{path}: {not_a_campaign}", path=path, not_a_campaign=_NOT_A_CAMPAIGN)
+        raise WorkbenchError("{path}: {fault}", path=path, fault=_NOT_A_CAMPAIGN)
     if version > FORMAT_VERSION:
         raise WorkbenchError(
             "{path}: a newer workbench wrote this file (format {version}, and this one reads up "
-            "to {format_version}); upgrade trec-workbench",
+            "to {newest}); upgrade trec-workbench",
             path=path,
             version=version,
-            format_version=FORMAT_VERSION,
+            newest=FORMAT_VERSION,
         )
 
 
@@ -314,9 +315,9 @@ def require_usable_place(path: Path) -> None:
     """Refuse a campaign that this machine cannot keep safely, before anything touches it."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise WorkbenchError(
-            "a campaign needs SQLite 3.37 or later, and this Python has {sqlite_version}; use a "
+            "a campaign needs SQLite 3.37 or later, and this Python has {version}; use a "
             "Python that brings its own, such as one from uv or conda-forge",
-            sqlite_version=sqlite3.sqlite_version,
+            version=sqlite3.sqlite_version,
         )
     if campaign_file.is_on_a_share(path.resolve()):
         raise WorkbenchError(

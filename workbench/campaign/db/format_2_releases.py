@@ -1,4 +1,4 @@
-"""The runs and samples of format 1's releases, worked out from the times that it stored."""
+"""The runs and samples of format 1's releases, inferred from the times that it stored."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -12,16 +12,17 @@ from workbench.campaign.db.campaign_file import index_of, log_of
 from workbench.campaign.db.connection import Connection, require_campaign, require_usable_place
 from workbench.campaign.db.scratch import scratch_folder
 from workbench.errors import StorageError, WorkbenchError
+from workbench.messages import Message
 
 _JUDGMENTS = "SELECT topic_id, doc_id, assessor, made_at FROM judgments"
 _REASONS = {
-    sqlite3.SQLITE_CORRUPT: "this backup is damaged",
-    sqlite3.SQLITE_NOTADB: "this is not a campaign file",
+    sqlite3.SQLITE_CORRUPT: Message("this backup is damaged"),
+    sqlite3.SQLITE_NOTADB: Message("this is not a campaign file"),
 }
 
 
 class Restored(NamedTuple):
-    kept: Path | None  # the file that was replaced, under its new name
+    replaced: Path | None  # the file that was replaced, under its new name
     has_links: bool
     later_judgments: int  # that only the replaced file holds, as far as it could be read
 
@@ -41,13 +42,13 @@ def restore(source: Path, path: Path) -> Restored:
                 has_links, later_judgments = _carry_over(path, restored)
                 # Closing would do this too, but would keep quiet about a full disk.
                 restored.checkpoint(empty_log=True)
-            kept = _set_aside(path)
+            new_name = _set_aside(path)
             copy.replace(path)
     except OSError as error:
         raise StorageError(
             "{path}: {reason}; nothing was restored", path=path, reason=error.strerror
         ) from error
-    return Restored(kept, has_links, later_judgments)
+    return Restored(new_name, has_links, later_judgments)
 
 
 def _checked_copy(source: Path, folder: Path) -> Path:
@@ -72,7 +73,7 @@ def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
     """Returns whether the links could be carried over, and the number of later judgments."""
     has_links, later_judgments = False, 0
     if path.exists() and campaign_file.log_fits(path):
-        with _as_far_as_sound(), Connection.open(path) as current:
+        with _ignoring_damage(), Connection.open(path) as current:
             if current.secret_key != restored.secret_key:
                 raise WorkbenchError(
                     "{path}: this is another campaign than the backup's; restore to a new file",
@@ -119,7 +120,7 @@ def _carry_access(current: Connection, restored: Connection) -> None:
 
 
 @contextmanager
-def _as_far_as_sound() -> Iterator[None]:
+def _ignoring_damage() -> Iterator[None]:
     """Damage ends the block quietly. Any other fault, such as a full disk, is raised."""
     try:
         yield
@@ -132,9 +133,9 @@ def _set_aside(path: Path) -> Path | None:
     """With any log, which may hold the last judgments of a damaged or missing file."""
     first = backup.dated(path, "before-restore-")
     names = chain([first], (first.with_stem(f"{first.stem}-{number}") for number in count(2)))
-    kept = next(name for name in names if not (name.exists() or log_of(name).exists()))
-    for old, new in ((path, kept), (log_of(path), log_of(kept))):
+    new_name = next(name for name in names if not (name.exists() or log_of(name).exists()))
+    for old, new in ((path, new_name), (log_of(path), log_of(new_name))):
         with suppress(FileNotFoundError):
             old.rename(new)
     index_of(path).unlink(missing_ok=True)
-    return kept if kept.exists() else None
+    return new_name if new_name.exists() else None

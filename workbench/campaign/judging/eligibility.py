@@ -38,14 +38,14 @@ _HAS_A_PLACE = """EXISTS (SELECT 1 FROM assignments
 _NEEDS_NO_PLACE = f"(:shared OR q.purpose != '{Purpose.GRADE}')"
 # A hold lapses, so that nobody who has left keeps work from the others. Where topics are owned,
 # those of second opinions and of the topic's own assessors last.
-_HOLD_STANDS = f"""(handed_at > :held_since
+_HOLD_IS_VALID = f"""(handed_at > :held_since
     OR NOT :shared AND (purpose != '{Purpose.GRADE}' OR {_HAS_A_PLACE}))"""
 # A coordinator who has only looked at a topic holds nothing of it.
 _IS_AT_WORK = f"""(role != '{Role.COORDINATOR}' OR {_HAS_A_PLACE} OR {_NEEDS_NO_PLACE}
     AND EXISTS (SELECT 1 FROM judgment_rows j WHERE j.assessor = q.assessor
         AND j.topic_id = q.topic_id AND j.made_at >= :held_since AND j.purpose = q.purpose))"""
 _HOLDERS = f"""(SELECT count(*) FROM queues q
-    WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND purpose = :purpose AND {_HOLD_STANDS}
+    WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND purpose = :purpose AND {_HOLD_IS_VALID}
     AND NOT instr(graded_by, char(9) || assessor || char(9))
     AND (SELECT NOT is_model AND NOT excluded AND {_IS_AT_WORK}
         FROM people WHERE name = q.assessor))"""
@@ -57,7 +57,7 @@ _HAS_ROOM = {
 
 
 class Needs:
-    """The campaign's work as it stands for one assessor."""
+    """Queries for the pairs that need one assessor."""
 
     def __init__(self, store: Store, assessor: Person) -> None:
         self.store, self.assessor, self.settings = store, assessor, store.settings

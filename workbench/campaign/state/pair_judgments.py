@@ -1,4 +1,4 @@
-"""Where a pair stands, given its history of judgments."""
+"""Which of a pair's judgments count, given all that were ever saved for it."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -34,7 +34,8 @@ def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
 def document_json(store: Store, settings: Settings, doc_id: str) -> dict[str, Any]:
     """`link` and `picture` are safe to use as addresses; `url` is only text."""
     document = documents.get(store, doc_id)
-    by_pattern = settings.document_url.replace("{id}", quote(doc_id, safe=""))
+    pattern = settings.document_url
+    by_pattern = pattern and pattern.replace("{id}", quote(doc_id, safe=""))
     picture = pictures.web_address(document, settings)
     if pictures.file_of(document, settings):
         picture = url_for("desk.picture", doc_id=doc_id)

@@ -16,7 +16,7 @@ from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
 
-# Those most often opened come first. Each keeps its result for the page that shows it.
+# Those most often opened come first. Each caches its result for the page that shows it.
 _WORK = (
     lambda store: scores.require_scores(scores.evaluation(store)).interval(disputes.USUAL_MEASURE),
     lambda store: agreement.of(store).overall,
@@ -56,7 +56,7 @@ class Warmer:
 
     def _work(self) -> None:
         for work in _WORK:
-            # Whatever cannot be worked out yet, its own page will explain.
+            # Whatever cannot be computed yet is explained by its own page.
             with suppress(WorkbenchError), Store.open(self._path) as store:
                 if not self._stopping:
                     work(store)

@@ -26,10 +26,10 @@ def typed(name: str) -> str:
     return tidy(request.form.get(name, ""))
 
 
-def basis(shown: Mapping[str, object]) -> Markup:
+def as_shown(shown: Mapping[str, object]) -> Markup:
     """Hidden fields by which a form says what it showed, for `edits` to read.
 
-    A form that is shown again keeps its old basis, except where it has just reported a conflict.
+    A form that is shown again keeps their old values, except where it has just reported a conflict.
     """
     hidden = Markup('<input type="hidden" name="was-{}" value="{}">')
     return Markup("").join(

@@ -7,11 +7,11 @@ from flask import Flask
 
 from workbench.campaign.contents.people import Role
 from workbench.errors import StorageError
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.tables import Cell, cell_text
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
-from workbench.web.support.forms import as_options, basis
+from workbench.web.support.forms import as_options, as_shown
 from workbench.web.support.wording import worded
 
 # For each role: headings, and under each the pages' names and endpoints.
@@ -48,7 +48,7 @@ _NAVIGATION = {
 def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
-    app.add_template_global(basis)
+    app.add_template_global(as_shown)
     for function in (figure, percent, counted, ago, duration, sentence, as_options):
         app.add_template_filter(function)
     app.add_template_filter(worded, "worded")
@@ -75,7 +75,9 @@ def duration(seconds: float) -> str:
 
 
 def ago(moment: float | None) -> str:
-    return "never" if moment is None else f"{duration(max(0, time.time() - moment))} ago"
+    if moment is None:
+        return Message("never")
+    return Message("{time} ago", time=duration(max(0, time.time() - moment)))
 
 
 def sentence(message: str) -> str:
@@ -83,7 +85,7 @@ def sentence(message: str) -> str:
     message = str(worded(message))
     first_word = message.split(" ", 1)[0]
     start = message[:1].upper() if first_word.isalpha() else message[:1]
-    return start + message[1:] + "." * (not message.endswith((".", "?")))
+    return start + message[1:] + ("" if message.endswith((".", "?")) else ".")
 
 
 def _frame() -> dict[str, Any]:

@@ -7,7 +7,7 @@ const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
 const POLL_MS = 5000;
 
-export class Lineup {
+export class PrefetchQueue {
   items = [];
   waiting = null; // the server's reasons, once it has said that there is no work
   fault = null;

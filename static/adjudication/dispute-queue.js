@@ -7,7 +7,7 @@ import { fetchPair, isSameJudgment, keyOf } from "../desk/pairs.js";
 const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
 
-export class Docket {
+export class DisputeQueue {
   items = null; // until the server has listed them
   position = 0; // one past the last item at the end
   fault = null;

@@ -13,7 +13,16 @@ from pathlib import Path
 
 from environments import ROOT, prepare, run
 
-PARTS = ["scoring", "judging", "reading", "interfaces", "kills", "pooling", "sampling"]
+PARTS = [
+    "scoring",
+    "judging",
+    "reading",
+    "interfaces",
+    "kills",
+    "pooling",
+    "sampling",
+    "forecasting",
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

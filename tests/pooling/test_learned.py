@@ -1,36 +1,11 @@
 import numpy as np
 import pytest
 import pytrec_eval
-from scipy.linalg import block_diag
-from sklearn.linear_model import LogisticRegression
 
 from tests.support.invented_runs import campaign, run
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.expected_ap import expected_ap
 from workbench.pooling.learned import Learned
-from workbench.pooling.regression import Examples, fit
-
-
-def test_the_fit_is_scikit_learns_on_the_written_out_problem():
-    random = np.random.default_rng(1)
-    topics = [
-        Examples(
-            shared=random.normal(size=(rows, 3)),
-            own=random.normal(size=(rows, 8)),
-            offset=np.zeros(rows),
-            target=random.integers(2, size=rows).astype(float),
-            importance=random.uniform(1, 2, rows),
-        )
-        for rows in (1, 5, 40)
-    ]
-    shared, own, _, target, importance = zip(*topics, strict=True)
-    expected = LogisticRegression(fit_intercept=False, tol=1e-10, max_iter=1000).fit(
-        np.hstack([np.vstack(shared), block_diag(*own)]),
-        np.concatenate(target),
-        np.concatenate(importance),
-    )
-    weights, own_weights = fit(topics)
-    assert np.concatenate([weights, *own_weights]) == pytest.approx(expected.coef_[0], abs=0.01)
 
 
 def test_ap_and_its_change_are_trec_evals():
@@ -56,3 +31,14 @@ def test_what_other_topics_show_about_a_run_carries_over(good, bad):
     pooled = {topic: dict.fromkeys(good, 1) | dict.fromkeys(bad, 0) for topic in topics[1:]}
     picks = Learned(Candidates.of(runs)).choose({"new": 2}, pooled)["new"]
     assert {pick.document for pick in picks} <= set(good)
+
+
+def test_a_changed_grade_changes_the_chances_and_the_picks():
+    learned = Learned(Candidates.of([run(t="abcdef"), run(t="uvwxyz")]), relevant_from=2)
+    numbers, picks = learned.candidates.topics["t"].numbers, set()
+    for grades, likelier, other in [((2, 2, 1, 1), "c", "w"), ((1, 1, 2, 2), "w", "c")]:
+        pooled = {"t": dict(zip("abuv", grades, strict=True))}
+        chances = learned.chances.given({"t": learned.state("t", pooled)})["t"]
+        assert chances[numbers[likelier]] > chances[numbers[other]]
+        picks.add(learned.choose({"t": 1}, pooled)["t"][0].document)
+    assert picks == {"c", "w"}

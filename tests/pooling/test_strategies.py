@@ -51,7 +51,7 @@ def test_hedge_shifts_weight_to_the_run_that_was_right():
     assert picked("hedge", [run(t="abcd"), run(t="wxyz")], 4, {"a": 0, "w": 1}) == [*"xyzb"]
 
 
-@pytest.mark.parametrize("name", ["mtf", "maxmean", "hedge", "learned"])
+@pytest.mark.parametrize("name", ["mtf", "maxmean", "hedge"])
 def test_a_changed_grade_changes_the_picks(name):
     runs = [run(t="abcdef"), run(t="uvwxyz")]
     grades = {"a": 2, "b": 2, "u": 1, "v": 1}

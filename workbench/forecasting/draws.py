@@ -31,9 +31,11 @@ def draw(model: RelevanceModel, scorer: Scorer, pairs: Indices) -> Draws:
     random = np.random.default_rng(0)
     values, spread = [], np.zeros_like(margins.mean)
     kept = np.zeros((0, len(pairs)), np.int64)
-    for _ in range(count // (2 * half)):
-        normal = (random.standard_normal((*mean.shape[:-1], half)) for mean in posterior.mean)
-        deviations = margins.given(posterior.deviations(Weights(*normal)))
+    batches = count // (2 * half)
+    normal = _balanced(random.standard_normal((len(posterior.mean.shared), batches * half)))
+    for shared in np.split(normal, batches, axis=1):
+        own = random.standard_normal((*posterior.mean.own.shape[:-1], half))
+        deviations = margins.given(posterior.deviations(Weights(shared, own)))
         spread += np.vecdot(deviations, deviations)
         deviations += random.standard_normal(deviations.shape, np.float32)
         mean = margins.mean[..., None]
@@ -43,6 +45,16 @@ def draw(model: RelevanceModel, scorer: Scorer, pairs: Indices) -> Draws:
         if not len(kept):
             kept = grades[: np.clip(_KEPT_WORK // scorer.size, 2, _MOST_KEPT)]
     return Draws(np.concatenate(values), kept, spread / (half * len(values)))
+
+
+def _balanced(normal: Values) -> Values:
+    """The nearest draws whose spread is exactly right, in as many directions as they can span.
+
+    A few shared weights make most of an interval. Left to chance, the spread of their draws would
+    be off by several percent, and with a fixed seed it would be off the same way every time.
+    """
+    left, _, right = np.linalg.svd(normal, full_matrices=False)
+    return np.asarray(left @ right * np.sqrt(max(normal.shape)))
 
 
 def _grades(model: RelevanceModel, passed: Mask, random: np.random.Generator) -> Indices:

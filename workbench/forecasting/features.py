@@ -13,12 +13,13 @@ from workbench.forecasting.regression import Group
 
 VOTING_DEPTH = 100  # a run's opinion of a pair counts this far down, even if the measure stops
 # With many runs, each is measured by the others too, and the finer columns cost more than they add.
-FEW_RUNS, VERY_FEW_RUNS = 64, 4
+FEW_RUNS, CONTRASTED_RUNS, VERY_FEW_RUNS = 64, 20, 4
 _LABEL_BANDS = 6
 # The traits' weights before any grade is seen, at which the model is plain rank fusion.
 _TRAIT_WEIGHTS = np.array([0.5, 0.15, 0.18, 0, 0, 0])
 # How much less relevant the pairs that another pool passed over are thought to be.
 HOLE_SHIFT = -0.75
+
 
 Columns = dict[str, Values | csr_array]  # by the name of their prior
 
@@ -54,13 +55,18 @@ class Features:
         topics_with: Indices,
         labels: Values | None = None,
         holes: Values | None = None,
+        *,
+        detailed: bool = True,
     ) -> "Features":
         """Each pair is in the top `depth` of some run. `topics_with` counts its document's topics.
 
         A missing label is NaN. `holes` says how far each pair's lack of a grade counts against it.
+        The `detailed` columns make intervals honest, but do little for the likeliest grades.
         """
         topic = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-        pair, run, rank, run_count = results
+        # Narrow indexes save a third of the tables' memory.
+        pair, run = results.pair.astype(np.int32), results.run.astype(np.int32)
+        rank, run_count = results.rank, results.run_count
 
         def by_run(values: NDArray[np.floating]) -> csr_array:
             table = csr_array((values, (pair, run)), shape=(len(topic), run_count))
@@ -89,11 +95,13 @@ class Features:
         traits -= traits.mean(axis=0)
         level, fusion = np.ones((len(topic), 1)), traits[:, :1]
         offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
+        # A large field of runs differs more in quality than two that are worth comparing.
+        variety = (min(run_count, FEW_RUNS) / 2) ** 0.25
         shared: Columns = {
             "level": level,
             "traits": traits,
-            "run patterns": pattern,
-            "run votes": votes / np.sqrt(run_count),
+            "run patterns": variety * pattern,
+            "run votes": variety / np.sqrt(run_count) * votes,
         }
         own: Columns = {"level": level, "fusion": fusion, "run patterns": pattern}
         by_step = [level, fusion]
@@ -102,10 +110,12 @@ class Features:
         # those pairs would go straight into it. Columns made from these allow for such errors.
         is_read = (rank <= depth) * 1.0
         read = unit_length(is_read)
-        if run_count <= FEW_RUNS:
+        if detailed and run_count <= FEW_RUNS:
             shared["run tops"] = by_run(read)
             shared["run slopes"] = by_run(read * (np.log(depth / rank) - 1))
-        if run_count <= VERY_FEW_RUNS:
+        if detailed and 1 < run_count <= CONTRASTED_RUNS:
+            shared["run contrasts"] = variety * _contrasts(votes, mean_vote)
+        if detailed and run_count <= VERY_FEW_RUNS:
             by_step.append(by_run(read).toarray())
         if holes is not None:
             offset += HOLE_SHIFT * holes
@@ -124,6 +134,15 @@ class Features:
                 shared["run labels"] = by_run(read * label[pair])
         columns = (*_joined(shared, SHARED), *_joined(own, OWN))
         return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step))
+
+
+def _contrasts(votes: csr_array, mean_vote: Values) -> Values:
+    """Each run's vote less the mean, magnified so that small differences can tell much.
+
+    A reranker may move few documents and still move the right ones.
+    """
+    differences = votes.toarray() - mean_vote[:, None]
+    return np.asarray(differences / (np.sqrt(np.vecdot(differences, differences).mean()) + 0.02))
 
 
 def _claim(label: Values, tops: csr_array) -> Values:

@@ -12,6 +12,7 @@ class Prior(NamedTuple):
     # The more the labels are trusted, the more it matters if they favour a run. Such a group's
     # spread grows by this share of the labels' own weight.
     of_label: float = 0.0
+    has_outliers: bool = False  # whether one weight may be far larger than the rest
 
 
 # Weights that all topics share. Those named for runs have one weight for each run.
@@ -19,16 +20,17 @@ SHARED = {
     "level": Prior(0.7, 5),
     "steps": Prior(0.4, 2),
     "traits": Prior(0.15, 4),
-    "run patterns": Prior(0.2, 3),
-    "run votes": Prior(0.3, 3),
-    "run tops": Prior(0.14, 3),
-    "run slopes": Prior(0.07, 3),
+    "run patterns": Prior(0.19, 12),
+    "run votes": Prior(0.25, 12),
+    "run contrasts": Prior(0.06, 3),
+    "run tops": Prior(0.14, 12),
+    "run slopes": Prior(0.07, 12),
     "label": Prior(0.7, 1),
     "label bands": Prior(0.12, 2),
     "no label": Prior(1.0, 2),
     "topic label": Prior(0.15, 4),
     "run labels": Prior(0.05, 3, 0.03),
-    "label bias": Prior(0.02, 2, 0.1),
+    "label bias": Prior(0.02, 2, 0.1, has_outliers=True),
     "label claim": Prior(0.2, 3, 0.6),
     "holes": Prior(0.6, 1),
     "run holes": Prior(0.3, 1),

@@ -15,7 +15,8 @@ from scipy.special import ndtr
 from workbench.arrays import Indices, Values
 from workbench.forecasting.features import Features
 from workbench.forecasting.priors import OWN, SHARED
-from workbench.forecasting.regression import Examples, Group, Posterior, Weights, fit
+from workbench.forecasting.propagation import Examples
+from workbench.forecasting.regression import ROUNDS, Group, Posterior, Weights
 
 MOST_STEPS = 4
 _STEP_TREND = 0.6
@@ -59,9 +60,11 @@ class Linearised(NamedTuple):
 
 
 class RelevanceModel:
-    def __init__(self, features: Features, grades: Indices, steps: Steps) -> None:
+    def __init__(
+        self, features: Features, grades: Indices, steps: Steps, rounds: int = ROUNDS
+    ) -> None:
         """`grades` has one for each pair, negative where there is none."""
-        self.features, self.grades, self.steps = features, grades, steps
+        self.features, self.grades, self.steps, self._rounds = features, grades, steps, rounds
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -82,12 +85,12 @@ class RelevanceModel:
             Group("step traits", count * (features.by_step.shape[1] - 1), SHARED["step traits"]),
         ]
         own = [*features.own_groups, Group("steps", count, OWN["steps"])]
-        return fit(examples, features.topic_count, shared, own)
+        return Posterior(examples, features.topic_count, shared, own, self._rounds)
 
     def chances(self, grade: int) -> Values:
         """For each pair, the chance of this grade or a higher one, by the likeliest weights."""
-        passing = ndtr(self.margins(np.arange(len(self.grades))).mean)
-        reached = passing[:, : np.searchsorted(self.steps.floors, grade) + 1].prod(axis=1)
+        margins = self.margins(np.arange(len(self.grades))).mean
+        reached = ndtr(margins[:, : np.searchsorted(self.steps.floors, grade) + 1]).prod(axis=1)
         return np.where(self.grades >= 0, self.grades >= grade, reached)
 
     def margins(self, pairs: Indices) -> "Margins":

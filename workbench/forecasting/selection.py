@@ -90,10 +90,10 @@ class _Belief:
         by_own = ((own.T @ effects) @ contrasts).reshape(topics, width, -1)
         moved = posterior.loadings(Weights((worth.shared.T @ effects) @ contrasts, by_own))
 
-        shared_root, own_root = posterior.roots
+        shared_root, own_root, coupling = posterior.factors
         self._topic = worth.topic[rows]
         own = own[rows]
-        coupled = own @ posterior.coupling.reshape(topics * width, -1)
+        coupled = own @ coupling.reshape(topics * width, -1)
         self._shared = (worth.shared[rows].toarray() - coupled) @ shared_root
         self._own = own @ own_root.reshape(topics * width, width)
         explained = np.vecdot(self._shared, self._shared) + np.vecdot(self._own, self._own)

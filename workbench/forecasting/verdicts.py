@@ -15,9 +15,8 @@ ALPHA = 0.05
 # A p-value between these may go either way, since settling it would take nearly every judgment.
 LENIENT, STRICT = 0.10, 0.02
 # A verdict is settled once the t statistic is expected to miss its side of those lines by no more
-# than this. A near miss thus counts for less than a gross one. The model leans toward runs being
-# alike, so it has to be surer that there is no clear difference than that there is one.
-CLEAR_SHORTFALL, UNCLEAR_SHORTFALL = 0.06, 0.035
+# than this. A near miss thus counts for less than a gross one.
+SHORTFALL = 0.04
 MOST_RISK = 0.15  # of any miss, however near
 REVERSAL_RISK = 0.003  # of naming the wrong winner
 _FUTURES = 41
@@ -63,10 +62,10 @@ class Contest:
         """For a normal statistic: whether a clear difference may be declared, and whether none."""
         spread = spread + 1e-9
         lenient, strict = self._critical(LENIENT), self._critical(STRICT)
-        is_clear = _shortfall(size - lenient, spread) <= CLEAR_SHORTFALL
+        is_clear = _shortfall(size - lenient, spread) <= SHORTFALL
         is_clear &= ndtr(-size / spread) <= REVERSAL_RISK
         beyond = _shortfall(strict - size, spread) + _shortfall(strict + size, spread)
-        return is_clear, beyond <= UNCLEAR_SHORTFALL
+        return is_clear, beyond <= SHORTFALL
 
     def _critical(self, p: float) -> float:
         return _critical(p, self.topics)

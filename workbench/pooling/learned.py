@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Values
+from workbench.pooling.chances import Chances
 from workbench.pooling.expected_ap import expected_ap
-from workbench.pooling.relevance import RelevanceModel
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
 SHORTLIST = 60
@@ -54,8 +54,8 @@ class Learned(Strategy):
     batch = 5
 
     @cached_property
-    def model(self) -> RelevanceModel:
-        return RelevanceModel(self.candidates, self.relevant_from)
+    def chances(self) -> Chances:
+        return Chances(self.candidates, self.relevant_from)
 
     def pick(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[int]]:
         states = {
@@ -65,7 +65,7 @@ class Learned(Strategy):
         }
         outlooks = {
             topic: Outlook.of(states[topic], chances, wanted.get(topic, 0))
-            for topic, chances in self.model.chances(states).items()
+            for topic, chances in self.chances.given(states).items()
         }
         return _steer(outlooks, wanted)
 

@@ -30,7 +30,7 @@ def best_next(
     most = math.ceil(MOST_SHARES * count / len(states))
     offers = [
         (turn >= most, -float(chances[number]), topic, candidates.topics[topic].documents[number])
-        for topic, chances in learned.model.chances(states).items()
+        for topic, chances in learned.chances.given(states).items()
         for turn, number in enumerate(states[topic].best(chances, count).tolist())
     ]
     return [Suggestion(topic, doc, -chance) for _, chance, topic, doc in sorted(offers)[:count]]

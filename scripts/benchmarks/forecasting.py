@@ -14,7 +14,7 @@ from scipy.stats import kendalltau, ttest_rel
 
 import workbench
 from workbench import Forecast, Qrels, ReadOptions, Run
-from workbench.analysis.replay_files import read_replayer
+from workbench.analysis.replay.files import read_replayer
 from workbench.arrays import Values
 from workbench.records import Pair
 

@@ -28,7 +28,8 @@ def draw(model: RelevanceModel, scorer: Scorer, pairs: Indices) -> Draws:
     count = int(np.clip(_WORK // scorer.size, FEWEST_DRAWS, MOST_DRAWS))
     half = int(np.clip(_BATCH_WORK // scorer.size // 2, 1, count // 2))
     margins, posterior = model.margins(pairs), model.posterior
-    random = np.random.default_rng(0)
+    # Forecasts for different pools should not all share one stroke of luck.
+    random = np.random.default_rng(len(model.grades))
     values, spread = [], np.zeros_like(margins.mean)
     kept = np.zeros((0, len(pairs)), np.int64)
     batches = count // (2 * half)
@@ -51,7 +52,7 @@ def _balanced(normal: Values) -> Values:
     """The nearest draws whose spread is exactly right, in as many directions as they can span.
 
     A few shared weights make most of an interval. Left to chance, the spread of their draws would
-    be off by several percent, and with a fixed seed it would be off the same way every time.
+    be off by several percent.
     """
     left, _, right = np.linalg.svd(normal, full_matrices=False)
     return np.asarray(left @ right * np.sqrt(max(normal.shape)))

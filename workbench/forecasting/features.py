@@ -96,7 +96,7 @@ class Features:
         level, fusion = np.ones((len(topic), 1)), traits[:, :1]
         offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
         # A large field of runs differs more in quality than two that are worth comparing.
-        variety = (min(run_count, FEW_RUNS) / 2) ** 0.25
+        variety = 2.4 - 2.8 / max(run_count, 2)
         shared: Columns = {
             "level": level,
             "traits": traits,

@@ -66,7 +66,7 @@ class Forecast:
         if method.consensus:
             raise WorkbenchError("a forecast is of people's grades; leave out the consensus")
         if candidates < 1:
-            raise WorkbenchError(f"candidates cannot be {candidates}; give 1 or more")
+            raise WorkbenchError("candidates cannot be {count}; give 1 or more", count=candidates)
         qrels = method.remaining(qrels)
         # Runs go by their content, so that their names and order change no draw.
         ranked = sorted(map(method.prepare, runs), key=lambda run: (run.digest(), run.name))
@@ -149,7 +149,9 @@ class Forecast:
         Pairs that are `waiting` for a grade are not asked for again, and their like comes later.
         """
         if count < 0:
-            raise WorkbenchError(f"cannot choose {count} pairs to judge; give 0 or more")
+            raise WorkbenchError(
+                "cannot choose {count} pairs to judge; give 0 or more", count=count
+            )
         if (run is None) != (against is None):
             raise WorkbenchError("name both runs of a verdict, or neither")
         names = [name for name in (run, against) if name is not None]
@@ -177,7 +179,9 @@ class Forecast:
         if len(self.topics) < 2:
             raise WorkbenchError("a test needs two topics or more; add another topic")
         if self.measure.definition.summary != "mean":
-            raise WorkbenchError(f"{self.measure} is not a mean over topics; choose one that is")
+            raise WorkbenchError(
+                "{measure} is not a mean over topics; choose one that is", measure=self.measure
+            )
         return np.asarray(significance.differences(self._values.swapaxes(0, 1), first, second)[0])
 
     def _picks(
@@ -247,7 +251,8 @@ def _scale(grades: Iterable[int] | None, qrels: Qrels, relevant_from: int) -> In
         scale = np.unique([value for value in values if value >= 0]).astype(np.int64)
         if len(strays := np.setdiff1d(given, scale)):
             raise WorkbenchError(
-                f"the qrels hold the grade {strays[0]}, which is not on the scale; add it to grades"
+                "the qrels hold the grade {grade}, which is not on the scale; add it to grades",
+                grade=int(strays[0]),
             )
     if not (scale < relevant_from).any():
         scale = np.append(0, scale)

@@ -20,7 +20,7 @@ SHARED = {
     "level": Prior(0.7, 5),
     "steps": Prior(0.4, 2),
     "traits": Prior(0.15, 4),
-    "run patterns": Prior(0.19, 12),
+    "run patterns": Prior(0.17, 3),
     "run votes": Prior(0.25, 12),
     "run contrasts": Prior(0.06, 3),
     "run tops": Prior(0.14, 12),

@@ -20,8 +20,9 @@ from workbench.messages import Message, quoted
 
 T = TypeVar("T")
 
-Count = Annotated[int, Meta(ge=1, le=10**9)]
-Amount = Annotated[float, Meta(ge=0.001, le=10**9)]
+LARGEST = 10**9
+Count = Annotated[int, Meta(ge=1, le=LARGEST)]
+Amount = Annotated[float, Meta(ge=0.001, le=LARGEST)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from statistics import fmean
 
 from workbench.analysis.replay.cost import FULL_BUDGET, Needs, cost, drops_when_left_out
-from workbench.analysis.replay.files import read_replayer
 from workbench.analysis.replay.replayer import Replayer
 from workbench.cli.output import print_table
 from workbench.formats.io.options import ReadOptions
 from workbench.pooling.registry import STRATEGIES
 from workbench.tables import Cell, Table
+from workbench.usecases.file_source import FileSource
 
 # Each campaign, with the lowest grade that its organisers count as relevant.
 CAMPAIGNS = {"dl19-passage": 2, "robust03": 1, "covid-round1": 1, "clef-ehealth2016": 1}
@@ -37,13 +37,8 @@ def main(data: Path) -> None:
 
 def read(data: Path, name: str) -> Campaign:
     folder = data / "campaigns" / name
-    return read_replayer(
-        [folder / "runs"],
-        folder / "qrels.txt",
-        folder / "teams.tsv",
-        relevant_from=CAMPAIGNS[name],
-        options=ReadOptions(order="score"),
-    )
+    files = folder / "runs", folder / "qrels.txt", folder / "teams.tsv"
+    return FileSource(*files, ReadOptions(order="score")).replayer(CAMPAIGNS[name])
 
 
 def costs(campaigns: dict[str, Campaign]) -> Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.audit.figures import Audit, Criteria
+from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.audit.next_judgments import NEXT, best_next
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.analysis.replay.replayer import Replayer
@@ -103,7 +103,7 @@ def audit(campaign: Campaign, depth: int) -> list[Cell]:
         Graded(Join.of(replayer.runs, shallow), shallow.grades, level),
         {run: team for team, runs in members.items() for run in runs},
         best_next(candidates, grades, level),
-        Criteria(),
+        AuditRequest(),
     )
 
     def relevant_among(pairs: Iterable[Pair]) -> int:

@@ -5,11 +5,11 @@ import pytest
 
 from tests.support.real_files import parse_qrels, parse_run
 from workbench.analysis.estimates import JudgedSample
-from workbench.analysis.replay.files import read_replayer
 from workbench.analysis.replay.sample_replay import SampleReplayer
 from workbench.errors import WorkbenchError
 from workbench.pooling.sample import Sample, Stratum
 from workbench.rankings import Qrels, Run
+from workbench.usecases.file_source import FileSource
 
 BELOW = "cdefghij"
 
@@ -88,7 +88,7 @@ def test_intervals_cover_the_truth_of_a_real_campaign(data):
             truth[tag, f"P@{cutoff}"] = count / cutoff / len(qrels)
             truth[tag, f"SummedR@{cutoff}"] = count / relevant
 
-    sampler = SampleReplayer(read_replayer([folder / "runs"], folder / "qrels.txt")[0])
+    sampler = SampleReplayer(FileSource(folder / "runs", folder / "qrels.txt").replayer()[0])
     assert {tuple(row[:2]): row[2] for row in sampler.truth.table().rows} == pytest.approx(truth)
     covered, errors = {}, []
     for seed in range(50):

@@ -29,7 +29,7 @@ def test_help_explains_every_option_without_upper_bounds_or_type_names(cli):
 @pytest.mark.parametrize("depth", ["0", "1.5", "ten", "9" * 30])
 def test_a_bad_number_is_refused_in_words(cli, run, depth):
     refused = cli("pool", run, "--depth", depth, fails=True)
-    assert f"give a whole number from 1 to 1,000,000,000, not '{depth}'" in refused.stderr
+    assert f"cannot be '{depth}'; give a whole number from 1 to 1,000,000,000" in refused.stderr
 
 
 def test_a_level_must_be_a_number(cli):

@@ -124,11 +124,11 @@ def test_a_dry_run_counts_the_whole_budget_and_changes_nothing(cli, campaign, op
         ("pool runs --strategy hedge --budget 5", "workbench replay"),
         ("pool runs --strategy rbp --depth 5", "needs a budget"),
         ("pool runs --strategy best --budget 5", "there is no strategy"),
-        ("pool runs --depth 5 --candidates 9", "goes with --budget"),
-        ("plan runs --per-team 1", "needs --teams"),
+        ("pool runs --depth 5 --candidates 9", "give a budget too"),
+        ("plan runs --per-team 1", "give --teams"),
         ("plan --qrels qrels.txt", "go with run files"),
-        ("plan runs --hours nan", "cannot be nan"),
-        ("plan runs --seconds 0", "above 0"),
+        ("plan runs --hours nan", "cannot be 'nan'"),
+        ("plan runs --seconds 0", "from 0.001"),
     ],
 )
 def test_refusals_say_what_to_do(cli, runs, command, message):

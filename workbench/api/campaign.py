@@ -4,26 +4,28 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self, Unpack
 
-from workbench.api.functions import Scoring, as_method, check_depth, scores_of
-from workbench.api.inputs import File
-from workbench.api.scores import Measures, Scores, as_measures
-from workbench.campaign.contents import topics
+from workbench.api.functions import Pooling, Scoring, as_method, comparison_of, scores_of
+from workbench.api.scores import Measures, Scores
+from workbench.campaign.contents import edit_settings, topics
+from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db.import_report import Added
-from workbench.campaign.db.settings import Settings, scale_named
+from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import document_import, judgment_import, run_import
-from workbench.campaign.pool import pool_steps
+from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.qrels import resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
-from workbench.campaign.results import scores
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.teams import read_teams
+from workbench.pooling.recipe import Recipe
 from workbench.rankings import Qrels, Run
-from workbench.scoring.comparison import Comparison, compare_runs
-from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.comparison import Comparison
 from workbench.tables import Cell
+from workbench.usecases.campaign_source import CampaignSource
+from workbench.usecases.inputs import File
+from workbench.usecases.requests import CompareRequest
 
 Files = File | Iterable[File]
 
@@ -45,8 +47,10 @@ class Campaign:
         name: str = Settings.name,
     ) -> Self:
         """`scale` is "binary", "graded" or a file of grades."""
-        grades = scale_named(str(scale), relevant_from, DEFAULTS)
-        return cls(Store.create(Path(path), Settings(name=name, scale=grades, overlap=overlap)))
+        request = SettingsRequest(
+            name=name, scale=str(scale), relevant_from=relevant_from, overlap=overlap
+        )
+        return cls(edit_settings.create(Path(path), request))
 
     @classmethod
     def open(cls, path: File) -> Self:
@@ -103,12 +107,11 @@ class Campaign:
             self._store, pool_steps.listed_step("file", pairs, "listed from Python")
         )
 
-    def pool(self, depth: int, *, dry_run: bool = False) -> pool_steps.Extension:
-        """Add each run's top `depth` to the pool."""
-        check_depth(depth)
-        return pool_steps.extend(
-            self._store, pool_steps.depth_step(self._store, depth), dry_run=dry_run
-        )
+    def pool(
+        self, depth: int = 0, *, dry_run: bool = False, **pooling: Unpack[Pooling]
+    ) -> pool_steps.Extension:
+        """Add each run's top `depth` to the pool, or what a strategy chooses for a budget."""
+        return budgets.extend(self._store, Recipe(depth=depth, **pooling), dry_run)
 
     def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:
         return resolve.resolved(self._store, choice)
@@ -116,7 +119,8 @@ class Campaign:
     def evaluate(
         self, measures: Measures = (), choice: QrelsChoice = OFFICIAL, **scoring: Unpack[Scoring]
     ) -> Scores:
-        return scores_of(self._evaluation(choice, scoring), measures)
+        method = as_method(scoring, DEFAULTS)
+        return scores_of(CampaignSource(self._store, choice), measures, method)
 
     def compare(
         self,
@@ -124,18 +128,16 @@ class Campaign:
         choice: QrelsChoice = OFFICIAL,
         *,
         baseline: str | None = None,
+        permutations: int | None = None,
+        seed: int = 0,
         **scoring: Unpack[Scoring],
     ) -> Comparison:
-        found = self._evaluation(choice, scoring)
-        return compare_runs(found, as_measures(measures), baseline=baseline)
+        request, method = CompareRequest(baseline, permutations, seed), as_method(scoring, DEFAULTS)
+        return comparison_of(CampaignSource(self._store, choice), measures, method, request)
 
     def status(self) -> dict[str, Cell]:
         figures = progress.status(self._store).as_table().rows
         return {str(figure): value for figure, value in figures}
-
-    def _evaluation(self, choice: QrelsChoice, scoring: Scoring) -> Evaluation:
-        method = as_method(scoring, DEFAULTS)
-        return scores.require_scores(scores.evaluation(self._store, choice, method))
 
 
 def _listed(paths: Files) -> list[File]:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from workbench.api import inputs
 from workbench.api.functions import Scoring, as_method
-from workbench.api.inputs import QrelsLike, Runs
 from workbench.errors import WorkbenchError
 from workbench.forecasting.forecast import CANDIDATES, Forecast
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.rankings import Run
 from workbench.scoring.names import parse_measure
+from workbench.usecases import inputs
+from workbench.usecases.inputs import QrelsLike, Runs
 
 
 def forecast(

@@ -1,20 +1,20 @@
 """Reading, pooling, scoring and comparing, with no campaign."""
 
 from collections.abc import Iterable
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
-from workbench.api import inputs
-from workbench.api.inputs import File, QrelsLike, Runs, TeamsLike
-from workbench.api.scores import Measures, Scores, as_measures
+from workbench.api.scores import Measures, Scores
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.run_files import load_runs
-from workbench.pooling.depth import depth_pool
 from workbench.rankings import Qrels, Run
-from workbench.scoring.comparison import Comparison, compare_runs
-from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.comparison import Comparison
 from workbench.scoring.method import Method
-from workbench.scoring.score_tables import default_measures
+from workbench.usecases import inputs
+from workbench.usecases.file_source import FileSource
+from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike
+from workbench.usecases.requests import CompareRequest, ScoreRequest
+from workbench.usecases.source import Source
 
 
 class Scoring(TypedDict, total=False):
@@ -28,15 +28,22 @@ class Scoring(TypedDict, total=False):
     without: QrelsLike
 
 
+class Pooling(TypedDict, total=False):
+    """The keywords that say how to pool. Each is the option of `pool` with that name."""
+
+    strategy: str
+    budget: int
+    candidates: int
+    per_team: int
+    seed: int
+
+
 def read_run(path: File, options: ReadOptions = DEFAULTS) -> Run:
     """The run in a file."""
     runs = load_runs([path], options)
     if len(runs) != 1:
-        raise WorkbenchError(
-            "{path}: holds {count} runs; pass the path itself to score them",
-            path=path,
-            count=len(runs),
-        )
+        text = "{path}: holds {count} runs; pass the path itself to score them"
+        raise WorkbenchError(text, path=path, count=len(runs))
     return runs[0]
 
 
@@ -46,20 +53,25 @@ def read_qrels(path: File, options: ReadOptions = DEFAULTS) -> Qrels:
 
 
 def pool(
-    runs: Runs, depth: int, *, qrels: QrelsLike | None = None, options: ReadOptions = DEFAULTS
+    runs: Runs,
+    depth: int = 0,
+    *,
+    qrels: QrelsLike | None = None,
+    teams: TeamsLike = None,
+    options: ReadOptions = DEFAULTS,
+    **pooling: Unpack[Pooling],
 ) -> dict[str, list[str]]:
-    """For each topic, the documents that any run has in its top `depth`, each once.
+    """For each topic, every run's top `depth`, or what a strategy chooses for a budget.
 
-    With `qrels`, only those still unjudged, and only the topics that have any.
+    With `qrels`, only the documents still unjudged, and only the topics that have any.
     """
-    check_depth(depth)
-    judged = {} if qrels is None else inputs.judged_pairs(qrels, options)
-    tops = inputs.each_run(runs, lambda run: run.top(depth), options)
-    unjudged: dict[str, list[str]] = {}
-    for topic, document in depth_pool((top for _, top in tops), depth).pairs():
-        if document not in judged.get(topic, ()):
-            unjudged.setdefault(topic, []).append(document)
-    return unjudged
+    from workbench.pooling.recipe import Recipe
+
+    recipe = Recipe(depth=depth, **pooling)
+    documents: dict[str, list[str]] = {}
+    for topic, document in FileSource(runs, qrels, teams, options).pool(recipe).pairs:
+        documents.setdefault(topic, []).append(document)
+    return documents
 
 
 def evaluate(
@@ -72,8 +84,7 @@ def evaluate(
     **scoring: Unpack[Scoring],
 ) -> Scores:
     """Score runs. `qrels` is None only with a `consensus`."""
-    found = inputs.evaluation(qrels, runs, as_method(scoring, options), teams, options)
-    return scores_of(found, measures)
+    return scores_of(FileSource(runs, qrels, teams, options), measures, as_method(scoring, options))
 
 
 def compare(
@@ -89,29 +100,30 @@ def compare(
     **scoring: Unpack[Scoring],
 ) -> Comparison:
     """Test each run against the baseline, or with none, every two runs."""
-    found = inputs.evaluation(qrels, runs, as_method(scoring, options), teams, options)
-    chosen = as_measures(measures)
-    return compare_runs(found, chosen, baseline=baseline, permutations=permutations, seed=seed)
+    request, method = CompareRequest(baseline, permutations, seed), as_method(scoring, options)
+    return comparison_of(FileSource(runs, qrels, teams, options), measures, method, request)
 
 
-def check_depth(depth: int) -> None:
-    if depth < 1:
-        raise WorkbenchError("the depth cannot be {depth}; give 1 or more", depth=depth)
+def scores_of(source: Source, measures: Measures, method: Method) -> Scores:
+    request, found = _asking_for(measures), source.evaluation(method)
+    return Scores(found, request.to_score(found))
 
 
-def scores_of(found: Evaluation, measures: Measures) -> Scores:
-    return Scores(found, as_measures(measures) or default_measures(found))
+def comparison_of(
+    source: Source, measures: Measures, method: Method, request: CompareRequest
+) -> Comparison:
+    chosen = _asking_for(measures).to_compare()
+    return request.compare(source.evaluation(method), chosen)
 
 
 def as_method(scoring: Scoring, options: ReadOptions) -> Method:
     if unknown := scoring.keys() - Scoring.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    reference, without = scoring.get("reference", ()), scoring.get("without")
-    return Method(
-        relevant_from=scoring.get("relevant_from"),
-        version=scoring.get("trec_eval", 10),
-        reference=tuple(map(str, [reference] if isinstance(reference, File) else reference)),
-        consensus=scoring.get("consensus"),
-        depth=scoring.get("depth"),
-        without=None if without is None else inputs.as_pairs(without, options),
-    )
+    given: dict[str, Any] = dict(scoring)
+    if given.get("without") is not None:
+        given["without"] = inputs.as_pairs(given["without"], options)
+    return Method(version=given.pop("trec_eval", Method.version), **given)
+
+
+def _asking_for(measures: Measures) -> ScoreRequest:
+    return ScoreRequest((measures,) if isinstance(measures, str) else tuple(measures))

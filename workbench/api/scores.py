@@ -6,16 +6,12 @@ from dataclasses import dataclass
 from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
-from workbench.scoring.names import parse_measure, parse_measures
+from workbench.scoring.names import parse_measure
 from workbench.scoring.plots import curves_file
 from workbench.scoring.score_tables import leaderboard, score_rows
 from workbench.tables import Table
 
 Measures = str | Iterable[str]
-
-
-def as_measures(names: Measures) -> list[Measure]:
-    return parse_measures([names] if isinstance(names, str) else names)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,40 +1,19 @@
 """`workbench audit`"""
 
 import textwrap
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from workbench.analysis.audit.charts import TITLES, charts
-from workbench.analysis.audit.figures import Audit, Criteria
-from workbench.analysis.audit.files import audit_files
+from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.audit.findings import advice, findings, findings_table
-from workbench.analysis.audit.next_judgments import NEXT
 from workbench.charts.svg import sheet
-from workbench.cli.options import (
-    POSITIVE,
-    db_option,
-    format_option,
-    open_campaign,
-    plot_option,
-    qrels_file_option,
-    qrels_options,
-    read_options,
-    relevant_from_option,
-    runs_argument,
-    teams_option,
-)
+from workbench.cli.options import format_option, open_campaign, plot_option
 from workbench.cli.output import print_table, progress, remark, render, write_output
-from workbench.formats.io.options import ReadOptions
-from workbench.formats.qrels.reader import read_qrels
-from workbench.scoring.evaluation import threshold_sentence
-from workbench.scoring.names import parse_measure
+from workbench.cli.pool import remark_on_undoing
+from workbench.cli.request_options import request_options
+from workbench.cli.sources import Inputs, source_options
 from workbench.tables import Table
-
-if TYPE_CHECKING:
-    from workbench.campaign.qrels.resolve import QrelsChoice
 
 _TABLES = {
     "findings": findings_table,
@@ -47,54 +26,20 @@ _WIDTH = 88
 
 
 @click.command()
-@runs_argument
-@qrels_file_option("With run files: the qrels to audit.")
-@teams_option
 @click.option("--show", type=click.Choice(list(_TABLES)), help="Print this table.")
+@request_options(AuditRequest, "request")
 @click.option(
-    "-m",
-    "--measure",
-    default="AP",
-    show_default=True,
-    metavar="MEASURE",
-    help="To rank the runs by.",
+    "--add-next", is_flag=True, help="Add the next judgments to the campaign's pool, as one step."
 )
-@click.option(
-    "--cutoff", type=POSITIVE, default=10, show_default=True, metavar="K", help="The k of Judged@k."
-)
-@click.option(
-    "--depth", type=POSITIVE, metavar="K", help="The pool's depth.  [default: told from the qrels]"
-)
-@click.option(
-    "--next",
-    "count",
-    type=POSITIVE,
-    default=NEXT,
-    show_default=True,
-    metavar="N",
-    help="Judgments to place.",
-)
-@click.option("--add-next", is_flag=True, help="Add those to the campaign's pool, as one step.")
 @plot_option("Draw the charts.")
-@relevant_from_option
-@qrels_options
-@read_options(runs=True, grades=True)
 @format_option
-@db_option
+@source_options("With run files: the qrels to audit.")
 def audit(
-    run_paths: tuple[str, ...],
-    qrels_file: str | None,
-    teams_file: str | None,
+    inputs: Inputs,
+    request: AuditRequest,
     show: str | None,
-    measure: str,
-    cutoff: int,
-    depth: int | None,
-    count: int,
     add_next: bool,
     plot: str | None,
-    relevant_from: int | None,
-    choice: "QrelsChoice | None",
-    options: ReadOptions,
     output_format: str,
 ) -> None:
     """Say whether qrels are fit to publish, and where to judge next.
@@ -102,28 +47,10 @@ def audit(
     Checks fairness to a team left out of the pool, the relevant documents missed, the topics and
     the runs. Give run files and --qrels, or neither for the campaign.
     """
-    if bool(run_paths) != bool(qrels_file) or (teams_file and not run_paths):
-        raise click.UsageError("run files, --qrels and --teams go together; a campaign needs none")
-    if run_paths and (choice or add_next):
-        raise click.UsageError(
-            "--add-next and the choice of qrels are for a campaign; from files, use --show next"
-        )
-    criteria = Criteria(parse_measure(measure), cutoff, depth, count)
+    if inputs.files.runs and add_next:
+        raise click.UsageError("--add-next is for a campaign; from files, use --show next")
     with progress("Auditing"):
-        if qrels_file:
-            grades = read_qrels(qrels_file, options)
-            found = audit_files(
-                run_paths, grades, teams_file, relevant_from or 1, criteria, options
-            )
-            threshold = threshold_sentence(relevant_from or 1)
-            found = replace(found, caption=f"The qrels are {Path(qrels_file).name}. {threshold}")
-        else:
-            from workbench.campaign.qrels import resolve
-            from workbench.campaign.results import audit
-
-            found = audit.audit(
-                open_campaign(), choice or resolve.OFFICIAL, criteria, relevant_from
-            )
+        found = inputs.source().audit(request)
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
         write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
@@ -153,6 +80,6 @@ def _wrapped(text: str) -> list[str]:
 def _add_next(found: Audit) -> None:
     from workbench.campaign.results.audit import add_next
 
-    extension, remarks = add_next(open_campaign(), found)
-    undo = f"If this was a mistake: `workbench pool --withdraw {extension.step_id}`."
-    remark(extension, *remarks, undo)
+    extension = add_next(open_campaign(), found)
+    remark(extension, *extension.remarks)
+    remark_on_undoing(extension.step_id)

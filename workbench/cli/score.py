@@ -4,16 +4,11 @@ import click
 
 from workbench.cli.options import plot_option
 from workbench.cli.output import print_table, remark, write_output
-from workbench.cli.scoring_options import scoring_options
+from workbench.cli.sources import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
-from workbench.scoring.measures import Measure
-from workbench.scoring.score_tables import (
-    compared_by_default,
-    default_measures,
-    leaderboard,
-    score_rows,
-)
+from workbench.scoring.score_tables import leaderboard, score_rows
+from workbench.usecases.requests import ScoreRequest
 
 
 @click.command()
@@ -23,8 +18,7 @@ from workbench.scoring.score_tables import (
 @plot_option("Draw precision and recall curves.")
 def score(
     evaluation: Evaluation,
-    measures: list[Measure],
-    cutoff: int,
+    request: ScoreRequest,
     output_format: str,
     per_topic: bool,
     intervals: bool,
@@ -36,9 +30,8 @@ def score(
     is judged, the same three for the whole list (SetP, SetR, SetF), AP and nDCG. A LaTeX
     table has only the measures of `compare`.
     """
-    if output_format == "latex":
-        measures = measures or compared_by_default(cutoff)  # all of them would not fit a page
-    measures = measures or default_measures(evaluation, cutoff)
+    # All of the default measures would not fit a printed page.
+    measures = request.to_compare() if output_format == "latex" else request.to_score(evaluation)
     if plot:
         from workbench.scoring.plots import curves_file
 

@@ -94,6 +94,8 @@ _REMEDIES = {
     "count such topics as zero, or follow trec_eval 9 to leave them out": (
         "add -c to count such topics as zero, or --trec-eval 9 to leave them out"
     ),
+    "say whose each run is": "give --teams FILE",
+    "replay it on known grades": "try it with `workbench replay --strategy {strategy}`",
     "put it back": "put it back with `workbench pool --restore {step}`",
     "{grade}={nearest}": "--map {grade}={nearest}",
 }

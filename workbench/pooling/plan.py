@@ -1,6 +1,6 @@
 """What a depth pool would cost, before anything is committed."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,19 +9,40 @@ from numpy.typing import NDArray
 
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
-from workbench.errors import WorkbenchError
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.pooling.candidates import Candidates
+from workbench.pooling.recipe import PER_TEAM
+from workbench.requests import Amount, Count, Request, option
 from workbench.tables import Table
 
 USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
 ASSUMED_SECONDS = 30.0
 LEARNED_COST = 0.57  # from docs/strategies.md, with settings chosen on the other campaigns
-LEARNED_OFFER = (
-    f"In replays of four public campaigns, the learned strategy needed about {LEARNED_COST:.0%} "
-    "of a depth pool's judgments to rank the runs as well and find as many relevant documents. "
-    "Your gain will differ, and a depth pool is safer for qrels that later runs will use."
+LEARNED_OFFER = Message(
+    "In replays of four public campaigns, the learned strategy needed about {cost:.0%} of a depth "
+    "pool's judgments to rank the runs as well and find as many relevant documents. Your gain "
+    "will differ, and a depth pool is safer for qrels that later runs will use.",
+    cost=LEARNED_COST,
 )
+
+
+@dataclass(frozen=True)
+class PlanRequest(Request):
+    """Where there are two budgets, both must hold."""
+
+    depths: tuple[Count, ...] = option(
+        (), "Show this depth; may be repeated.  [default: a dozen from 1 to 100]", "K", name="depth"
+    )
+    hours: Amount | None = option(None, "Find the deepest pool within H hours.", "H")
+    judgments: Count | None = option(None, "Or within N judgments in all.", "N")
+    seconds: Amount | None = option(
+        None,
+        f"For each judgment.  [default: as timed in the campaign, else {ASSUMED_SECONDS:g}]",
+        "S",
+    )
+    overlap: Count | None = option(None, "How many assessors judge each pair.", "N")
+    per_team: Count | None = option(None, *PER_TEAM)
+    with_judged: bool = option(False, "Count the work of pairs judged already.")
 
 
 class Work(NamedTuple):
@@ -30,38 +51,26 @@ class Work(NamedTuple):
     judged: Collection[str]  # documents that need nothing more
     needed: Mapping[str, int]  # judgments still to make, by default the whole overlap
 
-    @classmethod
-    def finished(cls, judged: Collection[str]) -> "Work":
-        return cls(judged, dict.fromkeys(judged, 0))
-
 
 class Pace(NamedTuple):
     seconds: float = ASSUMED_SECONDS  # for each judgment
-    source: str = "assumed"
+    source: str = Message("assumed")
     overlap: int = 1
 
-    def unless_given(self, seconds: float | None) -> "Pace":
-        _check_amount("the seconds for a judgment", seconds)
-        return self if seconds is None else self._replace(seconds=seconds, source="as given")
+    def as_requested(self, request: PlanRequest) -> "Pace":
+        overlap = request.overlap or self.overlap
+        if request.seconds:
+            return Pace(request.seconds, Message("as given"), overlap)
+        return self._replace(overlap=overlap)
 
     def hours(self, judgments: float) -> float:
         return judgments * self.seconds / 3600
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> Message:
+        text = "{seconds:g} seconds a judgment ({source}), {assessors} for each pair."
         assessors = counted(self.overlap, "assessor")
-        return f"{self.seconds:g} seconds a judgment ({self.source}), {assessors} for each pair."
-
-
-class Question(NamedTuple):
-    """What to plan for. Where there are two budgets, both must hold."""
-
-    depths: Sequence[int] = USUAL_DEPTHS
-    hours: float | None = None
-    judgments: int | None = None
-
-    def most_judgments(self, pace: Pace) -> float | None:
-        in_hours = None if self.hours is None else round(self.hours * 3600 / pace.seconds, 6)
-        return min((most for most in (in_hours, self.judgments) if most is not None), default=None)
+        return Message(text, seconds=self.seconds, source=self.source, assessors=assessors)
 
 
 class Cost(NamedTuple):
@@ -75,7 +84,7 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    question: Question
+    request: PlanRequest
     pace: Pace
     runs: int
     topics: int
@@ -94,16 +103,20 @@ class Plan:
         return len(self.pairs) - 1
 
     @property
+    def most_judgments(self) -> float | None:
+        hours, judgments = self.request.hours, self.request.judgments
+        in_hours = None if hours is None else round(hours * 3600 / self.pace.seconds, 6)
+        return min((most for most in (in_hours, judgments) if most is not None), default=None)
+
+    @property
     def affordable(self) -> int | None:
         """The deepest pool within the budget: 0 where none is, and None without a budget."""
-        most = self.question.most_judgments(self.pace)
-        if most is None:
-            return None
-        return int(np.count_nonzero(self.judgments[1:] <= most))
+        most = self.most_judgments
+        return None if most is None else int(np.count_nonzero(self.judgments[1:] <= most))
 
     def costs(self) -> list[Cost]:
         """At the depths asked for and the affordable one. Past the runs' end, one row will do."""
-        asked = sorted(self.question.depths)
+        asked = sorted(self.request.depths or USUAL_DEPTHS)
         within = [depth for depth in asked if depth < self.deepest]
         depths = {*asked[: len(within) + 1], self.affordable or 0} - {0}
         return [self.cost(depth) for depth in sorted(depths)]
@@ -112,22 +125,26 @@ class Plan:
         if self.affordable is None:
             return None
         cost = self.cost(max(self.affordable, 1))
-        work = f"{cost.judgments:,} judgments, {cost.hours:,.1f} hours"
         if not self.affordable:
-            return f"The budget allows no depth pool: depth 1 takes {work}."
-        if self.affordable == self.deepest:
-            return f"The budget allows depth {cost.depth}, which is every result: {work}."
-        return f"The budget allows depth {cost.depth}: {work}."
+            text = "The budget allows no depth pool: depth 1 takes {work}."
+        elif self.affordable == self.deepest:
+            text = "The budget allows depth {depth}, which is every result: {work}."
+        else:
+            text = "The budget allows depth {depth}: {work}."
+        work = Message("{judgments:,} judgments, {hours:,.1f} hours", **cost._asdict())
+        return Message(text, depth=cost.depth, work=work)
 
     def as_table(self) -> Table:
-        notes = [f"Runs: {self.runs:,}. Topics: {self.topics:,}. {self.pace}", self.verdict()]
-        return Table(Cost._fields, self.costs(), [*filter(None, notes), LEARNED_OFFER])
+        text = "Runs: {runs:,}. Topics: {topics:,}. {pace}"
+        scope = Message(text, runs=self.runs, topics=self.topics, pace=self.pace.message)
+        notes = [scope, self.verdict(), LEARNED_OFFER]
+        return Table(Cost._fields, self.costs(), list(filter(None, notes)))
 
     def chart(self) -> str:
         depths = range(self.costs()[-1].depth + 1)
         depths = depths[: self.deepest + 1]
         lines = [Line("Hours", depths, [self.cost(depth).hours for depth in depths])]
-        if (most := self.question.most_judgments(self.pace)) is not None:
+        if (most := self.most_judgments) is not None:
             lines.append(Line("Budget", [0, depths[-1]], [self.pace.hours(most)] * 2))
         axes = Axis("Depth", high=depths[-1], whole=True), Axis("Hours")
         return line_chart("Hours of judging at each depth", lines, *axes)
@@ -136,29 +153,18 @@ class Plan:
 def make_plan(
     candidates_to: Callable[[int], Candidates],
     work: Mapping[str, Work],
-    question: Question,
+    request: PlanRequest,
     pace: Pace,
 ) -> Plan:
     """`candidates_to(depth)` reads the runs, and is asked to go deeper only if the budget does."""
-    _check_amount("the hours", question.hours)
-    _check_amount("the judgments", question.judgments)
-    depth = max(question.depths)
+    depth = max(request.depths or USUAL_DEPTHS)
     while True:
         candidates = candidates_to(depth)
         counts = _counts_by_depth(candidates, work, pace.overlap)
-        plan = Plan(question, pace, candidates.run_count, len(candidates.topics), *counts)
+        plan = Plan(request, pace, candidates.run_count, len(candidates.topics), *counts)
         if plan.affordable != depth:
             return plan
         depth *= 4
-
-
-def _check_amount(name: str, amount: float | None) -> None:
-    if amount is not None and not 0.001 <= amount <= 1e9:
-        raise WorkbenchError(
-            "{name} cannot be {amount}; give a number above 0, up to a billion",
-            name=name,
-            amount=amount,
-        )
 
 
 def _counts_by_depth(

@@ -1,56 +1,77 @@
-"""How a pool is to be extended, as a command or a form asks for it."""
+"""The request to build or extend a pool."""
 
-from typing import NamedTuple
+import json
+from dataclasses import asdict, dataclass
 
-from workbench.errors import WorkbenchError
+from workbench.errors import RequestError, WorkbenchError
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
-from workbench.pooling.registry import strategy_named
-from workbench.pooling.sample import SAMPLE
+from workbench.pooling.registry import STRATEGIES, strategy_named
+from workbench.pooling.sample import SAMPLE, Sample, draw_sample
+from workbench.pooling.strategy import Strategy
+from workbench.requests import LARGEST, Count, Request, Seed, option, options_of
+
+PER_TEAM = ("Use at most N runs of each team, by the team's priority.", "N")
 
 
-class Recipe(NamedTuple):
-    strategy: str = "depth"
-    budget: int = 0  # pairs in each topic's pool; with none, it is a plain depth pool
-    depth: int = 0  # every run's top so many come first
-    candidates: int = DEFAULT_CANDIDATES
-    per_team: int | None = None
-    seed: int | None = None  # of a sample; None for the campaign's
+@dataclass(frozen=True)
+class Recipe(Request):
+    """With no budget, it asks for a plain depth pool."""
+
+    strategy: str = option("depth", "How to spend the budget; see below.", "S")
+    budget: Count = option(
+        0, "Bring each topic's pool up to N pairs, counting those in it and the depth.", "N"
+    )
+    depth: Count = option(0, "Take every run's top K.", "K")
+    candidates: Count = option(
+        DEFAULT_CANDIDATES, "Spend the budget within every run's top N.", "N"
+    )
+    per_team: Count | None = option(None, *PER_TEAM)
+    seed: Seed | None = option(None, "For a sample.  [default: the campaign's, else 0]", "N")
+
+    def check(self) -> None:
+        if self.strategy != SAMPLE:
+            strategy_named(self.strategy)
+            if self.seed is not None:
+                raise WorkbenchError("only a sample is drawn at random; leave out the seed")
+        if self.budget:
+            return
+        if self.strategy != "depth":
+            raise WorkbenchError(
+                "{strategy} needs a budget; give the pairs to judge in each topic, such as 50",
+                strategy=self.strategy,
+            )
+        if not self.depth:
+            raise RequestError("say how much to pool, such as a depth of 10 or a budget of 50")
+        if self.candidates != DEFAULT_CANDIDATES:
+            raise RequestError("the candidates are what a budget is spent on; give a budget too")
+
+    @classmethod
+    def of_step(cls, strategy: str, settings: str) -> "Recipe":
+        """From a stored step, less its seed. Old steps may hold numbers past today's limits."""
+        stored = json.loads(settings) | {"seed": None}
+        return cls(strategy, **{name: min(n, LARGEST) for name, n in stored.items() if n})
+
+    def settings(self) -> dict[str, int | None]:
+        """As a step stores them."""
+        if not self.budget:
+            return {"depth": self.depth, "per_team": self.per_team}
+        return {name: value for name, value in asdict(self).items() if name != "strategy"}
+
+    def non_defaults(self) -> dict[str, object]:
+        values = ((one, getattr(self, one.field)) for one in options_of(Recipe))
+        return {one.name: value for one, value in values if value != one.default}
 
     @property
     def reach(self) -> int:
         """How much of each run is read."""
         return max(self.candidates, self.depth) if self.budget else self.depth
 
-    def non_defaults(self) -> dict[str, object]:
-        fields = zip(self._fields, self, Recipe(), strict=True)
-        return {name: value for name, value, default in fields if value != default}
+    @property
+    def is_adaptive(self) -> bool:
+        return self.strategy != SAMPLE and STRATEGIES[self.strategy].adaptive
 
-    def check(self) -> None:
-        if self.strategy != SAMPLE:
-            strategy_named(self.strategy)
-            if self.seed is not None:
-                raise WorkbenchError(
-                    "only {sample} draws at random; leave out the seed", sample=SAMPLE
-                )
-        if not self.budget and self.strategy != "depth":
-            raise WorkbenchError(
-                "{strategy} needs a budget; give the pairs to judge in each topic, such as 50",
-                strategy=self.strategy,
-            )
-        if not self.budget and not self.depth:
-            raise WorkbenchError("nothing says how much to pool; give a depth or a budget")
+    def set_up(self, candidates: Candidates, relevant_from: int) -> Strategy:
+        return STRATEGIES[self.strategy](candidates, relevant_from=relevant_from, depth=self.depth)
 
-    def remarks(self, candidates: Candidates) -> list[str]:
-        """Where the budget and the candidates do not fit each other."""
-        topics = candidates.topics.values()
-        cut = sum(int((topic.best_rank <= self.depth).sum()) > self.budget for topic in topics)
-        short = sum(len(topic) < self.budget for topic in topics)
-        misfits = {
-            f"The budget is too small for every run's top {self.depth}": cut,
-            f"The runs' top {self.reach} hold fewer pairs than the budget": short,
-        }
-        return [
-            f"{misfit} in {count:,} of {len(topics):,} topics."
-            for misfit, count in misfits.items()
-            if count
-        ]
+    def draw(self, candidates: Candidates) -> Sample:
+        return draw_sample(candidates, self.budget, self.depth, self.seed or 0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.pooling.candidates import Candidates, TopicCandidates
 from workbench.records import Pair
 from workbench.seeded import draw
@@ -51,10 +52,7 @@ def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> S
     that takes no more than half.
     """
     if budget < _FEWEST_DRAWS:
-        raise WorkbenchError(
-            "a sample needs a budget of {fewest_draws} or more; raise it",
-            fewest_draws=_FEWEST_DRAWS,
-        )
+        raise WorkbenchError("a sample needs a budget of {n} or more; raise it", n=_FEWEST_DRAWS)
     strata, shallower = [], 0
     for topic, of_topic in candidates.topics.items():
         whole = int((of_topic.best_rank <= depth).sum())
@@ -68,9 +66,12 @@ def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> S
             # A pair keeps its random number, so a later, larger sample reuses most judgments.
             members.sort(key=lambda document: draw(seed, SAMPLE, topic, document))
             strata.append(Stratum(topic, number, sorted(members[:count]), sorted(members[count:])))
-    remark = (
-        f"In {shallower:,} of the {len(candidates.topics):,} topics the top {depth} would leave "
-        "too little of the budget for sampling, so less is judged whole there."
+    remark = Message(
+        "In {count:,} of the {topics:,} topics the top {depth} would leave too little of the "
+        "budget for sampling, so less is judged whole there.",
+        count=shallower,
+        topics=len(candidates.topics),
+        depth=depth,
     )
     return Sample(strata, candidates.depth, (remark,) if shallower else ())
 

@@ -3,41 +3,45 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
 
 from workbench.errors import WorkbenchError
-from workbench.messages import first_few
+from workbench.messages import Message, first_few, joined
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
+from workbench.requests import Count, Request, option
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
+RELEVANT_FROM = ("The lowest grade that counts as relevant.", "G")
 
 
 @dataclass(frozen=True)
-class Method:
-    relevant_from: int | None = None  # None for the campaign's own, or else 1
-    version: int = 10  # of trec_eval
-    reference: tuple[str, ...] = ()  # for relative recall: the runs whose finds it divides by
-    consensus: int | None = None  # before judging: how many teams must agree on a document
-    depth: int | None = None  # how far down the reference runs, or the teams' runs, are read
+class Method(Request):
+    relevant_from: Count | None = option(None, *RELEVANT_FROM)  # else the campaign's own, or 1
+    version: Annotated[int, Meta(ge=9, le=10)] = option(
+        10, "The version of trec_eval whose arithmetic to follow.", "9|10", name="trec_eval"
+    )
+    reference: tuple[str, ...] = option(
+        (), "Relative recall: count only the relevant documents that these runs found.", "RUN"
+    )
+    consensus: Count | None = option(
+        None, "An unjudged estimate: count as relevant what at least M teams rank highly.", "M"
+    )
+    depth: Count | None = option(
+        None,
+        "How far down to read the reference runs [default: to the end] or the runs of a "
+        f"consensus [default: {CONSENSUS_DEPTH}].",
+        "K",
+    )
     without: Qrels | None = None  # pairs to take out of runs and qrels before scoring
 
-    def __post_init__(self) -> None:
-        if self.version not in (9, 10):
-            raise WorkbenchError(
-                "there is no trec_eval {version} to follow; choose 9 or 10", version=self.version
-            )
-        for name in ("relevant_from", "consensus", "depth"):
-            if (value := getattr(self, name)) is not None and not 1 <= value < 2**62:
-                raise WorkbenchError(
-                    "{replace} cannot be {value}; give 1 or more",
-                    replace=name.replace("_", " "),
-                    value=value,
-                )
+    def check(self) -> None:
         if self.consensus and (self.reference or self.relevant_from):
             raise WorkbenchError(
                 "a consensus takes the place of grades; leave out reference and relevant from"
@@ -64,14 +68,17 @@ def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = No
     reference = reference or join.select(method.reference)
     found = (reference.top(method.depth) if method.depth else reference).retrieved()
     graded = replace(graded, reference=found)
-    within = f" in the top {method.depth}" if method.depth else ""
-    denominator = (
-        "Recall is relative: it counts only the relevant documents found"
-        f"{within} by {first_few(sorted(reference.runs))}."
+    text = (
+        "Recall is relative: it counts only the relevant documents found in the top {depth} by "
+        "{runs}."
+        if method.depth
+        else "Recall is relative: it counts only the relevant documents found by {runs}."
     )
+    sentences = [Message(text, depth=method.depth, runs=first_few(sorted(reference.runs)))]
     if empty := int((graded.per_topic(graded.counts_for_recall) == 0).sum()):
-        denominator += f" It is zero where there are none, as on {empty:,} of the topics."
-    return Evaluation(graded, denominator)
+        text = "It is zero where there are none, as on {count:,} of the topics."
+        sentences.append(Message(text, count=empty))
+    return Evaluation(graded, joined(sentences))
 
 
 def consensus_qrels(runs: Iterable[Run], teams: Mapping[str, str], method: Method) -> Qrels:
@@ -96,10 +103,11 @@ def consensus_qrels(runs: Iterable[Run], teams: Mapping[str, str], method: Metho
 
 
 def estimated(join: Join, consensus: Qrels, method: Method) -> Evaluation:
-    denominator = (
-        "These are unjudged estimates: a document counts as relevant if at least "
-        f"{method.consensus} of the teams put it in their top {method.depth or CONSENSUS_DEPTH}. "
-        "That favours runs which resemble the others."
+    denominator = Message(
+        "These are unjudged estimates: a document counts as relevant if at least {teams} of the "
+        "teams put it in their top {depth}. That favours runs which resemble the others.",
+        teams=method.consensus,
+        depth=method.depth or CONSENSUS_DEPTH,
     )
     graded = Graded(join, consensus.grades, version=method.version)
     return Evaluation(graded, denominator, is_estimate=True)

@@ -7,12 +7,12 @@ from scipy.stats import kendalltau
 
 from scripts.benchmarks import pooling, sampling
 from tests.support.real_files import parse_qrels, parse_run
-from workbench.analysis.audit.figures import Audit, Criteria
-from workbench.analysis.audit.files import audit_files
+from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.formats.qrels.reader import read_qrels
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
+from workbench.usecases.file_source import FileSource
 
 
 @pytest.fixture
@@ -146,10 +146,17 @@ def test_qrels_that_hold_every_relevant_document_show_none_missing():
         for name in "pqrst"
     ]
     teams = {run.name: run.name for run in runs}
-    assert Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], Criteria()).missing == 0
+    assert (
+        Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], AuditRequest()).missing == 0
+    )
 
 
 def test_the_depth_of_an_official_pool_is_told_from_its_qrels(data):
     folder = data / "campaigns" / "dl19-passage"
     qrels = read_qrels(folder / "qrels.txt")
-    assert audit_files([folder / "runs"], qrels, folder / "teams.tsv", 2, Criteria()).depth == 10
+    assert (
+        FileSource(folder / "runs", qrels, folder / "teams.tsv")
+        .audit(AuditRequest(relevant_from=2))
+        .depth
+        == 10
+    )

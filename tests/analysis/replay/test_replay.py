@@ -7,10 +7,10 @@ from scipy.stats import kendalltau
 
 from tests.support.invented_runs import campaign, run
 from workbench.analysis.replay.cost import Needs, cost, drops_when_left_out
-from workbench.analysis.replay.files import read_replayer
 from workbench.analysis.replay.replayer import Replayer
 from workbench.pooling.registry import STRATEGIES
 from workbench.rankings import Qrels
+from workbench.usecases.file_source import FileSource
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_cost_is_a_geometric_mean():
 def dl19(data):
     folder = data / "campaigns" / "dl19-passage"
     files = [folder / "runs"], folder / "qrels.txt", folder / "teams.tsv"
-    return read_replayer(*files, relevant_from=2)
+    return FileSource(*files).replayer(relevant_from=2)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
-from workbench.campaign.pool import pool_steps
+from workbench.campaign.pool import budgets, pool_steps
+from workbench.pooling.recipe import Recipe
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_the_same_step_is_not_taken_twice(two_runs, cli, write, open_store, comm
 
 def test_the_same_step_asked_for_twice_at_once_is_taken_once(two_runs, open_store, monkeypatch):
     slow, quick = open_store(), open_store()
-    step, transaction = pool_steps.depth_step(slow, 2), slow.transaction
+    step, transaction = budgets.step(slow, Recipe(depth=2)), slow.transaction
 
     def overtaken():
         pool_steps.extend(quick, step)

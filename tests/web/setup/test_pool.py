@@ -41,9 +41,9 @@ def test_an_empty_campaign_says_how_to_fill_it(cli, client):
 @pytest.mark.parametrize(
     ("address", "message"),
     [
-        ("/pool?hours=many", "The hours cannot be"),
-        ("/pool?seconds=inf", "cannot be inf"),
-        ("/pool/count?depth=0", "The depth cannot be"),
+        ("/pool?hours=many", "Hours cannot be"),
+        ("/pool?seconds=inf", "Seconds cannot be"),
+        ("/pool/count?depth=0", "Depth cannot be"),
         ("/pool/count?strategy=rbp&depth=3", "needs a budget"),
     ],
 )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from workbench.analysis.audit.coverage import TopicCoverage, coverage
 from workbench.analysis.audit.finds import Finds, pool_depth
@@ -13,30 +12,43 @@ from workbench.analysis.audit.sample_finds import SampleFinds
 from workbench.analysis.audit.team_bias import LeftOut, leave_each_out
 from workbench.arrays import ratio
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
+from workbench.requests import Count, Request, option
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
+from workbench.scoring.method import RELEVANT_FROM
+from workbench.scoring.names import parse_measure
 from workbench.tables import Table
 
 LEAST_JUDGED = 0.9
 
 _CHANGE_COLUMNS = ("score", "score_without", "rank", "rank_without")
-_NO_TEAMS = (
+_NO_TEAMS = Message(
     "Each run counts as a team of its own. If some share a team, say so: runs that resemble each "
     "other make the qrels look fairer and more complete than they are."
 )
 
 
-class Criteria(NamedTuple):
-    measure: Measure = Measure("AP")  # by which runs are ranked
-    cutoff: int = 10  # of Judged@k
-    depth: int | None = None  # of the pool; None to tell it from the qrels
-    next: int = NEXT  # judgments to find a place for
+@dataclass(frozen=True)
+class AuditRequest(Request):
+    measure_name: str = option("AP", "To rank the runs by.", "MEASURE", name="measure", short="-m")
+    cutoff: Count = option(10, "The k of Judged@k.", "K")
+    depth: Count | None = option(None, "The pool's depth.  [default: told from the qrels]", "K")
+    next: Count = option(NEXT, "Judgments to place.", "N")
+    relevant_from: Count | None = option(None, *RELEVANT_FROM)
+
+    def check(self) -> None:
+        parse_measure(self.measure_name)
+
+    @property
+    def measure(self) -> Measure:
+        return parse_measure(self.measure_name)
 
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    criteria: Criteria
+    criteria: AuditRequest
     depth: int
     teams: list[LeftOut]
     topics: list[TopicCoverage]
@@ -56,7 +68,7 @@ class Audit:
         graded: Graded,
         teams: Mapping[str, str],
         suggestions: list[Suggestion],
-        criteria: Criteria,
+        criteria: AuditRequest,
     ) -> "Audit":
         """`teams` is by run name."""
         join = graded.join

@@ -1,7 +1,5 @@
 """The steps that choose pairs while people judge."""
 
-import json
-
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import planning
 from workbench.campaign.state.store import Store
@@ -12,7 +10,7 @@ from workbench.pooling.registry import STRATEGIES
 
 def standing_steps(store: Store) -> dict[int, Recipe]:
     return {
-        step_id: Recipe(strategy, **json.loads(settings))
+        step_id: Recipe.of_step(strategy, settings)
         for step_id, strategy, settings in store.rows(
             "SELECT id, strategy, settings FROM pool_steps WHERE NOT withdrawn"
         )

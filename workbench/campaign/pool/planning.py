@@ -1,17 +1,16 @@
 """Planning the pool of a campaign: which runs take part, how fast people judge, what it costs."""
 
 from collections.abc import Sequence
-from functools import partial
 from statistics import fmean
 
 from workbench.campaign.contents import run_checks, runs, topics
 from workbench.campaign.state import pairs
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
-from workbench.messages import Remedy
+from workbench.messages import Message, Remedy
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
-from workbench.pooling.plan import Pace, Plan, Question, Work, make_plan
+from workbench.pooling.plan import Pace, Work
 from workbench.records import Purpose
 
 _FEWEST_TIMED = 20
@@ -39,22 +38,9 @@ def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Ca
     return Candidates(kept, whole.run_count, whole.depth)
 
 
-def plan(
-    store: Store,
-    question: Question,
-    pace: Pace,
-    per_team: int | None = None,
-    with_judged: bool = False,
-) -> Plan:
-    """`with_judged` counts the work of pairs that are judged already."""
-    stored = runs_to_pool(store, per_team)
-    work = {} if with_judged else _work(store, pace.overlap)
-    return make_plan(lambda depth: candidates(store, stored, depth), work, question, pace)
-
-
-def pace(store: Store, overlap: int | None = None) -> Pace:
+def pace(store: Store) -> Pace:
     """The mean of people's latest timed judgments, or else as assumed."""
-    assumed = Pace(overlap=overlap or store.settings.overlap)
+    assumed = Pace(overlap=store.settings.overlap)
     timed = store.column(
         "SELECT seconds FROM judgments CROSS JOIN people ON name = assessor "
         "WHERE seconds > 0 AND seconds <= ? AND purpose != ? AND NOT is_model AND NOT excluded "
@@ -63,19 +49,15 @@ def pace(store: Store, overlap: int | None = None) -> Pace:
     )
     if len(timed) < _FEWEST_TIMED:
         return assumed
-    source = f"the mean of the last {len(timed):,} in this campaign"
+    source = Message("the mean of the last {count:,} in this campaign", count=len(timed))
     return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
 
 
-def _work(store: Store, overlap: int) -> dict[str, Work]:
+def work(store: Store, overlap: int) -> dict[str, Work]:
     def in_topic(topic_id: str) -> Work:
         needed = pairs.missing_if_picked(store, topic_id, overlap)
         sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND (grade NOT NULL OR unjudgeable)"
         answered = store.column(sql, (topic_id,))
         return Work([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
 
-    kept = store.cache
-    return {
-        topic_id: kept.get(("work", topic_id), (revision, overlap), partial(in_topic, topic_id))
-        for topic_id, revision in store.revisions().items()
-    }
+    return store.cached_by_topic("work", lambda ids: {id: in_topic(id) for id in ids}, overlap)

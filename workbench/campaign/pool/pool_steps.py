@@ -7,39 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.campaign.contents import run_checks, runs, topics
-from workbench.campaign.pool import planning
+from workbench.campaign.contents import runs, topics
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.messages import Remedy, counted
-from workbench.pooling.depth import depth_pool
+from workbench.messages import Message, Remedy, counted
+from workbench.pooling.selection import Pick, Reserve
 from workbench.records import Pair
 from workbench.tables import Table
 
 
-class Pick(NamedTuple):
-    """Documents chosen for one topic, for one reason."""
-
-    topic_id: str
-    documents: Sequence[str]
-    reason: str
-    tier: int = 0  # lower tiers are judged first
-    stratum: int | None = None
-    probability: float | None = None
-    undrawn: Sequence[str] = ()  # the rest of a sample's stratum
-
-
-class Reserve(NamedTuple):
-    """What an adaptive step would pick in one topic if no more grades came."""
-
-    topic_id: str
-    goal: int  # the topic's pool size once the budget is spent
-    choices: Sequence[tuple[str, str]]  # document and reason, best first
-
-
 class Step(NamedTuple):
-    """A step that has been worked out, and may or may not be taken."""
+    """A step that has been computed, and may or may not be taken."""
 
     strategy: str
     settings: Mapping[str, Any]
@@ -59,40 +38,29 @@ class Extension(NamedTuple):
     to_come: int = 0  # those of them that an adaptive step will choose as grades arrive
     growth: int = 0  # of `pool_size`
     is_needless: bool = False  # it chooses nothing, or repeats a step that stands
+    remarks: Sequence[str] = ()
+
+    @property
+    def message(self) -> Message:
+        pairs = counted(self.pairs_out, "pair")
+        merged = Message("{pairs} out, {new:,} of them new", pairs=pairs, new=self.pairs_new)
+        if self.results_in is not None:
+            results = counted(self.results_in, "result")
+            merged = Message("{results} in, {merged}", results=results, merged=merged)
+        size = counted(self.pool_size, "pair")
+        if self.to_come:
+            text = "{size}, {to_come:,} of them to be chosen as grades arrive"
+            size = Message(text, size=size, to_come=self.to_come)
+        if self.is_needless:
+            text = "{merged}. No step is needed, and the pool still has {size}."
+        elif self.step_id is None:
+            text = "{merged}. The pool would have {size}."
+        else:
+            text = "{merged}. The pool now has {size}."
+        return Message(text, merged=merged, size=size)
 
     def __str__(self) -> str:
-        source = "" if self.results_in is None else f"{counted(self.results_in, 'result')} in, "
-        outcome = "The pool would have" if self.step_id is None else "The pool now has"
-        if self.is_needless:
-            outcome = "No step is needed, and the pool still has"
-        later = f", {self.to_come:,} of them to be chosen as grades arrive" if self.to_come else ""
-        return (
-            f"{source}{counted(self.pairs_out, 'pair')} out, {self.pairs_new:,} of them new. "
-            f"{outcome} {counted(self.pool_size, 'pair')}{later}."
-        )
-
-
-def depth_step(
-    store: Store,
-    depth: int,
-    stored: Sequence[runs.StoredRun] | None = None,
-    per_team: int | None = None,
-) -> Step:
-    stored = planning.runs_to_pool(store, per_team) if stored is None else stored
-    pool = depth_pool(runs.load(store, stored), depth)
-    reason = depth_reason(depth)
-    stray = run_checks.stray_topics(store)
-    picks = [
-        Pick(topic_id, documents, reason)
-        for topic_id, documents in pool.documents.items()
-        if topic_id not in stray
-    ]
-    settings = {"depth": depth, "per_team": per_team}
-    return Step("depth", settings, picks, pool.results_in, from_runs=stored)
-
-
-def depth_reason(depth: int) -> str:
-    return f"in a run's top {depth}"
+        return self.message
 
 
 def file_step(paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Step:
@@ -148,6 +116,7 @@ def _outcome(store: Store, step: Step) -> Extension:
         to_come=total - sizes.total(),
         growth=total - goals.total(),
         is_needless=is_needless,
+        remarks=step.remarks,
     )
 
 
@@ -209,11 +178,8 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
     with store.transaction():
         sql = "UPDATE pool_steps SET withdrawn = ? WHERE id = ?"
         if not store.execute(sql, (withdrawn, step_id)).rowcount:
-            raise NotFoundError(
-                "there is no step {step_id}; {remedy}",
-                step_id=step_id,
-                remedy=Remedy("check the step's number"),
-            )
+            remedy = Remedy("check the step's number")
+            raise NotFoundError("there is no step {step}; {remedy}", step=step_id, remedy=remedy)
         touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
         store.mark_stale(store.column(touched, (step_id,)))
     return abs(size(store) - before)

@@ -10,17 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.campaign.contents import runs, topics
-from workbench.campaign.pool import adaptive, budgets, pool_steps, unpooled
+from workbench.campaign.pool import adaptive, budgets, planning, pool_steps, unpooled
 from workbench.campaign.state.store import Store
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.pooling.per_team import first_choices
+from workbench.pooling.selection import PoolState, Reserve, choose
 from workbench.pooling.strategy import Strategy
 
 _RESERVES_IN_A_BATCH = 20
 
 
 def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
-    """`pool.set_withdrawn`, with what it did in words.
+    """`pool_steps.set_withdrawn`, with what it did in words.
 
     Pairs that leave the pool give budget back to the adaptive steps, whose reserves are too short
     for it until they are chosen again.
@@ -29,8 +30,8 @@ def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
     if adaptive.standing_steps(store):
         Refitting(store).refit()
     if withdrawn:
-        return f"Took {counted(moved, 'unjudged pair')} out of the pool."
-    return f"Put {counted(moved, 'pair')} back in the pool."
+        return Message("Took {pairs} out of the pool.", pairs=counted(moved, "unjudged pair"))
+    return Message("Put {pairs} back in the pool.", pairs=counted(moved, "pair"))
 
 
 class Refitting:
@@ -38,26 +39,29 @@ class Refitting:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known = budgets.Known()
+        self._revisions: dict[str, int] = {}
+        self._state = PoolState({})
         self._set_up: object = None
         self._strategies: dict[int, Strategy] = {}
         self._others_are_behind = False
-        self._kept: dict[tuple[int, str], pool_steps.Reserve] = {}
+        self._written: dict[tuple[int, str], Reserve] = {}
 
     def refit(self, every_topic: bool = True) -> None:
         """The topics under way come first. Those not yet begun may be left for a later call."""
-        store = self._store
+        store, scale = self._store, self._store.settings.scale
         steps, stored = adaptive.standing_steps(store), runs.listing(store)
-        set_up = (steps, stored, store.settings.scale, topics.dropped_ids(store))
+        set_up = (steps, stored, scale, topics.dropped_ids(store))
         if is_new := set_up != self._set_up:
-            self._strategies = {
-                step_id: budgets.set_up(store, recipe, first_choices(stored, recipe.per_team))
-                for step_id, recipe in steps.items()
-            }
-            self._set_up = set_up
+            self._strategies = {}
             for step_id, recipe in steps.items():
-                unpooled.note_joining(store, step_id, first_choices(stored, recipe.per_team))
-        changed = self._known.update(store) or is_new
+                chosen = first_choices(stored, recipe.per_team)
+                candidates = planning.candidates(store, chosen, recipe.reach)
+                self._strategies[step_id] = recipe.set_up(candidates, scale.relevant_from)
+                unpooled.note_joining(store, step_id, chosen)
+            self._set_up = set_up
+        revisions = store.revisions()
+        changed = revisions != self._revisions or is_new
+        self._revisions, self._state = revisions, budgets.pool_state(store)
         self._others_are_behind |= changed
         with_others = self._others_are_behind and (every_topic or is_new)
         for step_id, recipe in steps.items():
@@ -75,19 +79,20 @@ class Refitting:
         # A topic that only a withdrawn run had has no candidates, and its reserve must be emptied.
         held = self._store.column("SELECT topic_id FROM reserves WHERE step_id = ?", (step_id,))
         every = {*self._strategies[step_id].candidates.topics, *held}
-        unspent = {one for one in every if self._known.pool_sizes[one] < budget}
-        under_way = {one for one in unspent if step_id in self._known.steps_begun[one]}
+        unspent = {one for one in every if self._state.sizes.get(one, 0) < budget}
+        pools = budgets.topic_pools(self._store)
+        under_way = {one for one in unspent & pools.keys() if step_id in pools[one].steps_begun}
         return under_way, unspent - under_way
 
     def _choose(self, step_id: int, budget: int, topic_ids: set[str], hidden: set[str]) -> None:
         store, strategy = self._store, self._strategies[step_id]
-        chosen = budgets.choose(strategy, budget, self._known, sorted(topic_ids), hidden)
-        new = [one for one in chosen if self._kept.get((step_id, one.topic_id)) != one]
+        chosen = choose(strategy, budget, self._state, sorted(topic_ids), hidden)
+        new = [one for one in chosen if self._written.get((step_id, one.topic_id)) != one]
         for start in range(0, len(new), _RESERVES_IN_A_BATCH):
             batch = new[start : start + _RESERVES_IN_A_BATCH]
             with store.batch():
                 pool_steps.keep_reserves(store, step_id, batch)
-            self._kept.update({(step_id, one.topic_id): one for one in batch})
+            self._written.update({(step_id, one.topic_id): one for one in batch})
 
 
 def main(path: Path) -> None:

@@ -5,11 +5,10 @@ A reserve holds all that is left of a topic's budget, so nobody waits for the ne
 
 import json
 from collections.abc import Sequence
-from itertools import groupby
-from operator import itemgetter
 
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.state.store import Store
+from workbench.pooling.selection import as_picks
 
 # An assessor with fewer pairs ahead than the first number is brought up to the second. A pair that
 # is drawn can no longer profit from new grades, so both are small.
@@ -34,7 +33,7 @@ def to_come_in(store: Store, topic_id: str) -> int:
 
 def draw(store: Store, topic_id: str, count: int) -> bool:
     """Pool the next `count` or so readable pairs, inside a transaction. False if none came."""
-    store.catch_up()
+    store.catch_up([topic_id])
     reserve = store.row(
         "SELECT * FROM unspent WHERE topic_id = ? ORDER BY step_id DESC", (topic_id,)
     )
@@ -47,21 +46,9 @@ def draw(store: Store, topic_id: str, count: int) -> bool:
     choices = choices[: reserve["to_come"]]
     count += min(len(pooled) // _POOLED_FOR_EACH_EXTRA, _MOST_EXTRA)
     drawn = choices[: _length_of_draw(store, topic_id, [doc_id for doc_id, _ in choices], count)]
-    pool_steps.add_picks(
-        store, reserve["step_id"], as_picks(topic_id, drawn, first_tier=len(pooled))
-    )
-    store.catch_up()
+    pool_steps.add_picks(store, reserve["step_id"], as_picks(topic_id, drawn, len(pooled)))
+    store.catch_up([topic_id])
     return bool(drawn)
-
-
-def as_picks(
-    topic_id: str, choices: Sequence[tuple[str, str]], first_tier: int
-) -> list[pool_steps.Pick]:
-    """One pick for each reason, to be judged in that order."""
-    return [
-        pool_steps.Pick(topic_id, [doc_id for doc_id, _ in alike], reason, tier)
-        for tier, (reason, alike) in enumerate(groupby(choices, itemgetter(1)), first_tier)
-    ]
 
 
 def _length_of_draw(store: Store, topic_id: str, doc_ids: Sequence[str], count: int) -> int:

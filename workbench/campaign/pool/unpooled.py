@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.campaign.contents import runs
@@ -9,6 +10,7 @@ from workbench.campaign.state.store import Store
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE
+from workbench.requests import LARGEST
 
 _BUDGET_FOR_A_RUN = 10  # enough for the run's top ten
 
@@ -41,10 +43,8 @@ def find(store: Store) -> Unpooled | None:
     recipe, names = max(lacking, key=lambda one: (not one[0].budget, one[0].budget, one[0].depth))
     if recipe.budget and recipe.strategy != SAMPLE:
         budget = max(step.recipe.budget for step in steps if step.recipe.strategy != SAMPLE)
-        recipe = recipe._replace(budget=budget + _BUDGET_FOR_A_RUN * len(names))
-    return Unpooled(
-        sorted({name for _, some in lacking for name in some}), recipe._replace(seed=None)
-    )
+        recipe = replace(recipe, budget=min(budget + _BUDGET_FOR_A_RUN * len(names), LARGEST))
+    return Unpooled(sorted({name for _, some in lacking for name in some}), recipe)
 
 
 def note_joining(store: Store, step_id: int, stored: Iterable[runs.StoredRun]) -> None:
@@ -63,7 +63,7 @@ def _steps_from_runs(store: Store) -> Iterator[_Step]:
         "WHERE NOT withdrawn AND run_digests != '[]' "
         "AND id IN (SELECT step_id FROM picks UNION SELECT step_id FROM unspent)"
     ):
-        yield _Step(step_id, Recipe(strategy, **json.loads(settings)), set(json.loads(digests)))
+        yield _Step(step_id, Recipe.of_step(strategy, settings), set(json.loads(digests)))
 
 
 def _lacking(step: _Step, steps: Sequence[_Step], stored: Sequence[runs.StoredRun]) -> list[str]:

@@ -12,14 +12,18 @@ from workbench.campaign.qrels import releases
 from workbench.campaign.state.pair_judgments import Standing, all_standings
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Pair, Purpose, Scale
 
 ASSESSOR_RULE = "assessor:"
-MODEL_RULE = (
+MODEL_RULE = Message(
     "Model labels fill the pairs that people have not graded. Where models differ, the middle "
     "label counts, and a tie between two is drawn by lot with the campaign's seed."
+)
+_LATER_RUNS = Message(
+    "These are not the release's own results: a run that came later had no part in its pool, "
+    "and may score too low."
 )
 
 T = TypeVar("T")
@@ -130,34 +134,33 @@ def source(store: Store, choice: QrelsChoice) -> list[str]:
     if choice.release:
         release = releases.named(store, choice.release)
         with_models = release.with_models
-        said = [f"The qrels are release {release.name}, of {release.made}."]
+        text = "The qrels are release {name}, of {date}."
+        first = Message(text, name=release.name, date=release.made)
     elif choice.rule in RULES:
-        said = [f"The qrels are the current judgments, resolved by the rule {choice.rule}."]
+        text = "The qrels are the current judgments, resolved by the rule {rule}."
+        first = Message(text, rule=choice.rule)
     else:
-        name = choice.rule.removeprefix(ASSESSOR_RULE)
-        said = [f"The qrels are the current grades of {name}, in the topics that they judged."]
-    if with_models:
-        said.append(MODEL_RULE)
+        text = "The qrels are the current grades of {name}, in the topics that they judged."
+        first = Message(text, name=choice.rule.removeprefix(ASSESSOR_RULE))
+    sentences: list[str] = [first, MODEL_RULE] if with_models else [first]
     if choice.residual:
-        said.append(f"The pairs that release {choice.residual} judged are left out.")
+        text = "The pairs that release {name} judged are left out."
+        sentences.append(Message(text, name=choice.residual))
     if choice.current_runs:
-        said.append(
-            "These are not the release's own results: a run that came later had no part "
-            "in its pool, and may score too low."
-        )
-    return said
+        sentences.append(_LATER_RUNS)
+    return sentences
 
 
 def caveats(store: Store, choice: QrelsChoice) -> list[str]:
     """On the work that these qrels leave open."""
     if choice.release:
         return releases.named(store, choice.release).caveats()
-    disputed = count_disputed(store)
-    said = f"{counted(disputed, 'pair')} still disputed"
-    if disputed:
-        rule = RULES.get(choice.rule)
-        said += f", resolved by taking {rule.description if rule else 'one assessor’s grade'}"
-    return [f"{said}."]
+    if not (disputed := count_disputed(store)):
+        return [Message("0 pairs still disputed.")]
+    rule = RULES.get(choice.rule)
+    grade = rule.description if rule else Message("one assessor’s grade")
+    text = "{pairs} still disputed, resolved by taking {grade}."
+    return [Message(text, pairs=counted(disputed, "pair"), grade=grade)]
 
 
 def topic_owners(store: Store) -> dict[str, str | None]:

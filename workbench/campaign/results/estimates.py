@@ -14,18 +14,20 @@ from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.qrels.sampled import format_sampled
-from workbench.messages import Remedy, counted, first_few, quoted
+from workbench.messages import Message, Remedy, counted, first_few, joined, quoted
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
 from workbench.records import Pair
 from workbench.scoring.evaluation import threshold_sentence
 
 # Why a drawn pair has no grade, and what to do about it.
 _CAUSES = {
-    "unjudgeable": ("marked “cannot judge”", "mend the text, and import or adjudicate a grade"),
-    "waiting": ("waiting for text", "add the topics or documents"),
-    "later": ("put off for later", "have the assessors return to them"),
-    "open": ("not judged yet", "finish judging"),
-    "unused": ("graded only by judgments that these qrels leave out", "choose other qrels"),
+    "unjudgeable": "{pairs} marked “cannot judge”, such as {example}; fix the text, and import or "
+    "adjudicate a grade.",
+    "waiting": "{pairs} waiting for text, such as {example}; add the topics or documents.",
+    "later": "{pairs} put off for later, such as {example}; have the assessors return to them.",
+    "open": "{pairs} not judged yet, such as {example}; finish judging.",
+    "unused": "{pairs} graded only by judgments that these qrels leave out, such as {example}; "
+    "choose other qrels.",
 }
 _UNGRADED = """
     SELECT topic_id, doc_id, CASE
@@ -59,8 +61,8 @@ def estimates(
         on_qrels = (*resolve.remarks(store, choice), threshold_sentence(level))
         return replace(found, remarks=(*on_sample, *found.remarks, *on_qrels))
 
-    basis = (fingerprint(store), choice, tuple(cutoffs), level)
-    return store.cache.get("estimates", basis, compute)
+    version = (fingerprint(store), choice, tuple(cutoffs), level)
+    return store.cache.get("estimates", version, compute)
 
 
 def judged_sample(store: Store, choice: QrelsChoice = OFFICIAL) -> JudgedSample:
@@ -155,11 +157,9 @@ def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, l
         if not graded.issuperset(sample.pairs()):
             unfinished.append((step["id"], sample))
             continue
-        remarks = [
-            f"The sample of step {step['id']} is used, since that of step {later} is unfinished."
-            for later, _ in unfinished[:1]
-        ]
-        return JudgedSample.of(sample, grades), remarks
+        text = "The sample of step {step} is used, since that of step {later} is unfinished."
+        remarks = [Message(text, step=step["id"], later=later) for later, _ in unfinished[:1]]
+        return JudgedSample.of(sample, grades), [*remarks]
     if not unfinished:
         raise WorkbenchError("every topic of the sample is dropped; bring some back")
     if choice.release and not choice.residual:
@@ -178,21 +178,24 @@ def _unfinished(store: Store, step_id: int, sample: Sample, graded: set[Pair]) -
     for topic_id, doc_id, cause in store.execute(_UNGRADED, (json.dumps(lacking),)):
         by_cause[cause].append((topic_id, doc_id))
     lines = [
-        f"the sample of step {step_id} is unfinished, with no grade for {len(lacking):,} of its "
-        f"{counted(len(drawn), 'pair')}. What is left over is seldom like the rest, so estimates "
-        "would be biased."
-    ]
-    for cause, (what, remedy) in _CAUSES.items():
-        if cause in by_cause:
-            topic_id, doc_id = by_cause[cause][0]
-            example = f"document {quoted(doc_id)} for topic {quoted(topic_id)}"
-            lines.append(
-                f"{counted(len(by_cause[cause]), 'pair')} {what}, such as {example}; {remedy}."
-            )
-    begun = {pair[0] for pair in drawn if pair in graded}
-    if begun and (untouched := sorted({topic_id for topic_id, _ in lacking} - begun)):
-        lines.append(
-            f"{counted(len(untouched), 'topic')} not begun: {first_few(untouched)}; judge them, or "
-            "drop them to estimate for the other topics alone."
+        Message(
+            "the sample of step {step} is unfinished, with no grade for {lacking:,} of its "
+            "{pairs}. What is left over is seldom like the rest, so estimates would be biased.",
+            step=step_id,
+            lacking=len(lacking),
+            pairs=counted(len(drawn), "pair"),
         )
-    return WorkbenchError("\n".join(lines))
+    ]
+    for cause, text in _CAUSES.items():
+        if pairs := by_cause[cause]:
+            topic, document = map(quoted, pairs[0])
+            example = Message("document {doc} for topic {topic}", doc=document, topic=topic)
+            lines.append(Message(text, pairs=counted(len(pairs), "pair"), example=example))
+    begun = {pair[0] for pair in drawn if pair in graded}
+    if begun and (ids := sorted({topic_id for topic_id, _ in lacking} - begun)):
+        text = (
+            "{topics} not begun: {ids}; judge them, or drop them to estimate for the other topics "
+            "alone."
+        )
+        lines.append(Message(text, topics=counted(len(ids), "topic"), ids=first_few(ids)))
+    return WorkbenchError(joined(lines, "\n"))

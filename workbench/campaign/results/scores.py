@@ -1,11 +1,10 @@
 """Scores from the stored runs and judgments.
 
-The runs, the qrels and their join are kept between calls, so that a new judgment costs only its
+The runs, the qrels and their join are cached between calls, so that a new judgment costs only its
 own topic's work.
 """
 
-import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results.sample_scores import finished_sample, with_sample
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.messages import Remedy, counted
+from workbench.messages import Message, Remedy, counted
 from workbench.rankings import Qrels, Run
 from workbench.records import Document
 from workbench.scoring import unmatched
@@ -42,9 +41,12 @@ def evaluation(
     store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
 ) -> Evaluation:
     """Of the `scored_runs`. It has no runs or no topics while the campaign has none."""
-    scorer = store.cache.get("scores", None, _Scorer)
-    with scorer.lock:
-        return scorer.evaluation(store, choice, completed(store, method, choice))
+    method = completed(store, method, choice)
+    # Read first, so that a judgment made meanwhile leaves the cached value marked as old.
+    revisions, stored = tuple(store.revisions().items()), scored_runs(store, choice)
+    on_runs = tuple(run_remarks(store, choice))
+    version = (tuple(stored), on_runs, revisions, store.settings, choice, method)
+    return store.cache.get("scores", version, lambda: _evaluate(store, choice, method, stored))
 
 
 def scored_runs(store: Store, choice: QrelsChoice) -> list[runs.StoredRun]:
@@ -66,13 +68,15 @@ def run_remarks(store: Store, choice: QrelsChoice) -> list[str]:
     then, now = (
         {run.id for run in runs.listing(store, release=name)} for name in (choice.release, None)
     )
-    said = [releases.RUNS_INFERRED] if releases.named(store, choice.release).runs_inferred else []
+    is_inferred = releases.named(store, choice.release).runs_inferred
+    remarks: list[str] = [releases.RUNS_INFERRED] if is_inferred else []
     if then != now:
-        said.append(
-            f"The campaign has since gained {counted(len(now - then), 'run')} and lost "
-            f"{len(then - now):,}, which changes nothing in the release."
+        text = (
+            "The campaign has since gained {gained} and lost {lost:,}, which changes nothing in "
+            "the release."
         )
-    return said
+        remarks.append(Message(text, gained=counted(len(now - then), "run"), lost=len(then - now)))
+    return remarks
 
 
 def require_scores(found: Evaluation) -> Evaluation:
@@ -121,70 +125,50 @@ def ranking(
     ]
 
 
-class _Scorer:
-    """Holds what was last worked out for one campaign."""
+class _LoadedRuns:
+    """Runs with their latest join, from which the next one takes the topics that are unchanged."""
 
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self._evaluations: dict[Hashable, Evaluation] = {}
-        self._runs_key: Hashable = None
-        self._runs: list[Run] = []
-        self._own_ids: dict[str, list[str]] = {}
-        self._qrels = _NO_QRELS
-        self._join = Join.of([], _NO_QRELS)
-        self._revisions: dict[str, int] = {}
-        self._grades: dict[str, dict[str, int]] = {}
+    def __init__(self, loaded: list[Run]) -> None:
+        self.runs = loaded
+        self.own_ids = {run.name: topics_retrieving_own_id(run) for run in loaded}
+        self._join, self._qrels = Join.of(loaded, _NO_QRELS), _NO_QRELS
 
-    def evaluation(self, store: Store, choice: QrelsChoice, method: Method) -> Evaluation:
-        # Read first, so that a judgment made meanwhile leaves what is kept marked as old.
-        revisions, stored = store.revisions(), tuple(scored_runs(store, choice))
-        on_runs = tuple(run_remarks(store, choice))
-        key = (stored, on_runs, tuple(revisions.items()), store.settings, choice, method)
-        if key not in self._evaluations:
-            self._load(store, stored, method)
-            if method.consensus:
-                found = self._estimate(store, stored, method)
-            else:
-                chosen = method.remaining(self._resolved(store, choice, revisions))
-                found = judged(self._joined(chosen), chosen, method)
-                apart = unmatched.remarks_on(self._join, self._runs, chosen)
-                found = replace(
-                    found,
-                    source=tuple(resolve.source(store, choice)),
-                    remarks=(*apart, *resolve.caveats(store, choice), *on_runs),
-                    own_ids=self._own_ids,
-                )
-                sample = finished_sample(store, choice)
-                found = with_sample(found, sample, self._runs, chosen, method)
-            self._evaluations = {key: found}
-        return self._evaluations[key]
-
-    def _load(self, store: Store, stored: tuple[runs.StoredRun, ...], method: Method) -> None:
-        key = (tuple((run.id, run.name) for run in stored), method.version, method.without)
-        if key != self._runs_key:
-            self._runs = [method.prepare(run) for run in runs.load(store, stored)]
-            self._own_ids = {run.name: topics_retrieving_own_id(run) for run in self._runs}
-            self._qrels, self._join = _NO_QRELS, Join.of(self._runs, _NO_QRELS)
-            self._runs_key = key
-
-    def _resolved(self, store: Store, choice: QrelsChoice, revisions: dict[str, int]) -> Qrels:
-        if choice != OFFICIAL:
-            return resolve.resolved(store, choice)
-        changed = [topic for topic in revisions if revisions[topic] != self._revisions.get(topic)]
-        unchanged = {topic: self._grades.get(topic, {}) for topic in revisions.keys() - changed}
-        self._grades = unchanged | resolve.official(store, changed).to_dict()
-        self._revisions = revisions
-        return Qrels.from_dict(self._grades)
-
-    def _joined(self, now: Qrels) -> Join:
-        self._join, self._qrels = rejoined(self._join, self._runs, self._qrels, now), now
+    def joined(self, qrels: Qrels) -> Join:
+        self._join, self._qrels = rejoined(self._join, self.runs, self._qrels, qrels), qrels
         return self._join
 
-    def _estimate(
-        self, store: Store, stored: tuple[runs.StoredRun, ...], method: Method
-    ) -> Evaluation:
-        agreed = consensus_qrels(self._runs, {run.name: run.team for run in stored}, method)
+
+def _evaluate(
+    store: Store, choice: QrelsChoice, method: Method, stored: list[runs.StoredRun]
+) -> Evaluation:
+    """The cache lets only one thread at a time in here."""
+    loaded = store.cache.get(
+        "scored runs",
+        (tuple((run.id, run.name) for run in stored), method.version, method.without),
+        lambda: _LoadedRuns([method.prepare(run) for run in runs.load(store, stored)]),
+    )
+    if method.consensus:
+        agreed = consensus_qrels(loaded.runs, {run.name: run.team for run in stored}, method)
         dropped = topics.dropped_ids(store)
         in_play = np.array([topic not in dropped for topic in agreed.topics])
         agreed = agreed.where(in_play[agreed.topic_index()])
-        return estimated(self._joined(agreed), agreed, method)
+        return estimated(loaded.joined(agreed), agreed, method)
+    qrels = method.remaining(_resolved(store, choice))
+    join = loaded.joined(qrels)
+    apart = unmatched.remarks_on(join, loaded.runs, qrels)
+    found = replace(
+        judged(join, qrels, method),
+        source=tuple(resolve.source(store, choice)),
+        remarks=(*apart, *resolve.caveats(store, choice), *run_remarks(store, choice)),
+        own_ids=loaded.own_ids,
+    )
+    return with_sample(found, finished_sample(store, choice), loaded.runs, qrels, method)
+
+
+def _resolved(store: Store, choice: QrelsChoice) -> Qrels:
+    def read(topic_ids: list[str]) -> dict[str, dict[str, int]]:
+        return {id: {} for id in topic_ids} | resolve.official(store, topic_ids).to_dict()
+
+    if choice != OFFICIAL:
+        return resolve.resolved(store, choice)
+    return Qrels.from_dict(store.cached_by_topic("official grades", read))

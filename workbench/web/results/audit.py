@@ -5,14 +5,16 @@ from flask.typing import ResponseReturnValue
 
 from workbench.analysis.audit import findings
 from workbench.analysis.audit.charts import MOST_TEAMS, charts
-from workbench.analysis.audit.figures import LEAST_JUDGED, Audit, Criteria
+from workbench.analysis.audit.figures import LEAST_JUDGED, AuditRequest
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.results import audit, estimates
 from workbench.errors import NotFoundError
-from workbench.scoring.names import parse_measure
+from workbench.messages import Message, joined
+from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("audit", __name__)
 
@@ -20,8 +22,9 @@ blueprint = Blueprint("audit", __name__)
 @blueprint.get("/audit")
 @for_coordinators
 def page() -> ResponseReturnValue:
+    asked = forms.read(AuditRequest, request.args)
     try:
-        found = _asked_for()
+        found = audit.audit(current_store(), request=asked)
     except NotFoundError:
         return render_template("audit/page.html", audit=None)
     verdict, *checks = findings.findings(found)
@@ -47,15 +50,10 @@ def add_next() -> ResponseReturnValue:
     store = current_store()
     # Otherwise a second click, or the back button, would add as many again.
     if request.form.get("pool_size", type=int) != pool_steps.size(store):
-        flash("The pool has changed since that page was shown, so nothing was added.", "problem")
-    else:
-        extension, remarks = audit.add_next(store, audit.audit(store))
-        undo = f"To undo this, withdraw step {extension.step_id} on the Pool page."
-        flash(" ".join([str(extension), *remarks, undo]))
-    return redirect(url_for("audit.page"), 303)
-
-
-def _asked_for() -> Audit:
-    measure = parse_measure(request.args.get("measure") or "AP")
-    cutoff = min(max(request.args.get("cutoff", 10, type=int), 1), 10**6)
-    return audit.audit(current_store(), criteria=Criteria(measure, cutoff))
+        problem = Message("The pool has changed since that page was shown, so nothing was added.")
+        flash(worded(problem), "problem")
+        return redirect(url_for("audit.page"), 303)
+    found = audit.audit(store, request=forms.read(AuditRequest, request.form))
+    added = audit.add_next(store, found)
+    undo = Message("To undo this, withdraw step {step} on the Pool page.", step=added.step_id)
+    return forms.done(joined([added.message, *added.remarks, undo]), url_for("audit.page"))

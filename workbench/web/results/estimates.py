@@ -6,12 +6,15 @@ from flask.typing import ResponseReturnValue
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.campaign.qrels import releases
 from workbench.campaign.qrels.resolve import QrelsChoice
-from workbench.campaign.results import estimates
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.usecases.campaign_source import CampaignSource
+from workbench.usecases.requests import EstimateRequest
+from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
 from workbench.web.support.connections import current_store
+from workbench.web.support.wording import worded
 
 blueprint = Blueprint("estimates", __name__)
 
@@ -21,16 +24,16 @@ _MOST_CHARTED = 20
 @blueprint.get("/estimates")
 @for_coordinators
 def page() -> ResponseReturnValue:
-    cutoff = request.args.get("cutoff", type=int)
+    asked = forms.read(EstimateRequest, request.args)
     choice = QrelsChoice(release=request.args.get("release") or None)
     try:
-        found = estimates.estimates(current_store(), choice, [] if cutoff is None else [cutoff])
+        found = CampaignSource(current_store(), choice).estimates(asked)
     except StorageError:
         raise
     except WorkbenchError as refusal:
         is_drawn = bool(choice.release) or not isinstance(refusal, NotFoundError)
         return render_template(
-            "estimates/empty.html", cause=str(refusal).splitlines(), is_drawn=is_drawn
+            "estimates/empty.html", cause=worded(refusal).splitlines(), is_drawn=is_drawn
         )
     shown = found.cutoffs[-1]
     inside = [index for index in range(len(found.runs)) if not shown.outside[index]]
@@ -42,6 +45,7 @@ def page() -> ResponseReturnValue:
     return render_template(
         "estimates/page.html",
         found=found,
+        asked=asked,
         releases=[one.name for one in releases.listing(current_store())],
         shown=shown,
         order=order,

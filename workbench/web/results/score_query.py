@@ -12,16 +12,23 @@ from workbench.campaign.ingest import user_histories
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measure, parse_measures
-from workbench.scoring.score_tables import DEFAULT_CUTOFF, compared_by_default, default_measures
+from workbench.usecases.requests import ScoreRequest
+from workbench.web.support import forms
 from workbench.web.support.connections import current_store
 
 # Spaces and commas part the measures, except within brackets and in trec_eval's `P.5,10`.
 _MEASURE = re.compile(r"(?:\([^()]*\)|,(?=[\d.-])|[^\s,])+")
 _MOST_MEASURES = 120
+_UNUSED_FIELDS = {
+    "pool": ("reference", "consensus", "depth"),
+    "reference": ("consensus",),
+    "consensus": ("reference", "relevant_from"),
+}
 # These belong to one page. Links to other pages carry the rest along.
 _NOT_CARRIED = {"run", "topic_id", "page", "order", "baseline", "test", "first", "second"}
 
@@ -31,7 +38,7 @@ class ScoreQuery:
     choice: QrelsChoice
     method: Method
     evaluation: Evaluation  # of all the runs
-    cutoff: int
+    asked: ScoreRequest
     measures: list[Measure]
     focus: Measure  # the one that sorts the runs and is charted
 
@@ -39,24 +46,21 @@ class ScoreQuery:
     def read(cls, *, to_compare: bool = False, measures_in: str = "measure") -> "ScoreQuery":
         texts = request.args.getlist(measures_in)
         typed = [name for text in texts for name in _MEASURE.findall(text)]
-        measures, cutoff = parse_measures(typed), _number("cutoff") or DEFAULT_CUTOFF
-        if len(measures) > _MOST_MEASURES:
-            raise WorkbenchError(
-                "that is too many measures; ask for {most_measures} at most",
-                most_measures=_MOST_MEASURES,
-            )
+        asked = forms.read(ScoreRequest, request.args, measures=typed)
+        if len(parse_measures(typed)) > _MOST_MEASURES:
+            text = "that is too many measures; ask for {most} at most"
+            raise WorkbenchError(text, most=_MOST_MEASURES)
         method = _method()
         choice = _choice(method)
         method = scores.completed(current_store(), method, choice)
         evaluation = scores.evaluation(current_store(), choice, method)
         if is_on("without_histories"):
-            left_out = "The items in each user's history are left out."
+            left_out = Message("The items in each user's history are left out.")
             evaluation = replace(evaluation, source=(*evaluation.source, left_out))
-        usual = compared_by_default(cutoff) if to_compare else default_measures(evaluation, cutoff)
-        measures = measures or usual
+        measures = asked.to_compare() if to_compare else asked.to_score(evaluation)
         sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
         focus = next((measure for measure in measures if measure == sort), measures[0])
-        return cls(choice, method, evaluation, cutoff, measures, focus)
+        return cls(choice, method, evaluation, asked, measures, focus)
 
     @property
     def has_scores(self) -> bool:
@@ -116,23 +120,11 @@ def _choice(method: Method) -> QrelsChoice:
 
 def _method() -> Method:
     # The form sends every field, and says in `recall` which of them count.
-    recall = request.args.get("recall")
-    consensus = _number("consensus") if recall in (None, "consensus") else None
-    reference = request.args.getlist("reference") if recall in (None, "reference") else []
+    given, recall = request.args.copy(), request.args.get("recall", "")
+    for name in _UNUSED_FIELDS.get(recall, ()):
+        given.poplist(name)
+    reference = given.getlist("reference")
     if recall == "reference" and not reference:
         raise WorkbenchError("relative recall needs reference runs; go back and choose one or more")
-    return Method(
-        relevant_from=None if consensus else _number("relevant_from"),
-        version=_number("trec_eval") or Method.version,
-        reference=tuple(reference),
-        consensus=consensus,
-        depth=_number("depth") if consensus or reference else None,
-        without=user_histories.as_pairs(current_store()) if is_on("without_histories") else None,
-    )
-
-
-def _number(name: str) -> int | None:
-    text = request.args.get(name)
-    if text and not re.fullmatch("[1-9][0-9]{0,8}", text):
-        raise WorkbenchError("{name} is not a whole number from 1; give one", name=name)
-    return int(text) if text else None
+    without = user_histories.as_pairs(current_store()) if is_on("without_histories") else None
+    return forms.read(Method, given, reference=reference, without=without)

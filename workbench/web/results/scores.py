@@ -16,19 +16,15 @@ from workbench.errors import NotFoundError
 from workbench.messages import quoted
 from workbench.records import Topic
 from workbench.scoring import plots
-from workbench.scoring.comparison import (
-    ALPHA,
-    TESTS,
-    Comparison,
-    Test,
-    compare_runs,
-)
+from workbench.scoring.comparison import TESTS, Comparison
 from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.score_tables import score_rows
 from workbench.tables import Table
+from workbench.usecases.requests import CompareRequest
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
 from workbench.web.results.score_query import ScoreQuery, is_on
+from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
@@ -91,9 +87,7 @@ def ranking() -> str:
     name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
     alone = query.evaluation.select([name])
     if topic_id not in alone.topics:
-        raise NotFoundError(
-            "the topic {topic_id} is not scored; choose another", topic_id=quoted(topic_id)
-        )
+        raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
     index, scale = alone.topics.index(topic_id), resolve.scale_of(store, query.choice)
     page = paginate(range(1, alone.graded.join.lengths[0, index] + 1), size=50)
     return _page(
@@ -121,16 +115,16 @@ def curves() -> str:
 @blueprint.get("/compare")
 @for_coordinators
 def compare() -> str:
-    query = ScoreQuery.read(to_compare=True)
+    query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
     if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
         return _page("compare", query, comparison=None)
     # Only a mean over topics can be tested. The page names the measures that cannot.
     untested = [one for one in query.measures if one.definition.summary != "mean"]
-    controls = {"tests": TESTS, "test": _test(), "untested": untested}
+    controls = {"tests": TESTS, "testing": testing, "untested": untested}
     if query.focus in untested:
         chosen = query.chosen(_RUNS_UNLESS_CHOSEN).runs
         return _page("compare", query, comparison=None, chosen=chosen, **controls)
-    comparison = _comparison(query, [query.focus])
+    comparison = _comparison(query, testing, [query.focus])
     page = paginate(comparison.differences, size=50)
     pair = request.args.get("first"), request.args.get("second")
     unlike = (row for row in page.rows if row.wins or row.losses)  # a tie has nothing to chart
@@ -142,7 +136,6 @@ def compare() -> str:
         page=page,
         charted=charted,
         chosen=comparison.evaluation.runs,
-        alpha=ALPHA,
         **controls,
     )
 
@@ -165,8 +158,8 @@ def curves_file() -> Response:
 @blueprint.get("/compare/comparison.tex")
 @for_coordinators
 def comparison_file() -> Response:
-    query = ScoreQuery.read(to_compare=True)
-    latex = _comparison(query, query.measures).latex(_test())
+    query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
+    latex = _comparison(query, testing, query.measures).latex(testing.test, testing.alpha)
     return text_download(query.file_name("comparison", "tex"), latex)
 
 
@@ -182,23 +175,18 @@ def _rows(query: ScoreQuery) -> Table:
     return score_rows(query.chosen(), query.measures, **switches)
 
 
-def _comparison(query: ScoreQuery, measures: list[Measure]) -> Comparison:
-    baseline = request.args.get("baseline") or None
-    names = [*query.chosen(_RUNS_UNLESS_CHOSEN).runs, *filter(None, [baseline])]
+def _comparison(query: ScoreQuery, testing: CompareRequest, measures: list[Measure]) -> Comparison:
+    names = [*query.chosen(_RUNS_UNLESS_CHOSEN).runs, *filter(None, [testing.baseline])]
     if len(set(names)) == 1:
         # One run alone is set against the best of the others.
         found = query.evaluation
         names += [found.runs[run] for run in found.best_first(query.focus)[:2]]
         names = list(dict.fromkeys(names))[:2]
-    return compare_runs(query.evaluation.select(names), measures, baseline=baseline)
+    return testing.compare(query.evaluation.select(names), measures)
 
 
 def _topics() -> dict[str, Topic]:
     return {topic.id: topic for topic in topics.with_text(current_store())}
-
-
-def _test() -> Test:
-    return "randomisation" if request.args.get("test") == "randomisation" else "t"
 
 
 def _page(name: str, query: ScoreQuery, **context: Any) -> str:

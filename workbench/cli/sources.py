@@ -1,0 +1,124 @@
+"""The arguments and options that say where runs, teams and qrels come from."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from workbench.cli.options import (
+    Command,
+    Decorator,
+    campaign_path,
+    db_option,
+    format_option_with,
+    open_campaign,
+    qrels_file_option,
+    qrels_options,
+    read_options,
+    stacked,
+    teams_option,
+)
+from workbench.cli.output import progress
+from workbench.cli.request_options import request_options
+from workbench.errors import WorkbenchError
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.method import Method
+from workbench.usecases.file_source import FileSource
+from workbench.usecases.inputs import as_pairs
+from workbench.usecases.requests import ScoreRequest
+from workbench.usecases.source import Source
+
+if TYPE_CHECKING:
+    from workbench.campaign.qrels.resolve import QrelsChoice
+    from workbench.usecases.campaign_source import CampaignSource
+
+
+class Inputs(NamedTuple):
+    files: FileSource
+    choice: "QrelsChoice | None"
+
+    def source(self) -> Source:
+        """The run files, or with none, the campaign."""
+        if self.files.runs:
+            if self.choice:
+                raise click.UsageError("the choice of qrels is for a campaign, not for run files")
+            return self.files
+        if self.files.qrels or self.files.teams:
+            raise click.UsageError(
+                "--teams and --qrels go with run files; a campaign has its own teams and judgments"
+            )
+        return self._campaign()
+
+    def evaluation(self, method: Method) -> Evaluation:
+        """Scoring alone may take the runs from one source and the qrels from the other."""
+        files = self.files
+        if self.choice and (files.qrels or method.consensus):
+            raise click.UsageError(
+                "the campaign's qrels cannot be chosen with --qrels or --consensus"
+            )
+        if files.teams and not (method.consensus and files.runs):
+            raise click.UsageError("--teams goes with run files and --consensus")
+        if bool(files.runs) == bool(files.qrels) or (files.runs and method.consensus):
+            return self.source().evaluation(method)
+        if files.runs and not campaign_path().exists():
+            raise WorkbenchError("there are no qrels to score by; name them with --qrels FILE")
+        return self._campaign().evaluation_with(files, method)
+
+    def _campaign(self) -> "CampaignSource":
+        from workbench.campaign.qrels.resolve import OFFICIAL
+        from workbench.usecases.campaign_source import CampaignSource
+
+        return CampaignSource(open_campaign(), self.choice or OFFICIAL)
+
+
+def source_options(qrels_help: str, *, teams: bool = True, grades: bool = True) -> Decorator:
+    """Pass the command its `inputs`. `grades` adds the options that choose and convert grades."""
+    added = [
+        click.argument("run_paths", nargs=-1, metavar="[RUN]..."),
+        qrels_file_option(qrels_help),
+        *([teams_option] if teams else []),
+        *([qrels_options] if grades else []),
+        read_options(runs=True, grades=grades),
+        db_option,
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_inputs(run_paths: tuple[str, ...], qrels_file: str | None, **given: Any) -> Any:
+            teams_file, options = given.pop("teams_file", None), given.pop("options")
+            files = FileSource(run_paths, qrels_file or None, teams_file or None, options)
+            return command(inputs=Inputs(files, given.pop("choice", None)), **given)
+
+        return stacked(added, with_inputs)
+
+    return decorate
+
+
+def scoring_options(command: Command) -> Command:
+    """For `score` and `compare`, which are passed `evaluation`, `request` and `output_format`."""
+
+    @request_options(ScoreRequest, "request")
+    @format_option_with("latex")
+    @request_options(Method, "method")
+    @click.option(
+        "--without",
+        metavar="FILE",
+        help="Take this file's pairs out of runs and qrels: users' histories, or other qrels.",
+    )
+    @source_options("The qrels to score by.  [default: the campaign's]")
+    @functools.wraps(command)
+    def with_evaluation(
+        inputs: Inputs, request: ScoreRequest, method: Method, without: str | None, **given: Any
+    ) -> Any:
+        with progress("Scoring"):
+            left_out = as_pairs(without, inputs.files.options) if without else None
+            found = inputs.evaluation(replace(method, without=left_out))
+        if without:
+            caption = f"The pairs in {Path(without).name} are left out."
+            found = replace(found, source=(*found.source, caption))
+        evaluation = found.select(request.runs) if request.runs else found
+        return command(evaluation=evaluation, request=request, **given)
+
+    return with_evaluation

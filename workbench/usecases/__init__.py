@@ -1,0 +1,1 @@
+"""The use cases that work alike on files, Python objects and campaigns."""

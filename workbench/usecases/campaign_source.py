@@ -1,0 +1,64 @@
+"""A campaign as the source of runs, teams and qrels."""
+
+from dataclasses import dataclass, replace
+
+from workbench.analysis.audit.figures import Audit, AuditRequest
+from workbench.analysis.estimates import Estimates
+from workbench.campaign.contents import runs
+from workbench.campaign.pool import budgets, planning
+from workbench.campaign.qrels import resolve
+from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.campaign.results import audit, estimates, scores
+from workbench.campaign.state.store import Store
+from workbench.errors import RequestError
+from workbench.pooling.candidates import Candidates
+from workbench.pooling.plan import Pace, Work
+from workbench.pooling.recipe import Recipe
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.method import Method
+from workbench.usecases.file_source import FileSource
+from workbench.usecases.requests import EstimateRequest
+from workbench.usecases.source import PoolResult, Source
+
+
+@dataclass(frozen=True)
+class CampaignSource(Source):
+    store: Store
+    choice: QrelsChoice = OFFICIAL
+
+    def candidates(self, depth: int, per_team: int | None = None) -> Candidates:
+        return planning.candidates(self.store, planning.runs_to_pool(self.store, per_team), depth)
+
+    def pace(self) -> Pace:
+        return planning.pace(self.store)
+
+    def work(self, overlap: int) -> dict[str, Work]:
+        return planning.work(self.store, overlap)
+
+    def pool(self, recipe: Recipe, dry_run: bool = False) -> PoolResult:
+        added = budgets.extend(self.store, recipe, dry_run)
+        step_id = added.step_id if added.pairs_new or added.growth else None
+        return PoolResult([added.message, *added.remarks], step_id=step_id)
+
+    def evaluation(self, method: Method) -> Evaluation:
+        return scores.require_scores(scores.evaluation(self.store, self.choice, method))
+
+    def evaluation_with(self, files: FileSource, method: Method) -> Evaluation:
+        """Of its runs by the qrels in the files, or else of the files' runs by its qrels."""
+        store, choice = self.store, self.choice
+        method = scores.completed(store, method, choice)
+        if files.qrels is not None:
+            return replace(files, runs=runs.load(store)).evaluation(method)
+        found = replace(files, qrels=resolve.resolved(store, choice)).evaluation(method)
+        # Run files are never a release's own runs, and are marked like any later ones.
+        source = resolve.source(store, replace(choice, current_runs=bool(choice.release)))
+        remarks = (*found.remarks, *resolve.caveats(store, choice))
+        return replace(found, source=tuple(source), remarks=remarks)
+
+    def audit(self, request: AuditRequest) -> Audit:
+        return audit.audit(self.store, self.choice, request)
+
+    def estimates(self, request: EstimateRequest, sample: Recipe | None = None) -> Estimates:
+        if sample:
+            raise RequestError("a campaign knows its own sample; give run files too")
+        return estimates.estimates(self.store, self.choice, request.cutoffs, request.relevant_from)

@@ -1,0 +1,59 @@
+"""Where runs, teams and qrels come from. Commands call a source without asking which it is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from workbench.records import Pair
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.method import Method
+
+if TYPE_CHECKING:
+    from workbench.analysis.audit.figures import Audit, AuditRequest
+    from workbench.analysis.estimates import Estimates
+    from workbench.pooling.candidates import Candidates
+    from workbench.pooling.plan import Pace, Plan, PlanRequest, Work
+    from workbench.pooling.recipe import Recipe
+    from workbench.usecases.requests import EstimateRequest
+
+
+class PoolResult(NamedTuple):
+    remarks: Sequence[str]
+    pairs: Sequence[Pair] = ()  # from files, where there is no pool to add them to
+    step_id: int | None = None  # of a step that added to a campaign's pool
+
+
+class Source(ABC):
+    """Modules that scoring does not need are imported late, to keep `score` quick to start."""
+
+    def plan(self, request: "PlanRequest") -> "Plan":
+        from workbench.pooling.plan import make_plan
+
+        pace = self.pace().as_requested(request)
+        work = {} if request.with_judged else self.work(pace.overlap)
+        return make_plan(lambda k: self.candidates(k, request.per_team), work, request, pace)
+
+    @abstractmethod
+    def candidates(self, depth: int, per_team: int | None = None) -> "Candidates":
+        """The top of the runs that take part in the pool."""
+
+    @abstractmethod
+    def pace(self) -> "Pace": ...
+
+    @abstractmethod
+    def work(self, overlap: int) -> Mapping[str, "Work"]:
+        """By topic, how far judging has come."""
+
+    @abstractmethod
+    def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult: ...
+
+    @abstractmethod
+    def evaluation(self, method: Method) -> Evaluation:
+        """The runs joined with the qrels, ready to score or compare."""
+
+    @abstractmethod
+    def audit(self, request: "AuditRequest") -> "Audit": ...
+
+    @abstractmethod
+    def estimates(self, request: "EstimateRequest", sample: "Recipe | None" = None) -> "Estimates":
+        """`sample` says how the sample was drawn. Files need it, and a campaign knows its own."""

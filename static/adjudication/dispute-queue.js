@@ -57,10 +57,10 @@ export class DisputeQueue {
     this.loadAhead();
   }
 
-  /** `said` has a grade and the seconds taken. */
-  decide(said) {
+  /** `answer` has a grade and the seconds taken. */
+  decide(answer) {
     const item = this.current;
-    this.#remember(this.#answers.give(item, { cannot_judge: "", ...said }, { answers_version: item.answers_version }));
+    this.#remember(this.#answers.give(item, { cannot_judge: "", ...answer }, { answers_version: item.answers_version }));
     this.step(1);
   }
 

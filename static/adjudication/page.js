@@ -3,13 +3,14 @@
 import { get, isShutOut, Refusal } from "../desk/api.js";
 import { announce, byId, counted, element, onClicks, showNews } from "../desk/dom.js";
 import { Drafts } from "../desk/drafts.js";
+import { announceScaleChange, frameClicks, showNote, showPause } from "../desk/frame.js";
 import { highlightPattern } from "../desk/highlights.js";
 import { listenForKeys, markDocumentShown } from "../desk/keys.js";
 import { Outbox } from "../desk/outbox.js";
 import { topicOf } from "../desk/pairs.js";
-import { describe, followScale, gradeButton, markGiven, onGrade } from "../desk/scale.js";
+import { describe, gradeButton, markGiven, onGrade } from "../desk/scale.js";
 import { Stopwatch } from "../desk/stopwatch.js";
-import { highlight, jump, prose, showDocument, showTopic } from "../desk/texts.js";
+import { highlight, prose, showDocument, showTopic } from "../desk/texts.js";
 import { DisputeQueue } from "./dispute-queue.js";
 
 const POLL_MS = 5000;
@@ -31,11 +32,7 @@ function changed(reply) {
 }
 
 async function follow({ scale, guidelines: version }) {
-  if (await followScale(scale)) {
-    showNews("The scale has changed. Read the grades before you go on.");
-    markDocumentShown();
-    draw();
-  }
+  await announceScaleChange(scale, draw);
   if (version === shownGuidelines) return;
   const guidelines = await get("guidelines");
   shownGuidelines = guidelines.version;
@@ -84,9 +81,7 @@ function drawTopicAndAnswers() {
 }
 
 function drawNote() {
-  const note = shown ? drafts.of(shown).note : "";
-  if (byId("note").value !== note) byId("note").value = note;
-  if (note) byId("note-row").hidden = false;
+  showNote(shown ? drafts.of(shown).note : "");
 }
 
 function answerCard(answer) {
@@ -126,18 +121,16 @@ function drawPause() {
     reason = `${skipped ? `You left ${counted(skipped, "pair")} unchanged. ` : ""}Press M to look for more.`;
   } else if (fault instanceof Refusal) [heading, reason] = ["This cannot be shown", fault.message];
   else if (fault) [heading, reason] = ["Waiting for the server", "You have been through all that was loaded. More comes when the server is back."];
-  byId("pause-heading").textContent = heading;
-  byId("pause-heading").hidden = !heading;
-  byId("pause-reason").textContent = reason;
+  showPause(heading, reason);
 }
 
 /** Do something to the queue, show the result, and leave the keys ready to scroll the document. */
-function act(change, said = "") {
+function act(change, announcement = "") {
   if (!outbox.attempt(change)) return false;
   showNews();
   draw();
   byId("document").focus({ preventScroll: true });
-  announce(`${said} ${shown ? `${shownTopic.title}: ${shown.document.title || shown.doc_id}` : ""}`);
+  announce(`${announcement} ${shown ? `${shownTopic.title}: ${shown.document.title || shown.doc_id}` : ""}`);
   return true;
 }
 
@@ -152,13 +145,7 @@ onClicks({
   skip: () => act(() => queue.step(1), "Skipped."),
   "take-back": () => act(() => queue.takeBack(), "Taken back."),
   "look-again": () => act(() => queue.restart()),
-  "add-note": () => {
-    byId("note-row").hidden = false;
-    byId("note").focus();
-  },
-  "next-highlight": () => jump(1),
-  "previous-highlight": () => jump(-1),
-  "show-keys": () => byId("keys-dialog").showModal(),
+  ...frameClicks,
 });
 onGrade((grade) => act(() => queue.decide({ grade, seconds: stopwatch.seconds }), `${describe({ grade })}.`));
 byId("note").addEventListener("input", () => shown && outbox.attempt(() => drafts.set(shown, { note: byId("note").value })));

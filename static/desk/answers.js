@@ -24,13 +24,13 @@ export class Answers {
   }
 
   /**
-   * Send `said` with the item's draft, and return the change for `undo`. Without a grade or a
+   * Send `answer` with the item's draft, and return the change for `undo`. Without a grade or a
    * reason, only the draft is sent, and so cannot put an old grade back.
    */
-  give(item, said = {}, seen = {}) {
+  give(item, answer = {}, seen = {}) {
     const [before, remarks] = [item.judgment, this.#drafts.of(item)];
-    const [changed, after] = [changedRemarks(remarks, before), { ...before, ...said, ...remarks }];
-    this.#send(item, { ...said, ...changed, ...seen, replaces: before }, after);
+    const [changed, after] = [changedRemarks(remarks, before), { ...before, ...answer, ...remarks }];
+    this.#send(item, { ...answer, ...changed, ...seen, replaces: before }, after);
     this.#drafts.release(item, changed);
     return { item, before, after: item.judgment };
   }

@@ -4,23 +4,24 @@ import { isOfRemarks } from "./answers.js";
 import { isShutOut, Refusal } from "./api.js";
 import { announce, byId, counted, onClicks, showNews } from "./dom.js";
 import { Drafts, joined } from "./drafts.js";
+import { announceScaleChange, frameClicks, showNote, showPause } from "./frame.js";
 import { Guidelines } from "./guidelines.js";
 import { highlightPattern } from "./highlights.js";
 import { listenForKeys, markDocumentShown } from "./keys.js";
-import { PrefetchQueue } from "./prefetch.js";
 import { Outbox } from "./outbox.js";
 import { fetchPair, topicOf } from "./pairs.js";
-import { describe, followScale, markGiven, onGrade } from "./scale.js";
+import { PrefetchQueue } from "./prefetch.js";
+import { describe, markGiven, onGrade } from "./scale.js";
 import { Stopwatch } from "./stopwatch.js";
-import { highlight, jump, showDocument, showTopic } from "./texts.js";
+import { highlight, showDocument, showTopic } from "./texts.js";
 import { TopicWork } from "./topic-work.js";
 import { Work } from "./work.js";
 
 const LONGEST_EVIDENCE = 20_000;
 
 const drafts = new Drafts("judgments");
-const outbox = new Outbox({ onTried: () => queue.sync(), onReply: heard, onOtherTab: () => (work.isOutdated = true) });
-const queue = new PrefetchQueue(outbox, drafts, synced);
+const outbox = new Outbox({ onTried: () => queue.sync(), onReply, onOtherTab: () => (work.isOutdated = true) });
+const queue = new PrefetchQueue(outbox, drafts, onSync);
 const topicWork = new TopicWork(outbox, markWords);
 const work = new Work(outbox, queue, topicWork, drafts);
 const guidelines = new Guidelines(outbox);
@@ -30,7 +31,7 @@ let shown = null; // the item on the page, which is the only one that a key can 
 let shownTopicId = null;
 let shownTopic = null;
 
-function synced(reply) {
+function onSync(reply) {
   draw();
   if (!reply) return;
   topicWork.refresh();
@@ -40,19 +41,15 @@ function synced(reply) {
 
 /** Follow the coordinator's changes to the scale and to the topic's text. */
 async function follow({ scale, topic_versions: versions }) {
-  if (await followScale(scale)) {
-    showNews("The scale has changed. Read the grades before you go on.");
-    markDocumentShown();
-    draw();
-  }
+  await announceScaleChange(scale, draw);
   for (const [topicId, version] of Object.entries(versions)) {
     const item = queue.items.find((one) => one.topic_id === topicId && one.document);
     if (item && topicOf(item).version !== version) await fetchPair(item).then(draw);
   }
 }
 
-function heard(body, reply) {
-  work.heard(body, reply);
+function onReply(body, reply) {
+  work.onReply(body, reply);
   if (!reply) queue.sync({ mayDropFirst: true });
 }
 
@@ -112,8 +109,7 @@ function drawTopic() {
 
 function drawDraft() {
   const { note = "", evidence = "" } = shown ? drafts.of(shown) : {};
-  if (byId("note").value !== note) byId("note").value = note;
-  if (note) byId("note-row").hidden = false;
+  showNote(note);
   byId("evidence-row").hidden = !evidence;
   if (byId("evidence").textContent === evidence) return;
   byId("evidence").textContent = evidence;
@@ -132,9 +128,7 @@ function drawPause() {
   else if (fault) [heading, reason] = ["Waiting for the server", "You have judged all that was loaded. Judging goes on when the server is back."];
   else if (outbox.isHeldUp) [heading, reason] = ["Waiting for the server", "Judging goes on when your work has been saved."];
   else if (waiting && !work.current) [heading, reason] = ["Nothing to judge just now", whyNoWork(waiting)];
-  byId("pause-heading").textContent = heading;
-  byId("pause-heading").hidden = !heading;
-  byId("pause-reason").textContent = reason;
+  showPause(heading, reason);
   if (waiting && !work.current) {
     byId("topic").hidden = byId("progress").hidden = true;
     shownTopicId = null;
@@ -149,20 +143,20 @@ function whyNoWork({ for_text: forText, with_others: withOthers }) {
 }
 
 /** Do something to the work, show the result, and leave the keys ready to scroll the document. */
-function act(change, said = "") {
+function act(change, announcement = "") {
   if (!outbox.attempt(change)) return false;
   showNews();
   draw();
   byId("document").focus({ preventScroll: true });
   const topic = byId("new-topic").hidden ? "" : `New topic: ${shownTopic.title}. `;
-  announce(`${said} ${topic}${shown ? shown.document.title || `Document ${shown.doc_id}` : ""}`);
+  announce(`${announcement} ${topic}${shown ? shown.document.title || `Document ${shown.doc_id}` : ""}`);
   if (work.isLookingBack) work.catchUp(draw).catch(() => {}); // tried again at the next sync
   return true;
 }
 
 function answer(verdict) {
-  const said = { grade: null, cannot_judge: "", ...verdict, seconds: stopwatch.seconds };
-  act(() => work.answer(said), `${describe(said)}.`);
+  const given = { grade: null, cannot_judge: "", ...verdict, seconds: stopwatch.seconds };
+  act(() => work.answer(given), `${describe(given)}.`);
 }
 
 function type(remarks) {
@@ -207,17 +201,11 @@ onClicks({
   resume: () => act(() => work.step(Infinity)),
   later: () => act(() => work.putOff(), "Put off."),
   "cannot-judge": () => byId("cannot-dialog").showModal(),
-  "add-note": () => {
-    byId("note-row").hidden = false;
-    byId("note").focus();
-  },
+  ...frameClicks,
   "take-evidence": takeEvidence,
   "clear-evidence": () => setEvidence(""),
-  "next-highlight": () => jump(1),
-  "previous-highlight": () => jump(-1),
   "give-back": () => byId("give-back-dialog").showModal(),
   "confirm-give-back": () => shown && act(() => work.giveBack()),
-  "show-keys": () => byId("keys-dialog").showModal(),
 });
 onGrade((grade) => answer({ grade }));
 byId("guidelines-dialog").addEventListener("close", () => stopwatch.restart());

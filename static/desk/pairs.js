@@ -12,8 +12,8 @@ export const idsOf = (pair) => ({ topic_id: pair.topic_id, doc_id: pair.doc_id }
 export const topicOf = (item) => topics.get(item.topic_id);
 
 export function isSameJudgment(one, other) {
-  const said = (judgment) => JSON.stringify(["assessor", "grade", "cannot_judge", "note", "evidence"].map((name) => judgment?.[name]));
-  return said(one) === said(other);
+  const text = (judgment) => JSON.stringify(["assessor", "grade", "cannot_judge", "note", "evidence"].map((name) => judgment?.[name]));
+  return text(one) === text(other);
 }
 
 /** What the server now says of a pair. The document is fetched only once. */

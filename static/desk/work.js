@@ -73,10 +73,10 @@ export class Work {
     this.#revisited = this.#past[Math.max(this.#position + steps, 0)] ?? null;
   }
 
-  /** `said` has a grade or a reason why there is none, and the seconds taken. */
-  answer(said) {
+  /** `answer` has a grade or a reason why there is none, and the seconds taken. */
+  answer(answer) {
     const item = this.current;
-    this.#remember(this.#answers.give(item, said));
+    this.#remember(this.#answers.give(item, answer));
     if (this.isLookingBack) return this.step(1);
     this.#queue.remove(item);
     this.#past = [...this.#pastWithout(item).slice(-REMEMBERED), item];
@@ -113,7 +113,7 @@ export class Work {
   }
 
   /** The server's reply to an answer, or null for a refusal. */
-  heard(body, reply) {
+  onReply(body, reply) {
     const item = this.#past.findLast((other) => keyOf(other) === keyOf(body));
     const isAsShown = reply && (this.#outbox.hasPending(body) || isSameJudgment(reply.judgment, item?.judgment));
     this.isOutdated ||= !isAsShown;

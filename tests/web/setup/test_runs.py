@@ -21,7 +21,7 @@ def test_a_refused_priority_saves_nothing_and_keeps_the_typing(pooled, coordinat
     boss = coordinator()
     form = form_of(boss.get("/runs"), FORM) | {"team-one": ["red"], "priority-one": ["0"]}
     reply = boss.post("/runs", data=form)
-    assert "The priority of 'one' cannot be '0'" in text_of(reply)
+    assert "The run 'one': priority cannot be '0'" in text_of(reply)
     assert form_of(reply, FORM) | {"request_id": form["request_id"]} == form
     assert runs.named(open_store(), "one").team == "one"
 

@@ -19,8 +19,7 @@ from workbench.rankings import Run
 from workbench.requests import Request, option
 from workbench.tables import Table
 
-LAST_PRIORITY = 9999
-_Priority = Annotated[int, Meta(ge=1, le=LAST_PRIORITY)]
+_Priority = Annotated[int, Meta(ge=1, le=9999)]
 _RESULTS_IN_A_PART = 50_000
 _OF_A_RELEASE = """(
     SELECT release_runs.*, id, tag, file, digest, results, 0 AS withdrawn_by_team

@@ -6,8 +6,8 @@ from flask import request
 
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.runs import StoredRun
-from workbench.errors import ConflictError
-from workbench.messages import Message, quoted
+from workbench.errors import ConflictError, RequestError
+from workbench.messages import quoted
 from workbench.web.support import forms
 
 Listed = Mapping[str, StoredRun]  # by the names that the page shows
@@ -34,8 +34,10 @@ def cell_text(run: StoredRun, column: str) -> str:
 
 
 def priority_from(text: str, name: str) -> int | None:
-    what = Message("the priority of {name!r}", name=name)
-    return forms.whole_number(text, what, 1, runs.LAST_PRIORITY) if text else None
+    try:
+        return runs.PriorityRequest(text or None).priority  # type: ignore[arg-type]  # it converts
+    except RequestError as error:
+        raise RequestError("the run {name!r}: {problem}", name=name, problem=error) from None
 
 
 def asked_to_withdraw(listed: Listed) -> tuple[str, bool]:

@@ -51,6 +51,7 @@ def save() -> ResponseReturnValue:
 def _render(values: dict[str, Any], rows: Sequence[Sequence[object]], problem: str = "") -> str:
     return render_template(
         "settings/page.html",
+        declared_by=SettingsRequest,
         values=values,
         rows=rows,
         saved=_comparable(current_store().settings),

@@ -17,7 +17,7 @@ on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and 
 KILLED_BACKUP = """
 import os
 from pathlib import Path
-from workbench.campaign import backup
+from workbench.campaign.db import backup
 from workbench.campaign.state.store import Store
 
 Path.replace = Path.touch = lambda path, *_, **__: path.name == "copy" or os._exit(9)

@@ -28,7 +28,7 @@ http {
     %s
 }"""
 FAILING_SIGN_IN = """
-from workbench.campaign import people
+from workbench.campaign.contents import people
 from workbench.cli import main
 def fail(store, token):
     raise RuntimeError(f"cannot look up {token}")

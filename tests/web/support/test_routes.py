@@ -1,13 +1,14 @@
 """Every route, as every role and signed out."""
 
 import re
-from pathlib import Path
 
 import pytest
 from flask import url_for
 
+from tests.support.paths import ROOT
 from workbench.campaign.contents.people import Role
 from workbench.web.support.access import rule_of
+from workbench.web.support.json_body import GuidelinesBody, JudgmentBody, NotepadBody
 
 # A route that opens to outsiders must be added here on purpose.
 SIGNED_OUT_MAY_USE = {
@@ -80,9 +81,10 @@ def test_no_route_takes_a_post_from_another_site(pooled, app, client):
 
 def field_names():
     """Every name that a form or a script sends, and more words besides."""
-    root = Path(__file__).parents[2]
-    code = "".join(path.read_text("utf-8") for path in (root / "workbench/web").rglob("*.py"))
-    return sorted(set(re.findall(r'[(\[]"([a-z_-]+)"[,)\]]', code)))
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "workbench/web").rglob("*.py"))
+    bodies = (GuidelinesBody, JudgmentBody, NotepadBody)
+    declared = {name for body in bodies for name in body.__struct_fields__}
+    return sorted(declared.union(re.findall(r'[(\[]"([a-z_-]+)"[,)\]]', code)))
 
 
 def test_half_a_surrogate_pair_in_any_field_is_no_server_error(pooled, app, client):

@@ -76,7 +76,6 @@ db_option = click.option(
     help="The campaign file.  [default: $WORKBENCH_DB, else campaign.db]",
 )
 format_option = format_option_with()
-runs_argument = click.argument("run_paths", nargs=-1, metavar="[RUN]...")
 required_runs_argument = click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
 version_option = click.option(
     "--trec-eval",
@@ -88,20 +87,6 @@ version_option = click.option(
 )
 teams_option = click.option(
     "--teams", "teams_file", metavar="FILE", help="A table of run and team."
-)
-relevant_from_option = click.option(
-    "--relevant-from",
-    type=POSITIVE,
-    metavar="G",
-    help="The lowest grade that counts as relevant.",
-)
-scale_option = click.option(
-    "--scale",
-    metavar="binary|graded|FILE",
-    help="Grades 0 and 1, grades 0 to 3, or a table of grade, label and description.",
-)
-overlap_option = click.option(
-    "--overlap", type=POSITIVE, metavar="N", help="How many assessors judge each pair."
 )
 
 
@@ -184,7 +169,12 @@ _QRELS_OPTIONS = {
 
 def read_options(*, runs: bool = False, grades: bool = False) -> Decorator:
     """Add the options for reading files, and pass them to the command as one `options`."""
-    names = ["encoding", "columns", *["order"] * runs, *["grade_map"] * grades]
+    names = [
+        "encoding",
+        "columns",
+        *(["order"] if runs else []),
+        *(["grade_map"] if grades else []),
+    ]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

@@ -22,8 +22,6 @@ STRATEGIES: dict[str, type[Strategy]] = {
 
 def strategy_named(name: str) -> type[Strategy]:
     if name not in STRATEGIES:
-        choices = ", ".join([*STRATEGIES, SAMPLE])
-        raise WorkbenchError(
-            "there is no strategy {name!r}; choose from {choices}", name=name, choices=choices
-        )
+        text = "there is no strategy {name!r}; choose from {choices}"
+        raise WorkbenchError(text, name=name, choices=", ".join([*STRATEGIES, SAMPLE]))
     return STRATEGIES[name]

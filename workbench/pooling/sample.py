@@ -14,7 +14,9 @@ from workbench.records import Pair
 from workbench.seeded import draw
 
 SAMPLE = "sample"
-SAMPLE_DESCRIPTION = "A shallow pool and a random sample below it, for estimating true recall."
+SAMPLE_DESCRIPTION = Message(
+    "A shallow pool and a random sample below it, for estimating true recall."
+)
 
 _FEWEST_DRAWS = 2  # from a stratum, or its variance cannot be estimated
 _DRAWS_FOR_A_STRATUM = 5

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.analysis.replay.replayer import Replay, Replayer
 from workbench.arrays import Indices, Mask
+from workbench.messages import Message, joined
 from workbench.pooling.strategy import Strategy
 from workbench.tables import Cell, Table
 
@@ -56,13 +57,19 @@ def progress_table(replay: Replay, budget: int) -> Table:
     ]
     needs, relevant = Needs.of(replay, budget), int(replay.replayer.relevant.sum())
     ranking, found = (
-        f"from {need} judgments a topic" if need <= budget else "not within this budget"
+        Message(
+            "from {n} judgments a topic" if need <= budget else "not within this budget", n=need
+        )
         for need in needs
     )
+    truth = (
+        "The truth is every candidate judged: {relevant:,} are relevant. "
+        "Tau compares the runs' order by mean AP with the truth's."
+    )
+    enough = "Tau stays at {tau} or more: {ranking}. {share:.0%} found: {found}."
     notes = [
-        f"The truth is every candidate judged: {relevant:,} are relevant. "
-        "Tau compares the runs' order by mean AP with the truth's.",
-        f"Tau stays at {ENOUGH_TAU} or more: {ranking}. {ENOUGH_FOUND:.0%} found: {found}.",
+        Message(truth, relevant=relevant),
+        Message(enough, tau=ENOUGH_TAU, ranking=ranking, share=ENOUGH_FOUND, found=found),
     ]
     return Table(["budget", "judgments", "relevant", "share_found", "tau"], rows, notes)
 
@@ -95,8 +102,10 @@ def drops_when_left_out(
 def fairness_table(drops: Mapping[str, Sequence[int]], budgets: Sequence[int]) -> Table:
     rows: list[list[Cell]] = [[team, *each] for team, each in sorted(drops.items())]
     means = np.mean(list(drops.values()), axis=0)
-    average = ", ".join(f"{mean:.2f} at {b}" for b, mean in zip(budgets, means, strict=True))
-    note = f"The most places that a team's run loses when the team is left out. Mean: {average}."
+    pairs = zip(budgets, means, strict=True)
+    average = joined((Message("{mean:.2f} at {budget}", mean=m, budget=b) for b, m in pairs), ", ")
+    text = "The most places that a team's run loses when the team is left out. Mean: {means}."
+    note = Message(text, means=average)
     return Table(["team", *(f"worst_drop_at_{budget}" for budget in budgets)], rows, [note])
 
 
@@ -109,5 +118,6 @@ def most_underrated(replay: Replay, teams: Mapping[str, Sequence[str]], budget: 
     }
     team = max(drops, key=drops.__getitem__)
     if not drops[team]:
-        return "No team has a run ranked below its true rank."
-    return f"The largest fall from a true rank is {drops[team]}, by a run of {team}."
+        return Message("No team has a run ranked below its true rank.")
+    text = "The largest fall from a true rank is {places}, by a run of {team}."
+    return Message(text, places=drops[team], team=team)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.analysis.replay.replayer import Replayer
+from workbench.messages import Message
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.sample import Sample, draw_sample
 from workbench.rankings import Qrels
@@ -35,5 +36,5 @@ class SampleReplayer:
     def table(self, sample: Sample) -> Table:
         estimated, truths = self.estimates(sample).table(), self.truth.table().records()
         rows = [[*row, true["estimate"]] for row, true in zip(estimated.rows, truths, strict=True)]
-        notes = [*estimated.notes, "The truth is every candidate judged."]
+        notes = [*estimated.notes, Message("The truth is every candidate judged.")]
         return Table([*estimated.columns, "truth"], rows, notes)

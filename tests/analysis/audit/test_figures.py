@@ -91,7 +91,7 @@ def test_with_no_teams_given_the_qrels_are_not_called_fair(audit, write):
 def test_qrels_that_judge_none_of_the_results_are_refused(cli, write):
     write("run", "t Q0 a 1 1 p\n")
     write("qrels", "t 0 A 1\n")
-    assert "write ids alike" in cli("audit run --qrels qrels", fails=True).stderr
+    assert "write document ids alike" in cli("audit run --qrels qrels", fails=True).stderr
 
 
 def test_leaving_teams_out_agrees_with_trec_eval_and_scipy(cli, data):

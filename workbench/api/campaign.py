@@ -24,8 +24,8 @@ from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison
 from workbench.tables import Cell
 from workbench.usecases.campaign_source import CampaignSource
+from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.inputs import File
-from workbench.usecases.requests import CompareRequest
 
 Files = File | Iterable[File]
 

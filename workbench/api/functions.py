@@ -11,9 +11,10 @@ from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison
 from workbench.scoring.method import Method
 from workbench.usecases import inputs
+from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike
-from workbench.usecases.requests import CompareRequest, ScoreRequest
+from workbench.usecases.requests import ScoreRequest
 from workbench.usecases.source import Source
 
 

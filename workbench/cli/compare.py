@@ -9,7 +9,8 @@ from workbench.cli.request_options import request_options
 from workbench.cli.sources import scoring_options
 from workbench.scoring.comparison import Comparison
 from workbench.scoring.evaluation import Evaluation
-from workbench.usecases.requests import CompareRequest, ScoreRequest
+from workbench.usecases.compare_request import CompareRequest
+from workbench.usecases.requests import ScoreRequest
 
 _MOST_CHARTS = 20
 

@@ -1,13 +1,8 @@
-"""The requests to score, compare and estimate. Those to pool, plan and audit lie by their logic."""
+"""The requests to score and to estimate. Those to pool, plan and audit are beside their logic."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
-
-from msgspec import Meta
 
 from workbench.requests import Count, Request, option
-from workbench.scoring.comparison import ALPHA, Comparison, Test, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import RELEVANT_FROM
@@ -37,28 +32,6 @@ class ScoreRequest(Request):
 
     def to_compare(self) -> list[Measure]:
         return parse_measures(self.measures) or compared_by_default(self.cutoff)
-
-
-@dataclass(frozen=True)
-class CompareRequest(Request):
-    baseline: str | None = option(None, "Test against this run.  [default: every two]", "NAME")
-    permutations: Annotated[int, Meta(ge=1, le=10**8)] | None = option(
-        None, "For the randomisation test.  [default: 10,000, and more for many pairs]", "N"
-    )
-    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = option(0, "For the randomisation test.", "N")
-    test: Test = option("t", "The test behind the marks in LaTeX.")
-    alpha: Annotated[float, Meta(ge=1e-9, le=0.999)] = option(
-        ALPHA, "The level behind the marks in LaTeX.", "P"
-    )
-
-    def compare(self, evaluation: Evaluation, measures: Sequence[Measure]) -> Comparison:
-        return compare_runs(
-            evaluation,
-            measures,
-            baseline=self.baseline,
-            permutations=self.permutations,
-            seed=self.seed,
-        )
 
 
 @dataclass(frozen=True)

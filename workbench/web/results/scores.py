@@ -21,7 +21,7 @@ from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.score_tables import score_rows
 from workbench.tables import Table
-from workbench.usecases.requests import CompareRequest
+from workbench.usecases.compare_request import CompareRequest
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
 from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms

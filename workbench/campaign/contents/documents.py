@@ -1,21 +1,28 @@
 """The documents' text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from workbench.campaign.state.store import Store
 from workbench.records import Document
 
 
 def get(store: Store, doc_id: str) -> Document:
-    """A document that has no text comes back with just its id."""
-    row = store.row(
-        "SELECT text, title, url, fields FROM documents WHERE id = ? ORDER BY import_id DESC",
-        (doc_id,),
+    return by_id(store, [doc_id])[doc_id]
+
+
+def by_id(store: Store, doc_ids: Sequence[str]) -> dict[str, Document]:
+    """Each one's newest text. A document that has none comes back with just its id."""
+    rows = store.rows(
+        "SELECT id, text, title, url, fields FROM documents "
+        f"WHERE id IN ({', '.join('?' * len(doc_ids))}) ORDER BY import_id",
+        doc_ids,
     )
-    if row is None:
-        return Document(doc_id, "")
-    return Document(doc_id, row["text"], row["title"], row["url"], json.loads(row["fields"]))
+    found = {
+        id: Document(id, text, title, url, json.loads(fields))
+        for id, text, title, url, fields in rows
+    }
+    return {id: found.get(id) or Document(id, "") for id in doc_ids}
 
 
 def count(store: Store) -> int:

@@ -41,7 +41,7 @@ def own_judgments() -> ResponseReturnValue:
         page=shown,
         as_seen=judgment_json,
         topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
-        documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+        documents=documents.by_id(store, [one.doc_id for one in shown.rows]),
     )
 
 

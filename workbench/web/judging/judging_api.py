@@ -7,6 +7,7 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from msgspec import UNSET
 
+from workbench.campaign.contents import documents
 from workbench.campaign.contents.people import Person
 from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
 from workbench.campaign.judging.basis import scale_version
@@ -48,11 +49,11 @@ def next_pairs() -> ResponseReturnValue:
     queued = queues.next_pairs(store, named_sender(), limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
     if request.args.get("text") != "no":
-        settings = store.settings
+        settings, texts = store.settings, documents.by_id(store, [doc for _, doc in queued])
         shown_topics = {topic_id: topic_json(store, topic_id) for topic_id in dict(queued)}
         for item in items:
             item["topic"] = shown_topics[item["topic_id"]]
-            item["document"] = document_json(store, settings, item["doc_id"])
+            item["document"] = document_json(texts[item["doc_id"]], settings)
     topics = {topic_id: desk.topic_version(store, topic_id) for topic_id in dict(queued)}
     reply = {"items": items, "topic_versions": topics, **versions_json(store)}
     return reply if items else reply | {"waiting": desk.waiting(store)._asdict()}

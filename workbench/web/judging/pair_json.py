@@ -11,7 +11,7 @@ from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import user_histories
 from workbench.campaign.judging import desk
 from workbench.campaign.state.store import Store
-from workbench.records import Pair
+from workbench.records import Document, Pair
 
 
 def texts_json(store: Store, pair: Pair) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def texts_json(store: Store, pair: Pair) -> dict[str, Any]:
     }
     if request.args.get("text") == "no":
         return texts
-    return texts | {"document": document_json(store, store.settings, pair[1])}
+    return texts | {"document": document_json(documents.get(store, pair[1]), store.settings)}
 
 
 def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
@@ -31,14 +31,13 @@ def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
     return {"title": topic.title, "fields": user_histories.with_titles(store, topic.fields)}
 
 
-def document_json(store: Store, settings: Settings, doc_id: str) -> dict[str, Any]:
+def document_json(document: Document, settings: Settings) -> dict[str, Any]:
     """`link` and `picture` are safe to use as addresses; `url` is only text."""
-    document = documents.get(store, doc_id)
     pattern = settings.document_url
-    by_pattern = pattern and pattern.replace("{id}", quote(doc_id, safe=""))
+    by_pattern = pattern and pattern.replace("{id}", quote(document.id, safe=""))
     picture = pictures.web_address(document, settings)
     if pictures.file_of(document, settings):
-        picture = url_for("desk.picture", doc_id=doc_id)
+        picture = url_for("desk.picture", doc_id=document.id)
     return {
         "title": document.title,
         "text": document.text,

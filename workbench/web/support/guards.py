@@ -81,12 +81,12 @@ def _add_headers(response: Response) -> Response:
     if response.status_code == 200 and response.mimetype == "text/html":
         hosts = current_store().settings.picture_hosts
         picture_hosts = "".join(f" https://{host} http://{host}" for host in hosts)
-    response.headers["Content-Security-Policy"] = _POLICY + picture_hosts
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers.add("Content-Security-Policy", _POLICY + picture_hosts)
+    response.headers.add("X-Content-Type-Options", "nosniff")
+    response.headers.add("Cross-Origin-Resource-Policy", "same-origin")
     # An error page at an invitation's address would name that address when fetching its styles.
     holds_token = "/invitation/" in request.path
-    response.headers["Referrer-Policy"] = "no-referrer" if holds_token else "same-origin"
+    response.headers.add("Referrer-Policy", "no-referrer" if holds_token else "same-origin")
     if request.endpoint != "static":
         response.headers["Cache-Control"] = "no-store"
     return response

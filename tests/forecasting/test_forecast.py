@@ -163,6 +163,7 @@ def test_a_topic_that_no_run_has_counts_as_zero():
         ({"topics": [1]}, "not text"),
         ({"topics": ["other"]}, "no topic id is in both"),
         ({"grades": [0, 1]}, "grade 2, which is not on the scale"),
+        ({"grades": [1, 1]}, "two grades or more"),
         ({"grades": [0.5]}, "whole numbers"),
         ({"labels": {"t1": {"d": 0.5}}}, "give an integer"),
         ({"candidates": 0}, "give 1 or more"),

@@ -20,7 +20,6 @@ _TRAIT_WEIGHTS = np.array([0.5, 0.15, 0.18, 0, 0, 0])
 # How much less relevant the pairs that another pool passed over are thought to be.
 HOLE_SHIFT = -0.75
 
-
 Columns = dict[str, Values | csr_array]  # by the name of their prior
 
 
@@ -30,7 +29,20 @@ class Results(NamedTuple):
     pair: Indices
     run: Indices
     rank: Indices
+    pair_count: int
     run_count: int
+
+    def by_run(self, values: NDArray[np.floating]) -> csr_array:
+        """The results' values, with a row for each pair and a column for each run."""
+        # Narrow indexes take less memory.
+        cells = (self.pair.astype(np.int32), self.run.astype(np.int32))
+        table = csr_array((values, cells), shape=(self.pair_count, self.run_count))
+        table.eliminate_zeros()
+        return table
+
+    def at_unit_length(self, values: NDArray[np.floating]) -> Values:
+        """Scaled for each pair, so that votes say which runs agree on it and not how many."""
+        return ratio(values, np.sqrt(np.bincount(self.pair, values**2))[self.pair])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,35 +76,11 @@ class Features:
         The `detailed` columns make intervals honest, but do little for the likeliest grades.
         """
         topic = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-        # Narrow indexes save a third of the tables' memory.
-        pair, run = results.pair.astype(np.int32), results.run.astype(np.int32)
-        rank, run_count = results.rank, results.run_count
-
-        def by_run(values: NDArray[np.floating]) -> csr_array:
-            table = csr_array((values, (pair, run)), shape=(len(topic), run_count))
-            table.eliminate_zeros()
-            return table
-
-        def unit_length(values: NDArray[np.floating]) -> Values:
-            # At unit length, votes say which runs agree on a document, not how many.
-            return ratio(values, np.sqrt(np.bincount(pair, values**2))[pair])
-
+        rank, run_count, by_run = results.rank, results.run_count, results.by_run
         vote = 1 - np.log(rank) / np.log(5 * max(depth, VOTING_DEPTH))
-        votes, pattern = by_run(vote), by_run(unit_length(vote))
+        votes, pattern = by_run(vote), by_run(results.at_unit_length(vote))
         weights = _run_weights(votes)
-        mean_vote, best = votes @ weights, np.full(len(topic), rank.max())
-        np.minimum.at(best, pair, rank)
-        traits = np.column_stack(
-            [
-                np.log(mean_vote),
-                3 * mean_vote,
-                3 * by_run(rank**-0.5) @ weights,
-                np.log(best) / 2,
-                np.exp(-best / 3),
-                np.log(topics_with),
-            ]
-        )
-        traits -= traits.mean(axis=0)
+        traits = _traits(results, votes @ weights, weights, topics_with)
         level, fusion = np.ones((len(topic), 1)), traits[:, :1]
         offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
         # A large field of runs differs more in quality than two that are worth comparing.
@@ -109,31 +97,56 @@ class Features:
         # A score is a sum over what its run ranks in the top `depth`, so an error common to just
         # those pairs would go straight into it. Columns made from these allow for such errors.
         is_read = (rank <= depth) * 1.0
-        read = unit_length(is_read)
+        read = results.at_unit_length(is_read)
         if detailed and run_count <= FEW_RUNS:
             shared["run tops"] = by_run(read)
             shared["run slopes"] = by_run(read * (np.log(depth / rank) - 1))
         if detailed and 1 < run_count <= CONTRASTED_RUNS:
-            shared["run contrasts"] = variety * _contrasts(votes, mean_vote)
+            shared["run contrasts"] = variety**2 * _contrasts(votes, votes @ weights)
         if detailed and run_count <= VERY_FEW_RUNS:
             by_step.append(by_run(read).toarray())
         if holes is not None:
             offset += HOLE_SHIFT * holes
-            shared["holes"], shared["run holes"] = holes[:, None], by_run(read * holes[pair])
+            shared["holes"] = holes[:, None]
+            shared["run holes"] = by_run(read * holes[results.pair])
         if labels is not None and len(np.unique(labels[~np.isnan(labels)])) > 1:
             label = _standardised(labels)
+            shared |= _label_columns(labels, label, topic, by_run(is_read))
+            own["label"] = label[:, None]
             by_step.append(label[:, None])
-            shared["label"] = own["label"] = label[:, None]
-            shared["label bands"] = _bands(labels)
-            shared["no label"] = np.isnan(labels)[:, None] * 1.0
-            topic_means = ratio(np.bincount(topic, label), np.bincount(topic))
-            shared["topic label"] = topic_means[topic, None]
-            shared["label bias"] = by_run(is_read)
-            shared["label claim"] = _claim(label, by_run(is_read))[:, None]
             if run_count <= FEW_RUNS:
-                shared["run labels"] = by_run(read * label[pair])
+                shared["run labels"] = by_run(read * label[results.pair])
         columns = (*_joined(shared, SHARED), *_joined(own, OWN))
         return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step))
+
+
+def _traits(results: Results, mean_vote: Values, weights: Values, topics_with: Indices) -> Values:
+    """What the runs say of each pair together, centred. The first column is their fusion."""
+    best = np.full(len(mean_vote), results.rank.max())
+    np.minimum.at(best, results.pair, results.rank)
+    traits = np.column_stack(
+        [
+            np.log(mean_vote),
+            3 * mean_vote,
+            3 * results.by_run(results.rank**-0.5) @ weights,
+            np.log(best) / 2,
+            np.exp(-best / 3),
+            np.log(topics_with),
+        ]
+    )
+    return np.asarray(traits - traits.mean(axis=0))
+
+
+def _label_columns(labels: Values, standard: Values, topic: Indices, tops: csr_array) -> Columns:
+    topic_means = ratio(np.bincount(topic, standard), np.bincount(topic))
+    return {
+        "label": standard[:, None],
+        "label bands": _bands(labels),
+        "no label": np.isnan(labels)[:, None] * 1.0,
+        "topic label": topic_means[topic, None],
+        "label bias": tops,
+        "label claim": _claim(standard, tops)[:, None],
+    }
 
 
 def _contrasts(votes: csr_array, mean_vote: Values) -> Values:

@@ -203,7 +203,8 @@ class Forecast:
 
     @cached_property
     def _model(self) -> RelevanceModel:
-        return RelevanceModel(self._target.features(self._labels), self._target.grades, self._steps)
+        features = self._target.features(self._labels, self._steps.grades[0])
+        return RelevanceModel(features, self._target.grades, self._steps)
 
     @cached_property
     def _draws(self) -> Draws:
@@ -240,23 +241,22 @@ def _checked(topics: Iterable[str]) -> list[str]:
 
 
 def _scale(grades: Iterable[int] | None, qrels: Qrels, relevant_from: int) -> Indices:
-    """The grades that people may give. There is always a relevant one, and one that is not."""
+    """The grades that people may give. Early qrels may lack a relevant one, or a 0."""
     given = np.unique(qrels.grades[qrels.grades >= 0])
     if grades is None:
-        scale = np.union1d(given, [0])
-    else:
-        values = list(grades)
-        if not values or not all(isinstance(value, int | np.integer) for value in values):
-            raise WorkbenchError("the grades are not whole numbers; give a list such as [0, 1, 2]")
-        scale = np.unique([value for value in values if value >= 0]).astype(np.int64)
-        if len(strays := np.setdiff1d(given, scale)):
-            raise WorkbenchError(
-                "the qrels hold the grade {grade}, which is not on the scale; add it to grades",
-                grade=int(strays[0]),
-            )
-    if not (scale < relevant_from).any():
-        scale = np.append(0, scale)
-    return scale if scale[-1] >= relevant_from else np.append(scale, relevant_from)
+        return np.union1d(given, [0, given.max(initial=relevant_from)])
+    values = list(grades)
+    if not all(isinstance(value, int | np.integer) for value in values):
+        raise WorkbenchError("the grades are not whole numbers; give a list such as [0, 1, 2]")
+    scale = np.unique([value for value in values if value >= 0]).astype(np.int64)
+    if len(scale) < 2:
+        raise WorkbenchError("a scale needs two grades or more; give a list such as [0, 1, 2]")
+    if len(strays := np.setdiff1d(given, scale)):
+        raise WorkbenchError(
+            "the qrels hold the grade {grade}, which is not on the scale; add it to grades",
+            grade=int(strays[0]),
+        )
+    return scale
 
 
 def _estimate(draws: Values) -> Estimate:

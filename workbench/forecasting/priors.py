@@ -1,6 +1,7 @@
 """How large each group of the model's weights is thought to be before any grade is seen.
 
 These are only starting points, in standard deviations of the noise. The grades overrule them.
+`features` makes the columns that they are named for.
 """
 
 from typing import NamedTuple

@@ -13,9 +13,9 @@ from workbench.records import Pair
 from workbench.scoring.join import Join
 
 # Some qrels list only relevant documents, and so say next to nothing of those that they lack.
-# It takes this many grades, or this many outside the pool, with no 0 among them, to tell.
+# It takes this many grades, or this many outside the pool, none the lowest, to tell.
 _TELLING, _TELLING_OUTSIDE = 30, 10
-_ONLY_RELEVANT = 3.0
+_ONLY_RELEVANT = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +47,14 @@ class Target:
         is_open = (grades < 0) & ~among(pool, unjudgeable)
         return cls(runs, depth, pool, grades, is_open, qrels.where(is_outside))
 
-    def features(self, labels: Qrels | None) -> Features:
+    def features(self, labels: Qrels | None, lowest_grade: int) -> Features:
         hits = Join.of(self.runs, self.pool).top(max(self.depth, VOTING_DEPTH)).hits
         run = hits.ranking // len(self.pool.topics)
-        results = Results(hits.row, run, hits.rank, len(self.runs))
+        results = Results(hits.row, run, hits.rank, len(self.pool), len(self.runs))
         _, document, topics_with = np.unique(
             self.pool.documents.hashes(), return_inverse=True, return_counts=True
         )
-        known = (self._labels(labels), self._holes())
+        known = (self._labels(labels), self._holes(lowest_grade))
         return Features.of(self.pool.offsets, results, self.depth, topics_with[document], *known)
 
     def pairs(self, rows: Indices) -> list[Pair]:
@@ -67,7 +67,7 @@ class Target:
         found = np.append(labels.grades, -1)[labels.find(self.pool)]
         return np.where(found < 0, np.nan, found)
 
-    def _holes(self) -> Values | None:
+    def _holes(self, lowest_grade: int) -> Values | None:
         """How far the lack of a grade counts against each pair.
 
         Grades for pairs that no run here returns show that the qrels were pooled from other runs.
@@ -76,7 +76,7 @@ class Target:
         judged = self.grades[self.grades >= 0]
         outside = self.outside.where(self.outside.grades >= 0)
         listed = outside.grades if len(outside) >= _TELLING_OUTSIDE else judged
-        if len(outside) + len(judged) >= _TELLING and listed.all():
+        if len(outside) + len(judged) >= _TELLING and listed.min() > lowest_grade:
             return np.where(self.grades < 0, _ONLY_RELEVANT, 0.0)
         returned = Join.of(self.runs, outside).top(max(self.depth, VOTING_DEPTH)).retrieved()
         if not (strays := np.count_nonzero(~returned)):

@@ -26,6 +26,7 @@ class Chances:
             np.concatenate([t.candidate + at for t, at in zip(topics, offsets, strict=False)]),
             np.concatenate([topic.run for topic in topics]),
             np.concatenate([topic.rank for topic in topics]),
+            len(candidates),
             candidates.run_count,
         )
         documents = list(chain.from_iterable(topic.documents for topic in topics))

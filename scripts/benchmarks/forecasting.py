@@ -14,9 +14,9 @@ from scipy.stats import kendalltau, ttest_rel
 
 import workbench
 from workbench import Forecast, Qrels, ReadOptions, Run
-from workbench.analysis.replay.files import read_replayer
 from workbench.arrays import Values
 from workbench.records import Pair
+from workbench.usecases.file_source import FileSource
 
 from .measuring import report
 
@@ -48,10 +48,10 @@ class Campaign:
         """With the runs whose top ten the official qrels nearly cover."""
         path, labels = data / folder, CAMPAIGNS[folder]
         teams_file = path / "teams.tsv" if (path / "teams.tsv").exists() else None
-        options = ReadOptions(order="score")
-        replayer, teams = read_replayer(
-            [path / "runs"], path / "qrels.txt", teams_file, options=options
+        source = FileSource(
+            [path / "runs"], path / "qrels.txt", teams_file, ReadOptions(order="score")
         )
+        replayer, teams = source.replayer(1)
         qrels = workbench.read_qrels(path / "qrels.txt")
         runs = []
         for run in replayer.runs:
@@ -126,7 +126,7 @@ def main(data: Path) -> None:
             leaderboard,
         ),
     ]:
-        print(title)
+        print(title, flush=True)
         rows = [
             [
                 name,

@@ -158,3 +158,17 @@ def test_intervals_hold_for_runs_that_were_left_out_of_the_pool(data, with_all_r
             <= high
         )
     assert len(held) >= 5 and np.mean(held) >= 0.8
+
+
+@pytest.mark.parametrize("with_labels", [False, True])
+def test_intervals_hold_where_whole_topics_have_no_grades_or_labels(with_labels):
+    held = []
+    for seed in range(12):
+        campaign = simulate(seed, (1.5, 1.0))
+        done = {topic: campaign.grades[topic] for topic in list(campaign.grades)[:15]}
+        pairs = [(topic, document) for topic in done for document in done[topic]]
+        forecast = campaign.forecast(pairs, "P@10", labels=done if with_labels else None)
+        truth = campaign.truth("P@10")
+        _, low, high = forecast.gap("r0", "r1")
+        held.append(low <= np.mean(truth["r0"] - truth["r1"]) <= high)
+    assert sum(held) >= 10

@@ -16,7 +16,7 @@ def test_the_posterior_is_that_of_importance_sampling(own_width, is_short):
     topic = np.repeat([0, 2], [3, 5])  # The topic between them has no examples.
     shared, own = random.normal(size=(8, 2)), random.normal(size=(8, own_width))
     offset, outcome = random.normal(size=8) / 2, random.random(8) < 0.5
-    examples = Examples(topic, csr_array(shared), csr_array(own), offset, outcome)
+    examples = Examples(topic, csr_array(shared), csr_array(own), offset, outcome, np.zeros(8))
     assert {isinstance(batch, ShortBatch) for batch in in_batches(examples)} == {is_short}
     groups = [Group("", 2, Prior(0.8, 1e9))], [Group("", own_width, Prior(0.4, 1e9))]
     posterior = Posterior(examples, 3, *groups)
@@ -49,8 +49,8 @@ def test_how_much_topics_differ_is_learned_from_the_examples(spread, rows, width
     own[:, 0] = 3**0.5 if width > 1 else 1
     margin = np.vecdot(own, random.normal(0, spread, (301, width))[topic])
     outcome = margin + random.normal(size=len(topic)) > 0
-    level = csr_array(np.ones((len(topic), 1)))
-    examples = Examples(topic, level, csr_array(own), np.zeros(len(topic)), outcome)
+    level, zeros = csr_array(np.ones((len(topic), 1))), np.zeros(len(topic))
+    examples = Examples(topic, level, csr_array(own), zeros, outcome, zeros)
     groups = [Group("", 1, Prior(1, 1))], [Group("", width, Prior(0.6, 2))]
     unseen = Posterior(examples, 301, *groups, rounds=60).factors.own[-1]
     assert unseen[0, 0] == pytest.approx(spread, rel=0.25)

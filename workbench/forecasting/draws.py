@@ -32,6 +32,7 @@ def draw(model: RelevanceModel, scorer: Scorer, pairs: Indices) -> Draws:
     random = np.random.default_rng(len(model.grades))
     values, spread = [], np.zeros_like(margins.mean)
     kept = np.zeros((0, len(pairs)), np.int64)
+    label_noise = model.label_noise(pairs)[:, None, None]
     batches = count // (2 * half)
     normal = _balanced(random.standard_normal((len(posterior.mean.shared), batches * half)))
     for shared in np.split(normal, batches, axis=1):
@@ -39,6 +40,8 @@ def draw(model: RelevanceModel, scorer: Scorer, pairs: Indices) -> Draws:
         deviations = margins.given(posterior.deviations(Weights(shared, own)))
         spread += np.vecdot(deviations, deviations)
         deviations += random.standard_normal(deviations.shape, np.float32)
+        if label_noise.any():
+            deviations += label_noise * random.standard_normal((len(pairs), 1, half))
         mean = margins.mean[..., None]
         passed = np.concatenate([deviations > -mean, deviations < mean], axis=-1)
         grades = _grades(model, passed, random)

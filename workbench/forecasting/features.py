@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from workbench.arrays import Indices, Values, ratio
+from workbench.arrays import Indices, Mask, Values, ratio
 from workbench.forecasting.priors import OWN, SHARED, Prior
 from workbench.forecasting.regression import Group
 
@@ -45,6 +45,13 @@ class Results(NamedTuple):
         return ratio(values, np.sqrt(np.bincount(self.pair, values**2))[self.pair])
 
 
+class Holes(NamedTuple):
+    """What a pair's lack of a grade means in qrels that were pooled from other runs."""
+
+    shift: Values  # how far it counts against the pair
+    doubt: Values  # how far what the grades show of a run may not hold for the pair
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
     """A row for each pair, in order of topic."""
@@ -57,6 +64,7 @@ class Features:
     own: csr_array
     own_groups: list[Group]
     by_step: Values  # columns that have a shared weight for each step of the scale
+    label_doubt: Values  # the variance of the guess that stands in for a missing label
 
     @classmethod
     def of(
@@ -66,13 +74,13 @@ class Features:
         depth: int,
         topics_with: Indices,
         labels: Values | None = None,
-        holes: Values | None = None,
+        holes: Holes | None = None,
         *,
         detailed: bool = True,
     ) -> "Features":
         """Each pair is in the top `depth` of some run. `topics_with` counts its document's topics.
 
-        A missing label is NaN. `holes` says how far each pair's lack of a grade counts against it.
+        A missing label is NaN.
         The `detailed` columns make intervals honest, but do little for the likeliest grades.
         """
         topic = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
@@ -85,6 +93,8 @@ class Features:
         offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
         # A large field of runs differs more in quality than two that are worth comparing.
         variety = 2.4 - 2.8 / max(run_count, 2)
+        if not detailed:  # Fewer columns have to carry as much.
+            variety *= 1.5
         shared: Columns = {
             "level": level,
             "traits": traits,
@@ -106,18 +116,27 @@ class Features:
         if detailed and run_count <= VERY_FEW_RUNS:
             by_step.append(by_run(read).toarray())
         if holes is not None:
-            offset += HOLE_SHIFT * holes
-            shared["holes"] = holes[:, None]
-            shared["run holes"] = by_run(read * holes[results.pair])
+            offset += HOLE_SHIFT * holes.shift
+            shared["holes"] = holes.shift[:, None]
+            shared["run holes"] = by_run(read * holes.doubt[results.pair])
+        label_doubt = np.zeros(len(topic))
         if labels is not None and len(np.unique(labels[~np.isnan(labels)])) > 1:
-            label = _standardised(labels)
+            label, is_missing = _standardised(labels), np.isnan(labels)
+            if is_missing.any():
+                # What a label would have told of the runs must not be lost where there is none.
+                guess = _ridge(hstack([csr_array(traits), pattern]), label, ~is_missing)
+                label = np.where(is_missing, guess, label)
+                label_doubt = is_missing * np.var((label - guess)[~is_missing])
+                unlabelled = read * is_missing[results.pair]
+                shared["no label"] = own["no label"] = is_missing[:, None] * 1.0
+                shared["runs with no label"] = own["runs with no label"] = by_run(unlabelled)
             shared |= _label_columns(labels, label, topic, by_run(is_read))
             own["label"] = label[:, None]
             by_step.append(label[:, None])
             if run_count <= FEW_RUNS:
                 shared["run labels"] = by_run(read * label[results.pair])
         columns = (*_joined(shared, SHARED), *_joined(own, OWN))
-        return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step))
+        return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step), label_doubt)
 
 
 def _traits(results: Results, mean_vote: Values, weights: Values, topics_with: Indices) -> Values:
@@ -142,10 +161,11 @@ def _label_columns(labels: Values, standard: Values, topic: Indices, tops: csr_a
     return {
         "label": standard[:, None],
         "label bands": _bands(labels),
-        "no label": np.isnan(labels)[:, None] * 1.0,
         "topic label": topic_means[topic, None],
         "label bias": tops,
-        "label claim": _claim(standard, tops)[:, None],
+        # This is what the labels claim about the runs. With a weight of its own, the claim has to
+        # be borne out by grades, however well the labels tell one run's documents from each other.
+        "label claim": _ridge(tops, standard, np.ones(len(topic), np.bool_))[:, None],
     }
 
 
@@ -158,15 +178,12 @@ def _contrasts(votes: csr_array, mean_vote: Values) -> Values:
     return np.asarray(differences / (np.sqrt(np.vecdot(differences, differences).mean()) + 0.02))
 
 
-def _claim(label: Values, tops: csr_array) -> Values:
-    """The part of each label that follows from which runs return the pair, by ridge regression.
-
-    It is what the labels claim about the runs. With a weight of its own, that claim has to be
-    borne out by grades, however well the labels tell one run's documents from each other.
-    """
-    design = hstack([tops, csr_array(np.ones((len(label), 1)))], format="csr")
-    products = (design.T @ design).toarray() + np.eye(design.shape[1])
-    return np.asarray(design @ np.linalg.solve(products, design.T @ label))
+def _ridge(columns: csr_array, values: Values, known: Mask) -> Values:
+    """Every value as a ridge regression on the known ones predicts it."""
+    design = hstack([columns, csr_array(np.ones((len(values), 1)))], format="csr")
+    seen = design[np.flatnonzero(known)]
+    products = (seen.T @ seen).toarray() + np.eye(design.shape[1])
+    return np.asarray(design @ np.linalg.solve(products, seen.T @ values[known]))
 
 
 def _run_weights(votes: csr_array) -> Values:

@@ -24,7 +24,7 @@ from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 
 CANDIDATES = 100
-LEAST_GRADES = 30
+LEAST_GRADES = 30  # with fewer, the model knows too little of its own errors
 _TRIAL_PICKS = 40
 
 

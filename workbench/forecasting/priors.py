@@ -29,6 +29,7 @@ SHARED = {
     "label": Prior(0.7, 1),
     "label bands": Prior(0.12, 2),
     "no label": Prior(1.0, 2),
+    "runs with no label": Prior(0.05, 3, 0.2),
     "topic label": Prior(0.15, 4),
     "run labels": Prior(0.05, 3, 0.03),
     "label bias": Prior(0.02, 2, 0.1, has_outliers=True),
@@ -44,4 +45,6 @@ OWN = {
     "fusion": Prior(0.25, 6),
     "run patterns": Prior(0.55, 20),
     "label": Prior(0.2, 6),
+    "no label": Prior(0.3, 6, 0.6),
+    "runs with no label": Prior(0.1, 6, 0.5),
 }

@@ -28,6 +28,7 @@ class Examples(NamedTuple):
     own: csr_array
     offset: Values  # the prediction when every weight is 0
     outcome: Mask
+    label_doubt: Values  # the noise grows by this times the variance of the label's weight
 
 
 def in_batches(examples: Examples) -> Iterator["Batch"]:
@@ -53,6 +54,7 @@ class Batch:
         is_real = place < sizes[:, None]
         rows = np.where(is_real, starts[:, None] + place, 0)
         self.topics, self.offset = topics, examples.offset[rows]
+        self.label_doubt = examples.label_doubt[rows]
         self.shared, self.own = (
             features[rows.ravel()].astype(np.float32).toarray().reshape(*rows.shape, -1)
             for features in (examples.shared, examples.own)
@@ -82,7 +84,9 @@ class Batch:
         pull = _times(self.own.mT, self.pull)
         return _times(self._covariance, pull) - _times(self._coupling, shared)
 
-    def update(self, shared: Values, covariance: Values) -> tuple[Floats, Floats]:
+    def update(
+        self, shared: Values, covariance: Values, label_variance: float
+    ) -> tuple[Floats, Floats]:
         """Refit each example's Gaussian. Returns the means and variances of the own weights."""
         own = self.own_mean(shared)
         mean = _times(self.shared, shared) + _times(self.own, own)
@@ -90,7 +94,7 @@ class Batch:
         # The cavity is the prediction for an example from all the others.
         kept = np.maximum(1 - variance * self.precision, 1e-3)
         cavity_mean, cavity_variance = (mean - variance * self.pull) / kept, variance / kept
-        scale = np.sqrt(1 + cavity_variance)
+        scale = np.sqrt(1 + label_variance * self.label_doubt + cavity_variance)
         margin = self.sign * (cavity_mean + self.offset) / scale
         hazard = np.exp(-(margin**2) / 2 - log_ndtr(margin)) / np.sqrt(2 * np.pi)
         slope = self.sign * hazard / scale

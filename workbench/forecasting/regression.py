@@ -67,13 +67,19 @@ class Posterior:
             shared = covariance @ pull
             if round_number == rounds - 1 or not batches:
                 break
-            moments = [batch.update(shared, covariance) for batch in batches]
+            moments = [
+                batch.update(shared, covariance, shared_prior.label_variance) for batch in batches
+            ]
             if round_number:  # The first round rests on a rough start.
-                shared_prior.learn(shared[None], np.diag(covariance)[None])
-                own_prior.learn(*map(np.concatenate, zip(*moments, strict=True)))
+                shared_prior.learn(
+                    shared[None], np.diag(covariance)[None], shared_prior.label_variance
+                )
+                means, variances = map(np.concatenate, zip(*moments, strict=True))
+                own_prior.learn(means, variances, shared_prior.label_variance)
         own = np.zeros((topics, len(own_prior.variances)))
         for batch in batches:
             own[batch.topics] = batch.own_mean(shared)
+        self.label_variance = shared_prior.label_variance
         self.mean = Weights(shared[:, None], own[..., None])
         self._batches, self._covariance, self._own_prior = batches, covariance, own_prior.variances
 
@@ -110,18 +116,20 @@ class _Variances:
         self._group = np.repeat(np.arange(len(groups)), [group.size for group in groups])
         self._is_label = np.array([group.name == "label" for group in groups])
         self._guess = spreads**2
-        self.variances: Values = self._guesses(self._guess)[self._group]
+        self.label_variance = float(self._guess[self._is_label].sum())  # of the label's weight
+        self.variances: Values = self._guesses(self.label_variance)[self._group]
 
-    def learn(self, means: Values, variances: Values) -> None:
+    def learn(self, means: Values, variances: Values, label_variance: float) -> None:
         """MacKay's update: the squared weights over how many of them the data determine."""
         squares = (means**2).sum(axis=0)
         determined = np.maximum(1 - variances / self.variances, 0).sum(axis=0)
         above = np.bincount(self._group, squares)
         below = np.bincount(self._group, determined) + self._firmness
-        guesses = self._guesses((above + self._firmness * self._guess) / below)
-        self.variances = ((above + self._firmness * guesses) / below)[self._group]
+        learned = (above + self._firmness * self._guesses(label_variance)) / below
+        self.label_variance = float(learned[self._is_label].sum())
+        self.variances = learned[self._group]
         alone = (squares + _TAILS * self.variances) / (determined + _TAILS)
         self.variances = np.where(self._has_outliers[self._group], alone, self.variances)
 
-    def _guesses(self, variances: Values) -> Values:
-        return np.asarray(self._guess + self._of_label**2 * variances[self._is_label].sum())
+    def _guesses(self, label_variance: float) -> Values:
+        return np.asarray(self._guess + self._of_label**2 * label_variance)

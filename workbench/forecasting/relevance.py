@@ -78,6 +78,7 @@ class RelevanceModel:
             *self._columns(pairs, np.eye(count)[step]),
             features.offset[pairs] + self.steps.ease[step],
             levels[example] > step,
+            features.label_doubt[pairs],
         )
         shared = [
             *features.shared_groups,
@@ -93,6 +94,10 @@ class RelevanceModel:
         reached = ndtr(margins[:, : np.searchsorted(self.steps.floors, grade) + 1]).prod(axis=1)
         return np.where(self.grades >= 0, self.grades >= grade, reached)
 
+    def label_noise(self, pairs: Indices) -> Values:
+        """The standard deviation of what each pair's missing label would add at every step."""
+        return np.asarray(np.sqrt(self.posterior.label_variance * self.features.label_doubt[pairs]))
+
     def margins(self, pairs: Indices) -> "Margins":
         return Margins(self, pairs)
 
@@ -101,7 +106,7 @@ class RelevanceModel:
         shares = self.shares_of_level
         level_of = self.steps.level(self.steps.grades)
         mean, square = (np.bincount(level_of, shares * worth**power) for power in (1, 2))
-        scale = np.sqrt(1 + spread)
+        scale = np.sqrt(1 + self.label_noise(pairs)[:, None] ** 2 + spread)
         margin = self.margins(pairs).mean / scale
         passing = ndtr(margin)
         reached = np.cumprod(passing, axis=1)

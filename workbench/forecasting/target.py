@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Indices, Mask, Values
-from workbench.forecasting.features import VOTING_DEPTH, Features, Results
+from workbench.arrays import Indices, Mask, Values, ratio
+from workbench.forecasting.features import VOTING_DEPTH, Features, Holes, Results
 from workbench.ids import Ids
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
@@ -67,22 +67,31 @@ class Target:
         found = np.append(labels.grades, -1)[labels.find(self.pool)]
         return np.where(found < 0, np.nan, found)
 
-    def _holes(self, lowest_grade: int) -> Values | None:
-        """How far the lack of a grade counts against each pair.
+    def _holes(self, lowest_grade: int) -> Holes | None:
+        """What it says of a pair that it has no grade, if anything.
 
         Grades for pairs that no run here returns show that the qrels were pooled from other runs.
         A pair with no grade is then one that those runs passed over, which the model cannot see.
         """
-        judged = self.grades[self.grades >= 0]
+        judged, is_hole = self.grades[self.grades >= 0], np.where(self.grades < 0, 1.0, 0.0)
         outside = self.outside.where(self.outside.grades >= 0)
         listed = outside.grades if len(outside) >= _TELLING_OUTSIDE else judged
         if len(outside) + len(judged) >= _TELLING and listed.min() > lowest_grade:
-            return np.where(self.grades < 0, _ONLY_RELEVANT, 0.0)
+            return Holes(_ONLY_RELEVANT * is_hole, is_hole)
         returned = Join.of(self.runs, outside).top(max(self.depth, VOTING_DEPTH)).retrieved()
-        if not (strays := np.count_nonzero(~returned)):
+        if returned.all():
             return None
-        weight = strays / (strays + len(judged)) * np.sqrt(len(judged) / len(self.grades))
-        return np.where(self.grades < 0, weight, 0.0)
+        topic, sizes = self.pool.topic_index(), np.diff(self.pool.offsets)
+        strays = np.bincount(topic_numbers(outside, self.pool.topics), ~returned, len(sizes))
+        counts = np.array([strays, np.bincount(topic, self.grades >= 0, len(sizes)), sizes])
+        # In a topic that nobody has judged, nothing was passed over. But it may be unlike the rest.
+        shift, overall = _selectivity(*counts)[topic], _selectivity(*counts.sum(axis=1))
+        return Holes(shift * is_hole, np.maximum(shift, 0.75 * overall) * is_hole)
+
+
+def _selectivity(strays: Values, graded: Values, pooled: Values) -> Values:
+    """From 0 to 1: how much of the judging was for other runs, and how much of the pool it took."""
+    return np.asarray(ratio(strays, strays + graded) * np.sqrt(ratio(graded, pooled)))
 
 
 def union(parts: Sequence[ByTopic], topics: tuple[str, ...]) -> ByTopic:

@@ -43,9 +43,8 @@ class Contest:
         mean, spread = statistics.mean(), statistics.std()
         is_clear, is_unclear = self._settled(abs(mean), spread)
         # The normal curve smooths the few draws in the tails, but they need not follow it.
-        toward = statistics * np.sign(mean)
-        is_clear &= np.mean(toward <= self._critical(LENIENT)) <= MOST_RISK
-        is_unclear &= np.mean(np.abs(statistics) > self._critical(STRICT)) <= MOST_RISK
+        is_clear &= _are_slight(self._critical(LENIENT) - statistics * np.sign(mean))
+        is_unclear &= _are_slight(np.abs(statistics) - self._critical(STRICT))
         if is_clear and (abs(mean) > self._critical(ALPHA) or not is_unclear):
             return "better" if mean > 0 else "worse"
         return "no clear difference" if is_unclear else "undecided"
@@ -73,6 +72,11 @@ class Contest:
 
 def _critical(p: float, topics: int) -> float:
     return float(stdtrit(topics - 1, 1 - p / 2))
+
+
+def _are_slight(misses: Values) -> bool:
+    """Whether the draws miss seldom and by little, with some room for their own noise."""
+    return bool(np.mean(misses > 0) <= MOST_RISK and misses.clip(0).mean() <= 1.5 * SHORTFALL)
 
 
 def _shortfall(margin: Values, spread: Values) -> Values:

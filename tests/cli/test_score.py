@@ -128,7 +128,10 @@ def test_mistakes_are_explained(cli, arguments, message):
 
 @pytest.mark.parametrize(
     ("arguments", "slow"),
-    [("--help", {"numpy"}), (f"score {FILES}", {"scipy", "rich", "flask", "sqlite_utils"})],
+    [
+        ("--help", {"numpy"}),
+        (f"score {FILES}", {"scipy", "rich", "flask", "sqlite_utils", "sqlite3"}),
+    ],
 )
 def test_slow_imports_are_left_alone(arguments, slow):
     command = [sys.executable, "-X", "importtime", "-m", "workbench", *arguments.split()]

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from workbench.campaign.db.scratch import replacing
 from workbench.cli.options import campaign_path
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
@@ -85,6 +84,8 @@ def write_output(text: str, path: str | None) -> None:
 
 
 def _write_file(text: str, path: Path) -> None:
+    from workbench.campaign.db.scratch import replacing
+
     is_stream = path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))

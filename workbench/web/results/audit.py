@@ -1,6 +1,6 @@
 """The Audit page: can these qrels be published?"""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis.audit import findings
@@ -11,16 +11,15 @@ from workbench.campaign.results import audit, estimates
 from workbench.errors import NotFoundError
 from workbench.messages import Message, joined
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("audit", __name__)
+blueprint = CoordinatorPages("audit", __name__)
 
 
 @blueprint.get("/audit")
-@for_coordinators
 def page() -> ResponseReturnValue:
     asked = forms.read(AuditRequest, request.args)
     try:
@@ -45,7 +44,6 @@ def page() -> ResponseReturnValue:
 
 
 @blueprint.post("/audit/next")
-@for_coordinators
 def add_next() -> ResponseReturnValue:
     store = current_store()
     # Otherwise a second click, or the back button, would add as many again.

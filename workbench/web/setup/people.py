@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flask import Blueprint, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import people, runs
@@ -11,11 +11,11 @@ from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Message
 from workbench.web.support import forms
-from workbench.web.support.access import current_person, for_coordinators, sign_in
+from workbench.web.support.access import CoordinatorPages, current_person, sign_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
 
-blueprint = Blueprint("people", __name__)
+blueprint = CoordinatorPages("people", __name__)
 
 # The form's choices: the request that each makes, and what its link allows.
 _INVITED_AS = {
@@ -33,7 +33,6 @@ _INVITED_AS = {
 
 
 @blueprint.get("/people")
-@for_coordinators
 def page(problem: str = "", links: Sequence[Link] = ()) -> str:
     """A new link is shown in the reply to its post, so that it is in no cookie or address."""
     store = current_store()
@@ -53,7 +52,6 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
 
 
 @blueprint.post("/people")
-@for_coordinators
 @forms.shown_again_by(page)
 def invite() -> ResponseReturnValue:
     if forms.typed("as") not in _INVITED_AS:
@@ -63,7 +61,6 @@ def invite() -> ResponseReturnValue:
 
 
 @blueprint.post("/people/reissue")
-@for_coordinators
 @forms.shown_again_by(page)
 def reissue() -> ResponseReturnValue:
     store, name = current_store(), request.form["name"]
@@ -82,7 +79,6 @@ def reissue() -> ResponseReturnValue:
 
 
 @blueprint.post("/people/revoke")
-@for_coordinators
 @forms.shown_again_by(page)
 def revoke() -> ResponseReturnValue:
     name = request.form["name"]
@@ -93,7 +89,6 @@ def revoke() -> ResponseReturnValue:
 
 
 @blueprint.post("/people/excluded")
-@for_coordinators
 def set_excluded() -> ResponseReturnValue:
     name, excluded = request.form["name"], request.form["excluded"] == "yes"
     people.set_excluded(current_store(), name, excluded)

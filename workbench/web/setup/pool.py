@@ -1,6 +1,6 @@
 """The Pool page: the plan, extending the pool, and its steps."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import runs
@@ -9,7 +9,6 @@ from workbench.campaign.export import exports
 from workbench.campaign.pool import budgets, planning, pool_steps, refitting
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
-from workbench.errors import WorkbenchError
 from workbench.messages import Message
 from workbench.pooling.plan import LEARNED_OFFER, PlanRequest
 from workbench.pooling.recipe import Recipe
@@ -19,67 +18,11 @@ from workbench.requests import LARGEST
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
 
-blueprint = Blueprint("pool", __name__)
-
-
-@blueprint.get("/pool")
-@for_coordinators
-def page() -> ResponseReturnValue:
-    try:
-        return _render(forms.read(PlanRequest, request.args))
-    except WorkbenchError as error:
-        return forms.refused(error, _render)
-
-
-@blueprint.get("/pool/count")
-@for_coordinators
-def count() -> ResponseReturnValue:
-    store = current_store()
-    try:
-        recipe = forms.read(Recipe, request.args)
-        extension = budgets.extend(store, recipe, dry_run=True)
-    except WorkbenchError as error:
-        return forms.refused(error, _render)
-    pace = planning.pace(store)
-    return render_template("pool/count.html", recipe=recipe, extension=extension, pace=pace)
-
-
-@blueprint.post("/pool")
-@for_coordinators
-def extend() -> ResponseReturnValue:
-    recipe = forms.read(Recipe, request.form)
-
-    def work(store: Store, on_progress: OnProgress) -> list[str]:
-        step = budgets.step(store, recipe)
-        on_progress(0.5)
-        return [pool_steps.extend(store, step).message, *step.remarks]
-
-    return start_job(Message("Extending the pool"), work, url_for("pool.page"))
-
-
-@blueprint.post("/pool/steps")
-@for_coordinators
-def set_withdrawn() -> ResponseReturnValue:
-    withdrawn = "withdraw" in request.form
-    typed = request.form["withdraw" if withdrawn else "restore"]
-    step_id = forms.whole_number(typed, "the step", 1, LARGEST)
-
-    def work(store: Store, _: OnProgress) -> list[str]:
-        return [refitting.withdraw_or_restore(store, step_id, withdrawn)]
-
-    text = "Withdrawing step {step}" if withdrawn else "Restoring step {step}"
-    return start_job(Message(text, step=step_id), work, url_for("pool.page"))
-
-
-@blueprint.get("/pool/reasons.csv")
-@for_coordinators
-def reasons() -> ResponseReturnValue:
-    table = pool_steps.reasons(current_store())
-    return text_download("pool-reasons.csv", exports.table_file(table, "csv"))
+blueprint = CoordinatorPages("pool", __name__)
 
 
 def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
@@ -100,3 +43,49 @@ def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
         to_go=now.total("missing"),
         problem=problem,
     )
+
+
+@blueprint.get("/pool")
+@forms.shown_again_by(_render)
+def page() -> ResponseReturnValue:
+    return _render(forms.read(PlanRequest, request.args))
+
+
+@blueprint.get("/pool/count")
+@forms.shown_again_by(_render)
+def count() -> ResponseReturnValue:
+    store, recipe = current_store(), forms.read(Recipe, request.args)
+    extension = budgets.extend(store, recipe, dry_run=True)
+    pace = planning.pace(store)
+    return render_template("pool/count.html", recipe=recipe, extension=extension, pace=pace)
+
+
+@blueprint.post("/pool")
+def extend() -> ResponseReturnValue:
+    recipe = forms.read(Recipe, request.form)
+
+    def work(store: Store, on_progress: OnProgress) -> list[str]:
+        step = budgets.step(store, recipe)
+        on_progress(0.5)
+        return [pool_steps.extend(store, step).message, *step.remarks]
+
+    return start_job(Message("Extending the pool"), work, url_for("pool.page"))
+
+
+@blueprint.post("/pool/steps")
+def set_withdrawn() -> ResponseReturnValue:
+    withdrawn = "withdraw" in request.form
+    typed = request.form["withdraw" if withdrawn else "restore"]
+    step_id = forms.whole_number(typed, "the step", 1, LARGEST)
+
+    def work(store: Store, _: OnProgress) -> list[str]:
+        return [refitting.withdraw_or_restore(store, step_id, withdrawn)]
+
+    text = "Withdrawing step {step}" if withdrawn else "Restoring step {step}"
+    return start_job(Message(text, step=step_id), work, url_for("pool.page"))
+
+
+@blueprint.get("/pool/reasons.csv")
+def reasons() -> ResponseReturnValue:
+    table = pool_steps.reasons(current_store())
+    return text_download("pool-reasons.csv", exports.table_file(table, "csv"))

@@ -1,6 +1,6 @@
 """The coordinator's list of runs."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import edit_settings, run_checks, runs
@@ -8,17 +8,16 @@ from workbench.campaign.state.store import Store
 from workbench.messages import Message, joined
 from workbench.web.setup import run_forms
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
 
-blueprint = Blueprint("runs", __name__)
+blueprint = CoordinatorPages("runs", __name__)
 
 _RUNS_ON_A_PAGE = 200
 
 
 @blueprint.get("/runs")
-@for_coordinators
 def page(problem: str = "") -> str:
     store = current_store()
     held = runs.listing(store, with_withdrawn=True)
@@ -37,7 +36,6 @@ def page(problem: str = "") -> str:
 
 
 @blueprint.post("/runs")
-@for_coordinators
 @forms.shown_again_by(page)
 def save() -> ResponseReturnValue:
     with current_store().transaction():
@@ -46,7 +44,6 @@ def save() -> ResponseReturnValue:
 
 
 @blueprint.post("/runs/withdrawn")
-@for_coordinators
 @forms.shown_again_by(page)
 def set_withdrawn() -> ResponseReturnValue:
     store = current_store()
@@ -62,7 +59,6 @@ def set_withdrawn() -> ResponseReturnValue:
 
 
 @blueprint.post("/runs/submissions")
-@for_coordinators
 def set_submissions() -> ResponseReturnValue:
     is_open = request.form["submissions"] == "open"
     edit_settings.change(current_store(), submissions_open=is_open)

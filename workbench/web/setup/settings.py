@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from flask import Blueprint, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import edit_settings
@@ -14,24 +14,22 @@ from workbench.errors import WorkbenchError
 from workbench.messages import Message
 from workbench.records import SCALES, Grade
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 
-blueprint = Blueprint("settings", __name__)
+blueprint = CoordinatorPages("settings", __name__)
 
 _TEXTS = ("name", "notice", "guidelines", "document_url", "picture_folder")
 _HIGHEST_GRADE = 9999
 
 
 @blueprint.get("/settings")
-@for_coordinators
 def page() -> ResponseReturnValue:
     settings = current_store().settings
     return _render(_as_typed(settings), settings.scale.grades)
 
 
 @blueprint.post("/settings")
-@for_coordinators
 def save() -> ResponseReturnValue:
     """The buttons that fill in the scale show the form again, and save nothing."""
     values, rows = request.form.to_dict(), _typed_rows()

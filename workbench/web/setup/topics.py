@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import people, topics
@@ -14,11 +14,11 @@ from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
 from workbench.records import Topic
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import by_number, paginate
 
-blueprint = Blueprint("topics", __name__)
+blueprint = CoordinatorPages("topics", __name__)
 
 _STATES: dict[str, Callable[[TopicProgress], object]] = {
     "unfinished": lambda topic: topic.missing,
@@ -32,7 +32,6 @@ _STATES: dict[str, Callable[[TopicProgress], object]] = {
 
 
 @blueprint.get("/topics")
-@for_coordinators
 def page(problem: str = "") -> str:
     every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
     return render_template(
@@ -46,7 +45,6 @@ def page(problem: str = "") -> str:
 
 
 @blueprint.post("/topics")
-@for_coordinators
 @forms.shown_again_by(page)
 def assign_ticked() -> ResponseReturnValue:
     store, topic_ids, names = current_store(), request.form.getlist("topic"), _chosen_assessors()
@@ -64,7 +62,6 @@ def assign_ticked() -> ResponseReturnValue:
 
 
 @blueprint.get("/topic")
-@for_coordinators
 def topic(problem: str = "") -> str:
     store = current_store()
     held = topics.get(store, request.args["topic_id"])
@@ -81,7 +78,6 @@ def topic(problem: str = "") -> str:
 
 
 @blueprint.post("/topic/text")
-@for_coordinators
 @forms.shown_again_by(topic)
 def edit() -> ResponseReturnValue:
     if not forms.typed("title"):
@@ -93,7 +89,6 @@ def edit() -> ResponseReturnValue:
 
 
 @blueprint.post("/topic/assessors")
-@for_coordinators
 @forms.shown_again_by(topic)
 def assign() -> ResponseReturnValue:
     store, topic_id, names = current_store(), request.args["topic_id"], _chosen_assessors()
@@ -108,7 +103,6 @@ def assign() -> ResponseReturnValue:
 
 
 @blueprint.post("/topic/dropped")
-@for_coordinators
 def set_dropped() -> ResponseReturnValue:
     dropped = request.form["dropped"] == "yes"
     topics.set_dropped(current_store(), request.args["topic_id"], dropped)

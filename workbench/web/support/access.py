@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import Flask, abort, current_app, g, request, session
+from flask import Blueprint, Flask, abort, current_app, g, request, session
 
 from workbench.campaign.contents import people, sign_ins
 from workbench.campaign.contents.people import Person, Role
@@ -25,6 +25,14 @@ def allow(*roles: Role | None) -> Callable[[View], View]:
 public = allow(None, *Role)
 for_coordinators = allow(Role.COORDINATOR)
 for_assessors = allow(Role.ASSESSOR, Role.COORDINATOR)  # a coordinator can judge too
+
+
+class CoordinatorPages(Blueprint):
+    """Its routes are for coordinators only, except for any that states a rule of its own."""
+
+    def route(self, rule: str, **options: Any) -> Callable[[View], View]:
+        register = super().route(rule, **options)
+        return lambda view: register(view if rule_of(view) else for_coordinators(view))
 
 
 def install(app: Flask) -> None:

@@ -1,9 +1,10 @@
-"""What every template can use: the navigation, who is signed in, and ways to show figures."""
+"""What every template can use: the navigation, who is signed in, filters and shared macros."""
 
 import time
 from typing import Any
 
-from flask import Flask
+from flask import Flask, request
+from jinja2.runtime import Macro
 
 from workbench.campaign.contents.people import Role
 from workbench.errors import StorageError
@@ -53,6 +54,9 @@ def install(app: Flask) -> None:
         app.add_template_filter(function)
     app.add_template_filter(worded, "worded")
     app.jinja_env.finalize = worded
+    for name in ("shared/parts.html", "shared/forms.html"):
+        exported = vars(app.jinja_env.get_template(name).module).values()
+        app.jinja_env.globals |= {one.name: one for one in exported if isinstance(one, Macro)}
 
 
 def figure(value: Cell) -> str:
@@ -95,4 +99,12 @@ def _frame() -> dict[str, Any]:
         person = None  # the page that says so must still render
     navigation = _NAVIGATION[person.role] if person else {}
     settings = current_store().settings if person else None
-    return {"me": person, "settings": settings, "navigation": navigation}
+    current = _current_page(navigation)
+    return {"me": person, "settings": settings, "navigation": navigation, "current_page": current}
+
+
+def _current_page(navigation: dict[str, dict[str, str]]) -> str | None:
+    """A page that is not in the navigation belongs to the first one there from its blueprint."""
+    endpoints = [endpoint for pages in navigation.values() for endpoint in pages.values()]
+    related = (one for one in endpoints if one.startswith(f"{request.blueprint}."))
+    return request.endpoint if request.endpoint in endpoints else next(related, None)

@@ -5,15 +5,17 @@ docs/strategies.md explains it on one page.
 
 from collections.abc import Mapping
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Values
-from workbench.pooling.chances import Chances
 from workbench.pooling.expected_ap import expected_ap
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
+
+if TYPE_CHECKING:
+    from workbench.pooling.chances import Chances
 
 SHORTLIST = 60
 CLOSENESS = 3.0  # how near two runs are to count as close, in standard deviations of their gap
@@ -54,7 +56,9 @@ class Learned(Strategy):
     batch = 5
 
     @cached_property
-    def chances(self) -> Chances:
+    def chances(self) -> "Chances":
+        from workbench.pooling.chances import Chances  # scipy is slow to import
+
         return Chances(self.candidates, self.relevant_from)
 
     def pick(self, wanted: Mapping[str, int], pooled: Pooled) -> dict[str, list[int]]:

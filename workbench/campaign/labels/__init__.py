@@ -1,0 +1,1 @@
+"""Having a model label pairs, and having people check it."""

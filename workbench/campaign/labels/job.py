@@ -71,7 +71,9 @@ class Job:
     def __init__(self, store: Store, labeller: Labeller, scope: Scope) -> None:
         """This only chooses the pairs, and writes nothing."""
         chosen = selection.select(store, labeller.name, scope, bool(labeller.endpoint))
-        self.outcome = Labelled(labeller.name, len(chosen.pairs), chosen.judged, chosen.without_text)
+        self.outcome = Labelled(
+            labeller.name, len(chosen.pairs), chosen.judged, chosen.without_text
+        )
         self._labeller, self._depth, self._to_ask = labeller, chosen.depth, deque(chosen.pairs)
         self._id, self._failures_in_a_row = "", 0
 
@@ -80,7 +82,9 @@ class Job:
         endpoint, prompt, pairs = self._labeller.endpoint, self._labeller.prompt, list(self._to_ask)
         if endpoint and prompt and pairs:
             sample = pairs[:: len(pairs) // _PAIRS_MEASURED + 1]
-            texts = (prompt.for_pair(*_texts(store, one), endpoint.max_characters) for one in sample)
+            texts = (
+                prompt.for_pair(*_texts(store, one), endpoint.max_characters) for one in sample
+            )
             mean = sum(len(text.encode()) for text, _ in texts) / len(sample)
             self.outcome.input_tokens = round(len(pairs) * mean / _BYTES_IN_A_TOKEN)
             self.outcome.output_tokens = len(pairs) * _TOKENS_IN_A_REPLY
@@ -94,10 +98,9 @@ class Job:
     def run(self, store: Store, on_progress: Callable[[float], None] | None = None) -> Labelled:
         problem = ""
         try:
-            if self._to_ask:
-                with self._labeller.connect() as ask:
-                    self.claim(store)
-                    self._label(store, ask, on_progress or (lambda _: None))
+            with self._labeller.connect() as ask:
+                self.claim(store)
+                self._label(store, ask, on_progress or (lambda _: None))
         except WorkbenchError as error:
             problem = str(error)
             raise

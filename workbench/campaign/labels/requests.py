@@ -1,7 +1,7 @@
 """What to label, and which endpoint to ask."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Meta
@@ -53,3 +53,9 @@ class Endpoint(Request):
                 "the url is stored, so it cannot hold a password or a query; put the key in "
                 "OPENAI_API_KEY"
             )
+
+
+@dataclass(frozen=True)
+class Check(Request):
+    count: Count = option(100, "How many pairs people should judge.")
+    by: Literal["random", "forecast"] = option("random", "How to choose them.")

@@ -1,0 +1,114 @@
+"""The page on which a coordinator runs one model's labelling, and checks its labels."""
+
+from dataclasses import replace
+
+from flask import Blueprint, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from workbench.agreement import figures
+from workbench.campaign.contents import documents, people, topics
+from workbench.campaign.ingest import jobs
+from workbench.campaign.labels import labellers, review, sets
+from workbench.campaign.labels.job import Job
+from workbench.campaign.labels.requests import VERDICT_DEPTH, Check, Scope
+from workbench.errors import WorkbenchError
+from workbench.messages import Message, counted
+from workbench.web.support import forms
+from workbench.web.support.access import for_coordinators
+from workbench.web.support.connections import current_store
+from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
+
+blueprint = Blueprint("models", __name__)
+
+_DISAGREEMENTS_IN_A_PAGE = 20
+
+
+def _render(problem: str = "") -> str:
+    store, name, against = current_store(), request.args["name"], request.args.get("against")
+    found, label_set = review.Review(store, name), sets.find(store, name)
+    page = paginate(found.disagreements(against), _DISAGREEMENTS_IN_A_PAGE)
+    can_start = label_set and label_set.endpoint and not label_set.is_running
+    return render_template(
+        "models/page.html",
+        model=people.named(store, name),
+        label_set=label_set,
+        to_do=_job(name, Scope()).dry_run(store) if can_start else None,
+        usage=sets.usage(store, name),
+        failures=sets.failures(store, name),
+        label_count=len(found.labels),
+        confusion=found.confusion,
+        figures=figures.of_two(found.confusion, store.settings.scale.relevant_from),
+        biases=found.run_biases(),
+        depth=VERDICT_DEPTH,
+        against=against,
+        other_models=[other for other in review.models(store) if other != name],
+        page=page,
+        texts=[(topics.get(store, one[0]), documents.get(store, one[1])) for one in page.rows],
+        scope=Scope,
+        check=Check(),
+        problem=problem,
+    )
+
+
+@blueprint.get("/model")
+@for_coordinators
+def page() -> ResponseReturnValue:
+    return _render()
+
+
+@blueprint.get("/api/model")
+@for_coordinators
+def state() -> ResponseReturnValue:
+    found = sets.find(current_store(), request.args.get("name", ""))
+    if found and found.is_running:
+        return jsonify(state="running", share_done=found.share_done)
+    return jsonify(state="stopped")
+
+
+@blueprint.post("/model/start")
+@for_coordinators
+@forms.shown_again_by(_render)
+def start() -> ResponseReturnValue:
+    store = current_store()
+    job = _job(request.args["name"], forms.read(Scope, request.form))
+    name = job.outcome.name
+    with store.transaction():
+        is_running = (found := sets.find(store, name)) and found.is_running
+        if not is_running:
+            job.claim(store)
+    if not is_running:
+        title = Message("Labelling with {name}", name=name)
+        jobs.start(store, title, lambda *given: [job.run(*given).message], _url(name), worded)
+    return redirect(_url(name), 303)
+
+
+@blueprint.post("/model/stop")
+@for_coordinators
+def stop() -> ResponseReturnValue:
+    sets.end_job(current_store(), request.form["job"])
+    return redirect(_url(request.args["name"]), 303)
+
+
+@blueprint.post("/model/check")
+@for_coordinators
+@forms.shown_again_by(_render)
+def check() -> ResponseReturnValue:
+    name = request.args["name"]
+    step = review.pool_check(current_store(), name, forms.read(Check, request.form))
+    pairs = counted(step.pairs_out, "pair")
+    done = Message("The check of {pairs} is in the pool, ahead of other work.", pairs=pairs)
+    return forms.done(done, _url(name))
+
+
+def _job(name: str, scope: Scope) -> Job:
+    """With the endpoint that a command last named. No page can name another."""
+    store = current_store()
+    if not (found := sets.find(store, name)) or not found.endpoint:
+        raise WorkbenchError("{name!r} has no endpoint; only a command can name one", name=name)
+    labeller = labellers.at_endpoint(found.endpoint, store.settings)
+    return Job(store, labeller, replace(scope, depth=found.depth or None))
+
+
+def _url(name: str) -> str:
+    return url_for("models.page", name=name)

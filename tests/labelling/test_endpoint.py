@@ -6,18 +6,12 @@ from contextlib import closing
 import pytest
 
 from tests.support.endpoints import Reply, StandIn, graded, refusal
+from tests.support.labels import KEY
 from workbench.errors import WorkbenchError
 from workbench.labelling.endpoint import ChatClient
 from workbench.records import SCALES
 
-SCALE, KEY = SCALES["graded"], "sk-not-a-real-key"
-
-
-@pytest.fixture
-def endpoint(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with StandIn() as stand_in:
-        yield stand_in
+SCALE = SCALES["graded"]
 
 
 def ask(endpoint, *script, timeout=30):

@@ -8,23 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.endpoints import Reply, StandIn, graded, refusal
+from tests.support.endpoints import Reply, graded, refusal
+from tests.support.labels import KEY
 from tests.support.real_files import parse_qrels
 from tests.support.servers import WORKBENCH
-
-KEY = "sk-not-a-real-key"
-
-
-@pytest.fixture
-def endpoint(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with StandIn() as stand_in:
-        yield stand_in
-
-
-@pytest.fixture
-def label(cli, endpoint):
-    return lambda options="", **more: cli(f"label --url {endpoint.url} --model m {options}", **more)
 
 
 def texts_asked(endpoint):

@@ -86,8 +86,8 @@ class Job:
                 prompt.for_pair(*_texts(store, one), endpoint.max_characters) for one in sample
             )
             mean = sum(len(text.encode()) for text, _ in texts) / len(sample)
-            self.outcome.input_tokens = round(len(pairs) * mean / _BYTES_IN_A_TOKEN)
-            self.outcome.output_tokens = len(pairs) * _TOKENS_IN_A_REPLY
+            self.outcome.input_tokens = _rough(len(pairs) * mean / _BYTES_IN_A_TOKEN)
+            self.outcome.output_tokens = _rough(len(pairs) * _TOKENS_IN_A_REPLY)
         return self.outcome
 
     def claim(self, store: Store) -> None:
@@ -156,6 +156,10 @@ class Job:
     @property
     def _share_done(self) -> float:
         return (self.outcome.labels + len(self.outcome.failures)) / self.outcome.pairs
+
+
+def _rough(number: float) -> int:
+    return int(float(f"{number:.2g}"))
 
 
 def _answer(ask: Ask, pair: Pair, topic: Topic, document: Document) -> tuple[Pair, Answer]:

@@ -22,7 +22,7 @@ class Scope(Request):
     depth: Depth | None = option(
         None,
         "Besides the pool, label each run's top K. The default is 10 for holes, an empty pool or "
-        "a pool that is still being chosen, and otherwise 0.",
+        "a pool that is still being chosen, and otherwise as last time.",
         "K",
     )
     limit: Count | None = option(None, "Label at most this many pairs.", "N")

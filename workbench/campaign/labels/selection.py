@@ -25,7 +25,7 @@ class Selection(NamedTuple):
 
 def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Selection:
     """Unjudged pairs come first. Their order is random, so any part of them is a fair sample."""
-    depth = _default_depth(store, scope) if scope.depth is None else scope.depth
+    depth = _default_depth(store, name, scope) if scope.depth is None else scope.depth
     # An identical document carries its original's label, as it does its grade.
     rows = store.rows("SELECT topic_id, doc_id, copy_of, pooled, grade NOT NULL FROM live_pairs")
     originals = {(topic, doc): (topic, copy_of) for topic, doc, copy_of, *_ in rows if copy_of}
@@ -34,7 +34,7 @@ def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Se
     labelled = _pairs(store, "standing_judgments WHERE assessor = ?", name)
     failed = _pairs(store, "label_failures WHERE name = ?", name)
 
-    wanted = {originals.get(pair, pair) for pair in pooled | top_results(store, depth)} - labelled
+    wanted = {originals.get(pair, pair) for pair in pooled | _top_results(store, depth)} - labelled
     shown = _with_text(store, wanted, needs_text)
     seed = store.settings.seed
     ordered = sorted(
@@ -52,16 +52,18 @@ def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Se
     return Selection(chosen, len(judged), len(wanted) - len(shown), depth)
 
 
-def top_results(store: Store, depth: int) -> set[Pair]:
+def _top_results(store: Store, depth: int) -> set[Pair]:
     if not depth or not (stored := runs.listing(store)):
         return set()
     topics = planning.candidates(store, stored, depth).topics
     return {(id, doc_id) for id, topic in topics.items() for doc_id in topic.documents}
 
 
-def _default_depth(store: Store, scope: Scope) -> int:
+def _default_depth(store: Store, name: str, scope: Scope) -> int:
+    """No less than last time, so that a job goes on as it began, whatever has been pooled since."""
+    last = store.value("SELECT depth FROM label_sets WHERE name = ?", (name,))
     is_open = not pool_steps.size(store) or store.value("SELECT 1 FROM pairs_to_come")
-    return VERDICT_DEPTH if scope.holes or is_open else 0
+    return max(last or 0, VERDICT_DEPTH if scope.holes or is_open else 0)
 
 
 def _pairs(store: Store, source: str, name: str) -> set[Pair]:

@@ -26,7 +26,7 @@ class LabelSet(NamedTuple):
     endpoint: Endpoint | None
     prompt_hash: str | None
     prompt: str | None
-    depth: int
+    depth: int  # of the runs' results that the last job took in, besides the pool
     job: str | None
     active_at: float
     share_done: float

@@ -1,7 +1,5 @@
 """The page on which a coordinator runs one model's labelling, and checks its labels."""
 
-from dataclasses import replace
-
 from flask import Blueprint, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -97,7 +95,7 @@ def check() -> ResponseReturnValue:
     name = request.args["name"]
     step = review.pool_check(current_store(), name, forms.read(Check, request.form))
     pairs = counted(step.pairs_out, "pair")
-    done = Message("The check of {pairs} is in the pool, ahead of other work.", pairs=pairs)
+    done = Message("The check has {pairs}, which come first in their topics.", pairs=pairs)
     return forms.done(done, _url(name))
 
 
@@ -107,7 +105,7 @@ def _job(name: str, scope: Scope) -> Job:
     if not (found := sets.find(store, name)) or not found.endpoint:
         raise WorkbenchError("{name!r} has no endpoint; only a command can name one", name=name)
     labeller = labellers.at_endpoint(found.endpoint, store.settings)
-    return Job(store, labeller, replace(scope, depth=found.depth or None))
+    return Job(store, labeller, scope)
 
 
 def _url(name: str) -> str:

@@ -18,7 +18,7 @@ def name(cli):
 
 def wait_until_stopped(boss, name):
     deadline = time.monotonic() + 60
-    while boss.get(f"/api/model?name={name}").json["state"] == "running":
+    while boss.get(f"/model/progress?name={name}").json["state"] == "running":
         assert time.monotonic() < deadline
         time.sleep(0.01)
 

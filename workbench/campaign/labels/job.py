@@ -93,7 +93,11 @@ class Job:
     def claim(self, store: Store) -> None:
         """From now on the set shows as running. `run` does this, if nothing has before."""
         name, _, _, _, endpoint, prompt = self._labeller
-        self._id = self._id or sets.claim(store, name, endpoint, prompt, self._depth)
+        with store.transaction():
+            self._id = self._id or sets.claim(store, name, endpoint, prompt, self._depth)
+            # A topic that only the runs know becomes one of the campaign's.
+            known = store.column("SELECT id FROM topics")
+            store.mark_stale({topic_id for topic_id, _ in self._to_ask}.difference(known))
 
     def run(self, store: Store, on_progress: Callable[[float], None] | None = None) -> Labelled:
         problem = ""

@@ -55,7 +55,7 @@ def page() -> ResponseReturnValue:
     return _render()
 
 
-@blueprint.get("/api/model")
+@blueprint.get("/model/progress")
 @for_coordinators
 def state() -> ResponseReturnValue:
     found = sets.find(current_store(), request.args.get("name", ""))

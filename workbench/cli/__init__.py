@@ -23,6 +23,7 @@ COMMANDS = {
     "check": "Validate runs and report every problem.",
     "plan": "Show pool size and hours of judging at each depth.",
     "pool": "Merge the top results of runs into a pool.",
+    "label": "Have a language model label the pool.",
     "invite": "Make a sign-in link for an assessor, coordinator or team.",
     "serve": "Serve the campaign's pages and API.",
     "status": "Show progress, and what to do next.",

@@ -25,6 +25,7 @@ AREAS = [
     "results.estimates",
     "results.scores",
     "results.agreement",
+    "results.models",
     "judging.disputes",
     "setup.jobs",
     "setup.pool",

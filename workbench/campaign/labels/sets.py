@@ -103,7 +103,7 @@ def save(store: Store, name: str, answers: Iterable[tuple[Pair, Answer]]) -> Non
         if answer.cut_at:
             reason = f"{reason} [Document cut to {answer.cut_at:,} characters.]".lstrip()
         round = store.value("SELECT round FROM topics WHERE id = ?", pair[:1])
-        label = Judgment(*pair, answer.grade, name, time.time(), reason, round=round or 1)
+        label = Judgment(*pair, answer.grade, name, time.time(), reason, round=round)
         store.insert(
             "label_details",
             judgment_id=store.insert("judgment_rows", **label._asdict()),
@@ -114,10 +114,7 @@ def save(store: Store, name: str, answers: Iterable[tuple[Pair, Answer]]) -> Non
         )
         sql = "DELETE FROM label_failures WHERE (name, topic_id, doc_id) = (?, ?, ?)"
         store.execute(sql, (name, *pair))
-        if store.value("SELECT 1 FROM pairs WHERE topic_id = ? AND doc_id = ?", pair):
-            pairs.refresh(store, *pair)
-        else:
-            store.mark_stale(pair[:1])
+        pairs.refresh(store, *pair)
 
 
 def failures(store: Store, name: str) -> Table:

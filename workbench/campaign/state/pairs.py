@@ -58,7 +58,9 @@ def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
     """Derive one pair and its copies again, inside the transaction that changed it."""
     sql = f"SELECT {_FACTS} FROM pairs WHERE topic_id = ? AND "
     group = [PairFacts(*row) for row in store.rows(sql + "doc_id = ?", (topic_id, doc_id))]
-    if digest := group[0].digest:
+    if not group:  # a model has labelled a pair outside the pool
+        group = list(_gather(store, topic_id, only=doc_id))
+    elif digest := group[0].digest:
         group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
     _write(store, topic_id, [group])
 
@@ -108,7 +110,7 @@ def _apply(store: Connection, part: _Part) -> None:
         store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
 
 
-def _gather(store: Connection, topic_id: str) -> Iterator[PairFacts]:
+def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterator[PairFacts]:
     # The earliest pick that still stands is read last, and so is the one that is kept.
     picks = store.rows(
         "SELECT picks.id, tier, NOT withdrawn, documents FROM picks "
@@ -117,6 +119,10 @@ def _gather(store: Connection, topic_id: str) -> Iterator[PairFacts]:
         (topic_id,),
     )
     picked = {doc_id: tuple(pick) for *pick, documents in picks for doc_id in json.loads(documents)}
+    # A later pick with a tier below 0 brings forward even a pair that was pooled already.
+    urgent = {
+        one for _, tier, stands, ids in picks if stands and tier < 0 for one in json.loads(ids)
+    }
     known = {
         row["doc_id"]: row["grade"]
         for row in store.rows("SELECT * FROM known_grades WHERE topic_id = ?", (topic_id,))
@@ -129,7 +135,7 @@ def _gather(store: Connection, topic_id: str) -> Iterator[PairFacts]:
     digests = store.rows(
         "SELECT value, (SELECT digest FROM documents WHERE documents.id = value "
         "ORDER BY import_id DESC LIMIT 1) FROM json_each(?)",
-        (json.dumps(sorted({*picked, *known, *others})),),
+        (json.dumps([only] if only else sorted({*picked, *known, *others})),),
     )
     settings = store.settings
     # A link or picture that is found by the id tells otherwise identical documents apart.
@@ -137,7 +143,9 @@ def _gather(store: Connection, topic_id: str) -> Iterator[PairFacts]:
     for doc_id, text_digest in digests:
         digest = text_digest + doc_id.encode() if text_digest and ids_matter else text_digest
         pick_id, tier, stands = picked.get(doc_id, (None, 0, False))
-        position = tier + draw(settings.seed, "order", topic_id, doc_id)
+        position = (-1 if doc_id in urgent else tier) + draw(
+            settings.seed, "order", topic_id, doc_id
+        )
         yield PairFacts(doc_id, pick_id, stands, position, digest, known.get(doc_id))
 
 

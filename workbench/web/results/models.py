@@ -1,6 +1,6 @@
 """The page on which a coordinator runs one model's labelling, and checks its labels."""
 
-from flask import Blueprint, jsonify, redirect, render_template, request, url_for
+from flask import jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement import figures
@@ -12,12 +12,12 @@ from workbench.campaign.labels.requests import VERDICT_DEPTH, Check, Scope
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("models", __name__)
+blueprint = CoordinatorPages("models", __name__)
 
 _DISAGREEMENTS_IN_A_PAGE = 20
 
@@ -50,13 +50,11 @@ def _render(problem: str = "") -> str:
 
 
 @blueprint.get("/model")
-@for_coordinators
 def page() -> ResponseReturnValue:
     return _render()
 
 
 @blueprint.get("/model/progress")
-@for_coordinators
 def state() -> ResponseReturnValue:
     found = sets.find(current_store(), request.args.get("name", ""))
     if found and found.is_running:
@@ -65,7 +63,6 @@ def state() -> ResponseReturnValue:
 
 
 @blueprint.post("/model/start")
-@for_coordinators
 @forms.shown_again_by(_render)
 def start() -> ResponseReturnValue:
     store = current_store()
@@ -82,14 +79,12 @@ def start() -> ResponseReturnValue:
 
 
 @blueprint.post("/model/stop")
-@for_coordinators
 def stop() -> ResponseReturnValue:
     sets.end_job(current_store(), request.form["job"])
     return redirect(_url(request.args["name"]), 303)
 
 
 @blueprint.post("/model/check")
-@for_coordinators
 @forms.shown_again_by(_render)
 def check() -> ResponseReturnValue:
     name = request.args["name"]

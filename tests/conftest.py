@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.support.coordinators",
     "tests.support.desks",
     "tests.support.hostile_campaign",
+    "tests.support.labels",
     "tests.support.releases",
     "tests.support.scoring",
     "tests.support.servers",

@@ -11,6 +11,9 @@ from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.ingest import document_import, judgment_import, run_import
+from workbench.campaign.labels import labellers
+from workbench.campaign.labels.job import Job, Labelled
+from workbench.campaign.labels.requests import Scope
 from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.qrels import resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
@@ -112,6 +115,25 @@ class Campaign:
     ) -> pool_steps.Extension:
         """Add each run's top `depth` to the pool, or what a strategy chooses for a budget."""
         return budgets.extend(self._store, Recipe(depth=depth, **pooling), dry_run)
+
+    def label(
+        self,
+        function: labellers.LabelFunction,
+        name: str,
+        *,
+        holes: bool = False,
+        depth: int | None = None,
+        limit: int | None = None,
+        parallel: int = 1,
+        dry_run: bool = False,
+    ) -> Labelled:
+        """Label pairs as the model `name`, with `function(topic, document)`.
+
+        It returns a grade, a grade and a reason, a model's reply as text, or None.
+        """
+        labeller = labellers.of_function(function, name, self._store.settings.scale, parallel)
+        job = Job(self._store, labeller, Scope(holes, depth, limit))
+        return job.dry_run(self._store) if dry_run else job.run(self._store)
 
     def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:
         return resolve.resolved(self._store, choice)

@@ -126,6 +126,24 @@ def test_an_address_is_needed_and_may_hold_no_key(pooled, cli, url):
     assert refused.exit_code == 2 and "secret" not in refused.stderr
 
 
+def test_exports_and_releases_say_where_their_labels_came_from(pooled, cli, write, label):
+    pairs = pooled()
+    judge(cli, write, pairs[:2])
+    cli("add judgments --model", write("old.txt", "t2 0 t2-d3 1\n"))
+    name = label().stderr.split()[0]
+    expected = [
+        "Model labels give the grade of 4 pairs.",
+        f"{name} gave 4 labels: it is the model m, with the prompt {name[2:]}.",
+        "old gave 1 label; no prompt is recorded.",
+    ]
+    assert "\n".join(expected) in cli("export qrels --with-models").stderr
+    assert "Model labels" not in cli("export qrels").stderr
+    assert "the grade of 6 pairs" in cli(f"export qrels --resolve {name}").stderr
+    cli("release one --with-models --keep-unfinished")
+    judge(cli, write, pairs)
+    assert "\n".join(expected) in cli("export qrels --release one").stderr
+
+
 def test_kills_and_rival_jobs_leave_no_pair_labelled_twice_or_missed(pooled, endpoint, open_store):
     pairs, endpoint.latency = pooled(documents=60), 0.02
     command = [*WORKBENCH, "label", "--url", endpoint.url, "--model", "m", "--parallel", "2"]

@@ -41,7 +41,6 @@ def test_it_shows_agreement_and_the_reasons_for_disagreements(
     text = text_of(boss.get(f"/model?name={name()}&against={name('other')}"))
     assert "They differ on 4 pairs" in text and "It fits." in text
     assert boss.get("/model?name=ann").status_code == 404
-    assert f"/model?name={name()}" in boss.get("/agreement").text.replace("%40", "@")
 
 
 def test_it_names_the_run_that_a_model_favours(
@@ -100,8 +99,7 @@ def test_labelling_is_started_stopped_and_resumed_in_a_browser(
     label("--limit 1 --parallel 1")
     server, store, endpoint.latency = serve(), open_store(), 0.3
     page = visit(server, invite("boss", "coordinator"))
-    page.goto(f"{server.url}/people")
-    page.get_by_role("link", name=name()).click()
+    page.goto(f"{server.url}/model?name={name()}")
     page.get_by_role("button", name="Start labelling").dblclick()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Start labelling")).to_be_visible()

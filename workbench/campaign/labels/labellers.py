@@ -59,4 +59,5 @@ def of_function(function: LabelFunction, name: str, scale: Scale, parallel: int)
             reason = Message("{value} is no grade of the scale.", value=quoted(str(value)))
         return Answer(grade, str(reason))
 
+    parallel = Endpoint.option_named("parallel").checked(parallel)
     return Labeller(name, scale, parallel, lambda: nullcontext(ask))

@@ -12,6 +12,7 @@ from workbench.campaign.qrels import resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.labelling.favouritism import RunBias, run_biases
+from workbench.pooling.selection import Pick
 from workbench.records import Pair
 from workbench.seeded import draw
 
@@ -103,7 +104,7 @@ def pool_check(store: Store, name: str, check: Check) -> pool_steps.Extension:
     for topic_id, doc_id in sorted(chosen):
         by_topic[topic_id].append(doc_id)
     reason = "to check a model's labels"
-    picks = [pool_steps.Pick(id, doc_ids, reason, _CHECK_TIER) for id, doc_ids in by_topic.items()]
+    picks = [Pick(id, doc_ids, reason, _CHECK_TIER) for id, doc_ids in by_topic.items()]
     step = pool_steps.Step("check", {"model": name, "by": check.by}, picks)
     return pool_steps.extend(store, step)
 

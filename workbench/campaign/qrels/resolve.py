@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
-from workbench.campaign.contents import people
+from workbench.campaign.contents import label_sources, people
 from workbench.campaign.qrels import releases
 from workbench.campaign.state.pair_judgments import Standing, all_standings
 from workbench.campaign.state.store import Store
@@ -143,12 +143,32 @@ def source(store: Store, choice: QrelsChoice) -> list[str]:
         text = "The qrels are the current grades of {name}, in the topics that they judged."
         first = Message(text, name=choice.rule.removeprefix(ASSESSOR_RULE))
     sentences: list[str] = [first, MODEL_RULE] if with_models else [first]
+    sentences += label_provenance(store, choice)
     if choice.residual:
         text = "The pairs that release {name} judged are left out."
         sentences.append(Message(text, name=choice.residual))
     if choice.current_runs:
         sentences.append(_LATER_RUNS)
     return sentences
+
+
+def label_provenance(store: Store, choice: QrelsChoice) -> list[str]:
+    """How many of these grades are model labels, and from which models and prompts."""
+    frozen = releases.named(store, choice.release) if choice.release else choice
+    if frozen.rule in RULES and not frozen.with_models:
+        return []
+
+    def describe() -> list[str]:
+        if choice.release:
+            by_pair = label_sources.in_release(store, choice.release)
+        else:
+            by_pair = label_sources.among(store, sources(store, choice))
+        left_out = releases.grades(store, choice.residual) if choice.residual else {}
+        kept = (names for (t, d), names in by_pair.items() if d not in left_out.get(t, ()))
+        return label_sources.described(store, list(kept))
+
+    version = choice, None if choice.release else tuple(store.revisions().items())
+    return store.cache.get("label provenance", version, describe)
 
 
 def caveats(store: Store, choice: QrelsChoice) -> list[str]:

@@ -2,15 +2,22 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 
 from workbench.campaign.state.store import Store
 from workbench.messages import Message, counted
-from workbench.records import Pair
+from workbench.records import Judgment, Pair
+
+
+def among(store: Store, sources: Mapping[Pair, Sequence[Judgment]]) -> dict[Pair, list[str]]:
+    """For each pair whose grade is made from labels, the models that gave them."""
+    models = set(store.column("SELECT name FROM people WHERE is_model"))
+    names = {pair: [one.assessor for one in made_from] for pair, made_from in sources.items()}
+    return {pair: given_by for pair, given_by in names.items() if given_by[0] in models}
 
 
 def in_release(store: Store, name: str) -> dict[Pair, list[str]]:
-    """For each pair whose grade was made from labels, the models that gave them."""
+    """The same, from the judgments that a release recorded."""
     sql = "SELECT id, assessor FROM judgment_rows JOIN people ON name = assessor WHERE is_model"
     model_of = dict(map(tuple, store.execute(sql)))
     topics = store.rows("SELECT topic_id, sources FROM release_topics WHERE release = ?", (name,))
@@ -22,8 +29,9 @@ def in_release(store: Store, name: str) -> dict[Pair, list[str]]:
     }
 
 
-def described(store: Store, models: Mapping[Pair, Collection[str]]) -> list[str]:
-    counts = Counter(name for names in models.values() for name in names)
+def described(store: Store, models: Sequence[Sequence[str]]) -> list[str]:
+    """`models` has an entry for each pair."""
+    counts = Counter(name for names in models for name in names)
     total = Message("Model labels give the grade of {pairs}.", pairs=counted(len(models), "pair"))
     return [total, *(_share(store, *one) for one in sorted(counts.items()))] if models else []
 

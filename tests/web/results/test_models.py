@@ -99,7 +99,8 @@ def test_labelling_is_started_stopped_and_resumed_in_a_browser(
     label("--limit 1 --parallel 1")
     server, store, endpoint.latency = serve(), open_store(), 0.3
     page = visit(server, invite("boss", "coordinator"))
-    page.goto(f"{server.url}/model?name={name()}")
+    page.goto(f"{server.url}/people")
+    page.get_by_role("link", name=name()).click()
     page.get_by_role("button", name="Start labelling").dblclick()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Start labelling")).to_be_visible()

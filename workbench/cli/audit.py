@@ -1,5 +1,3 @@
-"""`workbench audit`"""
-
 import textwrap
 
 import click

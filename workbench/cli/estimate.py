@@ -1,5 +1,3 @@
-"""`workbench estimate`"""
-
 from typing import Any
 
 import click

@@ -95,7 +95,7 @@ def _write_file(text: str, path: Path) -> None:
 
 
 def _is_the_campaign(path: Path) -> bool:
-    """Or its log, which holds the latest judgments and has no database's header."""
+    """Its log counts too, since that holds the latest judgments and has no database header."""
     campaign = campaign_path().resolve()
     return str(path.resolve()) in (f"{campaign}{end}" for end in ("", "-wal", "-shm"))
 

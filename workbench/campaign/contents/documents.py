@@ -12,7 +12,7 @@ def get(store: Store, doc_id: str) -> Document:
 
 
 def by_id(store: Store, doc_ids: Sequence[str]) -> dict[str, Document]:
-    """Each one's newest text. A document that has none comes back with just its id."""
+    """Each document's newest text. One that has no text comes back with just its id."""
     rows = store.rows(
         "SELECT id, text, title, url, fields FROM documents "
         f"WHERE id IN ({', '.join('?' * len(doc_ids))}) ORDER BY import_id",

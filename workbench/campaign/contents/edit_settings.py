@@ -87,7 +87,7 @@ def apply(store: Store, request: SettingsRequest, options: ReadOptions = DEFAULT
 
 
 def change(store: Store, **values: Any) -> Settings:
-    """For a use case that changes a setting along the way."""
+    """Change the settings that are named, for a caller that has no request in hand."""
     return apply(store, SettingsRequest(**values))
 
 

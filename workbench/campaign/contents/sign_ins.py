@@ -26,12 +26,12 @@ def signed_in_with(store: Store, secret: str) -> Person | None:
 
 
 def invited_by(store: Store, token: str) -> Person | None:
-    """Whose link this is. It may hold a lasting token or a ticket."""
+    """The person whose link has this token, which may be a lasting one or a ticket."""
     return people.with_token(store, token) or _holder(store, token, is_ticket=True)
 
 
 def accept(store: Store, token: str) -> Person | None:
-    """As `invited_by`, but a ticket is used up."""
+    """Return the person whose link has this token. If it is a ticket, use it up."""
     with store.transaction():
         if person := invited_by(store, token):
             end(store, token)

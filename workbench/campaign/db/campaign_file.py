@@ -69,7 +69,7 @@ class CampaignFile:
         return _size(self.log)
 
     def log_salt(self) -> bytes:
-        """Empty if the log is."""
+        """The value that SQLite changes whenever it restarts the log. An empty log has none."""
         try:
             with self.log.open("rb", buffering=0) as log:
                 return log.read(_SALT.stop)[_SALT]
@@ -84,7 +84,7 @@ _opening = threading.Lock()
 
 
 def shared(path: Path) -> CampaignFile:
-    """For a connection that has read from the file, which keeps the log in being."""
+    """Call this once a connection has read from the file, so that the log exists."""
     with _opening:
         return _open_files.setdefault((path, _inode(path)), CampaignFile(path))
 
@@ -105,7 +105,7 @@ def connect(path: Path, parameters: str, timeout: float = 5) -> sqlite3.Connecti
 
 
 def uri(path: PurePath) -> str:
-    """Not `as_uri`, which makes a Windows share's server the authority, and SQLite refuses one."""
+    """`as_uri` would make a Windows share's server the authority, which SQLite refuses."""
     text = path.as_posix()
     root = "" if text.startswith("/") else "/"
     return f"file://{root}{quote(text, safe='/:', errors='surrogateescape')}"
@@ -140,7 +140,7 @@ def require_own_log(path: Path) -> None:
 
 
 def log_fits(path: Path) -> bool:
-    """Looks through a read-only connection, as any other would write the log into the file."""
+    """The check is read-only, since any other connection would write the log into the file."""
     if not _size(log_of(path.resolve())):
         return True
     try:
@@ -163,7 +163,7 @@ def result_code(error: BaseException) -> int:
 
 
 def _commits_in_file(path: Path) -> Commits | None:
-    """Leaving out the log. SQLite does the reading, since closing the file would drop its locks."""
+    """This ignores the log. SQLite does the reading, as closing the file would drop its locks."""
     try:
         with closing(connect(path, "immutable=1")) as file:
             # Half-way through a checkpoint the file is shorter than its header says.

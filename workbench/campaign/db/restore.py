@@ -70,7 +70,7 @@ def _checked_copy(source: Path, folder: Path) -> Path:
 
 
 def _carry_over(path: Path, restored: Connection) -> tuple[bool, int]:
-    """Returns whether the links could be carried over, and the number of later judgments."""
+    """Copy the current links. Return whether that worked, and the number of later judgments."""
     has_links, later_judgments = False, 0
     if path.exists() and campaign_file.log_fits(path):
         with _ignoring_damage(), Connection.open(path) as current:
@@ -130,7 +130,7 @@ def _ignoring_damage() -> Iterator[None]:
 
 
 def _set_aside(path: Path) -> Path | None:
-    """With any log, which may hold the last judgments of a damaged or missing file."""
+    """Rename the file and its log, which may hold the last judgments even if the file is lost."""
     first = backup.dated(path, "before-restore-")
     names = chain([first], (first.with_stem(f"{first.stem}-{number}") for number in count(2)))
     new_name = next(name for name in names if not (name.exists() or log_of(name).exists()))

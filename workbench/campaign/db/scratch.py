@@ -25,7 +25,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives the place to write a file, which takes the place of `path` only once it is whole."""
+    """Yield a temporary path to write to, which replaces `path` only once it is complete."""
     path = path.resolve()  # a symbolic link goes on pointing at it
     with scratch_folder(path.parent) as folder:
         new = folder / "new"

@@ -67,7 +67,7 @@ def settings_from_json(text: str) -> Settings:
 
 
 def scale_from_stored(stored: Mapping[str, Any]) -> Scale:
-    """From the JSON object in which settings and releases keep one."""
+    """Read a scale from the JSON object that settings and releases store."""
     return Scale(tuple(map(Grade._make, stored["grades"])), stored["relevant_from"])
 
 

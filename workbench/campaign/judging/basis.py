@@ -34,7 +34,7 @@ def version_of(*parts: object) -> str:
 
 @lru_cache(maxsize=8)
 def scale_version(scale: Scale) -> str:
-    """Changes with what a grade means, but not with its description or the threshold."""
+    """A digest of the grades and their labels, without their descriptions or the threshold."""
     return version_of([(grade.value, grade.label) for grade in scale.grades])
 
 

@@ -31,7 +31,7 @@ def _due(needs: Needs, topic_id: str, handing: int) -> list[str]:
 
 
 def _share_handed(needs: Needs, topic_id: str, handing: int) -> float:
-    """Of the assessor's own work in the topic or, in a crowd, of everybody's."""
+    """The share of the topic handed out so far: to this assessor or, if it is shared, to all."""
     free = needs.count_free(topic_id, Purpose.GRADE)
     count = "SELECT count(*) FROM pairs p WHERE topic_id = :topic AND pooled"
     if needs.settings.share_topics:

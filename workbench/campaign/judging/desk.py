@@ -129,7 +129,7 @@ def topic_version(store: Store, topic_id: str) -> str:
 
 @lru_cache(maxsize=8)
 def guidelines_version(settings: Settings) -> str:
-    """Changes with the guidelines or the grades' meanings. Each assessor's last read is stored."""
+    """A digest of the guidelines and the grades' meanings. It is stored, so keep it stable."""
     return sha256(f"{settings.guidelines}{settings.scale.grades}".encode()).hexdigest()[:16]
 
 

@@ -64,7 +64,7 @@ def is_no_older(judgment: Judgment, than: Judgment | None) -> bool:
 
 
 def newest(judgments: Iterable[Judgment]) -> Judgment | None:
-    """Of judgments in the order saved, the one made last."""
+    """The judgment that was made last. Give them in the order saved, which breaks ties."""
     return max(reversed(list(judgments)), key=lambda one: one.made_at or 0, default=None)
 
 

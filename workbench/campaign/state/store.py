@@ -43,7 +43,7 @@ class Store(Connection):
             self.catch_up(None if self.catches_up else marked)
 
     def mark_stale(self, topic_ids: Iterable[str] | None = None) -> None:
-        """In a transaction: these topics, or all, need deriving again. New ids become topics."""
+        """Mark these topics, or all, to be derived again after the commit. New ids are added."""
         ids = self.column("SELECT id FROM topics") if topic_ids is None else list(topic_ids)
         self._marked = self._marked.union(ids)
         pairs.mark_stale(self, ids)

@@ -77,7 +77,7 @@ def concerns(store: Store, now: Status) -> Iterator[Advice]:
 
 
 def run_concerns(store: Store) -> Iterator[Advice]:
-    """Separate from `concerns`, because the first call reads every run."""
+    """These are apart from `concerns`, because the first call reads every run."""
     if names := sorted(run_checks.misfits(store)):
         values = {"runs": counted(len(names), "run"), "names": first_few(names)}
         text = Message("The ids of {runs} do not fit the campaign: {names}.", **values)

@@ -172,7 +172,7 @@ def saved_json(saved: saving.Saved) -> dict[str, Any]:
 
 
 def judgment_json(judgment: Judgment) -> dict[str, Any]:
-    """Without its purpose, which would give away checks and second opinions."""
+    """The purpose is left out, since it would give away checks and second opinions."""
     shown = ("topic_id", "doc_id", "grade", "cannot_judge", "note", "evidence", "made_at")
     return {name: getattr(judgment, name) for name in shown}
 

@@ -93,7 +93,7 @@ def _connection_limit() -> int:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Not left to waitress, whose socket would share a busy port on Windows without a word."""
+    """Open the socket here, since waitress's own would silently share a busy port on Windows."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host.strip("[]"), port), family=family)

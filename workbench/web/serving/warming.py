@@ -27,7 +27,7 @@ _WORK = (
 
 
 class Warmer:
-    """Works once for each set of runs. A server that only assessors use never pays for it."""
+    """Fills the cache once for each set of runs, but only after a coordinator has visited."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -60,7 +60,7 @@ def _was_replaced(run: StoredRun | None, name: str) -> bool:
 
 
 def _was_edited(field: str) -> bool:
-    """For a field whose stored value is gone, so that any edit conflicts."""
+    """Whether the field differs from what the page showed, when its stored value is gone."""
     try:
         return bool(forms.edits({field: forms.typed(field)}, {field: None}))
     except ConflictError:

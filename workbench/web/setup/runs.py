@@ -72,7 +72,7 @@ def _listed(store: Store) -> run_forms.Listed:
 
 
 def _save_edits(store: Store) -> bool:
-    """Says whether there were any."""
+    """Save the edited cells, and return whether there were any."""
     edits = run_forms.edited_cells(_listed(store), "team", "priority")
     for column, name, text in edits:
         if column == "team":

@@ -45,7 +45,7 @@ def rule_of(view: Callable[..., Any]) -> Rule:
 
 
 def current_person() -> Person:
-    """For routes that are not public."""
+    """The person who is signed in. Anybody else gets a 401 reply."""
     return signed_in() or abort(401, _why_signed_out())
 
 
@@ -80,7 +80,7 @@ def _identify() -> Person | None:
 
 
 def _bearer_token() -> str | None:
-    # A proxy's own Basic authorisation is none of our business.
+    # Basic authorisation belongs to a proxy in front of us, so it is ignored.
     given = request.authorization
     return (given.token or "") if given and given.type == "bearer" else None
 

@@ -31,7 +31,7 @@ def current_store() -> Store:
 
 
 def _open_another() -> Store:
-    """On the file that the first was opened on, never on one that has taken its name."""
+    """Open another connection, unless a different file has taken the campaign's name."""
     if file := current_app.extensions.get("campaign_file"):
         file.require_in_place()
     store = Store.open(current_app.config["CAMPAIGN_PATH"])

@@ -69,7 +69,7 @@ def _digest(value: object) -> str:
 
 
 def tidy(text: str) -> str:
-    """Browsers send every line break as CR LF."""
+    """Trim the text and normalise its line breaks, which browsers send as CR LF."""
     return text.replace("\r\n", "\n").strip()
 
 
@@ -96,7 +96,7 @@ def read(kind: type[R], given: MultiDict[str, str], **objects: Any) -> R:
 
 
 def as_options(names: Iterable[str]) -> list[tuple[str, str]]:
-    """For the `select` macro, where each value is its own label."""
+    """Options for the `select` macro, with each value as its own label."""
     return [(name, name) for name in names]
 
 

@@ -57,7 +57,7 @@ def _refuse_cross_site() -> None:
 
 
 def _host(url: SplitResult) -> str:
-    """As a browser writes it."""
+    """The host name as a browser sends it: in lower case, and in Punycode if it is not ASCII."""
     host = url.hostname or ""
     return host if host.isascii() else host.encode("idna").decode()
 

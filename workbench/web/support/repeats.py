@@ -99,7 +99,7 @@ def _body() -> tuple[object, bytes]:
 
 
 def _upload() -> tuple[object, object]:
-    """The same for a form with files, which are too large to hold in memory."""
+    """The id of a form with files, and its content, with a digest in place of each file."""
     allow_upload()
     digests = []
     for name, file in sent_files():

@@ -1,21 +1,15 @@
 import click
 
+from workbench.cli.request_options import request_options
 from workbench.campaign.results import disputes as campaign_disputes
-from workbench.campaign.results.disputes import Kind
+from workbench.campaign.results.disputes import DisputesRequest
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
 from workbench.records import Judgment, Pair
 
 
 @click.command()
-@click.option(
-    "--show",
-    type=click.Choice([kind.value for kind in Kind]),
-    default=Kind.DISPUTED.value,
-    show_default=True,
-    help="Which pairs to list.",
-)
-@click.option("-m", "--measure", metavar="MEASURE", help="The leaderboard's.  [default: nDCG@10]")
+@request_options(DisputesRequest, "request")
 @click.option(
     "--decide",
     type=(str, str, int),
@@ -30,8 +24,7 @@ from workbench.records import Judgment, Pair
 @format_option
 @db_option
 def disputes(
-    show: str,
-    measure: str | None,
+    request: DisputesRequest,
     decide: tuple[str, str, int] | None,
     take_back: Pair | None,
     note: str,
@@ -40,8 +33,8 @@ def disputes(
 ) -> None:
     """List the pairs on which assessors disagree, those that move the leaderboard most first.
 
-    Of a pair's lowest and highest grade, `swaps` counts the runs that would change order, two at
-    a time, and `shift` is the most that a gap between two scores would change.
+    Each pair is tried with its lowest and its highest grade. `swaps` counts how often two runs
+    would change order, and `shift` is the most that a gap between two scores would change.
     """
     if decide and take_back:
         raise click.UsageError("--decide and --take-back are both given; use one at a time")
@@ -53,7 +46,6 @@ def disputes(
         campaign_disputes.decide_as(store, name, Judgment(*take_back, grade=None, note=note))
         remark("No decision stands on that pair now.")
     else:
-        chosen = campaign_disputes.measure_named(measure)
         with progress("Weighing disputes") as on_progress:
-            found = campaign_disputes.listing(store, Kind(show), chosen, on_progress)
+            found = campaign_disputes.listing(store, request, on_progress)
         print_table(campaign_disputes.as_table(found), output_format)

@@ -6,12 +6,9 @@ from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
-from workbench.cli.options import (
-    db_option,
-    open_campaign,
-    qrels_options,
-    version_option,
-)
+from workbench.cli.options import db_option, open_campaign, qrels_options
+from workbench.cli.request_options import request_options
+from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.cli.output import progress, remark, render, write_output
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import counted
@@ -36,20 +33,13 @@ def export() -> None:
 
 @export.command("qrels")
 @qrels_options
-@click.option("--binary", is_flag=True, help="Write 1 for relevant and 0 for not.")
-@click.option(
-    "--format",
-    "layout",
-    type=click.Choice(list(exports.QRELS_LAYOUTS)),
-    default="trec",
-    help=f"{', '.join(exports.QRELS_LAYOUTS.values())}.",
-)
+@request_options(QrelsExport, "request")
 @output_option
 @db_option
-def export_qrels(choice: QrelsChoice | None, binary: bool, layout: str, output: str | None) -> None:
+def export_qrels(choice: QrelsChoice | None, request: QrelsExport, output: str | None) -> None:
     """One resolved grade for each judged pair. Unjudged pairs are left out."""
     with progress("Exporting qrels"):
-        exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, layout, binary, output)
+        exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, request, output)
     write_output(exported.text, output)
     remark(*exported.remarks)
 
@@ -74,11 +64,11 @@ def export_topics(output_format: str | None, output: str | None) -> None:
 
 
 @export.command("judgments")
-@click.option("--anonymous", is_flag=True, help="Write numbers in place of the assessors' names.")
+@request_options(TableExport, "request", only=["anonymous"])
 @table_format_option
 @output_option
 @db_option
-def export_judgments(anonymous: bool, output_format: str | None, output: str | None) -> None:
+def export_judgments(request: TableExport, output_format: str | None, output: str | None) -> None:
     """Every judgment, with its assessor, time and note.
 
     `add judgments` in a new campaign on the same scale gives the same qrels and disputes.
@@ -86,28 +76,28 @@ def export_judgments(anonymous: bool, output_format: str | None, output: str | N
     from workbench.campaign.export import judgment_export
 
     with progress("Exporting judgments"):
-        table = judgment_export.as_table(open_campaign(), anonymous)
+        table = judgment_export.as_table(open_campaign(), request.anonymous)
     _write_table(table, output_format, output)
     remark(f"{counted(len(table.rows), 'judgment')}.")
-    if anonymous:
+    if request.anonymous:
         remark("Notes are as they were written, and may name people.")
 
 
 @export.command("packs")
 @qrels_options
-@click.option("--team", metavar="NAME", help="Only this team's pack.")
-@version_option
+@request_options(PackExport, "request")
 @click.option("-o", "--output", type=Path, default="packs", show_default=True, help="A new folder.")
 @db_option
-def export_packs(choice: QrelsChoice | None, team: str | None, version: int, output: Path) -> None:
+def export_packs(choice: QrelsChoice | None, request: PackExport, output: Path) -> None:
     """A folder for each team: its scores, each topic's best, median and worst, and the qrels."""
     from workbench.campaign.export import archives
     from workbench.campaign.export.packs import Packs
 
     with progress("Writing packs") as on_progress:
-        packs = Packs(open_campaign(), choice or OFFICIAL, version)
-        archives.write_folder(packs.files(team, on_progress), output)
-    remark(f"Wrote {counted(1 if team else len(packs.teams), 'pack')} in {output}.", *packs.remarks)
+        packs = Packs(open_campaign(), choice or OFFICIAL, request)
+        archives.write_folder(packs.files(on_progress), output)
+    written = counted(1 if request.team else len(packs.teams), "pack")
+    remark(f"Wrote {written} in {output}.", *packs.remarks)
 
 
 def _write_table(table: Table, output_format: str | None, output: str | None) -> None:

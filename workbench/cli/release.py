@@ -1,19 +1,16 @@
 import sys
+from dataclasses import replace
+from typing import Any
 
 import click
 
-from workbench.agreement.rules import DEFAULT_RULE
+from workbench.campaign.export.freezing import FreezeRequest
+from workbench.cli.request_options import request_options
 from workbench.campaign.export import freezing
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE
 from workbench.campaign.state.store import Store
-from workbench.cli.options import (
-    db_option,
-    format_option,
-    open_campaign,
-    rule_option,
-    with_models_option,
-)
+from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark, render
 from workbench.messages import counted
 
@@ -27,9 +24,7 @@ _MOST_LISTED = 10
     default=None,
     help="What to do with topics that have judging or disputes open.  [default: ask, else keep]",
 )
-@click.option("--leave-out", multiple=True, metavar="TOPIC", help="Leave this topic out.")
-@rule_option
-@with_models_option
+@request_options(FreezeRequest, "given", only=["leave_out", "rule", "with_models"], make=dict)
 @click.option("--publish/--unpublish", default=None, help="Let teams download NAME, or stop them.")
 @click.option("--show", is_flag=True, help="Describe NAME, with what was unfinished.")
 @click.option("--diff", metavar="EARLIER", help="List what changed from EARLIER to NAME.")
@@ -41,9 +36,7 @@ _MOST_LISTED = 10
 def release(
     name: str | None,
     leave_out_unfinished: bool | None,
-    leave_out: tuple[str, ...],
-    rule: str | None,
-    with_models: bool,
+    given: dict[str, Any],
     publish: bool | None,
     show: bool,
     diff: str | None,
@@ -54,7 +47,7 @@ def release(
 
     --publish, --unpublish, --show, --diff and --trace work on a release that is frozen already.
     """
-    freezes = leave_out_unfinished is not None or bool(leave_out or rule or with_models)
+    freezes = leave_out_unfinished is not None or bool(given)
     actions = sum([freezes, publish is not None, show, diff is not None, trace is not None])
     if actions > 1:
         raise click.UsageError("freeze, publish, show, compare or trace: one at a time")
@@ -64,8 +57,7 @@ def release(
     if name is None:
         print_table(releases.as_table(releases.listing(store)), output_format)
     elif publish is not None:
-        releases.set_published(store, name, publish)
-        remark(f"Teams can {'now' if publish else 'no longer'} download {name} and their packs.")
+        remark(releases.set_published(store, name, publish))
         if publish:
             remark("Submissions are closed.")
     elif show:
@@ -75,19 +67,29 @@ def release(
     elif trace is not None:
         print_table(tracing.trace(store, name, *trace), output_format)
     else:
-        freezing.check_name(store, name)
-        if undecided := freezing.count_undecided(store, leave_out):
-            remark(f"Warning: the campaign has {releases.undecided_pairs(undecided)}.")
-        left_out = _choose_left_out(store, set(leave_out), leave_out_unfinished)
-        with progress("Freezing the qrels"):
-            frozen = freezing.freeze(store, name, left_out, rule or DEFAULT_RULE, with_models)
-        print_table(releases.as_table([frozen]), output_format)
-        remark(
-            f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
-            *frozen.caveats(),
-            *([MODEL_RULE] if with_models else []),
-            "Teams cannot see it until you run this again with --publish.",
-        )
+        _freeze(store, name, FreezeRequest(**given), leave_out_unfinished, output_format)
+
+
+def _freeze(
+    store: Store, name: str, request: FreezeRequest, leave_out: bool | None, output_format: str
+) -> None:
+    freezing.check_name(store, name)
+    if undecided := freezing.count_undecided(store, request.leave_out):
+        remark(f"Warning: the campaign has {releases.undecided_pairs(undecided)}.")
+    unfinished = [one for one in freezing.unfinished(store) if one.topic_id not in request.leave_out]
+    if unfinished and _leaves_out(unfinished, leave_out):
+        # Only the topics that were shown, whatever has been judged while the user decided.
+        shown = (topic.topic_id for topic in unfinished)
+        request = replace(request, leave_out=(*request.leave_out, *shown))
+    with progress("Freezing the qrels"):
+        frozen = freezing.freeze(store, name, request)
+    print_table(releases.as_table([frozen]), output_format)
+    remark(
+        f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
+        *frozen.caveats(),
+        *([MODEL_RULE] if frozen.with_models else []),
+        "Teams cannot see it until you run this again with --publish.",
+    )
 
 
 def _describe(frozen: releases.Release, output_format: str) -> None:
@@ -102,15 +104,13 @@ def _describe(frozen: releases.Release, output_format: str) -> None:
         remark(render(releases.unfinished_table(frozen.unfinished), "table"))
 
 
-def _choose_left_out(store: Store, named: set[str], all_unfinished: bool | None) -> set[str]:
-    unfinished = [topic for topic in freezing.unfinished(store) if topic.topic_id not in named]
-    if not unfinished:
-        return named
+def _leaves_out(unfinished: list[releases.Unfinished], answer: bool | None) -> bool:
+    """List the unfinished topics, and ask what to do with them unless the user has said."""
     listed = releases.unfinished_table(unfinished[:_MOST_LISTED], with_state=False)
     remark(f"The campaign has {releases.open_work(unfinished)}:", render(listed, "table").rstrip())
     if len(unfinished) > _MOST_LISTED:
         remark(f"And {counted(len(unfinished) - _MOST_LISTED, 'more topic')}.")
-    if all_unfinished is None and sys.stdin.isatty() and sys.stderr.isatty():
+    if answer is None and sys.stdin.isatty() and sys.stderr.isatty():
         question = "Leave these topics out of the release? (Ctrl+C freezes nothing)"
-        all_unfinished = click.confirm(question, default=None, err=True)
-    return named | {topic.topic_id for topic in unfinished if all_unfinished}
+        answer = click.confirm(question, default=None, err=True)
+    return bool(answer)

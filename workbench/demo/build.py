@@ -1,6 +1,6 @@
 """The sample campaign, which goes in through the same imports as anybody's files."""
 
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from workbench.campaign.contents import edit_settings, topics
@@ -59,14 +59,14 @@ def _judge_a_sample(store: Store, folder: Path) -> None:
 
 def _release(store: Store, name: str) -> None:
     unjudged = {topic.id for topic in topics.with_text(store)} - JUDGED_TOPICS
-    freezing.freeze(store, name, leave_out=unjudged)
+    freezing.freeze(store, name, freezing.FreezeRequest(leave_out=tuple(unjudged)))
     releases.set_published(store, name, True)
 
 
 def new_folder(parent: Path) -> Path:
-    """One that did not exist, so that no campaign is ever touched."""
-    folders = (parent / f"workbench-demo{f'-{number}' * (number > 1)}" for number in count(1))
-    folder = next(folder for folder in folders if not folder.exists())
+    """Make a folder that did not exist, so that no campaign is ever touched."""
+    names = chain(["workbench-demo"], (f"workbench-demo-{number}" for number in count(2)))
+    folder = next(parent / name for name in names if not (parent / name).exists())
     try:
         folder.mkdir()
     except OSError as error:

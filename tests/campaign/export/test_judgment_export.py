@@ -103,7 +103,8 @@ def test_any_history_survives_the_round_trip(cli, seed):
 
         # Every line of a release can be traced, to grades that include its own.
         for store in (old, new):
-            freezing.freeze(store, "first", (), list(RULES)[seed % 4], with_models=seed % 3 == 0)
+            asked = freezing.FreezeRequest(rule=list(RULES)[seed % 4], with_models=seed % 3 == 0)
+            freezing.freeze(store, "first", asked)
             for topic, grades in releases.grades(store, "first").items():
                 for document, grade in grades.items():
                     traced = tracing.trace(store, "first", topic, document).records()

@@ -35,12 +35,12 @@ def test_every_link_leads_somewhere_and_names_stay_text(two_runs, graded, client
         assert "<b>" not in page.text and not re.search(r"\bnan\b", page.text)
         links = re.findall(r'href="(/(?:agreement|disputes|adjudicate)[^"]*)"', page.text)
         waiting |= {link.replace("&amp;", "&") for link in links} - seen
-    assert "/agreement/confusion?first=machine" in seen
+    assert "/agreement/confusion?confusion=machine" in seen
 
 
 def test_an_assessor_reaches_none_of_it(two_runs, client):
     ann = client("ann")
-    closed = [*PAGES, "/agreement/confusion?first=ann", "/api/dispute?topic_id=t1&doc_id=t1-d1"]
+    closed = [*PAGES, "/agreement/confusion?confusion=ann", "/api/dispute?topic_id=t1&doc_id=t1-d1"]
     assert {ann.get(page).status_code for page in closed} == {403}
     assert ann.post("/api/decisions", json=PAIR | {"grade": 1}).status_code == 403
     assert ann.post("/disputes", data=PAIR | {"grade": 1}).status_code == 403

@@ -44,7 +44,7 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
             # Files left from an earlier export could end up sent to the wrong team.
             if any(entry.name != scratch.name for entry in folder.iterdir()):
                 raise WorkbenchError(
-                    "{folder}: already holds files; name a new folder with -o", folder=folder
+                    "{folder}: already holds files; name a new folder", folder=folder
                 )
             (new := scratch / "new").mkdir()
             for name, text in files:

@@ -2,18 +2,19 @@
 
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from workbench.requests import Request, option
 from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import QrelsChoice
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.reader import format_qrels
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.scoring.evaluation import threshold_sentence
 from workbench.tables import Table
 
@@ -29,6 +30,28 @@ TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
     "csv": lambda table: "\ufeff" + table.to_csv(),
     "json": Table.to_json,
 }
+
+
+@dataclass(frozen=True)
+class QrelsExport(Request):
+    binary: bool = option(False, "Write 1 for relevant and 0 for not.")
+    layout: Literal["trec", "tsv", "json", "sampled"] = option(
+        "trec", f"{', '.join(QRELS_LAYOUTS.values())}.", name="format"
+    )
+
+
+@dataclass(frozen=True)
+class TableExport(Request):
+    anonymous: bool = option(False, "Write numbers in place of the assessors' names.")
+    format: Literal["tsv", "csv", "json"] = option("tsv", "CSV is for spreadsheets.")
+
+
+@dataclass(frozen=True)
+class PackExport(Request):
+    team: str | None = option(None, "Only this team's pack.", "NAME")
+    version: Literal[9, 10] = option(
+        10, "The version of trec_eval whose arithmetic to follow.", name="trec_eval"
+    )
 
 
 class Exported(NamedTuple):
@@ -58,16 +81,13 @@ def name_part(store: Store, choice: QrelsChoice, relevant_from: int | None = Non
 
 
 def qrels_file(
-    store: Store,
-    choice: QrelsChoice,
-    layout: Any = "trec",
-    binary: bool = False,
-    file_name: str | None = None,
+    store: Store, choice: QrelsChoice, request: QrelsExport, file_name: str | None = None
 ) -> Exported:
+    layout, binary = request.layout, request.binary
     relevant_from = resolve.scale_of(store, choice).relevant_from
     threshold = threshold_sentence(relevant_from)
     if binary:
-        threshold = f"A grade of {relevant_from} or more is written as 1."
+        threshold = Message("A grade of {grade} or more is written as 1.", grade=relevant_from)
     on_qrels = [*resolve.remarks(store, choice), threshold]
     if layout == "sampled":
         text, on_sample = estimates.sampled_qrels(store, choice, binary)
@@ -75,14 +95,12 @@ def qrels_file(
     resolved = resolve.resolved(store, choice)
     if binary:
         resolved = replace(resolved, grades=(resolved.grades >= relevant_from).astype(np.int64))
-    remarks = [
-        f"{counted(len(resolved), 'judged pair')} in {counted(len(resolved.topics), 'topic')}.",
-        *on_qrels,
-    ]
+    pairs, topics = counted(len(resolved), "judged pair"), counted(len(resolved.topics), "topic")
+    remarks = [Message("{pairs} in {topics}.", pairs=pairs, topics=topics), *on_qrels]
     if layout == "trec":
         run_name = "RESIDUAL-RUN" if choice.residual else "RUN"
         command = trec_eval_command(1 if binary else relevant_from, file_name or "QRELS", run_name)
-        remarks.append(f"To reproduce the scores: {command}")
+        remarks.append(Message("To reproduce the scores: {command}", command=command))
     return Exported(format_qrels(resolved, layout), remarks)
 
 

@@ -1,13 +1,14 @@
-"""Freezing the qrels, with the runs and samples that stand, as a release."""
+"""Freezing the qrels, with the current runs and samples, as a release."""
 
 import hashlib
 import json
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
-from workbench.agreement.rules import DEFAULT_RULE
+from workbench.requests import Request, option
+from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign.contents import runs
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
@@ -22,7 +23,19 @@ from workbench.records import Pair
 
 _LONGEST_NAME = 100
 
-Grades = Mapping[str, Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class FreezeRequest(Request):
+    leave_out: tuple[str, ...] = option((), "Leave this topic out.", "TOPIC")
+    leave_out_unfinished: bool = option(False, "Leave out topics that have work still open.")
+    rule: str = option(
+        DEFAULT_RULE,
+        f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
+        "RULE",
+        name="resolve",
+    )
+    with_models: bool = option(False, "Let model labels fill the unjudged pairs.")
 
 
 def unfinished(store: Store) -> list[Unfinished]:
@@ -51,10 +64,10 @@ def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
 def check_name(store: Store, name: str) -> None:
     if not (name and name == name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME):
         raise WorkbenchError(
-            "{name!r} cannot name a release; use 1 to {longest_name} characters on one line, "
+            "{name!r} cannot name a release; use 1 to {most} characters on one line, "
             "with no space at either end",
             name=name[:40],
-            longest_name=_LONGEST_NAME,
+            most=_LONGEST_NAME,
         )
     if store.value("SELECT 1 FROM releases WHERE name = ?", (name,)):
         raise WorkbenchError(
@@ -63,19 +76,14 @@ def check_name(store: Store, name: str) -> None:
         )
 
 
-def freeze(
-    store: Store,
-    name: str,
-    leave_out: Collection[str] = (),
-    rule: str = DEFAULT_RULE,
-    with_models: bool = False,
-) -> Release:
-    """Freeze everything judged, less the topics in `leave_out`."""
+def freeze(store: Store, name: str, request: FreezeRequest) -> Release:
+    """Freeze everything that is judged, except in the topics that the request leaves out."""
     check_name(store, name)
-    choice = QrelsChoice(rule, with_models)
+    choice = QrelsChoice(rule=request.rule, with_models=request.with_models)
     with store.snapshot():
         created_at, settings = time.time(), store.settings
-        open_topics = _with_left_out(store, leave_out)
+        open_topics = _with_left_out(store, request)
+        leave_out = {topic.topic_id for topic in open_topics if topic.left_out}
         resolved = resolve.resolved(store, choice).to_dict()
         grades = {topic: docs for topic, docs in resolved.items() if topic not in leave_out}
         if not grades:
@@ -98,8 +106,8 @@ def freeze(
     every_grade = [grade for docs in grades.values() for grade in docs.values()]
     record = {
         "created_at": created_at,
-        "rule": rule,
-        "with_models": with_models,
+        "rule": request.rule,
+        "with_models": request.with_models,
         "scale": _json(asdict(settings.scale)),
         "seed": settings.seed,
         "checksum": _checksum(grades),
@@ -120,17 +128,19 @@ def freeze(
     return releases.named(store, name)
 
 
-def _with_left_out(store: Store, leave_out: Collection[str]) -> list[Unfinished]:
+def _with_left_out(store: Store, request: FreezeRequest) -> list[Unfinished]:
     """A topic left out is recorded even if it has been finished since it was chosen."""
-    known = set(store.column("SELECT id FROM topics"))
-    if strays := sorted(set(leave_out) - known):
+    leave_out = set(request.leave_out)
+    if strays := sorted(leave_out - set(store.column("SELECT id FROM topics"))):
         raise WorkbenchError(
-            "there is no topic {stray!r}; {remedy}",
-            stray=strays[0],
+            "there is no topic {topic!r}; {remedy}",
+            topic=strays[0],
             remedy=Remedy("check the topic's id"),
         )
     topics = {topic_id: Unfinished(topic_id, 0, 0) for topic_id in leave_out}
     topics |= {topic.topic_id: topic for topic in unfinished(store)}
+    if request.leave_out_unfinished:
+        leave_out = set(topics)
     return [topic._replace(left_out=id in leave_out) for id, topic in sorted(topics.items())]
 
 
@@ -143,7 +153,7 @@ def _source_ids(store: Store, choice: QrelsChoice) -> dict[Pair, list[int]]:
     }
 
 
-def _checksum(grades: Grades) -> str:
+def _checksum(grades: Mapping[str, Mapping[str, int]]) -> str:
     lines = (f"{t} 0 {d} {grade}\n" for t, docs in grades.items() for d, grade in docs.items())
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 

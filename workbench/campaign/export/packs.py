@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.campaign.export.exports import PackExport
 from workbench.campaign.contents import runs
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
@@ -18,7 +19,7 @@ from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.qrels.reader import format_qrels
 from workbench.formats.runs.run_text import fits_trec, format_run
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
@@ -58,10 +59,10 @@ def by_team(store: Store, release: str | None) -> dict[str, list[runs.StoredRun]
 class Packs:
     """The packs for one choice of qrels, all from the campaign as it stood at one moment."""
 
-    def __init__(self, store: Store, choice: QrelsChoice, version: int = 10) -> None:
-        self._store = store
+    def __init__(self, store: Store, choice: QrelsChoice, request: PackExport) -> None:
+        self._store, self._team = store, request.team
         with store.snapshot():
-            self._method = scores.completed(store, Method(version=version), choice)
+            self._method = scores.completed(store, Method(version=request.version), choice)
             found = scores.require_scores(scores.evaluation(store, choice, self._method))
             self._qrels = resolve.resolved(store, choice)
             self.remarks = resolve.remarks(store, choice)
@@ -69,15 +70,14 @@ class Packs:
             self._held = runs.listing(store, with_withdrawn=True, release=choice.runs_of)
         if choice.release and not choice.residual:
             checksum = releases.named(store, choice.release).checksum
-            self.remarks.append(f"SHA-256 of the qrels in TREC's format: {checksum}")
+            self.remarks.append(Message("SHA-256 of the qrels in TREC's format: {sum}", sum=checksum))
         self._run_count = len(found.runs)
         self._qrels_name, self._qrels_text = _qrels_file(self._qrels)
         self._ranges = exports.table_file(_range_table(found), "csv")
 
-    def files(
-        self, team: str | None = None, on_progress: OnProgress | None = None
-    ) -> Iterator[File]:
-        """A folder for this team, or for each."""
+    def files(self, on_progress: OnProgress = lambda _: None) -> Iterator[File]:
+        """A folder for the team that was asked for, or for each."""
+        team = self._team
         if team is not None and team not in self.teams:
             raise NotFoundError(
                 "team {team!r} has no run among those scored, so it has no pack", team=team
@@ -85,8 +85,7 @@ class Packs:
         folders = safe_names(self.teams if team is None else [team])
         for done, (name, folder) in enumerate(folders.items(), 1):
             yield from ((f"{folder}/{path}", text) for path, text in self._pack(name))
-            if on_progress:
-                on_progress(done / len(folders))
+            on_progress(done / len(folders))
 
     def _pack(self, team: str) -> Iterator[File]:
         relevant_from, version = self._method.relevant_from or 1, self._method.version

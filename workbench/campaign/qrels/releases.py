@@ -10,12 +10,12 @@ from workbench.campaign.db.connection import Row
 from workbench.campaign.db.settings import scale_from_stored
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
-from workbench.messages import Remedy, counted
+from workbench.messages import Message, Remedy, counted
 from workbench.rankings import Qrels
 from workbench.records import Scale
 from workbench.tables import Table
 
-RUNS_INFERRED = (
+RUNS_INFERRED = Message(
     "The release was frozen before releases recorded their runs, so they were worked out from "
     "when each was added, with the teams and withdrawals that stood at the upgrade."
 )
@@ -45,7 +45,7 @@ class Release(NamedTuple):
     unfinished: tuple[Unfinished, ...]
     last_judgment: int  # the id of the last one saved before it
     undecided: int | None  # pairs marked "cannot judge"; None if that was not recorded
-    runs_inferred: bool  # its runs were not recorded, but worked out from when they came
+    runs_inferred: bool  # its runs were not recorded, but inferred from when they were added
     published: bool = False
 
     @property
@@ -54,7 +54,7 @@ class Release(NamedTuple):
 
     @property
     def resolved_by(self) -> str:
-        return f"{self.rule}, with model labels" if self.with_models else self.rule
+        return Message("{rule}, with model labels", rule=self.rule) if self.with_models else self.rule
 
     @property
     def left_out(self) -> list[Unfinished]:
@@ -65,27 +65,29 @@ class Release(NamedTuple):
         return [topic for topic in self.unfinished if not topic.left_out]
 
     def caveats(self) -> list[str]:
-        said = []
-        if self.kept_unfinished:
-            said.append(f"It was frozen with {open_work(self.kept_unfinished)}.")
+        caveats: list[str] = []
+        if kept := self.kept_unfinished:
+            caveats.append(Message("It was frozen with {work}.", work=open_work(kept)))
         if self.left_out:
-            said.append(f"It leaves out {open_work(self.left_out)}.")
-        if self.undecided:
-            said.append(f"It was frozen with {undecided_pairs(self.undecided)}.")
-        return said
+            caveats.append(Message("It leaves out {work}.", work=open_work(self.left_out)))
+        if count := self.undecided:
+            caveats.append(Message("It was frozen with {work}.", work=undecided_pairs(count)))
+        return caveats
 
 
-def open_work(topics: list[Unfinished]) -> str:
-    """As in: 2 unfinished topics (14 judgments to go, 1 open dispute)."""
-    to_judge = counted(sum(topic.to_judge for topic in topics), "judgment")
-    disputes = counted(sum(topic.disputed for topic in topics), "open dispute")
-    return f"{counted(len(topics), 'unfinished topic')} ({to_judge} to go, {disputes})"
+def open_work(topics: list[Unfinished]) -> Message:
+    return Message(
+        "{topics} ({judgments} to go, {disputes})",
+        topics=counted(len(topics), "unfinished topic"),
+        judgments=counted(sum(topic.to_judge for topic in topics), "judgment"),
+        disputes=counted(sum(topic.disputed for topic in topics), "open dispute"),
+    )
 
 
-def undecided_pairs(count: int) -> str:
-    return (
-        f"{counted(count, 'undecided “cannot judge” pair')}; "
-        "such a pair is in the qrels only if another assessor graded it"
+def undecided_pairs(count: int) -> Message:
+    return Message(
+        "{pairs}; such a pair is in the qrels only if another assessor graded it",
+        pairs=counted(count, "undecided “cannot judge” pair"),
     )
 
 
@@ -110,14 +112,14 @@ def named(store: Store, name: str) -> Release:
 
 
 def published_named(store: Store, name: str | None) -> Release:
-    """With no name, the newest. To a team, an unpublished release is as one that is not there."""
+    """With no name, the newest. To a team, an unpublished release does not exist."""
     for release in published(store):
         if name in (None, release.name):
             return release
     raise NotFoundError("no such release has been published; ask the coordinator when it will be")
 
 
-def set_published(store: Store, name: str, is_published: bool) -> None:
+def set_published(store: Store, name: str, is_published: bool) -> Message:
     """Publishing closes submissions, since a team could then tune a run to the qrels."""
     with store.transaction():
         named(store, name)
@@ -125,6 +127,9 @@ def set_published(store: Store, name: str, is_published: bool) -> None:
         if is_published:
             store.insert("publications", release=name)
             edit_settings.change(store, submissions_open=False)
+    if is_published:
+        return Message("Teams can now download {name} and their packs.", name=name)
+    return Message("Teams can no longer download {name} and their packs.", name=name)
 
 
 def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
@@ -135,7 +140,7 @@ def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
 
 
 def qrels_of(store: Store, name: str) -> Qrels:
-    """The same object each time, so that what is worked out from it can be kept too."""
+    """The same object each time, so that results computed from it can be cached too."""
     return store.cache.get(
         ("release", name), named(store, name).checksum, lambda: Qrels.from_dict(grades(store, name))
     )
@@ -162,14 +167,19 @@ def differences(store: Store, earlier: str, later: str) -> Table:
             was, now = before.get(doc_id), after.get(doc_id)
             change = "added" if was is None else "removed" if now is None else "changed"
             rows.append((topic_id, doc_id, was, now, change))
-    counts = (
-        f"{sum(row[-1] == change for row in rows):,} {change}"
-        for change in ("added", "removed", "changed")
-    )
-    notes = [f"Pairs from {earlier} to {later}: {', '.join(counts)}."]
-    first, second = (named(store, name).scale.relevant_from for name in (earlier, later))
-    if first != second:
-        notes.append(f"The lowest relevant grade went from {first} to {second}.")
+    counts = {one: sum(row[-1] == one for row in rows) for one in ("added", "removed", "changed")}
+    notes = [
+        Message(
+            "Pairs from {earlier} to {later}: {added:,} added, {removed:,} removed, "
+            "{changed:,} changed.",
+            earlier=earlier,
+            later=later,
+            **counts,
+        )
+    ]
+    was, now = (named(store, name).scale.relevant_from for name in (earlier, later))
+    if was != now:
+        notes.append(Message("The lowest relevant grade went from {was} to {now}.", was=was, now=now))
     return Table(["topic", "document", "before", "after", "change"], rows, notes)
 
 

@@ -1,4 +1,4 @@
-"""A basis for kept results that rest on the whole campaign."""
+"""A cache version for results that depend on the whole campaign."""
 
 from collections.abc import Hashable
 

@@ -1,12 +1,9 @@
-"""Everyone's grades, topic by topic, kept between calls: a new judgment costs only its topic."""
+"""Everyone's grades, cached by topic, so that a new judgment makes only its topic be reread."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.campaign.db.cache import Cache
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state.pair_judgments import Standing, topic_standings
 from workbench.campaign.state.store import Store
@@ -15,15 +12,23 @@ from workbench.records import Purpose
 
 @dataclass(frozen=True, eq=False)
 class TopicGrades:
-    """Its mappings are by document id. It is equal only to itself, so it can serve as a basis."""
+    """Its mappings are by document id. It equals only itself, so it can be a cache's version."""
 
     id: str
-    revision: int
     standings: dict[str, Standing]
     official: dict[str, int]  # in the order of the qrels
     copies: dict[str, list[str]]  # the identical documents that carry a document's grade
     known: dict[str, int]
-    kept: Cache = field(default_factory=Cache)
+
+    @cached_property
+    def by_state(self) -> dict[str, list[str]]:
+        """The documents that are disputed, marked "cannot judge", or decided."""
+        documents = self.standings.items()
+        return {
+            "disputed": [id for id, one in documents if one.disputed],
+            "cannot-judge": [id for id, one in documents if one.has_cannot_judge],
+            "decided": [id for id, one in documents if one.decision and not one.reopened],
+        }
 
     @cached_property
     def grades(self) -> dict[str, dict[str, int]]:
@@ -42,43 +47,26 @@ class TopicGrades:
         return {doc_id: row for row, doc_id in enumerate(self.official)}
 
 
-@contextmanager
-def snapshot(store: Store) -> Iterator[tuple[TopicGrades, ...]]:
-    """The topics in play. Whatever else is read inside the block is of the same moment."""
-    with store.snapshot():
-        yield _topics(store)
-
-
 def current(store: Store) -> tuple[TopicGrades, ...]:
-    with snapshot(store) as topics:
-        return topics
+    with store.snapshot():
+        return in_snapshot(store)
 
 
-def _topics(store: Store) -> tuple[TopicGrades, ...]:
-    revisions = store.revisions()
-    shared: dict[str, TopicGrades] = store.cache.get("topics", None, dict)
-    held = dict(shared)  # another thread may be at another moment
-    changed = [id for id in revisions if id not in held or held[id].revision != revisions[id]]
-    if changed:
-        official, copies = resolve.official(store, changed).to_dict(), _copies(store)
-        for id in changed:
-            held[id] = shared[id] = _read(
-                store, id, revisions[id], official.get(id, {}), copies[id]
-            )
-    return tuple(held[id] for id in sorted(revisions))
+def in_snapshot(store: Store) -> tuple[TopicGrades, ...]:
+    """The topics in play, for a caller that reads more from the same snapshot."""
+    topics = store.cached_by_topic("topic grades", lambda changed: _read(store, changed))
+    return tuple(topics[id] for id in sorted(topics))
 
 
-def _copies(store: Store) -> dict[str, dict[str, list[str]]]:
+def _read(store: Store, topic_ids: list[str]) -> dict[str, TopicGrades]:
+    official = resolve.official(store, topic_ids).to_dict()
     copies: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for topic_id, doc_id, original in resolve.copies(store):
         copies[topic_id].setdefault(original, []).append(doc_id)
-    return copies
 
+    def read(id: str) -> TopicGrades:
+        standings = {pair[1]: one for pair, one in topic_standings(store, id).items()}
+        known = store.rows("SELECT doc_id, grade FROM known_grades WHERE topic_id = ?", (id,))
+        return TopicGrades(id, standings, official.get(id, {}), copies[id], dict(map(tuple, known)))
 
-def _read(
-    store: Store, id: str, revision: int, official: dict[str, int], copies: dict[str, list[str]]
-) -> TopicGrades:
-    standings = {pair[1]: one for pair, one in topic_standings(store, id).items()}
-    known = store.rows("SELECT doc_id, grade FROM known_grades WHERE topic_id = ?", (id,))
-    known_grades = {row["doc_id"]: row["grade"] for row in known}
-    return TopicGrades(id, revision, standings, official, copies, known_grades)
+    return {id: read(id) for id in topic_ids}

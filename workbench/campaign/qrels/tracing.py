@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 
+from workbench.messages import Message
 from workbench.agreement.rules import RULES
 from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases
@@ -41,8 +42,10 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
         _JUDGMENTS, {"topic": topic_id, "document": doc_id, "original": original, **moment}
     )
     how = _how(release, [row for row in rows if row["id"] in sources], topic["owner"])
-    carried = "" if original == doc_id else f", carried from the identical document {original}"
-    explanation = f"Grade {grade} ({release.scale.label(grade)}) is {how}{carried}."
+    if original != doc_id:
+        how = Message("{how}, carried from the identical document {id}", how=how, id=original)
+    label = release.scale.label(grade)
+    explanation = Message("Grade {grade} ({label}) is {how}.", grade=grade, label=label, how=how)
     columns = ["document", "assessor", "grade", "part", "purpose", "round", "time", "note"]
     listed = [
         [
@@ -54,20 +57,23 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
     return Table(columns, listed, [explanation])
 
 
-def _how(release: Release, sources: list[Row], owner: str | None) -> str:
-    first = sources[0]
+def _how(release: Release, sources: list[Row], owner: str | None) -> Message:
+    first, count = sources[0], len(sources)
     if first["purpose"] == Purpose.ADJUDICATION:
-        return f"the decision of {first['assessor']}"
-    if len(sources) == 1:
-        return f"the {'model label' if first['is_model'] else 'grade'} given by {first['assessor']}"
+        return Message("the decision of {name}", name=first["assessor"])
+    if first["is_model"] and count > 1:
+        return Message("the middle one of {count} model labels", count=count)
     if first["is_model"]:
-        return f"the middle one of {len(sources)} model labels"
+        return Message("the model label given by {name}", name=first["assessor"])
+    if count == 1:
+        return Message("the grade given by {name}", name=first["assessor"])
     if len({row["grade"] for row in sources}) == 1:
-        return f"what all {len(sources)} assessors gave"
-    how = f"{RULES[release.rule].description} of the {len(sources)} that counted"
+        return Message("what all {count} assessors gave", count=count)
+    tie = Message("any tie is drawn by lot, with seed {seed}", seed=release.seed)
     if any(row["assessor"] == owner for row in sources):
-        return f"{how} (any tie goes toward the topic's owner, {owner})"
-    return f"{how} (any tie is drawn by lot, with seed {release.seed})"
+        tie = Message("any tie goes toward the topic's owner, {owner}", owner=owner)
+    rule = RULES[release.rule].description
+    return Message("{rule} of the {count} that counted ({tie})", rule=rule, count=count, tie=tie)
 
 
 def _part(row: Row, sources: Collection[int]) -> str:

@@ -1,8 +1,13 @@
 """How well a campaign's assessors agree."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
+from workbench.messages import Message
+from workbench.requests import Request, option
+from workbench.campaign.db.import_report import OnProgress
 from workbench.agreement import figures
 from workbench.agreement.confusion import Confusion
 from workbench.agreement.figures import Figures, Row, Work
@@ -12,20 +17,44 @@ from workbench.campaign.db.settings import Settings
 from workbench.campaign.qrels import topic_grades
 from workbench.campaign.qrels.topic_grades import TopicGrades
 from workbench.campaign.state.store import Store
-from workbench.errors import WorkbenchError
+from workbench.errors import RequestError, WorkbenchError
 from workbench.tables import Table
 
-QRELS = "qrels"
-SUBJECTS = {
-    "topic": "by_topic",
-    "assessor": "by_assessor",
-    "two-assessors": "by_two_assessors",
-    "model": "by_model",
-}
+
+@dataclass(frozen=True)
+class AgreementRequest(Request):
+    by: Literal["topic", "assessor", "two-assessors", "model", "run"] | None = option(
+        None,
+        "A row for each: topic; assessor; two who share pairs; model, against people; or run, "
+        "with its range of ranks when other assessors' grades count.",
+    )
+    matters: bool = option(
+        False, "Does the disagreement matter? Kendall's tau when other assessors' grades count."
+    )
+    confusion: str | None = option(None, "Count their grades against those of the qrels.", "NAME")
+    other: str | None = option(
+        None, "In a confusion table, in place of the qrels; or one of two-assessors.", "NAME", name="with"
+    )
+    binary: bool = option(False, "In a confusion table, count relevant or not in place of grades.")
+    measure: str | None = option(None, "What to rank the runs by.  [default: nDCG@10]", "MEASURE", short="-m")
+
+    @property
+    def ranks_runs(self) -> bool:
+        return self.matters or self.by == "run"
+
+    def check(self) -> None:
+        if sum(map(bool, (self.by, self.matters, self.confusion))) > 1:
+            raise RequestError("by, matters and confusion each give a table; choose one")
+        if self.other and not (self.confusion or self.by == "two-assessors"):
+            raise RequestError("with does nothing here; use it with confusion or by two-assessors")
+        if self.binary and not self.confusion:
+            raise RequestError("binary does nothing here; use it with confusion")
+        if self.measure and not self.ranks_runs:
+            raise RequestError("measure does nothing here; use it with matters or by run")
 
 
 class Agreement:
-    """The figures at one moment, each worked out when first asked for."""
+    """The figures at one moment, each computed when it is first asked for."""
 
     def __init__(self, topics: tuple[TopicGrades, ...], settings: Settings) -> None:
         self._topics, self._seed, self._scale = topics, settings.seed, settings.scale
@@ -34,9 +63,11 @@ class Agreement:
     def overall(self) -> Row:
         return figures.overall(self._matrix, self._scale.relevant_from, self._sizes, self._seed)
 
-    def by(self, subject: str) -> Figures:
-        """`subject` is one of SUBJECTS."""
-        found: Figures = getattr(self, SUBJECTS[subject])
+    def by(self, subject: str, only: str | None = None) -> Figures:
+        """A table such as `by_topic`. `only` compares one assessor with each of the others."""
+        if only:
+            return figures.by_two_assessors(self._matrix, self._scale.relevant_from, only)
+        found: Figures = getattr(self, f"by_{subject.replace('-', '_')}")
         return found
 
     @cached_property
@@ -61,9 +92,6 @@ class Agreement:
     @cached_property
     def by_two_assessors(self) -> Figures:
         return figures.by_two_assessors(self._matrix, self._scale.relevant_from)
-
-    def with_each_other_assessor(self, name: str) -> Figures:
-        return figures.by_two_assessors(self._matrix, self._scale.relevant_from, name)
 
     @cached_property
     def by_model(self) -> Figures:
@@ -99,8 +127,8 @@ class Agreement:
 
 
 def of(store: Store) -> Agreement:
-    basis = topic_grades.current(store), store.settings
-    return store.cache.get("agreement", basis, lambda: Agreement(*basis))
+    version = topic_grades.current(store), store.settings
+    return store.cache.get("agreement", version, lambda: Agreement(*version))
 
 
 def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
@@ -111,7 +139,7 @@ def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
             )
     found = of(store).confusion(first, second)
     if not found.pairs:
-        other = "the qrels" if second is None else repr(second)
+        other = Message("the qrels") if second is None else repr(second)
         raise WorkbenchError(
             "{first!r} and {other} have no graded pair in common, leaving aside checks of known "
             "pairs; the agreement by assessor gives each one's accuracy on those",
@@ -121,7 +149,29 @@ def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
     return found
 
 
-def confusion_table(found: Confusion, first: str, second: str | None) -> Table:
-    columns = [f"{second or QRELS}: {grade}" for grade in found.grades]
+def table(store: Store, request: AgreementRequest, on_progress: OnProgress) -> Table:
+    if request.ranks_runs:
+        return _stability_table(store, request, on_progress)
+    if request.by:
+        return of(store).by(request.by, request.other).as_table()
+    if not request.confusion:
+        return Figures.listing(of(store).overall).as_table()
+    found = confusion(store, request.confusion, request.other)
+    if request.binary:
+        found = found.binary(store.settings.scale.relevant_from)
+    columns = [f"{request.other or 'qrels'}: {grade}" for grade in found.grades]
     rows = [[grade, *row] for grade, row in zip(found.grades, found.counts.tolist(), strict=True)]
-    return Table([first, *columns], rows)
+    return Table([request.confusion, *columns], rows)
+
+
+def _stability_table(store: Store, request: AgreementRequest, on_progress: OnProgress) -> Table:
+    # The other tables need no scoring code, which is slow to import.
+    from workbench.analysis.grade_resampling import RankRange
+    from workbench.campaign.results import disputes
+
+    found = disputes.stability(store, request.measure, on_progress)
+    heading = Message("Ranked by {measure}; disputed pairs resampled: {count:,}.", measure=found.measure, count=found.open)
+    notes = [heading, *found.notes, *found.caveats]
+    if request.by:
+        return Table(RankRange._fields, found.resampled.rank_ranges(), notes)
+    return Figures.listing(found.resampled.summary(), notes).as_table()

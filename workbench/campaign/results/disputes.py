@@ -1,9 +1,14 @@
-"""The pairs that wait for the coordinator's decision, and what hangs on them."""
+"""The pairs that wait for the coordinator's decision, and how much they matter."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from enum import StrEnum
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
+from workbench.messages import Message
+from workbench.requests import Request, option
 from workbench.analysis import dispute_effects, grade_resampling
 from workbench.analysis.dispute_effects import Effect
 from workbench.analysis.grade_resampling import OpenPair, Resampled
@@ -23,16 +28,19 @@ from workbench.records import Judgment, Pair, Purpose
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
-from workbench.tables import Cell, Table
+from workbench.tables import Table
 
 # It tells every grade apart, so any dispute can move it.
 USUAL_MEASURE = Measure("nDCG", 10)
 
 
-class Kind(StrEnum):
-    DISPUTED = "disputed"
-    CANNOT_JUDGE = "cannot-judge"
-    DECIDED = "decided"
+State = Literal["disputed", "cannot-judge", "decided"]
+
+
+@dataclass(frozen=True)
+class DisputesRequest(Request):
+    show: State = option("disputed", "Which pairs to list.")
+    measure: str = option(str(USUAL_MEASURE), "The leaderboard's.", "MEASURE", short="-m")
 
 
 class Dispute(NamedTuple):
@@ -46,54 +54,62 @@ class Dispute(NamedTuple):
     def answers(self) -> list[Judgment]:
         return self.standing.weighed
 
+    @property
+    def state(self) -> str:
+        if self.standing.decision:
+            return "reopened" if self.standing.reopened else "decided"
+        return "disputed" if self.standing.disputed else "cannot-judge"
+
 
 class Stability(NamedTuple):
+    measure: Measure
     resampled: Resampled
     judged: int  # pairs in the qrels
     shared: int  # of those, graded by several assessors
     open: int  # of those, the ones whose grades differ with no decision standing
-    basis: list[str]  # what the measure rests on, where that needs saying
+    notes: list[str]  # on the qrels and the measure
 
     @property
-    def caveat(self) -> str:
-        if self.shared == self.judged:
-            return ""
-        return (
-            f"Of the {self.judged:,} judged pairs, {self.judged - self.shared:,} have no second "
-            "grade. They cannot vary here, though another assessor might have disagreed."
+    def caveats(self) -> list[str]:
+        caveat = Message(
+            "Of the {judged:,} judged pairs, {single:,} have no second grade. They cannot vary "
+            "here, though another assessor might have disagreed.",
+            judged=self.judged,
+            single=self.judged - self.shared,
         )
+        return [caveat] if self.shared < self.judged else []
 
 
-def measure_named(name: str | None) -> Measure:
-    return parse_measure(name) if name else USUAL_MEASURE
-
-
-def counts(store: Store) -> dict[Kind, int]:
+def counts(store: Store) -> dict[str, int]:
     topics = topic_grades.current(store)
-    return {kind: sum(len(_of_kind(topic, kind)) for topic in topics) for kind in Kind}
+    return {state: sum(len(one.by_state[state]) for one in topics) for state in get_args(State)}
 
 
 def listing(
-    store: Store,
-    kind: Kind = Kind.DISPUTED,
-    measure: Measure = USUAL_MEASURE,
-    on_progress: OnProgress = lambda _: None,
+    store: Store, request: DisputesRequest | None = None, on_progress: OnProgress = lambda _: None
 ) -> list[Dispute]:
     """Disputes that move the leaderboard most come first; decisions, the newest first."""
-    with topic_grades.snapshot(store) as topics:
-        found = [one for topic in topics for one in _of_kind(topic, kind)]
-        if kind == Kind.DECIDED:
-            return sorted(found, key=_decided_at, reverse=True)
-        if kind == Kind.CANNOT_JUDGE or not found:
-            return found
-        effects = _effects(store, topics, measure, on_progress)
-    spread = {
-        (topic.id, doc_id): max(topic.grades[doc_id].values()) - min(topic.grades[doc_id].values())
-        for topic in topics
-        for doc_id in _open(topic)
-    }
-    found.sort(key=lambda one: (effects.get(one[:2], ()), spread.get(one[:2], 0)), reverse=True)
-    return [Dispute(*one[:4], effects.get(one[:2])) for one in found]
+    request = request or DisputesRequest()
+    measure = parse_measure(request.measure)
+    with store.snapshot():
+        topics = topic_grades.in_snapshot(store)
+        has_effects = request.show == "disputed" and any(map(_open, topics))
+        effects = _effects(store, topics, measure, on_progress) if has_effects else {}
+    found = [
+        Dispute(one.id, id, one.standings[id], one.official.get(id), effects.get((one.id, id)))
+        for one in topics
+        for id in one.by_state[request.show]
+    ]
+    if request.show == "decided":
+        found.sort(key=_decided_at, reverse=True)
+    elif request.show == "disputed":
+        spread = {
+            (topic.id, id): max(topic.grades[id].values()) - min(topic.grades[id].values())
+            for topic in topics
+            for id in _open(topic)
+        }
+        found.sort(key=lambda one: (one.effect or (), spread.get(one[:2], 0)), reverse=True)
+    return found
 
 
 def of_pair(store: Store, pair: Pair) -> Dispute:
@@ -127,13 +143,11 @@ def decide_as(store: Store, name: str, decision: Judgment) -> None:
         decide(store, people.named(store, name), decision, basis=basis)
 
 
-def stability(
-    store: Store,
-    measure: Measure = USUAL_MEASURE,
-    on_progress: OnProgress = lambda _: None,
-) -> Stability:
+def stability(store: Store, measure_name: str | None, on_progress: OnProgress = lambda _: None) -> Stability:
     """Does the disagreement matter? A decision stands in every draw, unless it is reopened."""
-    with topic_grades.snapshot(store) as topics:
+    measure = parse_measure(measure_name) if measure_name else USUAL_MEASURE
+    with store.snapshot():
+        topics = topic_grades.in_snapshot(store)
         found, seed = scores.require_scores(scores.evaluation(store)), store.settings.seed
 
     def compute() -> Stability:
@@ -147,40 +161,24 @@ def stability(
         )
         drawn = grade_resampling.resample(found.graded, measure, pairs, seed, on_progress)
         return Stability(
-            drawn, len(found.graded.grades), shared, len(pairs), found.basis([measure])
+            measure, drawn, len(found.graded.grades), shared, len(pairs), found.basis([measure])
         )
 
-    basis = (found, topics, measure)
-    return store.cache.get("stability", basis, compute)
+    return store.cache.get("stability", (found, topics, measure), compute)
 
 
 def as_table(found: Iterable[Dispute]) -> Table:
     columns = ["topic", "document", "answers", "grade", "state", "swaps", "shift"]
-    rows: list[list[Cell]] = [
-        [*one[:2], _in_words(one.answers), one.grade, _state(one), *(one.effect or (None, None))]
+    rows = [
+        [*one[:2], _in_words(one.answers), one.grade, one.state, *(one.effect or (None, None))]
         for one in found
     ]
     return Table(columns, rows)
 
 
-def _of_kind(topic: TopicGrades, kind: Kind) -> list[Dispute]:
-    def compute() -> list[Dispute]:
-        doc_ids = {
-            Kind.DISPUTED: (d for d, one in topic.standings.items() if one.disputed),
-            Kind.CANNOT_JUDGE: (d for d, one in topic.standings.items() if one.has_cannot_judge),
-            Kind.DECIDED: (
-                d for d, one in topic.standings.items() if one.decision and not one.reopened
-            ),
-        }[kind]
-        return [Dispute(topic.id, d, topic.standings[d], topic.official.get(d)) for d in doc_ids]
-
-    return topic.kept.get(kind, None, compute)
-
-
 def _open(topic: TopicGrades) -> list[str]:
-    """The disputed documents whose grade in the qrels an assessor's could take the place of."""
-    disputed = _of_kind(topic, Kind.DISPUTED)
-    return [one.doc_id for one in disputed if one.grade is not None and topic.grades[one.doc_id]]
+    """The disputed documents whose grade in the qrels could be replaced by an assessor's."""
+    return [id for id in topic.by_state["disputed"] if id in topic.official and topic.grades[id]]
 
 
 def _open_pairs(found: Evaluation, index: int, topic: TopicGrades) -> list[OpenPair]:
@@ -193,25 +191,27 @@ def _open_pairs(found: Evaluation, index: int, topic: TopicGrades) -> list[OpenP
 
 def _effects(
     store: Store, topics: tuple[TopicGrades, ...], measure: Measure, on_progress: OnProgress
-) -> dict[tuple[str, ...], Effect]:
+) -> dict[Pair, Effect]:
     run_ids = tuple(run.id for run in runs.listing(store))
     if len(run_ids) < 2:
         return {}
     found = scores.evaluation(store)
+    judged = enumerate(topic for topic in topics if topic.official)
+    disputed = {topic.id: (index, topic) for index, topic in judged if _open(topic)}
 
-    def changes(index: int, topic: TopicGrades) -> Values:
-        def compute() -> Values:
+    def compute(changed: list[str]) -> dict[str, Values]:
+        changes: dict[str, Values] = defaultdict(lambda: np.empty(0))
+        for index, topic in (disputed[id] for id in changed if id in disputed):
             on_progress(index / len(found.topics))
             pairs = _open_pairs(found, index, topic)
-            return dispute_effects.topic_changes(found.graded, measure, index, pairs)
+            changes[topic.id] = dispute_effects.topic_changes(found.graded, measure, index, pairs)
+        return changes
 
-        return topic.kept.get("changes", (run_ids, measure, found.graded.relevant_from), compute)
-
-    judged = enumerate(topic for topic in topics if topic.official)
-    disputed = [(index, topic) for index, topic in judged if _open(topic)]
-    by_topic = [(index, changes(index, topic)) for index, topic in disputed]
-    pairs = [(topic.id, doc_id) for _, topic in disputed for doc_id in _open(topic)]
-    effects = dispute_effects.effects(found.values(measure), measure, by_topic) if pairs else []
+    version = (run_ids, measure, found.graded.relevant_from)
+    changes = store.cached_by_topic("dispute effects", compute, version)
+    by_topic = [(index, changes[id]) for id, (index, _) in disputed.items()]
+    pairs = [(id, doc_id) for id, (_, topic) in disputed.items() for doc_id in _open(topic)]
+    effects = dispute_effects.effects(found.values(measure), measure, by_topic)
     return dict(zip(pairs, effects, strict=True))
 
 
@@ -220,15 +220,9 @@ def _decided_at(one: Dispute) -> float:
 
 
 def _in_words(answers: list[Judgment]) -> str:
-    def said(answer: Judgment) -> str:
-        return (
-            f"cannot judge ({answer.cannot_judge})" if answer.grade is None else str(answer.grade)
-        )
-
-    return "; ".join(f"{one.assessor}: {said(one)}" for one in answers)
-
-
-def _state(one: Dispute) -> str:
-    if one.standing.decision:
-        return "reopened" if one.standing.reopened else Kind.DECIDED
-    return Kind.DISPUTED if one.standing.disputed else Kind.CANNOT_JUDGE
+    return "; ".join(
+        f"{one.assessor}: cannot judge ({one.cannot_judge})"
+        if one.grade is None
+        else f"{one.assessor}: {one.grade}"
+        for one in answers
+    )

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, flash, redirect, render_template, request
+from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from workbench.web.support import forms
+from workbench.messages import Message
 from workbench.campaign.contents import documents
 from workbench.campaign.judging.basis import answers_version
 from workbench.campaign.results import disputes
-from workbench.campaign.results.disputes import Dispute, Kind
+from workbench.campaign.results.disputes import Dispute, DisputesRequest
 from workbench.errors import ConflictError
 from workbench.records import Judgment
 from workbench.web.judging.judging_api import judgment_json, named_sender, saved_json, versions_json
@@ -27,11 +29,11 @@ _ROWS = 50
 @blueprint.get("/disputes")
 @for_coordinators
 def page() -> ResponseReturnValue:
-    store, shown = current_store(), paginate(_listing(), _ROWS)
+    store, asked = current_store(), forms.read(DisputesRequest, request.args)
+    shown = paginate(disputes.listing(store, asked), _ROWS)
     return render_template(
         "disputes/page.html",
-        kind=_kind(),
-        measure=disputes.measure_named(request.args.get("measure")),
+        asked=asked,
         counts=disputes.counts(store),
         page=shown,
         as_seen=_as_seen,
@@ -43,28 +45,30 @@ def page() -> ResponseReturnValue:
 @for_coordinators
 def decide() -> ResponseReturnValue:
     decision, basis = grade_row()
-    subject = f"Document {decision.doc_id} of topic {decision.topic_id}"
+    values = {"document": decision.doc_id, "topic": decision.topic_id, "grade": decision.grade}
     try:
         disputes.decide(current_store(), current_person(), decision, basis=basis)
     except ConflictError as error:
-        flash(f"{subject} was not changed: {worded(error)}.", "problem")
+        refusal = Message("Document {document} of topic {topic} was not changed: {reason}.", reason=error, **values)
+        flash(worded(refusal), "problem")
     else:
-        grade = decision.grade
-        outcome = "no longer has a decision" if grade is None else f"now has grade {grade}"
-        flash(f"{subject} {outcome}.")
+        taken_back = Message("Document {document} of topic {topic} no longer has a decision.", **values)
+        decided = Message("Document {document} of topic {topic} now has grade {grade}.", **values)
+        flash(worded(taken_back if decision.grade is None else decided))
     return redirect(request.script_root + request.full_path, 303)
 
 
 @blueprint.get("/adjudicate")
 @for_coordinators
 def adjudicate() -> ResponseReturnValue:
-    return render_template("disputes/adjudicate.html", kind=_kind())
+    return render_template("disputes/adjudicate.html", asked=forms.read(DisputesRequest, request.args))
 
 
 @blueprint.get("/api/disputes")
 @for_coordinators
 def queue() -> ResponseReturnValue:
-    items = [{"topic_id": one.topic_id, "doc_id": one.doc_id} for one in _listing()]
+    found = disputes.listing(current_store(), forms.read(DisputesRequest, request.args))
+    items = [{"topic_id": one.topic_id, "doc_id": one.doc_id} for one in found]
     return {"items": items, **versions_json(current_store())}
 
 
@@ -91,16 +95,6 @@ def save_decision() -> ResponseReturnValue:
     store, me = current_store(), named_sender()
     saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.basis())
     return saved_json(saved), 201
-
-
-def _kind() -> Kind:
-    show = request.args.get("show", Kind.DISPUTED)
-    return Kind(show) if show in list(Kind) else abort(404)
-
-
-def _listing() -> list[Dispute]:
-    measure = disputes.measure_named(request.args.get("measure"))
-    return disputes.listing(current_store(), _kind(), measure)
 
 
 def _as_seen(one: Dispute) -> dict[str, Any]:

@@ -6,6 +6,9 @@ from operator import itemgetter
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from workbench.campaign.results.agreement import AgreementRequest
+from workbench.web.support import forms
+from workbench.messages import Message
 from workbench.agreement import figures
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Figures
@@ -19,8 +22,8 @@ from workbench.web.support.paging import paginate
 
 blueprint = Blueprint("agreement", __name__, url_prefix="/agreement")
 
-# The column that orders each table at first; a minus sign puts the greatest first.
 _MOST_CHARTED = 20
+# The column that orders each table at first; a minus sign puts the greatest first.
 _USUAL_ORDER = {
     "topic": "alpha_ordinal",
     "assessor": "-judgments",
@@ -42,15 +45,15 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/table")
 @for_coordinators
 def table() -> ResponseReturnValue:
-    by, name = request.args["by"], request.args.get("with")
-    if by not in _USUAL_ORDER:
+    asked = forms.read(AgreementRequest, request.args)
+    if asked.by is None or asked.by not in _USUAL_ORDER:
         abort(404)
-    found, order = agreement.of(current_store()), request.args.get("order", _USUAL_ORDER[by])
-    shown = _ordered(found.with_each_other_assessor(name) if name else found.by(by), order)
+    order = request.args.get("order", _USUAL_ORDER[asked.by])
+    shown = _ordered(agreement.of(current_store()).by(asked.by, asked.other), order)
     return render_template(
         "agreement/table.html",
-        by="two-assessors" if name else by,
-        name=name,
+        by=asked.by,
+        name=asked.other,
         order=order,
         table=shown,
         page=paginate(shown.rows),
@@ -60,15 +63,13 @@ def table() -> ResponseReturnValue:
 @blueprint.get("/confusion")
 @for_coordinators
 def confusion() -> ResponseReturnValue:
-    store, first, second = current_store(), request.args["first"], request.args.get("second")
-    found, relevant_from = (
-        agreement.confusion(store, first, second),
-        store.settings.scale.relevant_from,
-    )
+    store, asked = current_store(), forms.read(AgreementRequest, request.args)
+    found = agreement.confusion(store, asked.confusion or abort(404), asked.other)
+    relevant_from = store.settings.scale.relevant_from
     return render_template(
         "agreement/confusion.html",
-        first=first,
-        second=second,
+        first=asked.confusion,
+        second=asked.other,
         graded=found,
         binary=found.binary(relevant_from),
         figures=figures.of_two(found, relevant_from),
@@ -78,22 +79,21 @@ def confusion() -> ResponseReturnValue:
 @blueprint.get("/ranks")
 @for_coordinators
 def ranks() -> ResponseReturnValue:
-    store, measure = current_store(), disputes.measure_named(request.args.get("measure"))
+    store, asked = current_store(), forms.read(AgreementRequest, request.args, matters=True)
     if not runs.listing(store) or not agreement.of(store).overall["shared_pairs"]:
         return render_template("agreement/ranks.html", found=None)
-    found = disputes.stability(store, measure)
+    found = disputes.stability(store, asked.measure)
     ranges = found.resampled.rank_ranges()
     charted = ranges[:_MOST_CHARTED]
     worst = max(row.worst_rank for row in charted)
     chart = range_chart(
-        "Each run's range of ranks",
+        Message("Each run's range of ranks"),
         [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
-        Axis(f"Rank by {measure}", low=0.5, high=worst + 0.5, whole=True),
+        Axis(Message("Rank by {measure}", measure=found.measure), low=0.5, high=worst + 0.5, whole=True),
     )
     return render_template(
         "agreement/ranks.html",
         found=found,
-        measure=measure,
         ranges=ranges,
         chart=chart,
         most_charted=_MOST_CHARTED,

@@ -1,11 +1,14 @@
 """Freezing, publishing, comparing and tracing releases, and every download."""
 
-from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
+from workbench.web.support import forms
+from workbench.messages import Message
 from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Role
@@ -15,7 +18,7 @@ from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded
 from workbench.campaign.results import estimates, scores
-from workbench.errors import NotFoundError, StorageError, WorkbenchError
+from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.pairs.pools import format_pool
 from workbench.tables import Table
 from workbench.web.support.access import allow, current_person, for_coordinators
@@ -46,20 +49,12 @@ def page(problem: str = "") -> str:
 
 @blueprint.post("/releases")
 @for_coordinators
+@forms.shown_again_by(page)
 def freeze() -> ResponseReturnValue:
-    name = request.form.get("name", "").strip()
-    rule, with_models = request.form.get("resolve", DEFAULT_RULE), "with_models" in request.form
-    leave_out = set(request.form.getlist("leave_out"))
-    if "leave_out_unfinished" in request.form:
-        leave_out |= {topic.topic_id for topic in freezing.unfinished(current_store())}
-    try:
-        freezing.freeze(current_store(), name, leave_out, rule, with_models)
-    except StorageError:
-        raise
-    except WorkbenchError as error:
-        return page(problem=worded(error)), 400
-    flash(f"Froze {name}. Teams cannot see it until you publish it.")
-    return redirect(url_for(".one", release=name), 303)
+    name = forms.typed("name")
+    freezing.freeze(current_store(), name, forms.read(freezing.FreezeRequest, request.form))
+    done = Message("Froze {name}. Teams cannot see it until you publish it.", name=name)
+    return forms.done(done, url_for(".one", release=name))
 
 
 @blueprint.get("/releases/release")
@@ -93,10 +88,10 @@ def one() -> str:
 @for_coordinators
 def publish() -> ResponseReturnValue:
     name, is_published = request.form.get("release", ""), request.form.get("published") != "0"
-    releases.set_published(current_store(), name, is_published)
-    flash(f"Teams can {'now' if is_published else 'no longer'} download {name} and their packs.")
+    flash(worded(releases.set_published(current_store(), name, is_published)))
     if is_published:
-        flash("Submissions are closed. For another round, open them on the Runs page.")
+        closed = Message("Submissions are closed. For another round, open them on the Runs page.")
+        flash(worded(closed))
     return redirect(url_for(".one", release=name), 303)
 
 
@@ -118,33 +113,27 @@ def differences() -> str:
 @blueprint.get("/api/qrels", endpoint="api_qrels")
 @_for_teams_too
 def qrels_file() -> Response:
-    choice, layout = _choice(), _option("format", exports.QRELS_LAYOUTS)
-    if layout == "sampled" and current_person().role == Role.TEAM:
-        abort(
-            403, "That layout lists unjudged results of other teams, so only a coordinator gets it."
-        )
-    exported = exports.qrels_file(current_store(), choice, layout, _flag("binary"))
-    name = f"qrels-{exports.name_part(current_store(), choice)}"
-    if _flag("binary"):
-        name += "-binary"
-    if layout == "sampled":
-        name += "-sampled"
-    return text_download(f"{name}.{layout if layout in ('tsv', 'json') else 'txt'}", exported.text)
+    choice, asked = _choice(), forms.read(QrelsExport, request.args)
+    if asked.layout == "sampled" and current_person().role == Role.TEAM:
+        abort(403, Message("That layout lists unjudged results of other teams, so only a coordinator gets it."))
+    exported = exports.qrels_file(current_store(), choice, asked)
+    name = f"qrels-{exports.name_part(current_store(), choice)}{'-binary' if asked.binary else ''}"
+    ending = {"trec": ".txt", "sampled": "-sampled.txt"}.get(asked.layout, f".{asked.layout}")
+    return text_download(name + ending, exported.text)
 
 
 @blueprint.get("/downloads/pack")
 @_for_teams_too
 def pack() -> Response:
     """A team's own. A coordinator names the team, or gets every pack."""
-    me, choice = current_person(), _choice()
-    team = request.args.get("team") or None
+    me, choice, asked = current_person(), _choice(), forms.read(PackExport, request.args)
     if me.role == Role.TEAM:
-        if team not in (None, me.name):
-            abort(403, "A team can download only its own pack.")
-        team = me.name
-    version = int(_option("trec_eval", ["10", "9"]))
-    files = packs.Packs(current_store(), choice, version).files(team)
-    name = f"{archives.safe_name(team or 'packs')}-{exports.name_part(current_store(), choice)}"
+        if asked.team not in (None, me.name):
+            abort(403, Message("A team can download only its own pack."))
+        asked = replace(asked, team=me.name)
+    files = packs.Packs(current_store(), choice, asked).files()
+    whose = archives.safe_name(asked.team or "packs")
+    name = f"{whose}-{exports.name_part(current_store(), choice)}"
 
     def write(path: Path) -> None:
         with path.open("wb") as target:
@@ -156,8 +145,8 @@ def pack() -> Response:
 @blueprint.get("/downloads/judgments")
 @for_coordinators
 def judgments() -> Response:
-    table = judgment_export.as_table(current_store(), _flag("anonymous"))
-    return _table_download("judgments", table)
+    anonymous = forms.read(TableExport, request.args).anonymous
+    return _table_download("judgments", judgment_export.as_table(current_store(), anonymous))
 
 
 @blueprint.get("/downloads/topics")
@@ -192,7 +181,7 @@ def _choice() -> QrelsChoice:
 
 
 def _table_download(name: str, table: Table) -> Response:
-    file_format = _option("format", exports.TABLE_FORMATS)
+    file_format = forms.read(TableExport, request.args).format
     return text_download(f"{name}.{file_format}", exports.table_file(table, file_format))
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Indices, Values, tally
+from workbench.messages import Message
 
 RESAMPLES = 1000
 _ENDS = (0.025, 0.975)
@@ -21,8 +22,11 @@ class Undefined:
 Figure = float | Undefined
 Distance = Literal["nominal", "ordinal"]
 
-NO_OVERLAP = Undefined("no pair has grades from two assessors")
-NO_VARIETY = Undefined("kappa and alpha cannot allow for chance where all the grades are the same")
+NO_OVERLAP = Undefined(Message("no pair has grades from two assessors"))
+NO_VARIETY = Undefined(
+    Message("kappa and alpha cannot allow for chance where all the grades are the same")
+)
+_NO_SPREAD = Undefined(Message("there is no interval where every pair has the same set of grades"))
 
 
 def shared(counts: Indices) -> Indices:
@@ -45,10 +49,13 @@ def fleiss_kappa(counts: Indices) -> Figure:
         return observed
     sizes = counts.sum(axis=1)
     if sizes.min() != sizes.max():
-        return Undefined(
+        uneven = Message(
             "Fleiss’ kappa needs the same number of grades for each pair, and these have "
-            f"{sizes.min()} to {sizes.max()}; alpha allows for that"
+            "{least} to {most}; alpha allows for that",
+            least=sizes.min(),
+            most=sizes.max(),
         )
+        return Undefined(uneven)
     expected = float(((counts.sum(axis=0) / counts.sum()) ** 2).sum())
     return NO_VARIETY if expected == 1 else (observed - expected) / (1 - expected)
 
@@ -76,8 +83,7 @@ def alpha_interval(
     # Pairs with the same counts are interchangeable, and there are few kinds of them.
     kinds, kind = _distinct_rows(counts[is_shared])
     if len(kinds) == 1:
-        no_spread = Undefined("there is no interval where every pair has the same set of grades")
-        return no_spread, no_spread
+        return _NO_SPREAD, _NO_SPREAD
     topic = np.unique(topics[is_shared], return_inverse=True)[1]
     makeups, makeup = _distinct_rows(tally(topic, kind, (topic.max() + 1, len(kinds))))
     random = np.random.default_rng(seed % 2**64)

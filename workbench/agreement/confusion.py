@@ -8,8 +8,9 @@ import numpy as np
 from workbench.agreement.coefficients import NO_VARIETY, Figure, Undefined
 from workbench.agreement.matrix import GradeMatrix
 from workbench.arrays import Indices, tally
+from workbench.messages import Message
 
-NOTHING_SHARED = Undefined("the two have graded no pair in common")
+NOTHING_SHARED = Undefined(Message("the two have graded no pair in common"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,16 +15,16 @@ from workbench.agreement.confusion import Confusion, overlapping
 from workbench.agreement.matrix import GradeMatrix
 from workbench.arrays import Indices, Values
 from workbench.errors import NotFoundError
-from workbench.messages import quoted
+from workbench.messages import Message, quoted
 from workbench.tables import Table
 
 BINARY = "_binary"
 MOST_OVERLAPS = 200
 Row = dict[str, str | int | Figure]
 
-_ALONE = Undefined("agreement and leniency need a pair that someone else has graded too")
-_UNTIMED = Undefined("pace needs the time spent, and these judgments came without it")
-_UNCHECKED = Undefined("accuracy needs a judgment of a pair with a known grade")
+_ALONE = Undefined(Message("agreement and leniency need a pair that someone else has graded too"))
+_UNTIMED = Undefined(Message("pace needs the time spent, and these judgments came without it"))
+_UNCHECKED = Undefined(Message("accuracy needs a judgment of a pair with a known grade"))
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ class Figures:
             for column, cell in row.items():
                 if isinstance(cell, Undefined):
                     names[cell.reason][str(row.get("statistic", column))] = None
-        reasons = [f"Undefined ({', '.join(names[reason])}): {reason}." for reason in names]
+        reasons = [
+            Message("Undefined ({names}): {reason}.", names=", ".join(names[one]), reason=one)
+            for one in names
+        ]
         cells = [[row[column] for column in self.columns] for row in self.rows]
         rows = [[None if isinstance(one, Undefined) else one for one in row] for row in cells]
         return Table(self.columns, rows, [*reasons, *self.notes])
@@ -100,9 +103,9 @@ def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) 
 
     topics = list(zip(sizes, graded, binary, strict=False))
     rows = [row(*topic) for topic in topics if len(coefficients.shared(topic[1]))]
-    note = f"Topics with no shared pair are left out: {len(topics) - len(rows):,}."
-    notes = [note] if len(rows) < len(topics) else []
-    return Figures([*row("", graded[-1], binary[-1])], rows, notes)
+    left_out = len(topics) - len(rows)
+    note = Message("Topics with no shared pair are left out: {count:,}.", count=left_out)
+    return Figures([*row("", graded[-1], binary[-1])], rows, [note] if left_out else [])
 
 
 def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work]) -> Figures:
@@ -137,17 +140,19 @@ def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None =
     if only is not None:
         if only not in matrix.assessors:
             raise NotFoundError(
-                "{only} has no grades that count; name another assessor", only=quoted(only)
+                "{name} has no grades that count; name another assessor", name=quoted(only)
             )
         index = matrix.assessors.index(only)
         others = both[(both == index).any(axis=1)].sum(axis=1) - index
         both = np.column_stack([np.full_like(others, index), others])
     elif len(both) > MOST_OVERLAPS:
-        notes = [
-            f"Of {len(both):,} combinations of two assessors, only the {MOST_OVERLAPS} that share "
-            "most pairs are compared; choose an assessor to see all of theirs."
-        ]
-        both = both[:MOST_OVERLAPS]
+        note = Message(
+            "Of {count:,} combinations of two assessors, only the {most} that share "
+            "most pairs are compared; choose an assessor to see all of theirs.",
+            count=len(both),
+            most=MOST_OVERLAPS,
+        )
+        both, notes = both[:MOST_OVERLAPS], [note]
     rows = [
         {"first": matrix.assessors[first], "second": matrix.assessors[second]}
         | of_two(Confusion.between(matrix, first, second), relevant_from)

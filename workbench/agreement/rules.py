@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from workbench.messages import Message
 from workbench.seeded import draw
 
 
@@ -58,9 +59,13 @@ def _pair_by_pair(description: str, rule: Callable[[PairGrades, int], int]) -> R
 
 DEFAULT_RULE = "median"
 RULES = {
-    "median": _pair_by_pair("the middle grade", median),
-    "majority": _pair_by_pair("the grade given most often", majority),
-    "strictest": _pair_by_pair("the lowest grade", lambda pair, _: min(pair.grades.values())),
-    "lenient": _pair_by_pair("the highest grade", lambda pair, _: max(pair.grades.values())),
-    "dawid-skene": Rule("the likeliest grade, given how each assessor errs", dawid_skene),
+    "median": _pair_by_pair(Message("the middle grade"), median),
+    "majority": _pair_by_pair(Message("the grade given most often"), majority),
+    "strictest": _pair_by_pair(
+        Message("the lowest grade"), lambda pair, _: min(pair.grades.values())
+    ),
+    "lenient": _pair_by_pair(
+        Message("the highest grade"), lambda pair, _: max(pair.grades.values())
+    ),
+    "dawid-skene": Rule(Message("the likeliest grade, given how each assessor errs"), dawid_skene),
 }

@@ -1,7 +1,7 @@
 """How far the leaderboard would move if one dispute were decided another way.
 
-A grade touches only its own topic, so `topic_changes` is the slow part and can be kept until that
-topic changes. `effects` then sets the changes against the leaderboard of the moment.
+A grade touches only its own topic, so `topic_changes` is the slow part and can be cached until that
+topic changes. `effects` then applies the changes to the current leaderboard.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _CELLS_AT_ONCE = 500_000
 
 
 class Effect(NamedTuple):
-    """The more of what the pair's lowest and its highest grade would do."""
+    """The larger effect of grading the pair lowest or highest."""
 
     swaps: int  # how many times two runs would change their order, a tie being an order too
     shift: float  # the most that the gap between two runs' scores would change

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio, tally
 from workbench.errors import WorkbenchError
-from workbench.messages import first_few, quoted
+from workbench.messages import Message, first_few, quoted
 from workbench.pooling.sample import Sample
 from workbench.rankings import Qrels, Run
 from workbench.scoring.join import Join
@@ -60,19 +60,24 @@ class Estimates:
         return Table(["run", "measure", "estimate", "low", "high"], rows, self.notes())
 
     def notes(self) -> list[str]:
-        notes = [
-            f"From {self.judged:,} judgments in {self.topics:,} topics, with 95% intervals. "
-            f"Relevant documents outside every sampled run's top {self.candidates} are not "
-            "counted. Recall is summed over topics, so topics with many relevant documents "
-            "weigh more.",
-            *self.remarks,
-        ]
+        scope = Message(
+            "From {judged:,} judgments in {topics:,} topics, with 95% intervals. Relevant "
+            "documents outside every sampled run's top {depth} are not counted. Recall is summed "
+            "over topics, so topics with many relevant documents weigh more.",
+            judged=self.judged,
+            topics=self.topics,
+            depth=self.candidates,
+        )
+        notes = [scope, *self.remarks]
         for one in self.cutoffs:
             if strays := [self.runs[index] for index in np.flatnonzero(one.outside)]:
-                notes.append(
-                    f"No estimate at {one.cutoff} for {first_few(strays)}: some of those results "
-                    "were not candidates when the sample was drawn; draw a new one with every run."
+                note = Message(
+                    "No estimate at {cutoff} for {runs}: some of those results were not "
+                    "candidates when the sample was drawn; draw a new one with every run.",
+                    cutoff=one.cutoff,
+                    runs=first_few(strays),
                 )
+                notes.append(note)
         return notes
 
 
@@ -137,9 +142,9 @@ class JudgedSample:
 
 
 def _on_other_topics(join: Join) -> list[str]:
-    if others := join.topics_left_out():
-        return [f"Topics that are dropped or were not sampled are left out: {first_few(others)}."]
-    return []
+    others = first_few(join.topics_left_out())
+    note = Message("Topics that are dropped or were not sampled are left out: {ids}.", ids=others)
+    return [note] if others else []
 
 
 class _Counts(NamedTuple):

@@ -10,12 +10,13 @@ import numpy as np
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Row
 from workbench.arrays import Indices, Values
+from workbench.messages import Message
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
 
 DRAWS = 200
-_ALL_TIED = Undefined("Kendall’s tau needs two runs whose scores differ")
+_ALL_TIED = Undefined(Message("Kendall’s tau needs two runs whose scores differ"))
 
 
 class OpenPair(NamedTuple):

@@ -27,11 +27,11 @@ def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
     for index, (name, row) in enumerate(zip(names, ranges, strict=True)):
         y = PLOT_TOP + (index + 0.5) * row_height
         dot, low, high = (across.place(value, left, PLOT_RIGHT) for value in row[1:])
-        said = f"{row.name}: {x.write(row.value)} ({x.write(row.low)} to {x.write(row.high)})"
+        tooltip = f"{row.name}: {x.write(row.value)} ({x.write(row.low)} to {x.write(row.high)})"
         parts.append(
             svg.element(
                 "g",
-                svg.tooltip(said),
+                svg.tooltip(tooltip),
                 svg.label(name, left - 12, y, "end"),
                 svg.element(
                     "rect", x=low, y=y - 3, width=high - low, height=6, fill=colour, opacity=0.4

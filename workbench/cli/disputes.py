@@ -1,10 +1,10 @@
 import click
 
-from workbench.cli.request_options import request_options
 from workbench.campaign.results import disputes as campaign_disputes
 from workbench.campaign.results.disputes import DisputesRequest
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
+from workbench.cli.request_options import request_options
 from workbench.records import Judgment, Pair
 
 

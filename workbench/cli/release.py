@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from workbench.campaign.export.freezing import FreezeRequest
-from workbench.cli.request_options import request_options
 from workbench.campaign.export import freezing
+from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE
 from workbench.campaign.state.store import Store
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark, render
+from workbench.cli.request_options import request_options
 from workbench.messages import counted
 
 _MOST_LISTED = 10
@@ -76,7 +76,9 @@ def _freeze(
     freezing.check_name(store, name)
     if undecided := freezing.count_undecided(store, request.leave_out):
         remark(f"Warning: the campaign has {releases.undecided_pairs(undecided)}.")
-    unfinished = [one for one in freezing.unfinished(store) if one.topic_id not in request.leave_out]
+    unfinished = [
+        one for one in freezing.unfinished(store) if one.topic_id not in request.leave_out
+    ]
     if unfinished and _leaves_out(unfinished, leave_out):
         # Only the topics that were shown, whatever has been judged while the user decided.
         shown = (topic.topic_id for topic in unfinished)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.messages import Message, joined
 from workbench.scoring import significance
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import Mark, to_latex
@@ -18,7 +19,10 @@ from workbench.scoring.score_tables import compared_by_default
 from workbench.tables import Cell, Table
 
 Test = Literal["t", "randomisation"]
-TESTS: dict[Test, str] = {"t": "paired t-test", "randomisation": "paired randomisation test"}
+TESTS: dict[Test, str] = {
+    "t": Message("paired t-test"),
+    "randomisation": Message("paired randomisation test"),
+}
 ALPHA = 0.05
 
 
@@ -80,17 +84,19 @@ class Comparison:
             for row, mean in enumerate(means[column]):
                 is_best = mean > max(means[column]) - significance.TIE
                 marks[row, column + 2] = Mark(is_best, signs[row])
-        meaning = (
-            f"Arrows mark results significantly above or below {self.baseline}"
-            if self.baseline
-            else "Superscripts give the rows that a result is significantly above"
-        )
-        caption = (
-            f"Means over {len(evaluation.topics):,} topics, with the best in bold. {meaning} "
-            f"(two-sided {TESTS[test]} at level {alpha:g}, Holm-corrected for each measure)."
+        meaning = Message("Superscripts give the rows that a result is significantly above")
+        if base := self.baseline:
+            meaning = Message("Arrows mark results significantly above or below {run}", run=base)
+        caption = Message(
+            "Means over {topics:,} topics, with the best in bold. {meaning} "
+            "(two-sided {test} at level {alpha:g}, Holm-corrected for each measure).",
+            topics=len(evaluation.topics),
+            meaning=meaning,
+            test=TESTS[test],
+            alpha=alpha,
         )
         table = Table(["#", "Run", *map(str, self.measures)], rows)
-        return to_latex(table, " ".join([caption, *evaluation.basis(self.measures)]), marks)
+        return to_latex(table, joined([caption, *evaluation.basis(self.measures)]), marks)
 
     def _signs(self, measure: Measure, names: list[str], test: Test, alpha: float) -> list[str]:
         """Each run's superscript."""
@@ -122,9 +128,7 @@ def compare_runs(
     measures = measures or compared_by_default()
     _check(evaluation, measures)
     if permutations is not None and permutations < 1:
-        raise WorkbenchError(
-            "there cannot be {permutations} permutations; give 1 or more", permutations=permutations
-        )
+        raise WorkbenchError("there cannot be {n} permutations; give 1 or more", n=permutations)
     order = evaluation.best_first(measures[0])
     if baseline is None:
         pairs = list(combinations(order, 2))
@@ -138,16 +142,21 @@ def compare_runs(
         for measure in measures
         for found in _test(evaluation, measure, pairs, permutations, seed)
     ]
-    notes = evaluation.notes(measures)
-    notes.append(
-        f"Tests are paired and two-sided, over {len(evaluation.topics):,} topics. "
-        f"Holm's correction allows for the number of pairs of runs ({len(pairs):,}) per measure."
+    tested = Message(
+        "Tests are paired and two-sided, over {topics:,} topics. "
+        "Holm's correction allows for the number of pairs of runs ({pairs:,}) per measure.",
+        topics=len(evaluation.topics),
+        pairs=len(pairs),
     )
+    notes = [*evaluation.notes(measures), tested]
     if permutations < min(2 ** len(evaluation.topics), len(pairs) / ALPHA):
-        notes.append(
-            f"With {permutations:,} permutations and so many pairs, no corrected randomisation "
-            f"p-value can be below {ALPHA}; name a baseline, or ask for more permutations."
+        too_few = Message(
+            "With {count:,} permutations and so many pairs, no corrected randomisation "
+            "p-value can be below {alpha}; name a baseline, or ask for more permutations.",
+            count=permutations,
+            alpha=ALPHA,
         )
+        notes.append(too_few)
     return Comparison(evaluation, measures, baseline, differences, notes)
 
 

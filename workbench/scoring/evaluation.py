@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.arrays import Values
-from workbench.messages import counted, first_few
+from workbench.messages import Message, counted, first_few, joined
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
 from workbench.scoring.run_ranks import ranks_by
 
-POOL_RECALL = (
+POOL_RECALL = Message(
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
     "so it runs high if the pool missed some."
 )
@@ -19,7 +19,7 @@ ESTIMATE = "unjudged estimate"
 
 
 def threshold_sentence(relevant_from: int) -> str:
-    return f"A grade of {relevant_from} or more counts as relevant."
+    return Message("A grade of {grade} or more counts as relevant.", grade=relevant_from)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Evaluation:
         """Which qrels and threshold made the scores. It goes wherever they are shown or saved."""
         if self.is_estimate:
             return self.denominator
-        return " ".join([*self.source, threshold_sentence(self.graded.relevant_from)])
+        return joined([*self.source, threshold_sentence(self.graded.relevant_from)])
 
     def select(self, runs: Iterable[str]) -> "Evaluation":
         return replace(self, graded=replace(self.graded, join=self.graded.join.select(runs)))
@@ -98,35 +98,48 @@ class Evaluation:
         return [*self.basis(measures), *self.remarks, *self.topic_notes()]
 
     def basis(self, measures: Sequence[Measure]) -> list[str]:
-        """The caption, and what stands in for all relevant documents if these measures ask."""
+        """The caption, and how recall and infAP are computed if these measures use them."""
         uses_recall = any(measure.definition.uses_recall for measure in measures)
-        said = [self.caption]
+        notes = [self.caption]
         if uses_recall and not self.is_estimate:
-            said.append(self.denominator)
+            notes.append(self.denominator)
         if any(measure.definition.uses_sample for measure in measures):
-            said.append(self.graded.sample_note)
-        return said
+            notes.append(self.graded.sample_note)
+        return notes
 
     def topic_notes(self) -> list[str]:
         """On the topics that count as zero or not at all, or that BEIR would score otherwise."""
-        join, notes = self.graded.join, []
+        join = self.graded.join
         omitted = zip(self.runs, (join.lengths == 0).sum(axis=1).tolist(), strict=True)
-        if short := [f"{run} omits {count}" for run, count in sorted(omitted) if count]:
-            notes.append(f"A topic that a run omits counts as zero: {first_few(short)}.")
-        if barren := [self.topics[i] for i in np.flatnonzero(self.graded.all_relevant == 0)]:
-            notes.append(f"Topics with no relevant document count as zero: {first_few(barren)}.")
-        if others := join.topics_left_out():
-            lacking = "agreed documents" if self.is_estimate else "judgments"
-            notes.append(f"Topics with no {lacking} are left out: {first_few(others)}.")
+        notes = []
+        if short := [Message("{run} omits {n}", run=run, n=n) for run, n in sorted(omitted) if n]:
+            notes.append(
+                Message("A topic that a run omits counts as zero: {runs}.", runs=first_few(short))
+            )
+        if barren := first_few(
+            [self.topics[i] for i in np.flatnonzero(self.graded.all_relevant == 0)]
+        ):
+            notes.append(
+                Message("Topics with no relevant document count as zero: {ids}.", ids=barren)
+            )
+        if (others := first_few(join.topics_left_out())) and self.is_estimate:
+            notes.append(
+                Message("Topics with no agreed documents are left out: {ids}.", ids=others)
+            )
+        elif others:
+            notes.append(Message("Topics with no judgments are left out: {ids}.", ids=others))
         return [*notes, *self._own_id_notes()]
 
     def _own_id_notes(self) -> list[str]:
         scored = set(self.topics)
-        counts = {run: len(scored.intersection(self.own_ids.get(run, ()))) for run in self.runs}
-        having = [f"{run} has {counted(n, 'result')}" for run, n in sorted(counts.items()) if n]
-        if not having:
-            return []
-        return [
-            "A result with the same id as its topic counts here, as in trec_eval. BEIR drops it, "
-            f"so its scores may differ: {first_few(having)} like that."
+        having = [
+            Message("{run} has {results}", run=run, results=counted(count, "result"))
+            for run in sorted(self.runs)
+            if (count := len(scored.intersection(self.own_ids.get(run, ()))))
         ]
+        note = Message(
+            "A result with the same id as its topic counts here, as in trec_eval. BEIR drops it, "
+            "so its scores may differ: {runs} like that.",
+            runs=first_few(having),
+        )
+        return [note] if having else []

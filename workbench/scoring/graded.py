@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values
+from workbench.messages import Message
 from workbench.scoring.join import Hits, Join
 
 
@@ -55,12 +56,14 @@ class Graded:
 
     @property
     def sample_note(self) -> str:
-        """What infAP rests on."""
+        """How infAP is computed from these qrels."""
         if self.sample or self.strata is not None:
-            return "infAP is inferred from the sample's strata, as NIST's sample_eval does it."
+            return Message(
+                "infAP is inferred from the sample's strata, as NIST's sample_eval does it."
+            )
         if (self.grades < 0).any():
-            return "infAP takes the judged pairs for a uniform sample of the pool."
-        return "These qrels have no fully judged random sample, so infAP is just AP."
+            return Message("infAP takes the judged pairs for a uniform sample of the pool.")
+        return Message("These qrels have no fully judged random sample, so infAP is just AP.")
 
     @property
     def depth(self) -> Indices | int:

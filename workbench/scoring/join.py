@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.arrays import Indices, Mask, Values
 from workbench.errors import NotFoundError, WorkbenchError, unmatched_ids
-from workbench.messages import quoted
+from workbench.messages import Message, quoted
 from workbench.rankings import ByTopic, Run
 
 _CUTS_KEPT = 8
@@ -156,7 +156,9 @@ class Join:
         """Refuse a run that has no topic of the qrels, which means that their ids differ."""
         for run, lengths, others in zip(self.runs, self.lengths, self.other_topics, strict=True):
             if not lengths.any():
-                what = unmatched_ids("topic", "the run", others, "the qrels", self.topics)
+                what = unmatched_ids(
+                    "topic", Message("the run"), others, Message("the qrels"), self.topics
+                )
                 raise WorkbenchError(
                     "{run}: {what}; write topic ids alike in both", run=run, what=what
                 )

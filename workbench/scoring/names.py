@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.scoring import trec_names
 from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS, At, Definition
@@ -35,23 +36,15 @@ def parse_measures(texts: Iterable[str]) -> list[Measure]:
 def checked(measure: Measure) -> Measure:
     definition = measure.definition
     _check_at(definition, measure.at)
-    allowed = ["rel", "judged_only", *definition.parameters]
+    allowed = dict.fromkeys(["rel", "judged_only", *definition.parameters])
     for name, value in measure.parameters:
+        which = {"measure": measure.name, "name": name, "choices": ", ".join(allowed)}
         if name not in allowed:
-            choices = ", ".join(dict.fromkeys(allowed))
-            raise WorkbenchError(
-                "{name} has no parameter {other_name}; it takes {choices}",
-                name=measure.name,
-                other_name=name,
-                choices=choices,
-            )
-        is_valid, wanted = _PARAMETERS[name]
+            raise WorkbenchError("{measure} has no parameter {name}; it takes {choices}", **which)
+        is_valid, what = _PARAMETERS[name]
         if not is_valid(value):
             raise WorkbenchError(
-                "{name} cannot take that {other_name}; give {wanted}",
-                name=measure.name,
-                other_name=name,
-                wanted=wanted,
+                "{measure} cannot take that {name}; give {what}", what=what, **which
             )
     return measure
 
@@ -119,16 +112,22 @@ def _all(values: Any, is_valid: Callable[[Any], bool]) -> bool:
     return isinstance(values, tuple) and bool(values) and all(map(is_valid, values))
 
 
-_SWITCH = (lambda value: isinstance(value, bool), "True or False")
+_SWITCH = (lambda value: isinstance(value, bool), Message("True or False"))
 _PARAMETERS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "rel": (_is_whole, "the lowest relevant grade"),
+    "rel": (_is_whole, Message("the lowest relevant grade")),
     "judged_only": _SWITCH,
     "relative": _SWITCH,
-    "beta": (lambda value: _is_number(value, 0), "a number of 0 or more"),
-    "p": (lambda value: _is_number(value, 0) and value < 1, "a number from 0 to below 1"),
-    "dcg": (lambda value: value in ("log2", "exp-log2"), "'log2' or 'exp-log2'"),
-    "gains": (lambda value: _all(value, _is_gain), "grades and their gains, such as {1:1,2:3}"),
-    "levels": (lambda value: _all(value, _is_number), "recall levels, such as (0.2,0.5,0.8)"),
-    "weights": (lambda value: _all(value, _is_number) and len(value) == 4, "four numbers"),
-    "collection": (_is_whole, "the number of documents"),
+    "beta": (lambda value: _is_number(value, 0), Message("a number of 0 or more")),
+    "p": (lambda value: _is_number(value, 0) and value < 1, Message("a number from 0 to below 1")),
+    "dcg": (lambda value: value in ("log2", "exp-log2"), Message("'log2' or 'exp-log2'")),
+    "gains": (
+        lambda value: _all(value, _is_gain),
+        Message("grades and their gains, such as {1:1,2:3}"),
+    ),
+    "levels": (
+        lambda value: _all(value, _is_number),
+        Message("recall levels, such as (0.2,0.5,0.8)"),
+    ),
+    "weights": (lambda value: _all(value, _is_number) and len(value) == 4, Message("four numbers")),
+    "collection": (_is_whole, Message("the number of documents")),
 }

@@ -10,6 +10,7 @@ from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.svg import sheet
+from workbench.messages import Message, joined
 from workbench.scoring.binary import RECALL_LEVELS
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
@@ -39,17 +40,20 @@ def curves(evaluation: Evaluation) -> list[Curves]:
             Line(run, places, y) for run, y in zip(evaluation.runs, means.tolist(), strict=True)
         ]
 
-    kind = "Pool-based" if evaluation.graded.reference is None else "Relative"
-    recall_title = evaluation.label("Recall") if evaluation.is_estimate else f"{kind} recall"
+    is_relative = evaluation.graded.reference is not None
+    judged = Message("Relative recall") if is_relative else Message("Pool-based recall")
+    recall_title = evaluation.label("Recall") if evaluation.is_estimate else judged
     recall = Axis(recall_title, low=0, high=1, percent=True)
     precision = Axis(evaluation.label("Precision"), low=0, high=1, percent=True)
-    cutoff = Axis("Cutoff: results read from the top", log=True)
+    cutoff = Axis(Message("Cutoff: results read from the top"), log=True)
     longest = min(int(evaluation.graded.join.lengths.max(initial=1)), _CUTOFFS[-1])
     cutoffs = [*(k for k in _CUTOFFS if k < longest), longest]
     return [
-        Curves("Precision against recall", lines("IPrec", RECALL_LEVELS), recall, precision),
-        Curves("Precision against cutoff", lines("P", cutoffs), cutoff, precision),
-        Curves("Recall against cutoff", lines("R", cutoffs), cutoff, recall),
+        Curves(
+            Message("Precision against recall"), lines("IPrec", RECALL_LEVELS), recall, precision
+        ),
+        Curves(Message("Precision against cutoff"), lines("P", cutoffs), cutoff, precision),
+        Curves(Message("Recall against cutoff"), lines("R", cutoffs), cutoff, recall),
     ]
 
 
@@ -57,7 +61,9 @@ def curves_file(evaluation: Evaluation, measure: Measure) -> str:
     """The charts in one SVG file. The best runs by `measure` are the ones in colour."""
     ranked = evaluation.select(evaluation.runs[run] for run in evaluation.best_first(measure))
     charts = [(each.title, each.chart()) for each in curves(ranked)]
-    return sheet("Precision and recall", charts, " ".join(evaluation.basis([Measure("SetR")])))
+    return sheet(
+        Message("Precision and recall"), charts, joined(evaluation.basis([Measure("SetR")]))
+    )
 
 
 def difference_chart(
@@ -66,6 +72,7 @@ def difference_chart(
     """The run's score on each topic, less the `other` scores, which are called `against`."""
     gaps = evaluation.values(measure)[evaluation.graded.join.index(run)] - other
     bars = sorted(map(Bar, evaluation.topics, gaps.tolist()), key=lambda bar: -bar.value)
-    title = f"Difference in {evaluation.label(measure)}"
+    title = Message("Difference in {measure}", measure=evaluation.label(measure))
     axis = Axis(title, percent=measure.definition.unit == "percent")
-    return bar_chart(f"{title}: {run} less {against}", bars, "Topics, largest gain first", axis)
+    heading = Message("{title}: {run} less {against}", title=title, run=run, against=against)
+    return bar_chart(heading, bars, Message("Topics, largest gain first"), axis)

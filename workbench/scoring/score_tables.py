@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.arrays import Values
+from workbench.messages import Message
 from workbench.scoring.evaluation import ESTIMATE, Evaluation
 from workbench.scoring.measures import Measure
 from workbench.tables import Cell, Table
 
 DEFAULT_CUTOFF = 10
+_INTERVALS = Message("Low and high bound a 95% interval: the mean, had other topics been drawn.")
 _Cells = list[list[Cell]]  # for each run: its topics if they are wanted, then its mean
 
 
@@ -68,12 +70,17 @@ def leaderboard(
         if figures.get("at_most") == figures["value"]:
             del figures["at_most"]
         if "at_most" in figures:
-            notes.append(f"{measure} at most: its value if every unjudged result were relevant.")
+            notes.append(
+                Message(
+                    "{measure} at most: its value if every unjudged result were relevant.",
+                    measure=measure,
+                )
+            )
         for name, cells in figures.items():
             heading = str(measure) if name == "value" else f"{measure} {name.replace('_', ' ')}"
             columns[heading] = cells
     if intervals:
-        notes.append("Low and high bound a 95% interval: the mean, had other topics been drawn.")
+        notes.append(_INTERVALS)
     if evaluation.is_estimate:
         columns["basis"] = [[ESTIMATE] * len(topics)] * len(evaluation.runs)
     rows = [

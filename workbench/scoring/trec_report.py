@@ -83,9 +83,9 @@ def _requests(flags: TrecFlags) -> dict[str, str]:
         else:
             raise WorkbenchError(
                 "{name!r} is not one of trec_eval's measures; write cutoffs like P.5,10 and "
-                "choose from {value}",
+                "choose from {choices}",
                 name=name,
-                value=", ".join([*GROUPS, *TREC_MEASURES]),
+                choices=", ".join([*GROUPS, *TREC_MEASURES]),
             )
     return {name: asked[name] for name in TREC_MEASURES if name in asked}
 

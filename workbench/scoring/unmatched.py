@@ -25,13 +25,14 @@ def unmatched_documents(run: Run, qrels: ByTopic) -> Unmatched | None:
         return None
     by_spelling = {_respelt(id): id for id in sorted(theirs)}
     if alike := min((id for id in ours if _respelt(id) in by_spelling), default=None):
-        other = by_spelling[_respelt(alike)]
         what = Message(
-            "no document id is in both: the run has {alike} where the qrels have",
-            alike=quoted(alike),
+            "no document id is in both: the run has {ours} where the qrels have {theirs}",
+            ours=quoted(alike),
+            theirs=quoted(by_spelling[_respelt(alike)]),
         )
-        return Unmatched(f"{what} {quoted(other)}", is_misspelt=True)
-    return Unmatched(unmatched_ids("document", "the run", ours, "the qrels", theirs), False)
+        return Unmatched(what, is_misspelt=True)
+    what = unmatched_ids("document", Message("the run"), ours, Message("the qrels"), theirs)
+    return Unmatched(what, is_misspelt=False)
 
 
 def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True) -> tuple[str, ...]:
@@ -42,9 +43,13 @@ def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True)
             raise WorkbenchError(
                 "{name}: {what}; write document ids alike in both", name=name, what=one.what
             )
-    notes = [f"{name} found nothing, since {one.what}." for name, one in found[:_MOST_NOTES]]
-    more = len(found) - len(notes)
-    return (*notes, f"So it is with {more:,} more of the runs.") if more else tuple(notes)
+    notes = [
+        Message("{run} found nothing, since {reason}.", run=name, reason=one.what)
+        for name, one in found[:_MOST_NOTES]
+    ]
+    if more := len(found) - len(notes):
+        notes.append(Message("So it is with {more:,} more of the runs.", more=more))
+    return tuple(notes)
 
 
 def remarks_on(join: Join, runs: Sequence[Run], qrels: ByTopic) -> tuple[str, ...]:
@@ -55,7 +60,7 @@ def remarks_on(join: Join, runs: Sequence[Run], qrels: ByTopic) -> tuple[str, ..
 
 
 def _respelt(id: str) -> str:
-    """Less what spreadsheets and data frames change: case, quotes, padding and `.0`."""
+    """The id without what spreadsheets and data frames change: case, quotes, padding and `.0`."""
     text = unicodedata.normalize("NFKC", id).strip().strip("\"'").casefold()
     number = re.fullmatch(r"0*(\d+?)(?:[.,]0+)?", text)
     return number[1] if number else text

@@ -10,6 +10,7 @@ from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.ranges import Range, range_chart
+from workbench.messages import Message
 
 MOST_TEAMS = 15
 _NAMED_TOPICS = 5
@@ -18,10 +19,10 @@ _MOST_BARS = 16
 _POINTS = 25
 
 TITLES = {
-    "teams": "Score with and without the team’s own finds",
-    "found": "Relevant documents found against judgments made",
-    "missing": "Lower bound on the relevant documents missed",
-    "runs": "Share of each run’s top results that is judged",
+    "teams": Message("Score with and without the team’s own finds"),
+    "found": Message("Relevant documents found against judgments made"),
+    "missing": Message("Lower bound on the relevant documents missed"),
+    "runs": Message("Share of each run’s top results that is judged"),
 }
 
 
@@ -31,11 +32,15 @@ def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
     drawn = {"teams": _teams(audit), "found": _found(topics, topic)}
     if audit.missing:
         bars = [Bar(one.topic, one.missing or 0) for one in topics[:_MOST_BARS] if one.missing]
-        axis = Axis("Missed, at least", whole=True)
-        drawn["missing"] = bar_chart(TITLES["missing"], bars, "Topics that miss most", axis)
+        axis = Axis(Message("Missed, at least"), whole=True)
+        drawn["missing"] = bar_chart(
+            TITLES["missing"], bars, Message("Topics that miss most"), axis
+        )
     shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
     axis = Axis(f"Judged@{audit.criteria.cutoff}", 0, 1, percent=True)
-    return drawn | {"runs": bar_chart(TITLES["runs"], shares, "Runs, least judged first", axis)}
+    return drawn | {
+        "runs": bar_chart(TITLES["runs"], shares, Message("Runs, least judged first"), axis)
+    }
 
 
 def _teams(audit: Audit) -> str:
@@ -55,11 +60,14 @@ def _found(topics: Sequence[TopicCoverage], chosen: str | None) -> str:
         _curve(one, faint=one.topic not in names)
         for one in [*named, *others[:: len(others) // _MOST_CURVES + 1]]
     ]
-    across, up = Axis("Judgments, by best rank", whole=True), Axis("Relevant found", whole=True)
+    across, up = (
+        Axis(Message("Judgments, by best rank"), whole=True),
+        Axis(Message("Relevant found"), whole=True),
+    )
     return line_chart(TITLES["found"], lines, across, up)
 
 
 def _curve(topic: TopicCoverage, faint: bool) -> Line:
     made = np.unique(np.linspace(0, topic.judged, _POINTS).round().astype(np.int64))
     found = np.append(0, np.cumsum(topic.relevant_in_turn))[made]
-    return Line(f"Topic {topic.topic}", made.tolist(), found.tolist(), faint)
+    return Line(Message("Topic {id}", id=topic.topic), made.tolist(), found.tolist(), faint)

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from workbench.requests import Request, option
 from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import QrelsChoice
@@ -15,6 +14,7 @@ from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.reader import format_qrels
 from workbench.messages import Message, counted
+from workbench.requests import Request, option
 from workbench.scoring.evaluation import threshold_sentence
 from workbench.tables import Table
 

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 
-from workbench.requests import Request, option
 from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign.contents import runs
 from workbench.campaign.qrels import releases, resolve
@@ -20,9 +19,9 @@ from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Remedy
 from workbench.records import Pair
+from workbench.requests import Request, option
 
 _LONGEST_NAME = 100
-
 
 
 @dataclass(frozen=True)

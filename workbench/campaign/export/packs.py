@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.campaign.export.exports import PackExport
 from workbench.campaign.contents import runs
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.export.archives import File, safe_names
+from workbench.campaign.export.exports import PackExport
 from workbench.campaign.ingest import submissions
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import QrelsChoice
@@ -70,7 +70,9 @@ class Packs:
             self._held = runs.listing(store, with_withdrawn=True, release=choice.runs_of)
         if choice.release and not choice.residual:
             checksum = releases.named(store, choice.release).checksum
-            self.remarks.append(Message("SHA-256 of the qrels in TREC's format: {sum}", sum=checksum))
+            self.remarks.append(
+                Message("SHA-256 of the qrels in TREC's format: {sum}", sum=checksum)
+            )
         self._run_count = len(found.runs)
         self._qrels_name, self._qrels_text = _qrels_file(self._qrels)
         self._ranges = exports.table_file(_range_table(found), "csv")

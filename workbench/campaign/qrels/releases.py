@@ -54,7 +54,9 @@ class Release(NamedTuple):
 
     @property
     def resolved_by(self) -> str:
-        return Message("{rule}, with model labels", rule=self.rule) if self.with_models else self.rule
+        return (
+            Message("{rule}, with model labels", rule=self.rule) if self.with_models else self.rule
+        )
 
     @property
     def left_out(self) -> list[Unfinished]:
@@ -179,7 +181,9 @@ def differences(store: Store, earlier: str, later: str) -> Table:
     ]
     was, now = (named(store, name).scale.relevant_from for name in (earlier, later))
     if was != now:
-        notes.append(Message("The lowest relevant grade went from {was} to {now}.", was=was, now=now))
+        notes.append(
+            Message("The lowest relevant grade went from {was} to {now}.", was=was, now=now)
+        )
     return Table(["topic", "document", "before", "after", "change"], rows, notes)
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection
 
-from workbench.messages import Message
 from workbench.agreement.rules import RULES
 from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases
@@ -11,6 +10,7 @@ from workbench.campaign.qrels.releases import Release
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.qrels.judgment_log import time_text
+from workbench.messages import Message
 from workbench.records import Purpose
 from workbench.tables import Table
 

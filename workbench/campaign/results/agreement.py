@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from workbench.messages import Message
-from workbench.requests import Request, option
-from workbench.campaign.db.import_report import OnProgress
 from workbench.agreement import figures
 from workbench.agreement.confusion import Confusion
 from workbench.agreement.figures import Figures, Row, Work
 from workbench.agreement.matrix import GradeMatrix
 from workbench.campaign.contents import people
+from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.qrels import topic_grades
 from workbench.campaign.qrels.topic_grades import TopicGrades
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError, WorkbenchError
+from workbench.messages import Message
+from workbench.requests import Request, option
 from workbench.tables import Table
 
 
@@ -33,10 +33,15 @@ class AgreementRequest(Request):
     )
     confusion: str | None = option(None, "Count their grades against those of the qrels.", "NAME")
     other: str | None = option(
-        None, "In a confusion table, in place of the qrels; or one of two-assessors.", "NAME", name="with"
+        None,
+        "In a confusion table, in place of the qrels; or one of two-assessors.",
+        "NAME",
+        name="with",
     )
     binary: bool = option(False, "In a confusion table, count relevant or not in place of grades.")
-    measure: str | None = option(None, "What to rank the runs by.  [default: nDCG@10]", "MEASURE", short="-m")
+    measure: str | None = option(
+        None, "What to rank the runs by.  [default: nDCG@10]", "MEASURE", short="-m"
+    )
 
     @property
     def ranks_runs(self) -> bool:
@@ -170,7 +175,11 @@ def _stability_table(store: Store, request: AgreementRequest, on_progress: OnPro
     from workbench.campaign.results import disputes
 
     found = disputes.stability(store, request.measure, on_progress)
-    heading = Message("Ranked by {measure}; disputed pairs resampled: {count:,}.", measure=found.measure, count=found.open)
+    heading = Message(
+        "Ranked by {measure}; disputed pairs resampled: {count:,}.",
+        measure=found.measure,
+        count=found.open,
+    )
     notes = [heading, *found.notes, *found.caveats]
     if request.by:
         return Table(RankRange._fields, found.resampled.rank_ranges(), notes)

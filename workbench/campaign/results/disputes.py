@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from workbench.messages import Message
-from workbench.requests import Request, option
 from workbench.analysis import dispute_effects, grade_resampling
 from workbench.analysis.dispute_effects import Effect
 from workbench.analysis.grade_resampling import OpenPair, Resampled
@@ -24,7 +22,9 @@ from workbench.campaign.results import scores
 from workbench.campaign.state.pair_judgments import Standing, standings_of
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 from workbench.records import Judgment, Pair, Purpose
+from workbench.requests import Request, option
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
@@ -143,7 +143,9 @@ def decide_as(store: Store, name: str, decision: Judgment) -> None:
         decide(store, people.named(store, name), decision, basis=basis)
 
 
-def stability(store: Store, measure_name: str | None, on_progress: OnProgress = lambda _: None) -> Stability:
+def stability(
+    store: Store, measure_name: str | None, on_progress: OnProgress = lambda _: None
+) -> Stability:
     """Does the disagreement matter? A decision stands in every draw, unless it is reopened."""
     measure = parse_measure(measure_name) if measure_name else USUAL_MEASURE
     with store.snapshot():

@@ -5,19 +5,19 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from workbench.web.support import forms
-from workbench.messages import Message
 from workbench.campaign.contents import documents
 from workbench.campaign.judging.basis import answers_version
 from workbench.campaign.results import disputes
 from workbench.campaign.results.disputes import Dispute, DisputesRequest
 from workbench.errors import ConflictError
+from workbench.messages import Message
 from workbench.records import Judgment
 from workbench.web.judging.judging_api import judgment_json, named_sender, saved_json, versions_json
 from workbench.web.judging.pair_json import texts_json
+from workbench.web.support import forms
 from workbench.web.support.access import current_person, for_coordinators
 from workbench.web.support.connections import current_store
-from workbench.web.support.json_body import Body, grade_row
+from workbench.web.support.json_body import JudgmentBody, grade_row, read_body
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
@@ -49,10 +49,16 @@ def decide() -> ResponseReturnValue:
     try:
         disputes.decide(current_store(), current_person(), decision, basis=basis)
     except ConflictError as error:
-        refusal = Message("Document {document} of topic {topic} was not changed: {reason}.", reason=error, **values)
+        refusal = Message(
+            "Document {document} of topic {topic} was not changed: {reason}.",
+            reason=error,
+            **values,
+        )
         flash(worded(refusal), "problem")
     else:
-        taken_back = Message("Document {document} of topic {topic} no longer has a decision.", **values)
+        taken_back = Message(
+            "Document {document} of topic {topic} no longer has a decision.", **values
+        )
         decided = Message("Document {document} of topic {topic} now has grade {grade}.", **values)
         flash(worded(taken_back if decision.grade is None else decided))
     return redirect(request.script_root + request.full_path, 303)
@@ -61,7 +67,9 @@ def decide() -> ResponseReturnValue:
 @blueprint.get("/adjudicate")
 @for_coordinators
 def adjudicate() -> ResponseReturnValue:
-    return render_template("disputes/adjudicate.html", asked=forms.read(DisputesRequest, request.args))
+    return render_template(
+        "disputes/adjudicate.html", asked=forms.read(DisputesRequest, request.args)
+    )
 
 
 @blueprint.get("/api/disputes")
@@ -91,7 +99,7 @@ def dispute() -> ResponseReturnValue:
 @blueprint.post("/api/decisions")
 @for_coordinators
 def save_decision() -> ResponseReturnValue:
-    body = Body()
+    body = read_body(JudgmentBody)
     store, me = current_store(), named_sender()
     saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.basis())
     return saved_json(saved), 201

@@ -6,16 +6,16 @@ from operator import itemgetter
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign.results.agreement import AgreementRequest
-from workbench.web.support import forms
-from workbench.messages import Message
 from workbench.agreement import figures
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Figures
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.results import agreement, disputes
+from workbench.campaign.results.agreement import AgreementRequest
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
+from workbench.messages import Message
+from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
@@ -89,7 +89,12 @@ def ranks() -> ResponseReturnValue:
     chart = range_chart(
         Message("Each run's range of ranks"),
         [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
-        Axis(Message("Rank by {measure}", measure=found.measure), low=0.5, high=worst + 0.5, whole=True),
+        Axis(
+            Message("Rank by {measure}", measure=found.measure),
+            low=0.5,
+            high=worst + 0.5,
+            whole=True,
+        ),
     )
     return render_template(
         "agreement/ranks.html",

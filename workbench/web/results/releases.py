@@ -6,21 +6,21 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
-from workbench.web.support import forms
-from workbench.messages import Message
 from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.db import backup
 from workbench.campaign.export import archives, exports, freezing, judgment_export, packs
+from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded
 from workbench.campaign.results import estimates, scores
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.pairs.pools import format_pool
+from workbench.messages import Message
 from workbench.tables import Table
+from workbench.web.support import forms
 from workbench.web.support.access import allow, current_person, for_coordinators
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import file_download, text_download
@@ -115,7 +115,12 @@ def differences() -> str:
 def qrels_file() -> Response:
     choice, asked = _choice(), forms.read(QrelsExport, request.args)
     if asked.layout == "sampled" and current_person().role == Role.TEAM:
-        abort(403, Message("That layout lists unjudged results of other teams, so only a coordinator gets it."))
+        abort(
+            403,
+            Message(
+                "That layout lists unjudged results of other teams, so only a coordinator gets it."
+            ),
+        )
     exported = exports.qrels_file(current_store(), choice, asked)
     name = f"qrels-{exports.name_part(current_store(), choice)}{'-binary' if asked.binary else ''}"
     ending = {"trec": ".txt", "sampled": "-sampled.txt"}.get(asked.layout, f".{asked.layout}")

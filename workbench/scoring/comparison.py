@@ -127,8 +127,6 @@ def compare_runs(
     """Test each run against the baseline, or with none, every two runs."""
     measures = measures or compared_by_default()
     _check(evaluation, measures)
-    if permutations is not None and permutations < 1:
-        raise WorkbenchError("there cannot be {n} permutations; give 1 or more", n=permutations)
     order = evaluation.best_first(measures[0])
     if baseline is None:
         pairs = list(combinations(order, 2))

@@ -178,7 +178,7 @@ def _choice() -> QrelsChoice:
     release, residual = (request.args.get(name) or None for name in ("release", "residual"))
     if current_person().role == Role.TEAM:
         if _flag("current_runs"):
-            abort(403, "A team gets a release's results as they were published.")
+            abort(403, Message("A team gets a release's results as they were published."))
         release = releases.published_named(current_store(), release).name
         residual = residual and releases.published_named(current_store(), residual).name
     rule = request.args.get("resolve") or DEFAULT_RULE
@@ -190,18 +190,8 @@ def _table_download(name: str, table: Table) -> Response:
     return text_download(f"{name}.{file_format}", exports.table_file(table, file_format))
 
 
-def _option(name: str, choices: Collection[str]) -> str:
-    """The first of the choices, unless the query names another."""
-    value = request.args.get(name) or next(iter(choices))
-    if value not in choices:
-        raise WorkbenchError(
-            "{name} cannot be {value!r}; choose from {choices}",
-            name=name,
-            value=value[:40],
-            choices=", ".join(choices),
-        )
-    return value
-
-
 def _flag(name: str) -> bool:
-    return _option(name, ["0", "1", "false", "true"]) in ("1", "true")
+    value = request.args.get(name) or "0"
+    if value not in ("0", "1", "false", "true"):
+        raise WorkbenchError("{name} cannot be {value!r}; give 0 or 1", name=name, value=value[:40])
+    return value in ("1", "true")

@@ -103,7 +103,7 @@ def test_two_who_share_only_checks_get_a_message_and_no_table_of_zeros(pooled, c
     assert ("t1", "t1-d1") in client("bob").judge_all()
     said = cli("agreement --confusion ann --with bob", fails=True)
     assert "no graded pair in common, leaving aside checks" in said.stderr and not said.stdout
-    page = client("boss", "coordinator").get("/agreement/confusion?first=ann&second=bob")
+    page = client("boss", "coordinator").get("/agreement/confusion?confusion=ann&with=bob")
     assert "no graded pair in common" in page.text
 
 

@@ -131,9 +131,11 @@ def test_mistakes_are_explained(cli, arguments, message):
     [
         ("--help", {"numpy"}),
         (f"score {FILES}", {"scipy", "rich", "flask", "sqlite_utils", "sqlite3"}),
+        ("status", {"scipy", "rich", "flask", "sqlite_utils"}),
     ],
 )
-def test_slow_imports_are_left_alone(arguments, slow):
+def test_slow_imports_are_left_alone(cli, arguments, slow):
+    cli("init")
     command = [sys.executable, "-X", "importtime", "-m", "workbench", *arguments.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}

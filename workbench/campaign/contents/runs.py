@@ -1,6 +1,7 @@
 """The stored runs."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,8 @@ from workbench.tables import Table
 _Priority = Annotated[int, Meta(ge=1, le=9999)]
 _RESULTS_IN_A_PART = 50_000
 _OF_A_RELEASE = """(
-    SELECT release_runs.*, id, tag, file, digest, results, 0 AS withdrawn_by_team
+    SELECT release_runs.*, id, tag, file, digest, results, import_id, fetched_from,
+        0 AS withdrawn_by_team
     FROM release_runs JOIN run_rows ON id = run_id WHERE release = :release)"""
 
 
@@ -36,7 +38,13 @@ class StoredRun(NamedTuple):
     withdrawn: bool
     digest: str
     results: int
+    added_at: float  # seconds since 1970, UTC
+    fetched_from: str | None  # how a search engine was asked, if it did not come from a file
     withdrawn_by_team: bool = False  # and so the team may restore it
+
+    @property
+    def added(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(self.added_at))
 
     @property
     def state(self) -> str:
@@ -54,6 +62,7 @@ def listing(
     """The current runs, or those there were when that release was frozen."""
     rows = store.rows(
         "SELECT id, name, tag, file, coalesce(team, name), priority, withdrawn, digest, results, "
+        "(SELECT finished_at FROM imports WHERE imports.id = import_id), fetched_from, "
         f"withdrawn_by_team FROM {'runs' if release is None else _OF_A_RELEASE} "
         "WHERE NOT withdrawn OR :all ORDER BY name",
         {"all": with_withdrawn, "release": release},
@@ -141,7 +150,13 @@ def set_priority(store: Store, name: str, priority: Any) -> None:
 
 
 def as_table(store: Store) -> Table:
-    return table_of(listing(store, with_withdrawn=True))
+    """For the coordinator, who also sees when and how each run came."""
+    stored = listing(store, with_withdrawn=True)
+    table = table_of(stored)
+    rows = [
+        [*row, run.added, run.fetched_from] for row, run in zip(table.rows, stored, strict=True)
+    ]
+    return Table([*table.columns, "added", "fetched_from"], rows)
 
 
 def table_of(stored: Iterable[StoredRun]) -> Table:

@@ -4,28 +4,40 @@ from typing import Any
 import click
 
 from workbench.campaign.db.import_report import Readings
-from workbench.campaign.ingest import document_import
-from workbench.campaign.ingest.document_import import Only
-from workbench.cli.options import Command, db_option, open_campaign, read_options, teams_option
+from workbench.campaign.ingest.import_request import ImportRequest
+from workbench.cli.options import (
+    Command,
+    Decorator,
+    db_option,
+    open_campaign,
+    read_options,
+    stacked,
+    teams_option,
+)
 from workbench.cli.output import progress, remark, remark_on_runs
+from workbench.cli.request_options import request_options
 from workbench.formats.io.options import ReadOptions
 
-paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-replace_option = click.option(
-    "--replace", is_flag=True, help="Take the new text where an id already has another."
-)
 
+def imports_files(*fields: str, runs: bool = False, grades: bool = False) -> Decorator:
+    """Add the arguments of an import, with these fields of its request.
 
-def showing_readings(command: Command) -> Command:
-    """After the command's own report, say what its files were understood to be."""
+    After the command's own report, it says what the files were understood to be.
+    """
 
-    @functools.wraps(command)
-    def with_readings(options: ReadOptions, **given: Any) -> None:
-        readings = Readings(options)
-        command(options=readings.options, **given)
-        remark(*readings.lines())
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_readings(options: ReadOptions, **given: Any) -> None:
+            readings = Readings(options)
+            command(options=readings.options, **given)
+            remark(*readings.lines())
 
-    return with_readings
+        paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+        request = [request_options(ImportRequest, "request", fields)] if fields else []
+        reading = read_options(runs=runs, grades=grades)
+        return stacked([paths, *request, reading, db_option], with_readings)
+
+    return decorate
 
 
 @click.group()
@@ -38,11 +50,8 @@ def add() -> None:
 
 
 @add.command()
-@paths_argument
 @teams_option
-@read_options(runs=True)
-@db_option
-@showing_readings
+@imports_files(runs=True)
 def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -> None:
     """Check runs, and import them if none has an error."""
     from workbench.campaign.ingest import run_import
@@ -56,71 +65,42 @@ def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -
 
 
 @add.command()
-@paths_argument
-@replace_option
-@read_options()
-@db_option
-@showing_readings
-def topics(paths: tuple[str, ...], replace: bool, options: ReadOptions) -> None:
+@imports_files("replace")
+def topics(paths: tuple[str, ...], request: ImportRequest, options: ReadOptions) -> None:
     """Import topics, with every field."""
-    from workbench.campaign.contents import topics
+    from workbench.campaign.ingest import topic_import
 
     with progress("Adding topics"):
-        added = topics.add(open_campaign(), paths, options, replace)
+        added = topic_import.add(open_campaign(), paths, options, request)
     remark(*added.lines())
 
 
 @add.command()
-@paths_argument
-@click.option(
-    "--only",
-    type=click.Choice(["pooled", "retrieved"]),
-    help="Keep just the documents in the pool or that an adaptive step may choose; "
-    "or those in any run.",
-)
-@replace_option
-@read_options()
-@db_option
-@showing_readings
-def documents(
-    paths: tuple[str, ...], only: Only | None, replace: bool, options: ReadOptions
-) -> None:
+@imports_files("only", "replace")
+def documents(paths: tuple[str, ...], request: ImportRequest, options: ReadOptions) -> None:
     """Import documents, from a collection of any size."""
+    from workbench.campaign.ingest import document_import
 
     store = open_campaign()
     with progress("Adding documents") as on_progress:
-        added = document_import.add(
-            store, paths, options, only=only, replace=replace, on_progress=on_progress
-        )
+        added = document_import.add(store, paths, options, request, on_progress)
     remark(*added.lines())
 
 
 @add.command()
-@paths_argument
-@click.option("--assessor", metavar="NAME", help="Else the assessor column, else the file's name.")
-@click.option("--model", is_flag=True, help="These are a model's labels, kept out of the qrels.")
-@read_options(grades=True)
-@db_option
-@showing_readings
-def judgments(
-    paths: tuple[str, ...], assessor: str | None, model: bool, options: ReadOptions
-) -> None:
+@imports_files("assessor", "is_model", grades=True)
+def judgments(paths: tuple[str, ...], request: ImportRequest, options: ReadOptions) -> None:
     """Import qrels, or a table of judgments."""
     from workbench.campaign.ingest import judgment_import
 
     store = open_campaign()
     with progress("Adding judgments") as on_progress:
-        added = judgment_import.add(
-            store, paths, options, assessor=assessor, is_model=model, on_progress=on_progress
-        )
+        added = judgment_import.add(store, paths, options, request, on_progress)
     remark(*added.lines())
 
 
 @add.command()
-@paths_argument
-@read_options(grades=True)
-@db_option
-@showing_readings
+@imports_files(grades=True)
 def known(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import known grades, to check assessors. Their pairs are mixed in unmarked."""
     from workbench.campaign.ingest import judgment_import
@@ -131,10 +111,7 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
 
 
 @add.command()
-@paths_argument
-@read_options()
-@db_option
-@showing_readings
+@imports_files()
 def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import what a recommender's users chose before: a table of user and item."""
     from workbench.campaign.ingest import user_histories
@@ -145,10 +122,7 @@ def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
 
 
 @add.command()
-@paths_argument
-@read_options()
-@db_option
-@showing_readings
+@imports_files()
 def pool(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
     from workbench.campaign.pool import pool_steps

@@ -1,23 +1,26 @@
 """Importing documents."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.batched_import import Import, importing
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.ingest.import_request import USUAL, ImportRequest, Only
 from workbench.campaign.pool import adaptive
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import check_id
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Document
 
-Only = Literal["pooled", "retrieved"]
+Sourced = tuple[Path | str, Document]  # with the name of its source, for messages
 
 # A batch is about a thousand passages, or a megabyte of longer documents.
 _BATCH_SIZE = 1_200_000
@@ -42,35 +45,50 @@ def add(
     store: Store,
     paths: Iterable[Path | str],
     options: ReadOptions = DEFAULTS,
-    *,
-    only: Only | None = None,
-    replace: bool = False,
+    request: ImportRequest = USUAL,
     on_progress: OnProgress | None = None,
+    **given: Any,
 ) -> Added:
     from workbench.formats.texts.documents import read_documents
 
-    wanted = None if only is None else _wanted_ids(store, only)
-    read = read_documents(paths, options, wanted, on_progress)
-    seen = added = new_ids = 0
+    request = replace(request, **given)
+    wanted = None if request.only is None else _wanted_ids(store, request.only)
+    return add_records(store, read_documents(paths, options, wanted, on_progress), request)
+
+
+def add_records(store: Store, records: Iterable[Sourced], request: ImportRequest = USUAL) -> Added:
+    """`request.only` says that the records have been cut down to what the runs found."""
     with importing(store) as this:
-        earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
-        for batch in _batches(read):
-            rows, replaced = _new_rows(this, batch, replace)
-            with this.batch():
-                store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-            seen += len(batch)
-            added += len(rows)
-            new_ids += len(rows) - replaced
-        follows_runs = bool(new_ids) and (only is not None or _holds_only_found(this))
+        added, finish = stage(this, records, request)
         with this.last_commit():
-            _refuse_rival_texts(this, earlier)
-            store.execute(
-                "UPDATE imports SET new_documents = ?, follows_runs = ? WHERE id = ?",
-                (new_ids, follows_runs, this.id),
-            )
-            if added:
-                store.mark_stale(None if replace else store.column(_TOPICS_LACKING_TEXT))
-    return Added("document", added, seen - added, remarks=_remarks(store))
+            finish()
+    return added._replace(remarks=_remarks(store))
+
+
+def stage(
+    this: Import, records: Iterable[Sourced], request: ImportRequest = USUAL
+) -> tuple[Added, Callable[[], None]]:
+    """Write the documents unseen. Call the function that is returned in the last commit."""
+    store = this.store
+    earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
+    seen = added = new_ids = 0
+    for batch in _batches(records):
+        rows, replaced = _new_rows(this, batch, request.replace)
+        with this.batch():
+            store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        seen += len(batch)
+        added += len(rows)
+        new_ids += len(rows) - replaced
+    follows_runs = bool(new_ids) and (request.only is not None or _holds_only_found(this))
+
+    def finish() -> None:
+        _refuse_rival_texts(this, earlier)
+        sql = "UPDATE imports SET new_documents = ?, follows_runs = ? WHERE id = ?"
+        store.execute(sql, (new_ids, follows_runs, this.id))
+        if added:
+            store.mark_stale(None if request.replace else store.column(_TOPICS_LACKING_TEXT))
+
+    return Added("document", added, seen - added), finish
 
 
 def _holds_only_found(this: Import) -> bool:
@@ -96,18 +114,17 @@ def _wanted_ids(store: Store, only: Only) -> set[str]:
             wanted.update(run.documents.tolist())
     else:
         wanted |= adaptive.candidate_ids(store)
+    if not wanted and only == "pooled":
+        raise WorkbenchError("no document has been pooled yet; build the pool first")
     if not wanted:
-        first = "build the pool" if only == "pooled" else "add the runs"
-        raise WorkbenchError(
-            "no document has been {only} yet; {first} first", only=only, first=first
-        )
+        raise WorkbenchError("no document has been retrieved yet; add the runs first")
     return wanted
 
 
-def _batches(read: Iterable[tuple[Path, Document]]) -> Iterator[list[tuple[Path, Document]]]:
+def _batches(read: Iterable[Sourced]) -> Iterator[list[Sourced]]:
     """Ids that are near each other share pages of the index, so that a commit writes few."""
 
-    def size(one: tuple[Path, Document]) -> int:
+    def size(one: Sourced) -> int:
         _, document = one
         fields = len(str(document.fields)) if document.fields else 0
         return _SIZE_OF_A_ROW + len(document.text) + fields
@@ -116,9 +133,7 @@ def _batches(read: Iterable[tuple[Path, Document]]) -> Iterator[list[tuple[Path,
         yield from in_batches(sorted(stretch, key=lambda one: one[1].id), _BATCH_SIZE, size)
 
 
-def _new_rows(
-    this: Import, batch: list[tuple[Path, Document]], replace: bool
-) -> tuple[list[_Row], int]:
+def _new_rows(this: Import, batch: list[Sourced], replace: bool) -> tuple[list[_Row], int]:
     """The rows to write, and how many of them replace another text."""
     held = {
         doc_id: (import_id, digest)
@@ -131,6 +146,7 @@ def _new_rows(
     }
     rows, replaced = [], 0
     for path, document in batch:
+        check_id(document.id, "document", path, document.line)
         row = _row(document, this.id)
         if row.id in held:
             import_id, digest = held[row.id]
@@ -171,8 +187,8 @@ def _refuse_rival_texts(this: Import, earlier: list[int]) -> None:
     )
     if clash is not None:
         raise WorkbenchError(
-            "another import has just added document {clash!r} with another text; {remedy}",
-            clash=clash,
+            "another import has just added document {id!r} with another text; {remedy}",
+            id=clash,
             remedy=Remedy("import again, and choose to replace texts"),
         )
 
@@ -181,10 +197,14 @@ def _remarks(store: Store) -> list[str]:
     lacking = store.column("SELECT DISTINCT doc_id FROM pairs WHERE pooled AND digest IS NULL")
     if not lacking:
         return []
-    remark = (
-        f"{counted(len(lacking), 'pooled document')} still without text, such as {lacking[0]!r}"
-    )
+    values = {"documents": counted(len(lacking), "pooled document"), "id": lacking[0]}
     example = documents.example_id(store)
-    if example is not None and not store.value("SELECT 1 FROM pairs WHERE digest IS NOT NULL"):
-        return [f"{remark}: no id matches, since the documents have ids like {example!r}."]
-    return [f"{remark}."]
+    if example is None or store.value("SELECT 1 FROM pairs WHERE digest IS NOT NULL"):
+        return [Message("{documents} still without text, such as {id!r}.", **values)]
+    remark = Message(
+        "{documents} still without text, such as {id!r}: no id matches, since the documents "
+        "have ids like {example!r}.",
+        example=example,
+        **values,
+    )
+    return [remark]

@@ -2,24 +2,27 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.campaign.contents import past_imports, people
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
+from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, history
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import expand, stem
+from workbench.formats.io.source import check_id, expand, stem
+from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.judgment_log import Entry, is_history, read_history
 from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
-from workbench.records import Judgment
+from workbench.records import Judgment, Scale
 
 _JUDGMENTS_IN_A_BATCH = 1000
 _INSERT = (
@@ -28,9 +31,9 @@ _INSERT = (
 )
 
 
-class _Files(NamedTuple):
+class _Given(NamedTuple):
     judgments: list[Judgment]  # of sheets and qrels
-    histories: list[list[Entry]]  # each is another campaign's export
+    logs: list[list[Entry]]  # each is another campaign's export
     # The file of each topic, document and assessor whose name may well be somebody else's too.
     unsure: dict[tuple[str, str, str], Path]
 
@@ -39,15 +42,36 @@ def add(
     store: Store,
     paths: Iterable[Path | str],
     options: ReadOptions = DEFAULTS,
-    *,
-    assessor: str | None = None,
-    is_model: bool = False,
+    request: ImportRequest = USUAL,
     on_progress: OnProgress | None = None,
+    **given: Any,
 ) -> Added:
-    """Each judgment is `assessor`'s, else that of its assessor column, else of its file's name."""
-    scale = store.settings.scale
-    given, histories, unsure = _read(store, paths, options, assessor)
-    entries = [entry for in_file in histories for entry in in_file]
+    """Each judgment is the request's assessor's, else its assessor column's, else its file's."""
+    request, scale = replace(request, **given), store.settings.scale
+    files = _read(store, paths, options, request.assessor)
+    return _add(store, files, scale, request.is_model, on_progress)
+
+
+def add_records(store: Store, records: Iterable[Judgment], is_model: bool = False) -> Added:
+    """Judgments, or a model's labels, each of which names its assessor."""
+    given, scale = list(records), store.settings.scale
+    for one in given:
+        check_id(one.topic_id, "topic", one.assessor, None)
+        check_id(one.doc_id, "document", one.assessor, None)
+        if one.grade is not None and one.grade not in scale.values:
+            what = Message(
+                "the grade {grade!r} is not on the scale {scale}", grade=one.grade, scale=scale
+            )
+            raise InputError.at(one.assessor, None, what, Message("give one that is"))
+    return _add(store, _Given(given, [], {}), scale, is_model, None)
+
+
+def _add(
+    store: Store, read: _Given, scale: Scale, is_model: bool, on_progress: OnProgress | None
+) -> Added:
+    """`scale` is the one against which the grades were checked."""
+    given, logs, unsure = read
+    entries = [entry for in_file in logs for entry in in_file]
     if entries and is_model:
         raise _names_are_given()
     names = sorted({judgment.assessor for judgment in given})
@@ -56,7 +80,7 @@ def add(
         people.check_name(name)
     now = time.time()
     ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
-    unheld = judgment_log_import.not_yet_held(store, histories) if entries else []
+    unheld = judgment_log_import.not_yet_held(store, logs) if entries else []
     # Times that are ahead all count as now, so the order saved must tell them apart.
     news = (one for one in present if not ledger.has(one))
     unheld += sorted(news, key=lambda one: max(one.made_at or now, now))
@@ -86,7 +110,7 @@ def add_known_grades(
     store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
 ) -> Added:
     """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
-    judgments, _, _ = _read(store, paths, options, "known", allow_histories=False)
+    judgments, _, _ = _read(store, paths, options, "known", allow_logs=False)
     given = {(one.topic_id, one.doc_id): one.grade for one in judgments}
     with store.transaction():
         held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}
@@ -104,15 +128,15 @@ def _read(
     paths: Iterable[Path | str],
     options: ReadOptions,
     assessor: str | None,
-    allow_histories: bool = True,
-) -> _Files:
-    files, scale = _Files([], [], {}), store.settings.scale
+    allow_logs: bool = True,
+) -> _Given:
+    files, scale = _Given([], [], {}), store.settings.scale
     earlier: dict[Key, tuple[Path, Judgment]] = {}
     numbered: list[tuple[Path, list[Entry]]] = []
     for path in sorted(expand(paths)):
         file = PairFile(path, options)
         if is_history(file):
-            if not allow_histories:
+            if not allow_logs:
                 raise WorkbenchError(
                     "known grades are one for each pair; give qrels, not judgments"
                 )
@@ -124,9 +148,11 @@ def _read(
                 entries = judgment_log_import.named_after(assessor, entries)
             else:
                 numbered.append((path, entries))
-            files.histories.append(entries)
+            files.logs.append(entries)
             continue
         read, name = judgments_in(file, options, scale), stem(path)
+        if assessor:
+            _refuse_merging(path, read)
         in_file = [one._replace(assessor=assessor or one.assessor or name) for one in read]
         if not assessor:
             files.unsure.update({(*one[:2], name): path for one in read if not one.assessor})
@@ -134,11 +160,11 @@ def _read(
             other_path, other = earlier.setdefault(key, (path, last))
             is_unordered = None in (other.made_at, last.made_at) or key[:3] in files.unsure
             if other.grade != last.grade and is_unordered:
-                raise _contradiction(path, last, f"{other.grade} in {other_path}")
+                raise _contradiction(path, last, other, other_path)
         files.judgments.extend(in_file)
     files.unsure.update(judgment_log_import.strangers(store, numbered))
     # The latest export has the last word, whatever the files are called.
-    files.histories.sort(key=lambda rows: max((e.judgment.made_at or 0 for e in rows), default=0))
+    files.logs.sort(key=lambda rows: max((e.judgment.made_at or 0 for e in rows), default=0))
     return files
 
 
@@ -149,13 +175,28 @@ def _names_are_given() -> WorkbenchError:
     )
 
 
-def _contradiction(path: Path, judgment: Judgment, other: str) -> InputError:
+def _refuse_merging(path: Path, judgments: Iterable[Judgment]) -> None:
+    """Under one name, only the last of several assessors' grades for a pair would count."""
+    firsts: dict[tuple[str, str], Judgment] = {}
+    for one in judgments:
+        if (first := firsts.setdefault(one[:2], one)).grade != one.grade:
+            what = Message(
+                "{first!r} and {second!r} give {pair} different grades",
+                first=first.assessor,
+                second=one.assessor,
+                pair=pair_name(*one[:2]),
+            )
+            remedy = Message("import these as judgments under their own names, or keep one grade")
+            raise InputError.at(path, None, what, remedy)
+
+
+def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path) -> InputError:
     what = Message(
-        "{assessor!r} gives {pair_name} grade {grade} here and {other}",
-        assessor=judgment.assessor,
-        pair_name=_pair_name(judgment),
-        grade=judgment.grade,
+        "{one.assessor!r} gives {pair} grade {one.grade} here and {other.grade} in {file}",
+        one=one,
+        pair=pair_name(*one[:2]),
         other=other,
+        file=other_path,
     )
     remedy = Remedy("import the files one at a time, the newer last, and name the assessor of each")
     return InputError.at(path, None, what, remedy)
@@ -170,10 +211,10 @@ def _refuse_unsure_replacements(
         if path and (old := ledger.replaced_by(judgment)):
             what = Message(
                 "this would replace the grades of {assessor!r}, such as the {grade} for "
-                "{pair_name}, but the file does not say that it is the same person's",
+                "{pair}, but the file does not say that it is the same person's",
                 assessor=old.assessor,
                 grade=old.grade,
-                pair_name=_pair_name(old),
+                pair=pair_name(*old[:2]),
             )
             raise InputError.at(path, None, what, Remedy("name its assessor"))
 
@@ -182,15 +223,15 @@ def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:
     if not overruled:
         return []
     first = overruled[0]
-    return [
-        f"The campaign keeps a later judgment in place of {counted(len(overruled), 'grade')} "
-        f"given here, such as the {first.grade} by {first.assessor!r} for {_pair_name(first)}. "
-        "To go back to such a grade, give its row the present time in a time column."
-    ]
-
-
-def _pair_name(judgment: Judgment) -> str:
-    return f"document {judgment.doc_id!r} of topic {judgment.topic_id!r}"
+    remark = Message(
+        "The campaign keeps a later judgment in place of {grades} given here, such as the "
+        "{first.grade} by {first.assessor!r} for {pair}. To go back to such a grade, give its row "
+        "the present time in a time column.",
+        grades=counted(len(overruled), "grade"),
+        first=first,
+        pair=pair_name(*first[:2]),
+    )
+    return [remark]
 
 
 def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:

@@ -10,13 +10,13 @@ from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.state.store import Store
-from workbench.errors import InputError, Problem
+from workbench.errors import InputError, Problem, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import stem
-from workbench.formats.runs.checker import CheckedFile, Expected, check_runs
+from workbench.formats.runs.checker import CheckedFile, Expected, check_records, check_runs
 from workbench.formats.runs.run_files import name_runs
 from workbench.formats.runs.teams import Teams
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.rankings import Run
 
 
@@ -64,7 +64,22 @@ def add(
     on_progress: OnProgress | None = None,
 ) -> Added:
     """Import every run, or none if any has an error. One that is held already is left alone."""
-    files = checked(paths, options, expectations(store), within)
+    return _add(store, checked(paths, options, expectations(store), within), teams, on_progress)
+
+
+def add_records(store: Store, records: Iterable[Run], teams: Teams | None = None) -> Added:
+    """A run that has no tag or source takes its name for them."""
+    named = [
+        replace(run, tag=run.tag or run.name, source=run.source or run.name) for run in records
+    ]
+    if not all(map(len, named)):
+        raise WorkbenchError("a run has no results; give it at least one")
+    return _add(store, check_records(named, expectations(store)), teams, None)
+
+
+def _add(
+    store: Store, files: Sequence[CheckedFile], teams: Teams | None, on_progress: OnProgress | None
+) -> Added:
     held = runs.listing(store, with_withdrawn=True)
     added_for = dict(map(tuple, store.rows("SELECT id, added_for FROM runs")))
     new: list[Run] = []
@@ -141,52 +156,65 @@ def _held_as(
 
 def _apply_table(store: Store, run: Run, stored: StoredRun, teams: Teams | None) -> list[str]:
     """Give a held run the team that it lacks, and its priority. Says what changed."""
-    changes = []
+    changes: list[str] = []
     team, priority = _team(run, teams), teams.priority(run.source, run.tag) if teams else None
     adopt = "UPDATE run_rows SET added_for = ? WHERE id = ? AND team IS NULL AND added_for IS NULL"
     if team and store.execute(adopt, (team, stored.id)).rowcount:
         runs.set_team(store, stored.name, team)
-        changes.append(f"{stored.name!r} now belongs to {team!r}.")
+        changes.append(Message("{run!r} now belongs to {team!r}.", run=stored.name, team=team))
     if priority and priority != stored.priority:
         runs.set_priority(store, stored.name, priority)
-        changes.append(f"{stored.name!r} now has priority {priority}.")
+        changes.append(Message("{run!r} now has priority {n}.", run=stored.name, n=priority))
     return changes
 
 
 def _remarks_on_held(
     new: Sequence[Run], held: Sequence[StoredRun], teams: Teams | None
 ) -> list[str]:
-    remarks = []
+    remarks: list[str] = []
     for run in new:
         team = _team(run, teams)
         if team and (twin := same_run(run, held)):
-            remarks.append(
-                f"{run.source} is added for {team!r}, and the identical run {twin.name!r} stays "
-                f"with {twin.team!r}. If it is one run, withdraw one of the two."
+            remark = Message(
+                "{file} is added for {team!r}, and the identical run {twin.name!r} stays with "
+                "{twin.team!r}. If it is one run, withdraw one of the two.",
+                file=run.source,
+                team=team,
+                twin=twin,
             )
+            remarks.append(remark)
         revised = [one for one in held if is_revision(run, one)]
         own = [one for one in revised if one.team in (team, one.name)]
         if earlier := next(iter(own if own or team else revised), None):
-            remarks.append(
-                f"The earlier run {earlier.name!r} still stands. If {run.source} corrects it, "
-                f"withdraw {earlier.name!r}."
+            remark = Message(
+                "The earlier run {name!r} still stands. If {file} corrects it, withdraw {name!r}.",
+                name=earlier.name,
+                file=run.source,
             )
+            remarks.append(remark)
     return remarks
 
 
 def _remarks(
     new: Sequence[Run], names: Sequence[str], repeats: Sequence[StoredRun], teams: Teams | None
 ) -> list[str]:
-    remarks = [
-        f"{run.source} is named {name!r}, since its tag {run.tag!r} is shared or taken."
+    remarks: list[str] = [
+        Message(
+            "{file} is named {name!r}, since its tag {tag!r} is shared or taken.",
+            file=run.source,
+            name=name,
+            tag=run.tag,
+        )
         for run, name in zip(new, names, strict=True)
         if run.tag and name != run.tag
     ]
-    remarks += [f"{run.name!r} stays withdrawn." for run in repeats if run.withdrawn]
+    remarks += [Message("{run!r} stays withdrawn.", run=r.name) for r in repeats if r.withdrawn]
     teamless = [name for run, name in zip(new, names, strict=True) if not _team(run, teams)]
     if teams and teamless:
-        remarks.append(
-            f"The table of teams lacks {counted(len(teamless), 'run')}, such as {teamless[0]!r}; "
-            "each is its own team."
+        remark = Message(
+            "The table of teams lacks {runs}, such as {name!r}; each is its own team.",
+            runs=counted(len(teamless), "run"),
+            name=teamless[0],
         )
+        remarks.append(remark)
     return remarks

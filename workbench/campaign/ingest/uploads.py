@@ -5,9 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.campaign.contents import topics
-from workbench.campaign.db.import_report import OnProgress, Readings
-from workbench.campaign.ingest import document_import, judgment_import, run_import, user_histories
+from workbench.campaign.db.import_report import Added, OnProgress, Readings
+from workbench.campaign.ingest import (
+    document_import,
+    judgment_import,
+    run_import,
+    topic_import,
+    user_histories,
+)
+from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.state.store import Store
@@ -28,28 +34,26 @@ TEAM_ROLES = {role: ROLES[role] for role in ("run", "team", "priority")}
 
 
 class Choices(NamedTuple):
-    """How to import an upload. Each kind heeds those that bear on it."""
+    """How to import an upload. Each kind of file uses those that apply to it."""
 
     options: ReadOptions = DEFAULTS
     encodings: Mapping[str, str] = {}  # of the files, by name, that differ from the rest
     teams_options: ReadOptions | None = DEFAULTS  # None leaves the table of teams out
-    replace: bool = False
-    only: document_import.Only | None = None
-    assessor: str | None = None
-    is_model: bool = False
+    request: ImportRequest = USUAL
 
 
-class Kind(NamedTuple):
+class UploadType(NamedTuple):
     label: str
     description: str
     roles: Roles  # what a table's columns can hold
-    add: Callable[[Store, Upload, Choices, OnProgress], list[str]]
+    # None for runs and pools, which need more than the files and are imported by `_import`.
+    add: Callable[[Store, list[Path], ReadOptions, ImportRequest, OnProgress], Added] | None
     # Reads the first of an upload's files as `add` would, and keeps nothing.
     read: Callable[[Sequence[Path], ReadOptions, Scale], object]
 
 
 def add(
-    store: Store, kind: Kind, upload: Upload, choices: Choices, on_progress: OnProgress
+    store: Store, kind: UploadType, upload: Upload, choices: Choices, on_progress: OnProgress
 ) -> list[str]:
     """Import the upload, all or nothing. Returns the lines of the report."""
     with upload.in_use():
@@ -58,62 +62,32 @@ def add(
             choices = choices._replace(options=replace(choices.options, encoding="utf-8"))
         with upload.own_names():
             readings = Readings(choices.options)
-            lines = kind.add(store, upload, choices._replace(options=readings.options), on_progress)
-            return list(map(upload.without_folders, [*lines, *readings.lines()]))
+            lines = _import(store, kind, upload, choices, readings.options, on_progress)
+            return [upload.without_folders(line) for line in [*lines, *readings.lines()]]
 
 
-def _runs(store: Store, upload: Upload, choices: Choices, on_progress: OnProgress) -> list[str]:
+def _import(
+    store: Store,
+    kind: UploadType,
+    upload: Upload,
+    choices: Choices,
+    options: ReadOptions,
+    on_progress: OnProgress,
+) -> list[str]:
+    if kind.add:
+        return kind.add(store, upload.files, options, choices.request, on_progress).lines()
+    if kind is KINDS["pool"]:
+        return [str(pool_steps.extend(store, pool_steps.file_step(upload.files, options)))]
     table, table_options = upload.teams_table, choices.teams_options
+    teams = read_teams(table, table_options) if table and table_options else None
     return run_import.add(
         store,
         upload.files,
-        choices.options,
-        teams=read_teams(table, table_options) if table and table_options else None,
+        options,
+        teams=teams,
         within=upload.files_folder,
         on_progress=on_progress,
     ).lines()
-
-
-def _topics(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
-    return topics.add(store, upload.files, choices.options, choices.replace).lines()
-
-
-def _histories(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
-    return user_histories.add(store, upload.files, choices.options).lines()
-
-
-def _documents(
-    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
-) -> list[str]:
-    return document_import.add(
-        store,
-        upload.files,
-        choices.options,
-        only=choices.only,
-        replace=choices.replace,
-        on_progress=on_progress,
-    ).lines()
-
-
-def _judgments(
-    store: Store, upload: Upload, choices: Choices, on_progress: OnProgress
-) -> list[str]:
-    return judgment_import.add(
-        store,
-        upload.files,
-        choices.options,
-        assessor=choices.assessor,
-        is_model=choices.is_model,
-        on_progress=on_progress,
-    ).lines()
-
-
-def _known(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
-    return judgment_import.add_known_grades(store, upload.files, choices.options).lines()
-
-
-def _pool(store: Store, upload: Upload, choices: Choices, _: OnProgress) -> list[str]:
-    return [str(pool_steps.extend(store, pool_steps.file_step(upload.files, choices.options)))]
 
 
 def _read_documents(paths: Sequence[Path], options: ReadOptions, _: Scale) -> object:
@@ -131,53 +105,53 @@ def _pair_and(*roles: str) -> Roles:
 
 
 KINDS = {
-    "runs": Kind(
+    "runs": UploadType(
         "Runs",
         "Each system's ranked documents: TREC's six columns, JSON, or a table.",
         _pair_and("rank", "score", "run"),
-        _runs,
+        None,
         lambda paths, options, _: read_runs(paths[0], options),
     ),
-    "topics": Kind(
+    "topics": UploadType(
         "Topics",
         "The queries or users: TREC's markup, XML, JSON, or a table.",
         topic_files.ROLES,
-        _topics,
+        lambda store, paths, options, request, _: topic_import.add(store, paths, options, request),
         lambda paths, options, _: topic_files.read_topics(paths[0], options),
     ),
-    "histories": Kind(
+    "histories": UploadType(
         "Users' histories",
         "For a recommender: a table with a row for each item that a user chose before.",
         _pair_and(),
-        _histories,
+        lambda store, paths, options, *_: user_histories.add(store, paths, options),
         lambda paths, options, _: read_user_histories(paths[0], options),
     ),
-    "documents": Kind(
+    "documents": UploadType(
         "Documents",
         "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each.",
         document_files.ROLES,
-        _documents,
+        document_import.add,
         _read_documents,
     ),
-    "judgments": Kind(
+    "judgments": UploadType(
         "Judgments",
         "Grades given elsewhere, by people or by a model: qrels, or a table.",
         _pair_and("grade", "assessor", "time", "note"),
-        _judgments,
+        judgment_import.add,
         _read_judgments,
     ),
-    "known": Kind(
+    "known": UploadType(
         "Known grades",
         "Pairs whose grade you are sure of, mixed in unmarked to check assessors.",
         _pair_and("grade"),
-        _known,
+        lambda store, paths, options, *_: judgment_import.add_known_grades(store, paths, options),
         _read_judgments,
     ),
-    "pool": Kind(
+    "pool": UploadType(
         "Pool",
         "Pairs to judge that were chosen elsewhere: a topic and a document on each line.",
         _pair_and(),
-        _pool,
+        None,
         lambda paths, options, _: read_pool(paths[0], options),
     ),
 }

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.campaign.contents import documents, past_imports, topics
+from workbench.campaign.contents import documents, topics
 from workbench.campaign.db.import_report import Added
+from workbench.campaign.ingest import topic_import
 from workbench.campaign.state.store import Store
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import expand
@@ -26,16 +27,11 @@ def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAUL
             entries[user].append(_BETWEEN.join([item, *details]))
     with store.transaction():
         held = {topic.id: topic for topic in topics.with_text(store)}
-        changed = []
+        users = []
         for user, history in entries.items():
             topic = held.get(user, Topic(user, user))
-            if topic.fields.get(topics.HISTORY) != history:
-                changed.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
-        past_imports.note_topics(store, changed)
-        topics.write(store, changed)
-    return Added(
-        "user", len(changed), len(entries) - len(changed), remarks=topics.id_remarks(store)
-    )
+            users.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
+        return topic_import.write_changed(store, "user", users)
 
 
 def exist(store: Store) -> bool:

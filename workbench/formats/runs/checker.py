@@ -58,12 +58,29 @@ def check_runs(
             report.add_all(error.problems)
             return [], report
 
+    return _check(in_threads(examine, run_paths(paths)), expected)
+
+
+def check_records(runs: Iterable[Run], expected: Expected) -> list[CheckedFile]:
+    """Check runs that came from no file, each as if it were a file of its own."""
+    reads = (ReadRun(run, np.zeros(len(run), np.uint32)) for run in runs)
+    return _check((([read], Report(read.run.source)) for read in reads), expected)
+
+
+def _check(files: Iterable[tuple[list[ReadRun], Report]], expected: Expected) -> list[CheckedFile]:
     checked = []
-    seen = {digest: f"the campaign's run {name!r}" for digest, name in expected.digests.items()}
-    for runs, report in in_threads(examine, run_paths(paths)):
+    seen: dict[str, str] = {
+        digest: Message("the campaign's run {name!r}", name=name)
+        for digest, name in expected.digests.items()
+    }
+    for runs, report in files:
         is_sound = not report.has_errors()
         for read in runs:
-            name = f"run {quoted(read.run.name)}" if len(runs) > 1 else "the run"
+            name = (
+                Message("run {name}", name=quoted(read.run.name))
+                if runs[1:]
+                else Message("the run")
+            )
             _check_topics(read, name, expected, report)
             _check_sizes(read, name, expected, report)
             _check_documents(read, name, expected, report)
@@ -140,7 +157,7 @@ def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) ->
         )
         report.warning(0, what, Message("check that the right file was sent"))
     else:
-        seen[digest] = f"{quoted(run.name)} in {run.source}"
+        seen[digest] = Message("{name} in {file}", name=quoted(run.name), file=run.source)
 
 
 def _some(noun: str, ids: Sequence[str]) -> str:

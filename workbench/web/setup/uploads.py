@@ -13,14 +13,14 @@ from werkzeug.datastructures import MultiDict
 from workbench.campaign.contents import past_imports
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.ingest import jobs, previews, staging, uploads
-from workbench.campaign.ingest.document_import import Only
+from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.ingest.staging import Upload
-from workbench.campaign.ingest.uploads import KINDS, TEAM_ROLES, Choices, Kind
+from workbench.campaign.ingest.uploads import KINDS, TEAM_ROLES, Choices, UploadType
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD
-from workbench.messages import quoted
+from workbench.messages import Message, joined, quoted
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import for_coordinators
@@ -42,7 +42,6 @@ _NO_COLUMN = " "  # the choice that no column holds a role; a header's names are
 _CONVERSION = re.compile(r"\s*([^=]+?)\s*=\s*(-?\d{1,9})(?:[\s,;]+|$)")
 _MOST_PROBLEMS = 3
 _OWN_ENCODING = "encoding_of_"  # and a file's name
-_ONLY: dict[str, Only] = {"pooled": "pooled", "retrieved": "retrieved"}
 
 
 @blueprint.before_app_request
@@ -97,14 +96,16 @@ def start_import() -> ResponseReturnValue:
 
     def work(store: Store, on_progress: OnProgress) -> list[str]:
         try:
-            return list(map(worded, uploads.add(store, kind, upload, choices, on_progress)))
+            return uploads.add(store, kind, upload, choices, on_progress)
         except StorageError:
             raise
         except WorkbenchError as error:
-            raise WorkbenchError("Nothing was imported.\n{worded}", worded=worded(error)) from error
+            raise WorkbenchError("Nothing was imported.\n{reason}", reason=error.message) from error
 
     first, *others = upload.files
-    name = f"{kind.label} from {first.name}" + f" and {len(others):,} more" * bool(others)
+    name = Message("{kind} from {file}", kind=kind.label, file=first.name)
+    if others:
+        name = Message("{name} and {more:,} more", name=name, more=len(others))
     chosen = [(field, value) for field, value in given.items(multi=True) if value]
     return start_job(name, work, f"{url_for('uploads.review')}?{urlencode(chosen)}")
 
@@ -124,7 +125,7 @@ def take_back() -> ResponseReturnValue:
         report = past_imports.take_back(current_store(), import_id)
     except WorkbenchError as error:
         return forms.refused(error, lambda problem: _render_page("", problem))
-    return forms.done(" ".join(report), url_for("uploads.page"))
+    return forms.done(joined(report), url_for("uploads.page"))
 
 
 def _render_page(kind: str, problem: str = "") -> str:
@@ -180,7 +181,7 @@ def _upload(given: Mapping[str, str]) -> Upload:
     return staging.find(current_store().path, given.get("upload", ""))
 
 
-def _kind(name: str) -> Kind:
+def _kind(name: str) -> UploadType:
     return KINDS.get(name) or abort(400, "Choose what the files hold.")
 
 
@@ -221,12 +222,5 @@ def _teams_options(given: Given) -> ReadOptions | None:
 
 
 def _choices(given: Given) -> Choices:
-    return Choices(
-        options=_options(given),
-        encodings=_encodings(given),
-        teams_options=_teams_options(given),
-        replace="replace" in given,
-        only=_ONLY.get(given.get("only", "")),
-        assessor=given.get("assessor", "").strip() or None,
-        is_model="model" in given,
-    )
+    asked = forms.read(ImportRequest, given)
+    return Choices(_options(given), _encodings(given), _teams_options(given), asked)

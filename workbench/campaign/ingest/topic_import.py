@@ -1,0 +1,75 @@
+"""Importing topics."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from workbench.campaign.contents import past_imports, topics
+from workbench.campaign.contents.topics import HISTORY
+from workbench.campaign.db.import_report import Added
+from workbench.campaign.ingest.import_request import USUAL, ImportRequest
+from workbench.campaign.state.store import Store
+from workbench.errors import InputError, unmatched_ids
+from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import check_id, expand
+from workbench.formats.texts.topics import read_topics
+from workbench.messages import Message, Remedy
+from workbench.records import Topic
+
+
+def add(
+    store: Store,
+    paths: Iterable[Path | str],
+    options: ReadOptions = DEFAULTS,
+    request: ImportRequest = USUAL,
+) -> Added:
+    read = [(path, topic) for path in expand(paths) for topic in read_topics(path, options)]
+    return add_records(store, read, request)
+
+
+def add_records(
+    store: Store, records: Sequence[tuple[Path | str, Topic]], request: ImportRequest = USUAL
+) -> Added:
+    """Each topic comes with the name of its source, for messages."""
+    with store.transaction():
+        held = {topic.id: topic for topic in topics.with_text(store)}
+        given: dict[str, Topic] = {}
+        for source, record in records:
+            check_id(record.id, "topic", source, None)
+            topic = _keeping_history(record, held.get(record.id))
+            if given.setdefault(topic.id, topic) != topic:
+                what = Message(
+                    "topic {id!r} has another text in another of these files", id=topic.id
+                )
+                raise InputError.at(source, None, what, Message("import only one of them"))
+            is_other_text = held.get(topic.id, topic) not in (topic, _only_history(topic))
+            if is_other_text and not request.replace:
+                what = Message("topic {id!r} is in the campaign with another text", id=topic.id)
+                raise InputError.at(source, None, what, Remedy("choose to replace texts"))
+        return write_changed(store, "topic", list(given.values()))
+
+
+def write_changed(store: Store, noun: str, given: Sequence[Topic]) -> Added:
+    """Store those that differ from the campaign's as one import, in the caller's transaction."""
+    held = {topic.id: topic for topic in topics.with_text(store)}
+    changed = [topic for topic in given if held.get(topic.id) != topic]
+    past_imports.note_topics(store, changed)
+    topics.write(store, changed)
+    ids = {*held, *(topic.id for topic in changed)}
+    in_runs = set(store.column("SELECT DISTINCT key FROM runs, json_each(sizes)"))
+    remarks = []
+    if in_runs and ids and not in_runs & ids:
+        unmatched = unmatched_ids("topic", "the topics", ids, "the runs", in_runs)
+        remarks.append(Message("Note: {unmatched}.", unmatched=unmatched))
+    return Added(noun, len(changed), len(given) - len(changed), remarks=remarks)
+
+
+def _keeping_history(topic: Topic, held: Topic | None) -> Topic:
+    """Histories come in files of their own, so a text that has none leaves them alone."""
+    if held is None or HISTORY not in held.fields or HISTORY in topic.fields:
+        return topic
+    return topic._replace(fields={**topic.fields, HISTORY: held.fields[HISTORY]})
+
+
+def _only_history(topic: Topic) -> Topic:
+    """The topic as it is stored if the user's history was imported before any text."""
+    return Topic(topic.id, topic.id, {HISTORY: topic.fields.get(HISTORY, "")})

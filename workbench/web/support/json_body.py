@@ -118,10 +118,6 @@ def read_body(kind: type[S]) -> S:
     return _checked(kind, _object_in(request.get_data()))
 
 
-def Body() -> JudgmentBody:
-    return read_body(JudgmentBody)
-
-
 def grade_row() -> tuple[Judgment, Basis]:
     """What the form in a list's row posts. A button with no grade takes the answer back."""
     form, grade = request.form, request.form.get("grade", type=int)

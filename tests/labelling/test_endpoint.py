@@ -70,6 +70,12 @@ def test_a_fault_that_every_pair_would_meet_stops_at_once(endpoint, reply, cause
     assert len(endpoint.asked) == 1
 
 
+def test_one_forbidden_text_does_not_pass_for_a_bad_key(endpoint):
+    endpoint.script = [graded(1), refusal(403, "Flagged.")]
+    with closing(ChatClient(endpoint.url, "small", 30)) as client:
+        assert [client.ask(text, SCALE).grade for text in "abc"] == [1, None, 1]
+
+
 def test_an_endpoint_that_is_down_is_named():
     with StandIn() as endpoint:
         pass

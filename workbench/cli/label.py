@@ -42,5 +42,5 @@ def label(endpoint: Endpoint, prompt: str | None, scope: Scope, dry_run: bool) -
         if job.outcome.failures:
             print_table(Table(["topic", "document", "problem"], job.outcome.failures))
         remark(job.outcome)
-    if job.outcome.failures:
+    if job.outcome.failures or job.outcome.was_stopped:
         raise SystemExit(1)

@@ -142,6 +142,8 @@ class ChatClient:
 
     def _as_fatal(self, error: openai.APIStatusError) -> WorkbenchError | None:
         match error.status_code:
+            case 403 if self._answered_at:  # the key works, so it is this text that is refused
+                return None
             case 401 | 403:
                 remedy = Message("set OPENAI_API_KEY to a key that may use this model")
             case 402 | 429:

@@ -36,6 +36,7 @@ class Labelled:
     judged: int  # how many of the pairs have a grade from people
     without_text: int
     is_dry_run: bool = False
+    was_stopped: bool = False  # from its page, or by a job that took over
     labels: int = 0
     failures: list[tuple[str, str, str]] = field(default_factory=list)  # topic, document, why
     input_tokens: int = 0
@@ -50,6 +51,8 @@ class Labelled:
             lines = [Message("{name} would label {pairs}, {judged:,} of them judged.", **values)]
         else:
             lines = [Message("{name} labelled {labels:,} of {pairs}.", **values)]
+        if self.was_stopped:
+            lines.append(Message("It was stopped, or another job took over."))
         if self.failures:
             lines.append(Message("It gave no grade for {failed:,}.", **values))
         if self.input_tokens and self.is_dry_run:
@@ -135,6 +138,7 @@ class Job:
             deadline = time.monotonic() + _LAST_REPLIES_SECONDS
             while workers.pending and time.monotonic() < deadline:
                 self._save(store, workers.collect(_HEARTBEAT_SECONDS))
+        self.outcome.was_stopped = not may_go_on and self._share_done < 1
         if workers.error:
             raise workers.error
 

@@ -85,7 +85,7 @@ def test_rows_of_a_killed_import_are_unseen_and_later_cleared(
 
 
 def test_two_imports_at_once_cannot_give_an_id_two_texts(write, figures, open_store, monkeypatch):
-    monkeypatch.setattr(documents, "_SORTED_TOGETHER", 1_000_000)
+    monkeypatch.setattr(document_import, "_SORTED_TOGETHER", 1_000_000)
 
     def rival_finishes_first(_):
         document_import.add(open_store(), [write("rival.tsv", "d0\tAnother text\n")])

@@ -1,14 +1,14 @@
 """The page on which long work shows its progress, and then its report."""
 
-from flask import Blueprint, jsonify, redirect, render_template, request, url_for
+from flask import jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.ingest import jobs
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("jobs", __name__)
+blueprint = CoordinatorPages("jobs", __name__)
 
 
 def start_job(name: str, work: jobs.Work, origin: str) -> ResponseReturnValue:
@@ -18,13 +18,11 @@ def start_job(name: str, work: jobs.Work, origin: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/job")
-@for_coordinators
 def page() -> ResponseReturnValue:
     return render_template("jobs/page.html", job=_asked_for())
 
 
 @blueprint.get("/api/job")
-@for_coordinators
 def state() -> ResponseReturnValue:
     job = _asked_for()
     return jsonify(state=job.state, share_done=job.share_done, report=job.report)

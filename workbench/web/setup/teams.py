@@ -16,6 +16,7 @@ from workbench.campaign.qrels import releases
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError
 from workbench.formats.runs.teams import Teams
+from workbench.messages import Message
 from workbench.web.setup import run_forms
 from workbench.web.support import forms
 from workbench.web.support.access import allow, current_person
@@ -49,6 +50,7 @@ def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) 
 
 @blueprint.post("/team")
 @for_teams
+@forms.shown_again_by(page)
 def submit() -> ResponseReturnValue:
     """The report is too long for a flash, so there is no redirect."""
     allow_upload()
@@ -56,21 +58,16 @@ def submit() -> ResponseReturnValue:
         added = _add(sent_files(), request.form)
     except InputError as error:
         return page(report=worded(error).splitlines()), 400
-    except WorkbenchError as error:
-        return forms.refused(error, page)
     return page(report=added.lines(), accepted=True)
 
 
 @blueprint.post("/team/priorities")
 @for_teams
+@forms.shown_again_by(page)
 def save_priorities() -> ResponseReturnValue:
-    store = current_store()
-    try:
-        with store.transaction():
-            _save_edits(store, current_person().name)
-    except WorkbenchError as error:
-        return forms.refused(error, page)
-    return forms.done("Priorities saved.", url_for("teams.page"))
+    with current_store().transaction():
+        _save_edits(current_store(), current_person().name)
+    return forms.done(Message("Priorities saved."), url_for("teams.page"))
 
 
 @blueprint.post("/team/withdrawn")
@@ -118,7 +115,7 @@ def add_runs() -> ResponseReturnValue:
 
 
 def _save_edits(store: Store, team: str) -> bool:
-    """Says whether there were any."""
+    """Save the edited priorities, and return whether there were any."""
     submissions.require_open(store)
     edits = run_forms.edited_cells(submissions.own_runs(store, team), "priority")
     for _, name, text in edits:

@@ -2,11 +2,12 @@ import sys
 
 import click
 
-from workbench.campaign.contents import edit_settings, people, topics
+from workbench.campaign.contents import edit_settings, people
 from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db.import_report import Readings
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.ingest import document_import, run_import
+from workbench.campaign.ingest import document_import, run_import, topic_import
+from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.state.store import Store
 from workbench.cli.options import (
@@ -64,14 +65,14 @@ def start(
             readings = Readings(options)
             options = readings.options
             if topic_paths:
-                remark(*topics.add(store, topic_paths, options).lines())
+                remark(*topic_import.add(store, topic_paths, options).lines())
             with progress("Adding runs") as on_progress:
                 added = run_import.add(store, run_paths, options, on_progress=on_progress)
             remark_on_runs(added)
             if document_paths:
                 with progress("Adding documents") as on_progress:
                     added = document_import.add(
-                        store, document_paths, options, only="retrieved", on_progress=on_progress
+                        store, document_paths, options, ImportRequest(only="retrieved"), on_progress
                     )
                 remark(*added.lines())
             remark(*readings.lines())

@@ -19,7 +19,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, expand, stem
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
-from workbench.formats.qrels.judgment_log import Entry, is_history, read_history
+from workbench.formats.qrels.judgment_log import Entry, is_judgment_log, read_judgment_log
 from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment, Scale
@@ -135,12 +135,12 @@ def _read(
     numbered: list[tuple[Path, list[Entry]]] = []
     for path in sorted(expand(paths)):
         file = PairFile(path, options)
-        if is_history(file):
+        if is_judgment_log(file):
             if not allow_logs:
                 raise WorkbenchError(
                     "known grades are one for each pair; give qrels, not judgments"
                 )
-            entries = read_history(file, options, scale)
+            entries = read_judgment_log(file, options, scale)
             if not judgment_log_import.is_numbered(entries):
                 if assessor:
                     raise _names_are_given()

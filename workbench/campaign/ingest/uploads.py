@@ -21,7 +21,7 @@ from workbench.formats.io.columns import ROLES, Roles
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.pairs.pools import read_pool
-from workbench.formats.qrels.judgment_log import is_history, read_history
+from workbench.formats.qrels.judgment_log import is_judgment_log, read_judgment_log
 from workbench.formats.qrels.reader import judgments_in
 from workbench.formats.runs.reader import read_runs
 from workbench.formats.runs.teams import read_teams
@@ -97,7 +97,7 @@ def _read_documents(paths: Sequence[Path], options: ReadOptions, _: Scale) -> ob
 
 def _read_judgments(paths: Sequence[Path], options: ReadOptions, scale: Scale) -> object:
     file = PairFile(paths[0], options)
-    return (read_history if is_history(file) else judgments_in)(file, options, scale)
+    return (read_judgment_log if is_judgment_log(file) else judgments_in)(file, options, scale)
 
 
 def _pair_and(*roles: str) -> Roles:

@@ -37,7 +37,7 @@ _MOST_COLUMNS = 100  # of a table that JSON holds column by column
 Fits = Callable[[list[str]], bool]
 
 
-class Kind(NamedTuple):
+class PairFormats(NamedTuple):
     """What a file of runs, or one of grades, can look like."""
 
     required: Required  # the roles of a table's columns
@@ -73,7 +73,7 @@ class PairFile:
         """The first line that is neither blank nor a comment, with its number."""
         return self.sample[0] if self.sample else (1, "")
 
-    def layout(self, kind: Kind) -> Layout | None:
+    def layout(self, kind: PairFormats) -> Layout | None:
         """None if the file's lines are of no format of this kind."""
         if self.is_json():
             return self._json_layout(kind)
@@ -104,7 +104,7 @@ class PairFile:
         above = self._first.split(b"\n", below)
         return chain(above[below:], self._later)
 
-    def _line_layout(self, kind: Kind, shape: Shape) -> Layout:
+    def _line_layout(self, kind: PairFormats, shape: Shape) -> Layout:
         name, roles = kind.lines[shape.width]
         *others, last = roles
         remedy = Message(
@@ -160,7 +160,7 @@ class PairFile:
         name = "a table with a column for each assessor"
         return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
 
-    def _json_layout(self, kind: Kind) -> Layout:
+    def _json_layout(self, kind: PairFormats) -> Layout:
         from workbench.formats.io.json_text import JsonCursor, records_in
 
         held: list[tuple[str, Any]] = []
@@ -209,7 +209,9 @@ class PairFile:
         pieces = nested_pieces(chain(held, rest), kind.number, self.report)
         return Layout("JSON by topic", _places(["topic", "document", kind.number]), pieces)
 
-    def _records_layout(self, kind: Kind, records: Iterator[tuple[int, dict[str, Any]]]) -> Layout:
+    def _records_layout(
+        self, kind: PairFormats, records: Iterator[tuple[int, dict[str, Any]]]
+    ) -> Layout:
         first = next(records, None)
         if first is None:
             return self.rows_layout("", ["topic", "document", kind.number], [])
@@ -238,7 +240,7 @@ class PairFile:
             return self._by_assessor(header, rows())
         return self.rows_layout("JSON records", list(header.columns), rows(), header)
 
-    def _headerless(self, kind: Kind, separators: str) -> Header | None:
+    def _headerless(self, kind: PairFormats, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""
 
         def roles(cells: list[str]) -> Sequence[str] | None:

@@ -15,7 +15,7 @@ from workbench.formats.io.problems import Report
 from workbench.formats.io.source import empty_file
 from workbench.formats.io.table import ITERATIONS, Header, Row
 from workbench.formats.pairs.cells import text_lines
-from workbench.formats.pairs.pair_files import Kind, PairFile, is_number
+from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
 from workbench.ids import Ids
@@ -47,7 +47,7 @@ def read_grades(
     converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
     converted.update(conversions(options, file.path))
     comments = Report.warning if options.lenient else Report.error
-    kind = Kind(
+    kind = PairFormats(
         _ROLES, further, "grade", _LINES, partial(_fits, converted), _is_trec_line, comments
     )
     is_ranklib = not file.is_json() and _RANKLIB.match(file.first_line()[1])

@@ -57,7 +57,7 @@ def as_table(entries: Iterable[Entry]) -> Table:
     )
 
 
-def is_history(file: PairFile) -> bool:
+def is_judgment_log(file: PairFile) -> bool:
     if "cannot_judge" not in file.head:
         return False
     if file.is_json():
@@ -65,8 +65,8 @@ def is_history(file: PairFile) -> bool:
     return _header(file) is not None
 
 
-def read_history(file: PairFile, options: ReadOptions, scale: Scale) -> list[Entry]:
-    """Every row of a file that `is_history`, in the order saved."""
+def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> list[Entry]:
+    """Every row of a file that `is_judgment_log`, in the order saved."""
     converted = conversions(options, file.path)
     readers = _COLUMNS | {"grade": _Column(partial(_grade, converted, scale), _grade_remedy(scale))}
     header = None if file.is_json() else _header(file)

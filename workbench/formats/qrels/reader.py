@@ -15,7 +15,7 @@ from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.pairs.pair_rows import PairRows, read_pair_rows
 from workbench.formats.qrels.grades import read_grades
-from workbench.formats.qrels.judgment_log import is_history
+from workbench.formats.qrels.judgment_log import is_judgment_log
 from workbench.formats.qrels.qrels_text import format_qrels
 from workbench.messages import Message, Remedy, joined, quoted
 from workbench.rankings import Qrels
@@ -27,7 +27,7 @@ __all__ = ["format_qrels", "judgments_in", "read_pairs", "read_qrels"]
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """One grade for each pair. Negative grades are kept."""
     file = PairFile(path, options)
-    if is_history(file):
+    if is_judgment_log(file):
         what = Message(
             "these are a campaign's judgments, with undone grades and second opinions among them"
         )

@@ -14,7 +14,7 @@ from workbench.formats.io.fields import split_line
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.table import ITERATIONS
-from workbench.formats.pairs.pair_files import Kind, PairFile, is_number
+from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
 from workbench.messages import Message, Remedy, counted, quoted
@@ -34,7 +34,7 @@ def _fits(fields: list[str]) -> bool:
     return len(fields) in (3, 6) and is_number(fields[2 if len(fields) == 3 else 4])
 
 
-_RUNS = Kind(
+_RUNS = PairFormats(
     required=["topic", "document", ("score", "rank")],
     optional=["run"],
     number="score",

@@ -25,6 +25,9 @@ from workbench.scoring.method import Method
 
 CANDIDATES = 100
 LEAST_GRADES = 30  # with fewer, the model knows too little of its own errors
+# The model takes the variances that it learned as known, and its form as right. On real campaigns
+# it takes the middle 98% of its draws to hold the truth 95% of the time.
+_TAIL = 0.01
 _TRIAL_PICKS = 40
 
 
@@ -260,8 +263,7 @@ def _scale(grades: Iterable[int] | None, qrels: Qrels, relevant_from: int) -> In
 
 
 def _estimate(draws: Values) -> Estimate:
-    # These quantiles hold a further draw 95% of the time, however few the draws.
-    low, high = np.quantile(draws, [0.025, 0.975], method="weibull").tolist()
+    low, high = np.quantile(draws, [_TAIL, 1 - _TAIL], method="weibull").tolist()
     if draws.min() == draws.max():
         return Estimate(low, low, high)
     value = float(draws.mean())

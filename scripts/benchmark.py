@@ -22,6 +22,7 @@ PARTS = [
     "pooling",
     "sampling",
     "forecasting",
+    "settling",
 ]
 
 if __name__ == "__main__":

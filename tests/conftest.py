@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.support.releases",
     "tests.support.scoring",
     "tests.support.servers",
+    "tests.support.verdicts",
 ]
 
 

@@ -14,18 +14,25 @@ from workbench.campaign.ingest import document_import, judgment_import, run_impo
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
-from workbench.campaign.pool import budgets, pool_steps
+from workbench.campaign.pool import budgets, pool_steps, settling
 from workbench.campaign.qrels import resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
+from workbench.forecasting.reports import (
+    DEFAULT_MEASURE,
+    LeaderboardReport,
+    VerdictReport,
+    VerdictRequest,
+)
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.teams import read_teams
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Qrels, Run
 from workbench.scoring.comparison import Comparison
 from workbench.tables import Cell
+from workbench.usecases import verdicts
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.inputs import File
@@ -95,7 +102,9 @@ class Campaign:
         options: ReadOptions = DEFAULTS,
     ) -> Added:
         files = _listed(paths)
-        return judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
+        added = judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
+        settling.advance(self._store)
+        return added
 
     def add_pool(self, documents: Mapping[str, Iterable[str]]) -> pool_steps.Extension:
         """Add each topic's documents to the pool."""
@@ -156,6 +165,25 @@ class Campaign:
     ) -> Comparison:
         request, method = CompareRequest(baseline, permutations, seed), as_method(scoring, DEFAULTS)
         return comparison_of(CampaignSource(self._store, choice), measures, method, request)
+
+    def verdict(
+        self,
+        run: str,
+        against: str,
+        measure: str = DEFAULT_MEASURE,
+        *,
+        judge: bool = False,
+        budget: int | None = None,
+    ) -> VerdictReport:
+        request = VerdictRequest((run, against), measure, judge, budget)
+        return verdicts.of_campaign(CampaignSource(self._store), request).verdict(run, against)
+
+    def forecast(
+        self, measure: str = DEFAULT_MEASURE, *, judge: bool = False, budget: int | None = None
+    ) -> LeaderboardReport:
+        """`verdict` with no runs named."""
+        request = VerdictRequest((), measure, judge, budget)
+        return verdicts.of_campaign(CampaignSource(self._store), request).leaderboard()
 
     def status(self) -> dict[str, Cell]:
         figures = progress.status(self._store).as_table().rows

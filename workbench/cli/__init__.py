@@ -1,5 +1,6 @@
 """The `workbench` command. Each command's module is imported only when it is run."""
 
+import atexit
 import gc
 import io
 import os
@@ -34,6 +35,7 @@ COMMANDS = {
     "score": "Score runs.",
     "trec-eval": "Score one run with trec_eval's flags and output.",
     "compare": "Test the differences between runs for significance.",
+    "verdict": "Say which run is better and how sure that is, or judge until it is.",
     "agreement": "Measure how well assessors agree.",
     "disputes": "List the pairs on which assessors disagree, or decide one.",
     "audit": "Ask whether the qrels can be trusted.",
@@ -83,6 +85,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # By default, searching judgments for garbage as they load takes a third of the time.
     gc.set_threshold(100_000)
+    # Python would search every module for garbage as it exits, which slows a short command.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -1,5 +1,8 @@
 """`workbench compare`"""
 
+from collections.abc import Callable
+from functools import partial
+
 import click
 
 from workbench.charts.svg import sheet
@@ -17,22 +20,26 @@ _MOST_CHARTS = 20
 
 @click.command()
 @request_options(CompareRequest, "testing")
-@scoring_options
+@partial(scoring_options, with_verdict=True)
 @plot_option("Draw the first measure's differences by topic.")
 def compare(
     evaluation: Evaluation,
     request: ScoreRequest,
     testing: CompareRequest,
+    verdict: Callable[[str | None], list[str]],
     output_format: str,
     plot: str | None,
 ) -> None:
     """Test the differences between run files, or with none, between the campaign's runs.
 
-    Gives a paired t-test and a randomisation test, each also with Holm's correction, the effect
-    size, and the topics won, tied and lost.
+    First comes the verdict on the best run against the baseline, or else the next best. Then come
+    a paired t-test and a randomisation test, each also with Holm's correction, the effect size,
+    and the topics won, tied and lost.
     """
     with progress("Comparing"):
         comparison = testing.compare(evaluation, request.to_compare())
+        first = verdict(testing.baseline)
+    remark(*first)
     if plot:
         write_output(_charts(comparison), plot)
     if output_format == "latex":

@@ -2,14 +2,15 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from workbench.agreement.rules import RULES
+from workbench.cli.wording import worded
 
 if TYPE_CHECKING:
     from workbench.campaign.state.store import Store
@@ -97,9 +98,22 @@ def campaign_path() -> Path:
 
 def open_campaign() -> "Store":
     """The campaign that `--db` names, closed when the command ends."""
+    return click.get_current_context().with_resource(_opened_campaign())
+
+
+@contextmanager
+def _opened_campaign() -> Iterator["Store"]:
+    """After any change, the verdicts' steps move on, since there may be no server to move them."""
     from workbench.campaign.state.store import Store
 
-    return click.get_current_context().with_resource(Store.open(campaign_path()))
+    with Store.open(campaign_path()) as store:
+        before = store.connection.total_changes
+        yield store
+        if store.connection.total_changes > before:
+            from workbench.campaign.pool import settling
+
+            for step in settling.advance(store):
+                click.echo(worded(step.message), err=True)
 
 
 def _columns(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:

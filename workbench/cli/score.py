@@ -40,6 +40,7 @@ def score(
     table = build(evaluation, measures, per_topic=per_topic, intervals=intervals)
     if output_format == "latex":
         caption = [f"Means over {len(evaluation.topics):,} topics.", *evaluation.basis(measures)]
+        caption += evaluation.warnings(measures)
         write_output(to_latex(table, " ".join(caption)), None)
         remark(*table.notes)
     else:

@@ -49,7 +49,7 @@ class Inputs(NamedTuple):
             raise click.UsageError(
                 "--teams and --qrels go with run files; a campaign has its own teams and judgments"
             )
-        return self._campaign()
+        return self.campaign()
 
     def evaluation(self, method: Method) -> Evaluation:
         """Scoring alone may take the runs from one source and the qrels from the other."""
@@ -64,9 +64,21 @@ class Inputs(NamedTuple):
             return self.source().evaluation(method)
         if files.runs and not campaign_path().exists():
             raise WorkbenchError("there are no qrels to score by; name them with --qrels FILE")
-        return self._campaign().evaluation_with(files, method)
+        return self.campaign().evaluation_with(files, method)
 
-    def _campaign(self) -> "CampaignSource":
+    def verdict_beside(
+        self, found: Evaluation, method: Method, request: ScoreRequest, baseline: str | None
+    ) -> list[str]:
+        """For `compare`: the verdict on the best run and the baseline, or the next best."""
+        from workbench.usecases import verdicts
+
+        campaign = None if self.files.qrels or found.is_estimate else self.campaign()
+        measure = verdicts.measure_for(request)
+        names = verdicts.leading_pair(found, measure, baseline)
+        report = verdicts.beside(found, names, measure, method, campaign)
+        return [*report.lines(), *report.notes] if report else []
+
+    def campaign(self) -> "CampaignSource":
         from workbench.campaign.qrels.resolve import OFFICIAL
         from workbench.usecases.campaign_source import CampaignSource
 
@@ -96,8 +108,11 @@ def source_options(qrels_help: str, *, teams: bool = True, grades: bool = True) 
     return decorate
 
 
-def scoring_options(command: Command) -> Command:
-    """For `score` and `compare`, which are passed `evaluation`, `request` and `output_format`."""
+def scoring_options(command: Command, with_verdict: bool = False) -> Command:
+    """For `score` and `compare`, which are passed `evaluation`, `request` and `output_format`.
+
+    `with_verdict` also passes `verdict`, a function from the baseline to the lines to print.
+    """
 
     @request_options(ScoreRequest, "request")
     @format_option_with("latex")
@@ -112,13 +127,17 @@ def scoring_options(command: Command) -> Command:
     def with_evaluation(
         inputs: Inputs, request: ScoreRequest, method: Method, without: str | None, **given: Any
     ) -> Any:
+        inputs = inputs._replace(files=replace(inputs.files, keeps_runs=with_verdict))
         with progress("Scoring"):
             left_out = as_pairs(without, inputs.files.options) if without else None
-            found = inputs.evaluation(replace(method, without=left_out))
+            method = replace(method, without=left_out)
+            found = inputs.evaluation(method)
         if without:
             caption = f"The pairs in {Path(without).name} are left out."
             found = replace(found, source=(*found.source, caption))
         evaluation = found.select(request.runs) if request.runs else found
+        if with_verdict:
+            given["verdict"] = functools.partial(inputs.verdict_beside, evaluation, method, request)
         return command(evaluation=evaluation, request=request, **given)
 
     return with_evaluation

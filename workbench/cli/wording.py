@@ -25,6 +25,10 @@ _REMEDIES = {
     ),
     "name no assessor, and do not mark them as a model's": "leave out --assessor and --model",
     "add the pooled documents": "add them with `workbench add documents FILE --only pooled`",
+    "add the retrieved documents": "add it with `workbench add documents FILE --only retrieved`",
+    "a forecast says what full judging would give": (
+        "`workbench verdict` forecasts what full judging would give"
+    ),
     "add some runs": "add some with `workbench add runs`",
     "check the step's number": "`workbench pool --steps` lists them",
     "check the release's name": "`workbench release` lists them",

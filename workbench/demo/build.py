@@ -2,11 +2,13 @@
 
 from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workbench.campaign.contents import edit_settings, topics
 from workbench.campaign.db.settings import Settings, scale_named
 from workbench.campaign.export import freezing
-from workbench.campaign.ingest import document_import, judgment_import, run_import
+from workbench.campaign.ingest import document_import, judgment_import, run_import, topic_import
+from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
@@ -26,22 +28,32 @@ def build_demo(folder: Path) -> Path:
     files = write_examples(folder)
     settings = Settings(
         name="Demo campaign",
-        notice="This is a demo. Its text is model-written and its grades are model-labelled.",
+        notice="This is a demo. Its text is model-written and its grades are model-labelled. "
+        "To see a verdict settle, open Compare.",
         scale=scale_named("graded", RELEVANT_FROM),
         guidelines=files.guidelines.read_text(encoding="utf-8"),
     )
     with Store.create(folder / "campaign.db", settings) as store:
-        topics.add(store, [files.topics])
+        topic_import.add(store, [files.topics])
         document_import.add(store, [files.documents])
         run_import.add(store, files.runs, teams=read_teams(files.teams))
         pool_steps.extend(store, budgets.step(store, Recipe(depth=POOL_DEPTH)))
         judgment_import.add(store, files.judgments)
-        judgment_import.add(store, [files.model_labels], is_model=True)
+        _label_the_judged_topics(store, files.model_labels)
         _release(store, "pool-only")
         _judge_a_sample(store, folder)
         _release(store, "with-sample")
         edit_settings.change(store, submissions_open=True)  # so that the team's page can be tried
         return store.path
+
+
+def _label_the_judged_topics(store: Store, labels: Path) -> None:
+    """Labels on the other topics would settle every verdict, and leave the visitor none."""
+    lines = labels.read_text(encoding="utf-8").splitlines(keepends=True)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, labels.name)
+        path.write_text("".join(one for one in lines if one.split()[0] in JUDGED_TOPICS), "utf-8")
+        judgment_import.add(store, [path], request=ImportRequest(is_model=True))
 
 
 def _judge_a_sample(store: Store, folder: Path) -> None:
@@ -54,7 +66,7 @@ def _judge_a_sample(store: Store, folder: Path) -> None:
     path = folder / "sample-judgments.txt"
     lines = (f"{pair[0]} 0 {pair[1]} {labels.label(pair).grade}\n" for pair in unjudged)
     path.write_text("".join(lines), encoding="utf-8")
-    judgment_import.add(store, [path], assessor=ASSESSORS[0].name)
+    judgment_import.add(store, [path], request=ImportRequest(assessor=ASSESSORS[0].name))
 
 
 def _release(store: Store, name: str) -> None:

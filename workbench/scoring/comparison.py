@@ -96,7 +96,8 @@ class Comparison:
             alpha=alpha,
         )
         table = Table(["#", "Run", *map(str, self.measures)], rows)
-        return to_latex(table, joined([caption, *evaluation.basis(self.measures)]), marks)
+        notes = [*evaluation.basis(self.measures), *evaluation.warnings(self.measures)]
+        return to_latex(table, joined([caption, *notes]), marks)
 
     def _signs(self, measure: Measure, names: list[str], test: Test, alpha: float) -> list[str]:
         """Each run's superscript."""

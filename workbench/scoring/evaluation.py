@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.arrays import Values
+from workbench.arrays import Mask, Values
 from workbench.messages import Message, counted, first_few, joined
+from workbench.rankings import Qrels, Run
+from workbench.scoring import holes
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
 from workbench.scoring.run_ranks import ranks_by
@@ -31,6 +33,10 @@ class Evaluation:
     remarks: tuple[str, ...] = ()  # what else to know of the runs and grades
     # By run, the topics for which it has a result with the topic's own id.
     own_ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    labelled: Mask | None = None  # the rows of the qrels that hold a model's label
+    # What it was made from, where the source keeps that for a forecast.
+    ranked: Mapping[str, Run] = field(default_factory=dict, repr=False)
+    qrels: Qrels | None = field(default=None, repr=False)
     _values: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -95,7 +101,16 @@ class Evaluation:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
-        return [*self.basis(measures), *self.remarks, *self.topic_notes()]
+        return [*self.basis(measures), *self.warnings(measures), *self.remarks, *self.topic_notes()]
+
+    def warnings(self, measures: Sequence[Measure]) -> list[str]:
+        """Where unjudged results or model labels could change a conclusion by these measures."""
+        if self.is_estimate:
+            return []
+        return holes.warnings(self.graded, measures, self.means, self.labelled)
+
+    def first_in_doubt(self, measures: Sequence[Measure]) -> Measure | None:
+        return next((measure for measure in measures if self.warnings([measure])), None)
 
     def basis(self, measures: Sequence[Measure]) -> list[str]:
         """The caption, and how recall and infAP are computed if these measures use them."""

@@ -1,20 +1,24 @@
 """A campaign as the source of runs, teams and qrels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.estimates import Estimates
 from workbench.campaign.contents import runs
-from workbench.campaign.pool import budgets, planning
+from workbench.campaign.pool import budgets, forecasts, planning
 from workbench.campaign.qrels import resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError
+from workbench.forecasting.reports import Outlook
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.plan import Pace, Work
 from workbench.pooling.recipe import Recipe
+from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.requests import EstimateRequest
@@ -53,7 +57,19 @@ class CampaignSource(Source):
         # Run files are never a release's own runs, and are marked like any later ones.
         source = resolve.source(store, replace(choice, current_runs=bool(choice.release)))
         remarks = (*found.remarks, *resolve.caveats(store, choice))
-        return replace(found, source=tuple(source), remarks=remarks)
+        assert found.qrels is not None
+        labelled = resolve.labelled(store, choice, found.qrels)
+        return replace(found, source=tuple(source), remarks=remarks, labelled=labelled)
+
+    @property
+    def has_peoples_grades(self) -> bool:
+        return forecasts.has_peoples_grades(self.store, self.choice)
+
+    def outlook(
+        self, ranked: Sequence[Run], measure: Measure, method: Method, reference: Sequence[Run]
+    ) -> Outlook:
+        method = scores.completed(self.store, method, self.choice)
+        return forecasts.outlook(self.store, ranked, measure, self.choice, method, reference)
 
     def audit(self, request: AuditRequest) -> Audit:
         return audit.audit(self.store, self.choice, request)

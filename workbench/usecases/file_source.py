@@ -45,6 +45,7 @@ class _Joined(NamedTuple):
     own_ids: list[str]  # the topics for which the run retrieved the topic's own id
     unmatched: unmatched.Unmatched | None
     top: Run | None
+    whole: Run | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class FileSource(Source):
     qrels: QrelsLike | None = None
     teams: TeamsLike = None
     options: ReadOptions = DEFAULTS
+    keeps_runs: bool = False  # whether an evaluation holds on to them, for a forecast
 
     def read(self, compute: Callable[[Run], T]) -> list[Submitted[T]]:
         """`compute(run)` for each run, in order of name. A run with no team is its own team."""
@@ -175,7 +177,8 @@ class FileSource(Source):
             join = Join.of_run(run, qrels)
             apart = None if join.hits.count.any() else unmatched.unmatched_documents(run, qrels)
             own_ids = topics_retrieving_own_id(run)
-            return _Joined(join, own_ids, apart, run.top(top) if top else None)
+            whole = run if self.keeps_runs else None
+            return _Joined(join, own_ids, apart, run.top(top) if top else None, whole)
 
         read = self.read(compute)
         join = Join.stack([replace(one.value.join, runs=(one.name,)) for one in read], qrels)
@@ -186,16 +189,22 @@ class FileSource(Source):
         self, qrels: Qrels, method: Method, join: Join, read: list[Submitted[_Joined]]
     ) -> Evaluation:
         files = [name for name in method.reference if name not in join.runs and Path(name).exists()]
-        reference = None
+        reference, every = None, read
         if files:
             named = join.select(name for name in method.reference if name not in files)
-            reference = Join.stack(
-                [named, replace(self, runs=files)._join(qrels, method)[0]], qrels
-            )
+            others, more = replace(self, runs=files)._join(qrels, method)
+            every = [*read, *more]
+            reference = Join.stack([named, others], qrels)
         found = replace(
             judged(join, qrels, method, reference),
             own_ids={one.name: one.value.own_ids for one in read},
             remarks=unmatched.remarks([(one.name, one.value.unmatched) for one in read]),
+            ranked={
+                one.name: replace(one.value.whole, name=one.name)
+                for one in every
+                if one.value.whole is not None
+            },
+            qrels=qrels,
         )
         if not isinstance(self.qrels, File):
             return found

@@ -24,6 +24,7 @@ AREAS = [
     "results.audit",
     "results.estimates",
     "results.scores",
+    "results.verdicts",
     "results.agreement",
     "results.models",
     "judging.disputes",

@@ -24,6 +24,8 @@ NOT_GRADED = "NOT instr(graded_by, :mark)"
 NOT_SEEN = f"{NOT_GRADED} AND NOT instr(checked_by, :mark)"
 NOT_QUEUED = """NOT EXISTS (SELECT 1 FROM queues
     WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND assessor = :me)"""
+# A verdict waits for its first answer, and `shortlist` alone hands it out.
+AWAITED = "shortlisted AND grade IS NULL AND NOT unjudgeable"
 _NEEDS_ME = {
     Purpose.GRADE: f"missing AND NOT waiting AND {NOT_GRADED}",
     Purpose.SECOND_OPINION: f"wants_second_opinion AND {NOT_SEEN}",
@@ -50,7 +52,7 @@ _HOLDERS = f"""(SELECT count(*) FROM queues q
     AND (SELECT NOT is_model AND NOT excluded AND {_IS_AT_WORK}
         FROM people WHERE name = q.assessor))"""
 _HAS_ROOM = {
-    Purpose.GRADE: f"missing > {_HOLDERS}",
+    Purpose.GRADE: f"({AWAITED}) IS NOT TRUE AND missing > {_HOLDERS}",
     Purpose.SECOND_OPINION: f"NOT {_HOLDERS}",
     Purpose.CHECK: "1",
 }
@@ -91,14 +93,15 @@ class Needs:
         """The condition on a queued pair that others have not filled its topic `t` meanwhile."""
         if not self.looks_first:
             return "1"
-        return f"(purpose != '{Purpose.GRADE}' OR {MINE} OR {_HAS_A_FREE_PLACE})"
+        return f"(purpose != '{Purpose.GRADE}' OR {AWAITED} OR {MINE} OR {_HAS_A_FREE_PLACE})"
 
     def is_looking_at(self, topic_id: str) -> bool:
         """Whether they were handed the topic's pairs, and its free place is not yet theirs."""
         sql = (
             f"SELECT 1 FROM topics t WHERE id = :topic AND NOT {MINE} AND {_HAS_A_FREE_PLACE} "
-            "AND EXISTS (SELECT 1 FROM queues "
-            "WHERE topic_id = t.id AND assessor = :me AND purpose = :purpose)"
+            "AND EXISTS (SELECT 1 FROM queues JOIN pairs USING (topic_id, doc_id) "
+            "WHERE topic_id = t.id AND assessor = :me AND purpose = :purpose "
+            "AND shortlisted IS NULL)"
         )
         return self.looks_first and bool(self.value(sql, topic=topic_id, purpose=Purpose.GRADE))
 

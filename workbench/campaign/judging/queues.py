@@ -1,7 +1,7 @@
 """Each assessor's next pairs. A queue is stored, so that asking again gives the same pairs.
 
 `next_topic` chooses the topic, `eligibility` says which of its pairs are free, and `checks` adds
-pairs with known grades.
+pairs with known grades. The pairs that a verdict waits for come before all these, by `shortlist`.
 """
 
 import time
@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 from workbench.campaign.contents.people import Person
 from workbench.campaign.db.connection import Row
-from workbench.campaign.judging import assignments, checks, next_topic
-from workbench.campaign.judging.eligibility import MINE, NOT_SEEN, Needs
+from workbench.campaign.judging import assignments, checks, next_topic, shortlist
+from workbench.campaign.judging.eligibility import AWAITED, MINE, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.store import Store
@@ -30,6 +30,8 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
         return []
     queue = _Queue(store, assessor)
     queued = queue.read()
+    if queue.next_visit(queued):
+        queued = queue.take_from_shortlist()
     if not _ahead(queued) or queue.topic_to_draw_from(queued):
         queued = queue.restock()
     wanted = [row for row in queued if row["wanted"]]
@@ -96,10 +98,28 @@ class _Queue:
         cases = " ".join(f"WHEN '{one}' THEN {self.needs.wanted(one)}" for one in _PURPOSES)
         return self.needs.rows(
             "SELECT topic_id, doc_id, purpose, turn, put_off, came_back, position, "
+            f"{AWAITED} AS awaited, "
             f"NOT dropped AND {self.needs.not_overtaken()} AND CASE purpose {cases} END AS wanted "
             "FROM queues JOIN pairs USING (topic_id, doc_id) JOIN topics t ON id = topic_id "
             "WHERE assessor = :me ORDER BY put_off, turn"
         )
+
+    def next_visit(self, queued: list[Row]) -> tuple[str, list[str]] | None:
+        """The shortlisted pairs that are due, if there are too few at the head of the queue."""
+        ahead = [row for row in queued if row["wanted"] and not row["put_off"]]
+        listed = [row for row in ahead if row["awaited"]]
+        if len(listed) >= shortlist.FEWEST_AHEAD and ahead[-1]["awaited"]:
+            return None
+        return shortlist.next_visit(self.needs, listed[-1]["topic_id"] if listed else None)
+
+    def take_from_shortlist(self) -> list[Row]:
+        """Other work is set aside, and handed out again when the shortlist is done."""
+        with self.store.transaction():
+            others = f"assessor = :me AND NOT {shortlist.KEEPS_ITS_PLACE}"
+            queue_entries.recall(self.store, others, {"me": self.assessor.name})
+            while visit := self.next_visit(queued := self.read()):
+                self._append(visit[0], [(doc_id, Purpose.GRADE) for doc_id in visit[1]])
+        return queued
 
     def restock(self) -> list[Row]:
         """Stale topics are derived one at a time, the assessor's own first, until there is work.
@@ -123,12 +143,14 @@ class _Queue:
         ordinary = [row for row in queued if row["purpose"] != Purpose.CHECK]
         if ordinary and ahead < self.low:
             last = max(ordinary, key=lambda row: row["turn"])
+            if last["awaited"]:
+                return
             if self.needs.may_continue(last["topic_id"], Purpose(last["purpose"])):
                 self._fill(last["topic_id"], Purpose(last["purpose"]), ahead, last["position"])
 
     def topic_to_draw_from(self, queued: list[Row]) -> str | None:
         """The topic in hand, if little of it is queued and an adaptive step has more to give."""
-        graded = [row for row in queued if row["purpose"] == Purpose.GRADE]
+        graded = [row for row in queued if row["purpose"] == Purpose.GRADE and not row["awaited"]]
         if not graded or _ahead(queued) >= reserves.FEWEST_AHEAD:
             return None
         topic_id: str = max(graded, key=lambda row: row["turn"])["topic_id"]
@@ -170,6 +192,9 @@ class _Queue:
             found = checks.mixed_in(self.needs, topic_id, doc_ids)
         else:
             found = [(doc_id, purpose) for doc_id in doc_ids]
+        self._append(topic_id, found)
+
+    def _append(self, topic_id: str, found: list[tuple[str, Purpose]]) -> None:
         last = self.needs.value("SELECT coalesce(max(turn), 0) FROM queues WHERE assessor = :me")
         self.store.execute_many(
             f"INSERT INTO queues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",

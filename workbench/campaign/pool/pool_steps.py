@@ -214,7 +214,7 @@ def steps(store: Store) -> Table:
                 row["results_in"],
                 int(row["chosen"]),
                 int(row["to_come"]),
-                "withdrawn" if row["withdrawn"] else "",
+                "withdrawn" if row["withdrawn"] else row["progress"] or "",
             ]
             for row in rows
         ],

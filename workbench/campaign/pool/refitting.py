@@ -1,4 +1,4 @@
-"""Choosing the adaptive steps' reserves again as grades arrive.
+"""Choosing the adaptive steps' reserves again as grades arrive, and advancing the verdicts' steps.
 
 A server runs this module as a process of its own, so that a fit never holds the server's GIL.
 """
@@ -6,11 +6,12 @@ A server runs this module as a process of its own, so that a fit never holds the
 import os
 import signal
 import sys
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.campaign.contents import runs, topics
-from workbench.campaign.pool import adaptive, budgets, planning, pool_steps, unpooled
+from workbench.campaign.pool import adaptive, budgets, planning, pool_steps, settling, unpooled
 from workbench.campaign.state.store import Store
 from workbench.messages import Message, counted
 from workbench.pooling.per_team import first_choices
@@ -29,6 +30,7 @@ def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
     moved = pool_steps.set_withdrawn(store, step_id, withdrawn)
     if adaptive.standing_steps(store):
         Refitting(store).refit()
+    settling.advance(store)
     if withdrawn:
         return Message("Took {pairs} out of the pool.", pairs=counted(moved, "unjudged pair"))
     return Message("Put {pairs} back in the pool.", pairs=counted(moved, "pair"))
@@ -105,7 +107,9 @@ def main(path: Path) -> None:
         # A reserve can be chosen again, so saves need not wait while one is flushed to disk.
         store.execute("PRAGMA synchronous = NORMAL")
         refitting = Refitting(store)
+        seen: dict[int, Hashable] = {}
         for line in sys.stdin:
+            settling.advance(store, seen)
             refitting.refit(every_topic=line.strip() == "all")
             os.write(sys.stdout.fileno(), b"\n")
 

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
+
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
+from workbench.arrays import Mask
 from workbench.campaign.contents import label_sources, people
 from workbench.campaign.qrels import releases
-from workbench.campaign.state.pair_judgments import Standing, all_standings
+from workbench.campaign.state.pair_judgments import Standing, all_standings, topic_standings
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
@@ -113,6 +116,37 @@ def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
             {"topics": json.dumps(list(topic_ids or ()))},
         )
     )
+
+
+def model_labels(store: Store) -> Qrels:
+    """The models' middle label for each pair that has any, whether or not people graded it."""
+
+    def read(topic_ids: list[str]) -> dict[str, dict[Pair, int]]:
+        sql = "SELECT 1 FROM pairs WHERE topic_id = ? AND label_count"
+        labelled = (id for id in topic_ids if store.value(sql, (id,)))
+        found = {id: _model_labels(store, topic_standings(store, id)) for id in labelled}
+        return {id: found.get(id, {}) for id in topic_ids}
+
+    by_topic = store.cached_by_topic("model labels", read, store.settings.seed)
+    labels = {pair: label for of_topic in by_topic.values() for pair, label in of_topic.items()}
+    return _as_qrels((*pair, label) for pair, label in sorted(_with_copies(store, labels).items()))
+
+
+def labelled(store: Store, choice: QrelsChoice, qrels: Qrels) -> Mask | None:
+    """The rows of these qrels that hold a model's label. Of a release's, any may."""
+    if choice.release:
+        with_models = releases.named(store, choice.release).with_models
+        return np.ones(len(qrels), np.bool_) if with_models else None
+    if choice.with_models or is_a_models(store, choice):
+        return np.asarray((official(store).find(qrels) < 0) | is_a_models(store, choice))
+    return None
+
+
+def is_a_models(store: Store, choice: QrelsChoice) -> bool:
+    """Whether the rule takes the labels of one model for the grades."""
+    name = choice.rule.removeprefix(ASSESSOR_RULE)
+    person = None if choice.rule in RULES else people.find(store, name)
+    return bool(person and person.is_model)
 
 
 def count_graded(store: Store) -> int:

@@ -161,6 +161,8 @@ def _evaluate(
         source=tuple(resolve.source(store, choice)),
         remarks=(*apart, *resolve.caveats(store, choice), *run_remarks(store, choice)),
         own_ids=loaded.own_ids,
+        labelled=resolve.labelled(store, choice, qrels),
+        ranked={run.name: run for run in loaded.runs},
     )
     return with_sample(found, finished_sample(store, choice), loaded.runs, qrels, method)
 

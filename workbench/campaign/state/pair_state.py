@@ -25,10 +25,11 @@ class TopicFacts(NamedTuple):
 class PairFacts(NamedTuple):
     doc_id: str
     pick_id: int | None
-    picked: bool
+    picked: bool  # by a step that wants as many judgments as the overlap
     position: float
     digest: bytes | None
     known_grade: int | None
+    shortlisted: int | None = None  # the first pick by a step that wants one grade, for a verdict
 
 
 class PairState(NamedTuple):
@@ -97,21 +98,24 @@ def derive(
 
 def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Settings) -> PairState:
     # Withdrawing a step takes out only its unjudged pairs.
-    pooled = pair.picked or (pair.pick_id is not None and _is_judged(standing))
+    is_wanted = pair.picked or bool(pair.shortlisted)
+    pooled = is_wanted or (pair.pick_id is not None and _is_judged(standing))
     waiting = topic.lacks_text or (topic.campaign_has_documents and pair.digest is None)
     current = [answer for answer in standing.answers if answer.round >= topic.round]
     ordinary = [answer for answer in current if answer.purpose == Purpose.GRADE]
     others = [answer for answer in current if answer.purpose != Purpose.GRADE]
     decided = standing.decision is not None and standing.decision.round >= topic.round
-    is_open = pair.picked and not topic.dropped and not decided
+    is_open = is_wanted and not topic.dropped and not decided
+    needed = settings.overlap if pair.picked else 1
     grade = _grade(pair, standing, topic, settings)
     return PairState(
         pooled=pooled,
         waiting=waiting,
         copy_of=None,
-        missing=max(0, settings.overlap - len(ordinary)) if is_open else 0,
+        missing=max(0, needed - len(ordinary)) if is_open else 0,
         wants_second_opinion=(
             is_open
+            and pair.picked
             and not waiting
             and settings.overlap == 1
             and len(ordinary) < 2

@@ -17,6 +17,8 @@ from workbench.campaign.state.pair_judgments import standings_of
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
 from workbench.seeded import draw
 
+SETTLING = "verdict"  # the strategy of a step that judges until a verdict is settled
+
 _PAIRS_IN_A_BATCH = 800
 _FACTS = ", ".join(PairFacts._fields)
 _COLUMNS = ("topic_id", *PairFacts._fields, *PairState._fields)
@@ -113,16 +115,24 @@ def _apply(store: Connection, part: _Part) -> None:
 def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterator[PairFacts]:
     # The earliest pick that still stands is read last, and so is the one that is kept.
     picks = store.rows(
-        "SELECT picks.id, tier, NOT withdrawn, documents FROM picks "
+        "SELECT picks.id, tier, NOT withdrawn, strategy = ?, documents FROM picks "
         "JOIN pool_steps ON pool_steps.id = step_id WHERE topic_id = ? "
         "ORDER BY withdrawn DESC, picks.id DESC",
-        (topic_id,),
+        (SETTLING, topic_id),
     )
-    picked = {doc_id: tuple(pick) for *pick, documents in picks for doc_id in json.loads(documents)}
-    # A later pick with a tier below 0 brings forward even a pair that was pooled already.
-    urgent = {
-        one for _, tier, stands, ids in picks if stands and tier < 0 for one in json.loads(ids)
-    }
+    picked: dict[str, tuple[int | None, int]] = {}
+    shortlisted: dict[str, int] = {}
+    ordinary, urgent = set(), set()
+    for pick_id, tier, stands, settles, documents in picks:
+        doc_ids = json.loads(documents)
+        picked |= dict.fromkeys(doc_ids, (pick_id, tier))
+        if stands and settles:
+            shortlisted |= dict.fromkeys(doc_ids, pick_id)
+        elif stands:
+            ordinary.update(doc_ids)
+        # A later pick with a tier below 0 brings forward even a pair that was pooled already.
+        if stands and tier < 0:
+            urgent.update(doc_ids)
     known = {
         row["doc_id"]: row["grade"]
         for row in store.rows("SELECT * FROM known_grades WHERE topic_id = ?", (topic_id,))
@@ -140,13 +150,16 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
     settings = store.settings
     # A link or picture that is found by the id tells otherwise identical documents apart.
     ids_matter = bool(settings.document_url or settings.picture_folder)
-    for doc_id, text_digest in digests:
-        digest = text_digest + doc_id.encode() if text_digest and ids_matter else text_digest
-        pick_id, tier, stands = picked.get(doc_id, (None, 0, False))
-        position = (-1 if doc_id in urgent else tier) + draw(
-            settings.seed, "order", topic_id, doc_id
-        )
-        yield PairFacts(doc_id, pick_id, stands, position, digest, known.get(doc_id))
+    digest_of = {id: one + id.encode() if one and ids_matter else one for id, one in digests}
+    # Of identical documents only one is judged, which need not be the one that was shortlisted.
+    awaited = {digest_of.get(doc_id): pick_id for doc_id, pick_id in shortlisted.items()}
+    for doc_id, digest in digest_of.items():
+        pick_id, tier = picked.get(doc_id, (None, 0))
+        is_picked = doc_id in ordinary
+        listed = awaited.get(digest) if digest and is_picked else shortlisted.get(doc_id)
+        tier = -1 if doc_id in urgent else tier
+        position = tier + draw(settings.seed, "order", topic_id, doc_id)
+        yield PairFacts(doc_id, pick_id, is_picked, position, digest, known.get(doc_id), listed)
 
 
 def _write(store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:

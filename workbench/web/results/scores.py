@@ -22,6 +22,7 @@ from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.score_tables import score_rows
 from workbench.tables import Table
 from workbench.usecases.compare_request import CompareRequest
+from workbench.web.results import verdicts
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
 from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms
@@ -117,13 +118,13 @@ def curves() -> str:
 def compare() -> str:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
     if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
-        return _page("compare", query, comparison=None)
+        return _page("compare", query, comparison=None, verdict=verdicts.card(query))
     # Only a mean over topics can be tested. The page names the measures that cannot.
     untested = [one for one in query.measures if one.definition.summary != "mean"]
     controls = {"tests": TESTS, "testing": testing, "untested": untested}
     if query.focus in untested:
         chosen = query.chosen(_RUNS_UNLESS_CHOSEN).runs
-        return _page("compare", query, comparison=None, chosen=chosen, **controls)
+        return _page("compare", query, comparison=None, verdict=None, chosen=chosen, **controls)
     comparison = _comparison(query, testing, [query.focus])
     page = paginate(comparison.differences, size=50)
     pair = request.args.get("first"), request.args.get("second")
@@ -135,6 +136,7 @@ def compare() -> str:
         comparison=comparison,
         page=page,
         charted=charted,
+        verdict=verdicts.card(query, comparison),
         chosen=comparison.evaluation.runs,
         **controls,
     )

@@ -1,4 +1,4 @@
-"""Keeps a refitting process at work beside the server, while the campaign has an adaptive step."""
+"""Keeps a refitting process at work beside the server, while a step chooses from the grades."""
 
 import logging
 import subprocess
@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Self
 
-from workbench.campaign.pool import adaptive, reserves
+from workbench.campaign.pool import adaptive, reserves, settling
 from workbench.campaign.state.store import Store
 from workbench.errors import StorageError
 
@@ -54,7 +54,7 @@ class Refitter:
                 self._wanted.clear()
                 try:
                     store.file.require_in_place()
-                    if adaptive.standing_steps(store):
+                    if adaptive.standing_steps(store) or settling.standing_steps(store):
                         self._refit()
                     else:
                         self._end_process()

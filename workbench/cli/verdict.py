@@ -1,0 +1,111 @@
+"""`workbench verdict`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli.options import (
+    db_option,
+    format_option,
+    open_campaign,
+    qrels_file_option,
+    read_options,
+)
+from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.request_options import request_options
+from workbench.forecasting.reports import Outlook, VerdictRequest
+from workbench.formats.io.options import ReadOptions
+from workbench.formats.pairs.pools import format_pool
+from workbench.rankings import Qrels, Run
+from workbench.scoring.method import Method
+from workbench.usecases import verdicts
+from workbench.usecases.file_source import FileSource
+from workbench.usecases.inputs import as_qrels
+
+_STATUSES = {"worse": 3, "undecided": 4}
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NEW OLD]")
+@request_options(VerdictRequest, "given", make=dict)
+@click.option("-o", "--output", metavar="PATH", help="With --judge: write the pairs to judge now.")
+@qrels_file_option("People's grades so far, for run files.  [default: the campaign's]")
+@click.option("--labels", "labels_file", metavar="FILE", help="A model's labels, for run files.")
+@request_options(Method, "method", only=["relevant_from"])
+@format_option
+@read_options(runs=True, grades=True)
+@db_option
+def verdict(
+    names: tuple[str, ...],
+    given: dict[str, Any],
+    output: str | None,
+    qrels_file: str | None,
+    labels_file: str | None,
+    method: Method,
+    output_format: str,
+    options: ReadOptions,
+) -> None:
+    """Say whether NEW would beat OLD after full judging, by a paired t-test at 0.05.
+
+    NEW and OLD are runs of the campaign, or run files. The exit status is 0 for better or no clear
+    difference, 3 for worse and 4 for undecided. With no runs named, forecast the whole leaderboard.
+    """
+    on_files = bool(qrels_file or labels_file)
+    request = VerdictRequest(names, **given)
+    if on_files and (request.judge or not names):
+        raise click.UsageError("--qrels and --labels go with two run files, and not with --judge")
+    if method.relevant_from and not on_files:
+        raise click.UsageError("--relevant-from is for files; use a measure such as P(rel=2)@10")
+    if output and not request.judge:
+        raise click.UsageError("--output goes with --judge")
+    with progress("Forecasting"):
+        if on_files:
+            qrels = as_qrels(qrels_file, options) if qrels_file else Qrels.from_dict({})
+            labels = as_qrels(labels_file, options) if labels_file else None
+            ranked, measure = _read(names, options), request.parsed_measure
+            outlook = verdicts.of_files(qrels, ranked, measure, method, labels)
+        else:
+            outlook = _of_campaign(request, options)
+        report = outlook.verdict(*names) if names else None
+        table = report.table() if report else outlook.leaderboard()
+    if output:
+        write_output(format_pool(outlook.to_judge), output)
+    if report and output_format == "table":
+        write_output("".join(f"{line}\n" for line in report.lines()), None)
+        remark(*report.notes)
+    else:
+        print_table(table, output_format)
+    if report and report.verdict == "undecided":
+        remark(_next_step(request, on_files))
+    click.get_current_context().exit(_STATUSES.get(report.verdict, 0) if report else 0)
+
+
+def _of_campaign(request: VerdictRequest, options: ReadOptions) -> Outlook:
+    """A name that is not one of the campaign's runs may be a file's."""
+    from workbench.campaign.contents import runs
+    from workbench.usecases.campaign_source import CampaignSource
+
+    store = open_campaign()
+    stored = {run.name for run in runs.listing(store, with_withdrawn=True)}
+    paths = tuple(name for name in request.runs if name not in stored and Path(name).exists())
+    if paths and request.judge:
+        raise click.UsageError("--judge needs the runs in the campaign; use `workbench add runs`")
+    return verdicts.of_campaign(CampaignSource(store), request, _read(paths, options))
+
+
+def _read(paths: tuple[str, ...], options: ReadOptions) -> list[Run]:
+    """Each run goes by its path, since two versions of a ranker often share a tag."""
+    if not paths:
+        return []
+    read = FileSource({path: path for path in paths}, options=options).read(lambda run: run)
+    return [replace(one.value, name=one.name) for one in read]
+
+
+def _next_step(request: VerdictRequest, on_files: bool) -> str:
+    if request.judge:
+        return "Judge them with `workbench serve`, or elsewhere with -o and `add judgments`."
+    if on_files:
+        return "In a campaign, `workbench verdict --judge` hands out just the pairs that matter."
+    return "Add --judge to hand out just the pairs that matter."

@@ -1,0 +1,92 @@
+"""Verdicts, on files or on a campaign."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.forecasting.reports import Outlook, VerdictReport, VerdictRequest, basis_notes
+from workbench.rankings import Qrels, Run
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.join import Join
+from workbench.scoring.measures import Measure
+from workbench.scoring.method import Method
+from workbench.usecases.requests import ScoreRequest
+
+if TYPE_CHECKING:
+    from workbench.usecases.campaign_source import CampaignSource
+
+# A comparison leaves a larger forecast to be asked for, since it takes more than a few seconds.
+_MOST_UNJUDGED_UNASKED = 20_000
+
+
+def of_files(
+    qrels: Qrels,
+    ranked: Sequence[Run],
+    measure: Measure,
+    method: Method,
+    labels: Qrels | None = None,
+    reference: Sequence[Run] = (),
+) -> Outlook:
+    from workbench.forecasting.forecast import Forecast  # slow to import
+
+    if len(qrels):
+        Join.of(ranked, qrels).require_shared_topics()
+    forecast = Forecast(qrels, ranked, measure, labels=labels, method=method, reference=reference)
+    of_runs = {topic_id for run in ranked for topic_id in run.topics}
+    return Outlook(forecast, basis_notes(forecast, of_runs, has_labels=labels is not None))
+
+
+def of_campaign(
+    campaign: "CampaignSource", request: VerdictRequest, from_files: Sequence[Run] = ()
+) -> Outlook:
+    """Starts a step if the request asks to judge. `from_files` are those of its runs not stored."""
+    from workbench.campaign.contents import runs
+    from workbench.campaign.pool import forecasts, settling
+
+    store = campaign.store
+    step = settling.start(store, request) if request.judge else None
+    names = [name for name in request.runs if name not in {run.name for run in from_files}]
+    stored = forecasts.standing_runs(store, names) if names or not from_files else []
+    ranked = [*runs.load(store, stored), *from_files]
+    outlook = forecasts.outlook(store, ranked, request.parsed_measure)
+    if step is None:
+        return outlook
+    pairs = settling.open_pairs(store, step.id)
+    return replace(outlook, notes=[*outlook.notes, step.message], to_judge=pairs)
+
+
+def measure_for(request: ScoreRequest) -> Measure:
+    """The one by which a comparison gives its verdict."""
+    return request.to_compare()[0] if request.measures else Measure("nDCG", request.cutoff)
+
+
+def leading_pair(found: Evaluation, measure: Measure, baseline: str | None) -> tuple[str, str]:
+    """The best run, and the baseline or else the next best."""
+    names = [found.runs[run] for run in found.best_first(measure) if found.runs[run] != baseline]
+    return names[0], baseline or names[1]
+
+
+def beside(
+    found: Evaluation,
+    names: tuple[str, str],
+    measure: Measure,
+    method: Method,
+    campaign: "CampaignSource | None",
+    however_large: bool = False,
+) -> VerdictReport | None:
+    """The verdict that goes with a comparison, if people's grades allow one and it is quick."""
+    if found.is_estimate or (campaign and not campaign.has_peoples_grades):
+        return None
+    ranked = [found.ranked[name] for name in names]
+    # A reference run may have been given by its file.
+    given = set(method.reference)
+    reference = [run for run in found.ranked.values() if given & {run.name, run.source}]
+    method = replace(method, reference=tuple(run.name for run in reference))
+    reference = [run for run in reference if run.name not in names]
+    if campaign:
+        outlook = campaign.outlook(ranked, measure, method, reference)
+    else:
+        assert found.qrels is not None
+        outlook = of_files(found.qrels, ranked, measure, method, reference=reference)
+    is_quick = outlook.forecast.unjudged <= _MOST_UNJUDGED_UNASKED
+    return outlook.verdict(*names) if is_quick or however_large else None

@@ -6,11 +6,12 @@ from typing import Self, Unpack
 
 from workbench.api.functions import Pooling, Scoring, as_method, comparison_of, scores_of
 from workbench.api.scores import Measures, Scores
-from workbench.campaign.contents import edit_settings, topics
+from workbench.campaign.contents import edit_settings
 from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.ingest import document_import, judgment_import, run_import
+from workbench.campaign.ingest import document_import, judgment_import, run_import, topic_import
+from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
@@ -82,16 +83,18 @@ class Campaign:
         return run_import.add(self._store, _listed(paths), options, teams=table)
 
     def add_topics(self, paths: Files, *, options: ReadOptions = DEFAULTS) -> Added:
-        return topics.add(self._store, _listed(paths), options)
+        return topic_import.add(self._store, _listed(paths), options)
 
     def add_documents(
         self,
         paths: Files,
         *,
-        only: document_import.Only | None = None,
+        only: Only | None = None,
         options: ReadOptions = DEFAULTS,
     ) -> Added:
-        return document_import.add(self._store, _listed(paths), options, only=only)
+        return document_import.add(
+            self._store, _listed(paths), options, request=ImportRequest(only=only)
+        )
 
     def add_judgments(
         self,
@@ -102,7 +105,8 @@ class Campaign:
         options: ReadOptions = DEFAULTS,
     ) -> Added:
         files = _listed(paths)
-        added = judgment_import.add(self._store, files, options, assessor=assessor, is_model=model)
+        request = ImportRequest(assessor=assessor, is_model=model)
+        added = judgment_import.add(self._store, files, options, request=request)
         settling.advance(self._store)
         return added
 

@@ -11,7 +11,7 @@ from workbench.campaign.ingest import jobs
 KILLED_HALF_WAY = """
 import io, os, threading
 from pathlib import Path
-from workbench.campaign import jobs, staging, uploads
+from workbench.campaign.ingest import jobs, staging, uploads
 from workbench.campaign.state.store import Store
 
 sent = staging.stage(Path("campaign.db"), [("a.txt", io.BytesIO(b"t Q0 d 1 1 a"))])

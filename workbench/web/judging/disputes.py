@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents
@@ -15,19 +15,17 @@ from workbench.records import Judgment
 from workbench.web.judging.judging_api import judgment_json, named_sender, saved_json, versions_json
 from workbench.web.judging.pair_json import texts_json
 from workbench.web.support import forms
-from workbench.web.support.access import current_person, for_coordinators
+from workbench.web.support.access import CoordinatorPages, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import JudgmentBody, grade_row, read_body
 from workbench.web.support.paging import paginate
-from workbench.web.support.wording import worded
 
-blueprint = Blueprint("disputes", __name__)
+blueprint = CoordinatorPages("disputes", __name__)
 
 _ROWS = 50
 
 
 @blueprint.get("/disputes")
-@for_coordinators
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
     shown = paginate(disputes.listing(store, asked), _ROWS)
@@ -42,10 +40,10 @@ def page() -> ResponseReturnValue:
 
 
 @blueprint.post("/disputes")
-@for_coordinators
 def decide() -> ResponseReturnValue:
     decision, basis = grade_row()
     values = {"document": decision.doc_id, "topic": decision.topic_id, "grade": decision.grade}
+    back = request.script_root + request.full_path
     try:
         disputes.decide(current_store(), current_person(), decision, basis=basis)
     except ConflictError as error:
@@ -54,18 +52,13 @@ def decide() -> ResponseReturnValue:
             reason=error,
             **values,
         )
-        flash(worded(refusal), "problem")
-    else:
-        taken_back = Message(
-            "Document {document} of topic {topic} no longer has a decision.", **values
-        )
-        decided = Message("Document {document} of topic {topic} now has grade {grade}.", **values)
-        flash(worded(taken_back if decision.grade is None else decided))
-    return redirect(request.script_root + request.full_path, 303)
+        return forms.not_done(refusal, back)
+    taken_back = Message("Document {document} of topic {topic} no longer has a decision.", **values)
+    decided = Message("Document {document} of topic {topic} now has grade {grade}.", **values)
+    return forms.done(taken_back if decision.grade is None else decided, back)
 
 
 @blueprint.get("/adjudicate")
-@for_coordinators
 def adjudicate() -> ResponseReturnValue:
     return render_template(
         "disputes/adjudicate.html", asked=forms.read(DisputesRequest, request.args)
@@ -73,7 +66,6 @@ def adjudicate() -> ResponseReturnValue:
 
 
 @blueprint.get("/api/disputes")
-@for_coordinators
 def queue() -> ResponseReturnValue:
     found = disputes.listing(current_store(), forms.read(DisputesRequest, request.args))
     items = [{"topic_id": one.topic_id, "doc_id": one.doc_id} for one in found]
@@ -81,7 +73,6 @@ def queue() -> ResponseReturnValue:
 
 
 @blueprint.get("/api/dispute")
-@for_coordinators
 def dispute() -> ResponseReturnValue:
     store = current_store()
     one = disputes.of_pair(store, (request.args["topic_id"], request.args["doc_id"]))
@@ -97,7 +88,6 @@ def dispute() -> ResponseReturnValue:
 
 
 @blueprint.post("/api/decisions")
-@for_coordinators
 def save_decision() -> ResponseReturnValue:
     body = read_body(JudgmentBody)
     store, me = current_store(), named_sender()

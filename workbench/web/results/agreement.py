@@ -3,7 +3,7 @@
 from dataclasses import replace
 from operator import itemgetter
 
-from flask import Blueprint, abort, render_template, request
+from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement import figures
@@ -16,11 +16,11 @@ from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.messages import Message
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
 
-blueprint = Blueprint("agreement", __name__, url_prefix="/agreement")
+blueprint = CoordinatorPages("agreement", __name__, url_prefix="/agreement")
 
 _MOST_CHARTED = 20
 # The column that orders each table at first; a minus sign puts the greatest first.
@@ -33,7 +33,6 @@ _USUAL_ORDER = {
 
 
 @blueprint.get("")
-@for_coordinators
 def page() -> ResponseReturnValue:
     found = agreement.of(current_store())
     tables = {by: _ordered(found.by(by), order) for by, order in _USUAL_ORDER.items()}
@@ -43,7 +42,6 @@ def page() -> ResponseReturnValue:
 
 
 @blueprint.get("/table")
-@for_coordinators
 def table() -> ResponseReturnValue:
     asked = forms.read(AgreementRequest, request.args)
     if asked.by is None or asked.by not in _USUAL_ORDER:
@@ -61,7 +59,6 @@ def table() -> ResponseReturnValue:
 
 
 @blueprint.get("/confusion")
-@for_coordinators
 def confusion() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(AgreementRequest, request.args)
     found = agreement.confusion(store, asked.confusion or abort(404), asked.other)
@@ -77,7 +74,6 @@ def confusion() -> ResponseReturnValue:
 
 
 @blueprint.get("/ranks")
-@for_coordinators
 def ranks() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(AgreementRequest, request.args, matters=True)
     if not runs.listing(store) or not agreement.of(store).overall["shared_pairs"]:

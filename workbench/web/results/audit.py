@@ -1,6 +1,6 @@
 """The Audit page: can these qrels be published?"""
 
-from flask import flash, redirect, render_template, request, url_for
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis.audit import findings
@@ -14,7 +14,6 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
-from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("audit", __name__)
 
@@ -49,8 +48,7 @@ def add_next() -> ResponseReturnValue:
     # Otherwise a second click, or the back button, would add as many again.
     if request.form.get("pool_size", type=int) != pool_steps.size(store):
         problem = Message("The pool has changed since that page was shown, so nothing was added.")
-        flash(worded(problem), "problem")
-        return redirect(url_for("audit.page"), 303)
+        return forms.not_done(problem, url_for("audit.page"))
     found = audit.audit(store, request=forms.read(AuditRequest, request.form))
     added = audit.add_next(store, found)
     undo = Message("To undo this, withdraw step {step} on the Pool page.", step=added.step_id)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES
@@ -21,18 +21,17 @@ from workbench.formats.pairs.pools import format_pool
 from workbench.messages import Message
 from workbench.tables import Table
 from workbench.web.support import forms
-from workbench.web.support.access import allow, current_person, for_coordinators
+from workbench.web.support.access import CoordinatorPages, allow, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import file_download, text_download
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("releases", __name__)
+blueprint = CoordinatorPages("releases", __name__)
 _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
 
 
 @blueprint.get("/releases")
-@for_coordinators
 def page(problem: str = "") -> str:
     store = current_store()
     return render_template(
@@ -48,7 +47,6 @@ def page(problem: str = "") -> str:
 
 
 @blueprint.post("/releases")
-@for_coordinators
 @forms.shown_again_by(page)
 def freeze() -> ResponseReturnValue:
     name = forms.typed("name")
@@ -58,7 +56,6 @@ def freeze() -> ResponseReturnValue:
 
 
 @blueprint.get("/releases/release")
-@for_coordinators
 def one() -> str:
     store = current_store()
     release = releases.named(store, request.args.get("release", ""))
@@ -85,7 +82,6 @@ def one() -> str:
 
 
 @blueprint.post("/releases/publish")
-@for_coordinators
 def publish() -> ResponseReturnValue:
     name, is_published = request.form.get("release", ""), request.form.get("published") != "0"
     flash(worded(releases.set_published(current_store(), name, is_published)))
@@ -96,7 +92,6 @@ def publish() -> ResponseReturnValue:
 
 
 @blueprint.get("/releases/differences")
-@for_coordinators
 def differences() -> str:
     earlier, later = request.args.get("earlier", ""), request.args.get("later", "")
     table = releases.differences(current_store(), earlier, later)
@@ -148,26 +143,22 @@ def pack() -> Response:
 
 
 @blueprint.get("/downloads/judgments")
-@for_coordinators
 def judgments() -> Response:
     anonymous = forms.read(TableExport, request.args).anonymous
     return _table_download("judgments", judgment_export.as_table(current_store(), anonymous))
 
 
 @blueprint.get("/downloads/topics")
-@for_coordinators
 def topics_file() -> Response:
     return _table_download("topics", topics.as_table(current_store()))
 
 
 @blueprint.get("/downloads/pool")
-@for_coordinators
 def pool_file() -> Response:
     return text_download("pool.txt", format_pool(pool_steps.all_pairs(current_store())))
 
 
 @blueprint.get("/downloads/backup")
-@for_coordinators
 def backup_file() -> Response:
     store = current_store()
     return file_download(backup.dated_name(store), lambda path: backup.write(store, path))

@@ -1,14 +1,13 @@
 """Invitation links."""
 
-from flask import Blueprint, flash, redirect, render_template, request, session, url_for
+from flask import Blueprint, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import sign_ins
 from workbench.messages import Message
-from workbench.web.support import access
+from workbench.web.support import access, forms
 from workbench.web.support.access import public, signed_in
 from workbench.web.support.connections import current_store
-from workbench.web.support.wording import worded
 
 blueprint = Blueprint("sign_in", __name__)
 
@@ -29,7 +28,7 @@ def invitation(token: str) -> ResponseReturnValue:
 def ask_to_switch() -> ResponseReturnValue:
     invited = sign_ins.invited_by(current_store(), session.get("invitation", ""))
     if not (invited and signed_in()):
-        return _to_first_page()
+        return redirect(_first_page(), 303)
     return render_template("errors/switch_person.html", invited=invited)
 
 
@@ -58,15 +57,13 @@ def _accept(token: str) -> ResponseReturnValue:
     if not (person := sign_ins.accept(current_store(), token)):
         return _refuse()
     access.sign_in(person)
-    return _to_first_page()
+    return redirect(_first_page(), 303)
 
 
 def _refuse() -> ResponseReturnValue:
     problem = Message("That link is not valid any more. Ask the coordinator for a new one.")
-    flash(worded(problem), "problem")
-    return _to_first_page()
+    return forms.not_done(problem, _first_page())
 
 
-def _to_first_page() -> ResponseReturnValue:
-    first_page = "desk.page" if request.args.get("to") == "judge" else "overview.home"
-    return redirect(url_for(first_page), 303)
+def _first_page() -> str:
+    return url_for("desk.page" if request.args.get("to") == "judge" else "overview.home")

@@ -105,6 +105,12 @@ def done(message: str, url: str) -> ResponseReturnValue:
     return redirect(url, 303)
 
 
+def not_done(problem: str, url: str) -> ResponseReturnValue:
+    """Report a refusal on another page, where there is no form to show again."""
+    flash(worded(problem), "problem")
+    return redirect(url, 303)
+
+
 def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
     return render(problem=worded(error)), _STATUSES.get(type(error), 400)

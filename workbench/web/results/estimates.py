@@ -1,6 +1,6 @@
 """The Estimates page: what the random sample says of precision and recall."""
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis.estimates import Estimate, Estimates
@@ -12,17 +12,16 @@ from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.usecases.requests import EstimateRequest
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("estimates", __name__)
+blueprint = CoordinatorPages("estimates", __name__)
 
 _MOST_CHARTED = 20
 
 
 @blueprint.get("/estimates")
-@for_coordinators
 def page() -> ResponseReturnValue:
     asked = forms.read(EstimateRequest, request.args)
     choice = QrelsChoice(release=request.args.get("release") or None)

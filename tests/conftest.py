@@ -13,6 +13,7 @@ pytest_plugins = [
     "tests.support.campaigns",
     "tests.support.coordinators",
     "tests.support.desks",
+    "tests.support.engines",
     "tests.support.hostile_campaign",
     "tests.support.labels",
     "tests.support.releases",

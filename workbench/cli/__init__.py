@@ -20,6 +20,7 @@ COMMANDS = {
     "start": "Go from run files to judging in one step.",
     "init": "Create a campaign file.",
     "add": "Import runs, topics, documents, judgments or a pool.",
+    "fetch": "Get a run from a search engine, or from the built-in one.",
     "imports": "List the imports, or take one back.",
     "check": "Validate runs and report every problem.",
     "plan": "Show pool size and hours of judging at each depth.",

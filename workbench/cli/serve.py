@@ -30,8 +30,9 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open
     metavar="URL",
     help='The public URL that people will use. The campaign remembers it; "" forgets it.',
 )
+@click.option("--engine", metavar="FILE", help="For the Search page, in place of the built-in one.")
 @db_option
-def serve(host: str, listening: SettingsRequest, url: str | None) -> None:
+def serve(host: str, listening: SettingsRequest, url: str | None, engine: str | None) -> None:
     """Serve the campaign's pages and API until interrupted."""
     with Store.open(campaign_path()) as store:
         public_url = store.settings.public_url if url is None else url
@@ -45,10 +46,17 @@ def serve(host: str, listening: SettingsRequest, url: str | None) -> None:
             edit_settings.change(store, public_url=url)
     if not is_local and not public_url.lower().startswith("https:"):
         remark("Without https, others on this network can read sign-in links and judgments.")
-    run_server(campaign_path(), host, listening.port, _print_coordinators_link)
+    run_server(campaign_path(), host, listening.port, _print_coordinators_link, engine)
 
 
-def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store], None]) -> None:
+def run_server(
+    path: Path,
+    host: str,
+    port: int | None,
+    welcome: Callable[[Store], None],
+    engine_file: str | None = None,
+) -> None:
+    from workbench.engines.http_engine import HttpEngine
     from workbench.web.serving import server
 
     def on_ready(bound_port: int) -> None:
@@ -59,7 +67,7 @@ def run_server(path: Path, host: str, port: int | None, welcome: Callable[[Store
 
     with Store.open(path) as store:
         port = store.settings.port if port is None else port
-    server.serve(path, host, port, on_ready)
+    server.serve(path, host, port, on_ready, HttpEngine(Path(engine_file)) if engine_file else None)
 
 
 def open_browser(store: Store, query: str = "") -> None:

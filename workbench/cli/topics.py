@@ -2,15 +2,17 @@ import click
 
 from workbench.campaign.contents import topics as campaign_topics
 from workbench.campaign.judging import assignments
+from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
 from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table
+from workbench.cli.output import print_table, remark
 
 
 @click.command()
 @click.option("--assign", metavar="TOPIC", help="Hand it to --to, or free it if none is named.")
 @click.option("--judge-again", metavar="TOPIC", help="Start a new round, by --to or by anyone.")
 @click.option("--to", "assessors", multiple=True, metavar="NAME", help="The first is the owner.")
+@click.option("--judge-changed", is_flag=True, help="Reopen the pairs whose text has changed.")
 @click.option("--drop", metavar="TOPIC", help="Leave it out of judging and of the qrels.")
 @click.option("--restore", metavar="TOPIC", help="Bring a dropped topic back.")
 @format_option
@@ -19,6 +21,7 @@ def topics(
     assign: str | None,
     judge_again: str | None,
     assessors: tuple[str, ...],
+    judge_changed: bool,
     drop: str | None,
     restore: str | None,
     output_format: str,
@@ -31,6 +34,8 @@ def topics(
         assignments.reassign(store, assign, assessors)
     if judge_again:
         assignments.judge_again(store, judge_again, assessors)
+    if judge_changed:
+        remark(changed_documents.judge_again(store))
     if drop:
         campaign_topics.set_dropped(store, drop, True)
     if restore:

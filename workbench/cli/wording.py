@@ -29,6 +29,8 @@ _REMEDIES = {
     "a forecast says what full judging would give": (
         "`workbench verdict` forecasts what full judging would give"
     ),
+    "add some topics": "add some with `workbench add topics FILE`",
+    "have them judged again": "have them judged again with `workbench topics --judge-changed`",
     "add some runs": "add some with `workbench add runs`",
     "check the step's number": "`workbench pool --steps` lists them",
     "check the release's name": "`workbench release` lists them",

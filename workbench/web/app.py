@@ -13,6 +13,7 @@ from flask.sessions import SecureCookieSessionInterface
 from jinja2 import StrictUndefined
 
 from workbench.campaign.state.store import Store
+from workbench.engines.fetching import Engine
 from workbench.web.support import access, connections, errors, guards, repeats, templating
 
 # Modules of this package that each hold a `blueprint`.
@@ -35,6 +36,7 @@ AREAS = [
     "setup.people",
     "setup.settings",
     "setup.topics",
+    "setup.search",
     "setup.teams",
     "results.releases",
 ]
@@ -42,7 +44,8 @@ AREAS = [
 MAX_REQUEST_BYTES = 1_000_000
 
 
-def create_app(path: Path) -> Flask:
+def create_app(path: Path, engine: Engine | None = None) -> Flask:
+    """`engine` is for the Search page, in place of the built-in one."""
     with Store.open(path) as store:
         secret_key, public_url = store.secret_key, urlsplit(store.settings.public_url)
     # Windows may have .js registered as plain text, and browsers refuse such a module.
@@ -58,6 +61,7 @@ def create_app(path: Path) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
         PUBLIC_URL=public_url,
+        ENGINE=engine,
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     # Flask would build the cookie's serializer anew for each request.

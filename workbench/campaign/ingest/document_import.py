@@ -12,7 +12,7 @@ from workbench.campaign.contents.batched_import import Import, importing
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest, Only
-from workbench.campaign.pool import adaptive
+from workbench.campaign.pool import adaptive, changed_documents
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -62,7 +62,8 @@ def add_records(store: Store, records: Iterable[Sourced], request: ImportRequest
         added, finish = stage(this, records, request)
         with this.last_commit():
             finish()
-    return added._replace(remarks=_remarks(store))
+    changed = changed_documents.remarks(store) if request.replace else []
+    return added._replace(remarks=[*_remarks(store), *changed])
 
 
 def stage(

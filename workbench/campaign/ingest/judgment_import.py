@@ -12,6 +12,7 @@ from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
+from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, history
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
@@ -235,18 +236,18 @@ def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:
 
 
 def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
-    """Of a topic that is being judged again, grades count in the new round.
+    """Of a topic or pair that is being judged again, grades count in the new round.
 
     An assessor's are left out if they only repeat an earlier round, as an old file does.
     """
-    rounds = {row[0]: row[1] for row in store.rows("SELECT id, round FROM topics WHERE round > 1")}
-    if not rounds:
+    reopened = rounds.reopened_topics(store)
+    if not reopened:
         return given
-    earlier = (history(store, "topic_id = ? AND round < ?", present) for present in rounds.items())
-    held = {one[:4] for of_topic in earlier for one in of_topic}
-    afresh = {(one.topic_id, one.assessor) for one in given if one[:4] not in held}
-    return [
-        one._replace(round=rounds[one.topic_id]) if one.topic_id in rounds else one
+    present = [
+        one._replace(round=rounds.of_pair(store, one[:2])) if one.topic_id in reopened else one
         for one in given
-        if (one.topic_id, one.assessor) in afresh
     ]
+    stored = (one for topic_id in reopened for one in history(store, "topic_id = ?", (topic_id,)))
+    held = {one[:4] for one in stored if one.round < rounds.of_pair(store, one[:2])}
+    afresh = {(one.topic_id, one.assessor, one.round) for one in present if one[:4] not in held}
+    return [one for one in present if (one.topic_id, one.assessor, one.round) in afresh]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.campaign.contents import people
+from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.judgment_log import Entry, time_text
@@ -78,6 +79,9 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
         ),
         "topic": sum(_adopt_topic(store, one, id in judged) for id, one in by_topic.items()),
     }
+    for one in entries:
+        if one.judgment.round > one.topic_round:
+            rounds.raise_pair(store, one.judgment[:2], one.judgment.round)
     store.execute_many(
         "INSERT OR REPLACE INTO imported_copies VALUES (?, ?, ?)",
         sorted({(one.judgment[0], id, one.judgment[1]) for one in entries for id in one.copies}),
@@ -123,7 +127,7 @@ def _adopt_topic(store: Store, entry: Entry, is_judged: bool) -> bool:
     facts = {
         "id": entry.judgment.topic_id,
         "owner": entry.topic_owner if people.find(store, entry.topic_owner) else None,
-        "round": max(entry.topic_round, entry.judgment.round),
+        "round": entry.topic_round,
         "dropped": entry.topic_dropped,
     }
     # In a lower round than the imported ones, nobody's new judgments would count.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from workbench.campaign.contents import people, topics
-from workbench.campaign.state import queue_entries
+from workbench.campaign.state import queue_entries, rounds
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Purpose
@@ -87,9 +87,7 @@ def judge_again(store: Store, topic_id: str, assessors: Sequence[str] = ()) -> N
     """Start a new round. Each pair keeps its grade until the new round gives it another."""
     with store.transaction():
         topics.require(store, topic_id)
-        store.execute("UPDATE topics SET round = round + 1 WHERE id = ?", (topic_id,))
-        store.mark_stale([topic_id])
-        queue_entries.recall(store, "topic_id = ? AND purpose = ?", (topic_id, Purpose.GRADE))
+        rounds.reopen_topic(store, topic_id)
         assign(store, topic_id, assessors)
 
 

@@ -14,7 +14,7 @@ from workbench.campaign.judging.basis import (
     merge,
     scale_version,
 )
-from workbench.campaign.state import pairs, queue_entries
+from workbench.campaign.state import pairs, queue_entries, rounds
 from workbench.campaign.state.pair_judgments import (
     history,
     is_answer,
@@ -132,7 +132,7 @@ def _append(
     basis: Basis,
 ) -> Judgment:
     pair = (judgment.topic_id, judgment.doc_id)
-    now_round = store.value("SELECT round FROM topics WHERE id = ?", (judgment.topic_id,))
+    now_round = rounds.of_pair(store, pair)
     is_decision = _is_decision(judgment)
     asked_for = None if is_decision else _asked_for(store, judgment, earlier, now_round)
     # A pair that is handed out again, as in a new round, is shown without its old answer.

@@ -20,6 +20,7 @@ class TopicFacts(NamedTuple):
     dropped: bool
     lacks_text: bool
     campaign_has_documents: bool  # with none at all, documents are judged by their ids
+    pair_rounds: Mapping[str, int]  # by document, for pairs that were reopened by themselves
 
 
 class PairFacts(NamedTuple):
@@ -101,10 +102,11 @@ def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Set
     is_wanted = pair.picked or bool(pair.shortlisted)
     pooled = is_wanted or (pair.pick_id is not None and _is_judged(standing))
     waiting = topic.lacks_text or (topic.campaign_has_documents and pair.digest is None)
-    current = [answer for answer in standing.answers if answer.round >= topic.round]
+    now_round = max(topic.round, topic.pair_rounds.get(pair.doc_id, 1))
+    current = [answer for answer in standing.answers if answer.round >= now_round]
     ordinary = [answer for answer in current if answer.purpose == Purpose.GRADE]
     others = [answer for answer in current if answer.purpose != Purpose.GRADE]
-    decided = standing.decision is not None and standing.decision.round >= topic.round
+    decided = standing.decision is not None and standing.decision.round >= now_round
     is_open = is_wanted and not topic.dropped and not decided
     needed = settings.overlap if pair.picked else 1
     grade = _grade(pair, standing, topic, settings)

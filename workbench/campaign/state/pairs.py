@@ -184,4 +184,5 @@ def _topic_facts(store: Connection, topic_id: str) -> TopicFacts:
         "EXISTS (SELECT 1 FROM imports WHERE new_documents) FROM topics WHERE id = ?",
         (topic_id,),
     )
-    return TopicFacts(*row)
+    reopened = store.rows("SELECT doc_id, round FROM pair_rounds WHERE topic_id = ?", (topic_id,))
+    return TopicFacts._make([*row, dict(map(tuple, reopened))])

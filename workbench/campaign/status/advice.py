@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.campaign.contents import edit_settings, run_checks
+from workbench.campaign.pool import changed_documents
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.campaign.status.progress import Status
@@ -68,6 +69,8 @@ def concerns(store: Store, now: Status) -> Iterator[Advice]:
     if now.documents and (ids := [str(id) for kind, id in lacking if kind == "document"]):
         text = Message("No text for {documents}.", documents=_listed(ids, "pooled document"))
         yield Advice("document texts", text)
+    if changed := changed_documents.find(store):
+        yield Advice("changed", changed_documents.notice(changed))
     if count := now.total("unjudgeable"):
         text = Message("Assessors could not judge {pairs}.", pairs=counted(count, "pair"))
         yield Advice("cannot judge", text)

@@ -14,6 +14,7 @@ from urllib.parse import unquote_to_bytes
 from flask import Flask
 
 from workbench.campaign.contents.people import Role
+from workbench.engines.fetching import Engine
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import MAX_UPLOAD
 from workbench.messages import Remedy
@@ -34,10 +35,12 @@ _OTHER_FILES = 128  # the campaign, once for each thread, and the files being im
 _SWITCH_SECONDS = 0.0002
 
 
-def serve(path: Path, host: str, port: int, on_ready: Callable[[int], None]) -> None:
+def serve(
+    path: Path, host: str, port: int, on_ready: Callable[[int], None], engine: Engine | None = None
+) -> None:
     """Serve until interrupted. `on_ready` is given the port once it is listening."""
     listener = _listen(host, port)
-    app = create_app(path)
+    app = create_app(path, engine)
     public_url = app.config["PUBLIC_URL"]
     server = channels.Server(
         app,

@@ -48,6 +48,7 @@ _BUTTONS = {
     ],
     "scale": [Button("Choose the scale", "settings.page", {"_anchor": "scale"})],
     "misfits": [Button("See why", "runs.page")],
+    "changed": [Button("Judge again", "topics.page")],
     "stalled": [Button("Reassign", "topics.page", {"state": "stalled"})],
     "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
     "disputes": [Button("See the disputes", "disputes.page")],

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from workbench.campaign.contents import people, topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.judging import assignments
+from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
 from workbench.campaign.status.progress import TopicProgress
 from workbench.errors import WorkbenchError
@@ -34,8 +35,10 @@ _STATES: dict[str, Callable[[TopicProgress], object]] = {
 @blueprint.get("/topics")
 def page(problem: str = "") -> str:
     every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
+    changed = changed_documents.find(current_store())
     return render_template(
         "topics/page.html",
+        changed=changed and changed_documents.notice(changed),
         has_any=bool(every),
         page=paginate(list(filter(_passes_filters, every))),
         states=[(name, name.capitalize()) for name in _STATES],
@@ -59,6 +62,11 @@ def assign_ticked() -> ResponseReturnValue:
             Message("{topics} assigned to {name}.", topics=count, name=names[0]), back
         )
     return forms.done(Message("{topics} set free.", topics=count), back)
+
+
+@blueprint.post("/topics/changed")
+def judge_changed() -> ResponseReturnValue:
+    return forms.done(changed_documents.judge_again(current_store()), url_for("topics.page"))
 
 
 @blueprint.get("/topic")

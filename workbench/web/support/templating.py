@@ -23,6 +23,7 @@ _NAVIGATION = {
             "Upload": "uploads.page",
             "Runs": "runs.page",
             "Pool": "pool.page",
+            "Search": "search.page",
             "People": "people.page",
             "Settings": "settings.page",
         },

@@ -1,0 +1,105 @@
+"""BM25 over the campaign's documents, by SQLite's full-text search.
+
+The index is a file of its own beside the campaign. So building it never keeps an assessor's save
+waiting, backups stay small, and it can be deleted at any time.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from sqlite_utils import Database
+
+from workbench.campaign.contents import documents
+from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.db.scratch import replacing
+from workbench.campaign.state.store import Store
+from workbench.engines import terms
+from workbench.errors import StorageError, WorkbenchError
+from workbench.messages import Remedy
+from workbench.records import Document
+
+_TERMS_VERSION = 1  # raise it when `terms` divides text differently
+_LATEST_TEXTS = "SELECT id, title, text, fields, max(import_id) FROM documents GROUP BY id"
+
+
+class BuiltinEngine:
+    """Several threads may search at once, since each search has connections of its own."""
+
+    name = "the built-in engine"
+    description = "builtin (SQLite FTS5, BM25)"
+
+    def __init__(self, store: Store) -> None:
+        self._campaign_path = store.path
+        self._path = store.file.path.with_name(f"{store.file.path.name}-search")
+
+    def has_index(self, store: Store) -> bool:
+        """Whether there is one of the documents as they now stand."""
+        try:
+            with self._index() as index:
+                return [one["version"] for one in index.table("built").rows] == [_version(store)]
+        except StorageError:
+            return False
+
+    def build_index(self, store: Store, on_progress: OnProgress | None = None) -> None:
+        """Unless it is current. The old one serves until the new one is whole."""
+        if not documents.count(store):
+            raise WorkbenchError(
+                "the campaign has no documents to search; {remedy}", remedy=Remedy("add the text")
+            )
+        if self.has_index(store):
+            return
+        with self._storage_errors(), replacing(self._path) as new, store.snapshot():
+            new.touch(mode=0o600)  # it holds the documents' words, like the campaign file
+            with closing(Database(new, execute_plugins=False)) as index:
+                index.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+                texts = index.create_table("texts", {"id": str, "words": str})
+                texts.insert_all(_rows(store, on_progress))
+                texts.enable_fts(["words"], tokenize=terms.TOKENIZER)
+                index.table("built").insert({"version": _version(store)})
+
+    def search(self, query: str, depth: int) -> list[Document]:
+        if not (expression := terms.match_expression(query)):
+            return []
+        with self._index() as index:
+            found = index.table("texts").search(expression, columns=["id"], limit=depth)
+            doc_ids = [row["id"] for row in found]
+        with Store.open(self._campaign_path) as store:
+            return [documents.get(store, doc_id) for doc_id in doc_ids]
+
+    @contextmanager
+    def _index(self) -> Iterator[Database]:
+        address = f"{self._path.as_uri()}?mode=ro"
+        with self._storage_errors(), closing(sqlite3.connect(address, uri=True)) as connection:
+            yield Database(connection, execute_plugins=False)
+
+    @contextmanager
+    def _storage_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise StorageError(
+                "{path}: the search index cannot be used ({reason}); check that the disk has "
+                "space, delete this file and try again",
+                path=self._path,
+                reason=str(error),
+            ) from error
+
+
+def _version(store: Store) -> str:
+    """Changes when documents are added, replaced or taken back, and differs between campaigns."""
+    imports = store.column(
+        "SELECT finished_at FROM imports WHERE finished_at IS NOT NULL "
+        "AND EXISTS (SELECT 1 FROM document_rows WHERE import_id = imports.id) ORDER BY id"
+    )
+    return json.dumps([_TERMS_VERSION, imports])
+
+
+def _rows(store: Store, on_progress: OnProgress | None) -> Iterator[dict[str, str]]:
+    total = documents.count(store)
+    for done, (doc_id, title, text, fields, _) in enumerate(store.execute(_LATEST_TEXTS)):
+        values = (v if isinstance(v, str) else " ".join(v) for v in json.loads(fields).values())
+        yield {"id": doc_id, "words": terms.indexed_text(" ".join([title, text, *values]))}
+        if on_progress:
+            on_progress(done / total / 2)  # indexing the rows takes as long again

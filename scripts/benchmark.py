@@ -17,6 +17,7 @@ PARTS = [
     "scoring",
     "judging",
     "reading",
+    "fetching",
     "interfaces",
     "kills",
     "pooling",

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents import documents, people, runs
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added
-from workbench.campaign.ingest import run_import
+from workbench.campaign.ingest import run_import, staging
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.checker import Expected
 from workbench.formats.runs.run_files import RunLabel, name_runs
-from workbench.messages import quoted
+from workbench.formats.runs.teams import Teams
+from workbench.messages import Message, quoted
 from workbench.rankings import Run
 from workbench.tables import Table
 
@@ -39,6 +40,34 @@ def by_own_names(stored: Iterable[StoredRun], team: str) -> dict[str, StoredRun]
 
 def as_table(store: Store, team: str) -> Table:
     return runs.table_of(run._replace(name=name) for name, run in own_runs(store, team).items())
+
+
+def receive(
+    store: Store,
+    sender: people.Person,
+    files: Iterable[staging.Sent],
+    options: ReadOptions,
+    team: str | None = None,
+    replacing: str | None = None,
+) -> Added:
+    """Import runs that were sent to the server: by a team, or by a coordinator for any `team`."""
+    is_team = sender.role == people.Role.TEAM
+    if is_team and team not in (None, sender.name):
+        raise WorkbenchError("a team submits only its own runs; leave out the team")
+    if replacing and not is_team:
+        raise WorkbenchError("only a team replaces its run; withdraw the old one and add the new")
+    upload = staging.stage(store.path, files)
+    try:
+        if is_team:
+            return submit(store, sender.name, upload, options, replacing)
+        teams = Teams({one.name: people.check_name(team) for one in upload.files}) if team else None
+        with upload.own_names():
+            added = run_import.add(
+                store, upload.files, options, teams=teams, within=upload.files_folder
+            )
+        return added._replace(warnings=upload.as_sent(added.warnings))
+    finally:
+        upload.discard()
 
 
 def submit(
@@ -77,17 +106,26 @@ def submit(
             if old:
                 runs.set_priority(store, stored[0], old.priority)
     names = [name.removeprefix(_prefix(team)) for name in stored]
-    remarks = [f"{run.source} is your run {name!r}." for run, name in zip(new, names, strict=True)]
+    remarks = [
+        Message("{file} is your run {name!r}.", file=run.source, name=name)
+        for run, name in zip(new, names, strict=True)
+    ]
     if old:
-        remarks.append(f"It replaces the run that was called {replacing!r}.")
+        remarks.append(Message("It replaces the run that was called {name!r}.", name=replacing))
     remarks += [
-        f"Your earlier run {name!r} still stands. If {run.source} corrects it, withdraw {name!r}."
+        Message(
+            "Your earlier run {name!r} still stands. If {file} corrects it, withdraw {name!r}.",
+            name=name,
+            file=run.source,
+        )
         for run in new
         for name, earlier in kept.items()
         if run_import.is_revision(run, earlier)
     ]
     if new and expected.unknown_documents is None:
-        remarks.append("Document ids could not be checked, so compare them with the collection's.")
+        remarks.append(
+            Message("Document ids could not be checked, so compare them with the collection's.")
+        )
     warnings = upload.as_sent(problem for file in files for problem in file.problems)
     return Added("run", len(new), len(sent) - len(new), warnings if new else (), remarks)
 

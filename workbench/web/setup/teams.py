@@ -6,17 +6,16 @@ from typing import Any
 from flask import Blueprint, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign.contents import people, runs
+from workbench.campaign.contents import runs
 from workbench.campaign.contents.people import Role
 from workbench.campaign.db.import_report import Added
-from workbench.campaign.ingest import run_import, staging, submissions
-from workbench.campaign.ingest.staging import Sent, Upload
+from workbench.campaign.ingest import submissions
+from workbench.campaign.ingest.staging import Sent
 from workbench.campaign.ingest.uploads import KINDS
 from workbench.campaign.qrels import releases
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, NotFoundError, Problem, WorkbenchError
-from workbench.formats.runs.teams import Teams
-from workbench.messages import Message
+from workbench.messages import Message, joined
 from workbench.web.setup import run_forms
 from workbench.web.support import forms
 from workbench.web.support.access import allow, current_person
@@ -77,14 +76,14 @@ def set_withdrawn() -> ResponseReturnValue:
     try:
         with store.transaction():
             name, withdrawn = run_forms.asked_to_withdraw(submissions.own_runs(store, team))
-            also = " Your priorities are saved too." if _save_edits(store, team) else ""
+            also = [Message("Your priorities are saved too.")] if _save_edits(store, team) else []
             submissions.set_withdrawn(store, team, name, withdrawn)
     except NotFoundError:
         raise
     except WorkbenchError as error:
         return forms.refused(error, page)
-    state = "withdrawn" if withdrawn else "restored"
-    return forms.done(f"{name} is {state}.{also}", url_for("teams.page"))
+    gone, back = Message("{run} is withdrawn.", run=name), Message("{run} is restored.", run=name)
+    return forms.done(joined([gone if withdrawn else back, *also]), url_for("teams.page"))
 
 
 @blueprint.post("/api/runs")
@@ -124,31 +123,10 @@ def _save_edits(store: Store, team: str) -> bool:
 
 
 def _add(files: list[Sent], given: Mapping[str, str]) -> Added:
-    store, me = current_store(), current_person()
-    if me.role == Role.TEAM and given.get("team", me.name) != me.name:
-        raise WorkbenchError("a team submits only its own runs; leave out the team")
-    upload = staging.stage(store.path, files)
-    try:
-        if me.role == Role.COORDINATOR:
-            return _add_as_coordinator(upload, given)
-        if replacing := given.get("replace") or None:
-            run_forms.require_as_shown(submissions.own_runs(store, me.name), replacing)
-        return submissions.submit(store, me.name, upload, read_options(given), replacing)
-    finally:
-        upload.discard()
-
-
-def _add_as_coordinator(upload: Upload, given: Mapping[str, str]) -> Added:
-    if given.get("replace"):
-        raise WorkbenchError("only a team replaces its run; withdraw the old one and add the new")
-    teams = None
-    if team := given.get("team"):
-        people.check_name(team)
-        teams = Teams({file.name: team for file in upload.files})
-    options, folder = read_options(given), upload.files_folder
-    with upload.own_names():
-        added = run_import.add(current_store(), upload.files, options, teams=teams, within=folder)
-    return added._replace(warnings=upload.as_sent(added.warnings))
+    store, me, replacing = current_store(), current_person(), given.get("replace") or None
+    if me.role == Role.TEAM and replacing:
+        run_forms.require_as_shown(submissions.own_runs(store, me.name), replacing)
+    return submissions.receive(store, me, files, read_options(given), given.get("team"), replacing)
 
 
 def _as_json(problem: Problem) -> dict[str, Any]:

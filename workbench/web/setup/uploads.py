@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
+from flask import abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
@@ -21,9 +22,10 @@ from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD
 from workbench.messages import Message, joined, quoted
+from workbench.requests import LARGEST
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.sent_files import (
     MOST_FILES,
@@ -34,7 +36,7 @@ from workbench.web.support.sent_files import (
 )
 from workbench.web.support.wording import worded
 
-blueprint = Blueprint("uploads", __name__)
+blueprint = CoordinatorPages("uploads", __name__)
 
 Given = MultiDict[str, str]
 
@@ -53,13 +55,20 @@ def clear_earlier_uploads() -> None:
 
 
 @blueprint.get("/upload")
-@for_coordinators
-def page() -> ResponseReturnValue:
-    return _render_page(request.args.get("kind", ""))
+def page(problem: str = "", kind: str = "") -> str:
+    kind = kind or request.args.get("kind", "")
+    return render_template(
+        "uploads/page.html",
+        kinds=KINDS,
+        chosen=kind if kind in KINDS else "runs",
+        jobs=jobs.recent(current_store()),
+        imports=past_imports.listing(current_store()),
+        limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
+        problem=problem,
+    )
 
 
 @blueprint.post("/upload")
-@for_coordinators
 def send() -> ResponseReturnValue:
     allow_upload()
     kind = ""
@@ -68,31 +77,30 @@ def send() -> ResponseReturnValue:
         teams_table = sent_files("teams") if _kind(kind) is KINDS["runs"] else []
         upload = staging.stage(current_store().path, files, teams_table)
     except WorkbenchError as error:
-        return forms.refused(error, lambda problem: _render_page(kind, problem))
+        return forms.refused(error, partial(page, kind=kind))
     return redirect(url_for("uploads.review", upload=upload.id, kind=kind), 303)
 
 
 @blueprint.get("/upload/review")
-@for_coordinators
 def review() -> ResponseReturnValue:
     try:
         return _render_review(request.args)
     except NotFoundError:
-        flash(
-            "Those files are no longer on the server. Upload any that were not imported.", "problem"
+        gone = Message(
+            "Those files are no longer on the server. Upload any that were not imported."
         )
-        return redirect(url_for("uploads.page"), 303)
+        return forms.not_done(gone, url_for("uploads.page"))
 
 
 @blueprint.post("/upload/review")
-@for_coordinators
 def start_import() -> ResponseReturnValue:
     given = request.form
     upload, kind = _upload(given), _kind(given["kind"])
     try:
-        choices = _choices(given)
+        asked = forms.read(ImportRequest, given)
+        choices = Choices(_options(given), _encodings(given), _teams_options(given), asked)
     except WorkbenchError as error:
-        return forms.refused(error, lambda problem: _render_review(given, problem))
+        return forms.refused(error, partial(_render_review, given))
 
     def work(store: Store, on_progress: OnProgress) -> list[str]:
         try:
@@ -111,33 +119,17 @@ def start_import() -> ResponseReturnValue:
 
 
 @blueprint.post("/upload/discard")
-@for_coordinators
 def discard() -> ResponseReturnValue:
     with _upload(request.form).in_use():
-        return forms.done("The files were discarded.", url_for("uploads.page"))
+        return forms.done(Message("The files were discarded."), url_for("uploads.page"))
 
 
 @blueprint.post("/upload/take-back")
-@for_coordinators
+@forms.shown_again_by(page)
 def take_back() -> ResponseReturnValue:
-    try:
-        import_id = forms.whole_number(request.form["import"], "the import", 1, 10**9)
-        report = past_imports.take_back(current_store(), import_id)
-    except WorkbenchError as error:
-        return forms.refused(error, lambda problem: _render_page("", problem))
+    import_id = forms.whole_number(request.form["import"], Message("the import"), 1, LARGEST)
+    report = past_imports.take_back(current_store(), import_id)
     return forms.done(joined(report), url_for("uploads.page"))
-
-
-def _render_page(kind: str, problem: str = "") -> str:
-    return render_template(
-        "uploads/page.html",
-        kinds=KINDS,
-        chosen=kind if kind in KINDS else "runs",
-        jobs=jobs.recent(current_store()),
-        imports=past_imports.listing(current_store()),
-        limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
-        problem=problem,
-    )
 
 
 def _render_review(given: Given, problem: str = "") -> str:
@@ -182,7 +174,7 @@ def _upload(given: Mapping[str, str]) -> Upload:
 
 
 def _kind(name: str) -> UploadType:
-    return KINDS.get(name) or abort(400, "Choose what the files hold.")
+    return KINDS.get(name) or abort(400, Message("Choose what the files hold."))
 
 
 def _encodings(given: Mapping[str, str]) -> dict[str, str]:
@@ -219,8 +211,3 @@ def _teams_options(given: Given) -> ReadOptions | None:
         return None
     encoding = given.get("teams_encoding") or DEFAULTS.encoding
     return ReadOptions(encoding, _columns(given, "teams_column_"))
-
-
-def _choices(given: Given) -> Choices:
-    asked = forms.read(ImportRequest, given)
-    return Choices(_options(given), _encodings(given), _teams_options(given), asked)

@@ -77,8 +77,11 @@ def verdict(
         remark(*report.notes)
     else:
         print_table(table, output_format)
-    if report and report.verdict == "undecided":
-        remark(_next_step(request, on_files))
+    if outlook.to_judge:
+        remark("Judge with `workbench serve`, or elsewhere with -o and `workbench add judgments`.")
+    elif report and report.verdict == "undecided" and not request.judge:
+        way = "In a campaign, --judge hands" if on_files else "Add --judge to hand"
+        remark(f"{way} out just the pairs that matter.")
     click.get_current_context().exit(_STATUSES.get(report.verdict, 0) if report else 0)
 
 
@@ -101,11 +104,3 @@ def _read(paths: tuple[str, ...], options: ReadOptions) -> list[Run]:
         return []
     read = FileSource({path: path for path in paths}, options=options).read(lambda run: run)
     return [replace(one.value, name=one.name) for one in read]
-
-
-def _next_step(request: VerdictRequest, on_files: bool) -> str:
-    if request.judge:
-        return "Judge them with `workbench serve`, or elsewhere with -o and `add judgments`."
-    if on_files:
-        return "In a campaign, `workbench verdict --judge` hands out just the pairs that matter."
-    return "Add --judge to hand out just the pairs that matter."

@@ -103,6 +103,15 @@ def test_nobody_waits_for_a_fit_and_nothing_names_a_run(contested, store, client
     assert len(kim.judge_all(contested.grade)) == 20
 
 
+def test_it_does_not_stop_at_the_first_grade_that_settles_it(contested, store, client):
+    settling.start(store, NEW_AND_OLD)
+    kim, verdicts = client("kim"), []
+    while kim.judge_all(contested.grade, most=1):
+        settling.advance(store)
+        verdicts.append(verdict().verdict)
+    assert verdicts[-1] == verdicts[-11] == "better" and "undecided" in verdicts
+
+
 def test_a_second_click_changes_nothing(store):
     step = settling.start(store, NEW_AND_OLD)
     pairs = settling.open_pairs(store, step.id)
@@ -209,9 +218,10 @@ def test_a_leaderboard_keeps_to_its_budget(store, client, finish):
 
 def test_it_works_with_no_server(contested, cli):
     rounds = 0
-    while verdict().verdict == "undecided":
-        cli("verdict new old --judge -o next.tsv", fails=True)
-        pairs = [line.split() for line in Path("next.tsv").read_text().splitlines()]
+    while True:
+        cli("verdict new old --judge -o next.tsv", fails=verdict().verdict == "undecided")
+        if not (pairs := [line.split() for line in Path("next.tsv").read_text().splitlines()]):
+            break
         added = cli("add judgments --assessor kim", contested.qrels("grades.txt", pairs))
         rounds += 1
         assert rounds < 10

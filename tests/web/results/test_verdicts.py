@@ -1,12 +1,14 @@
 """The verdict on the Compare page, the forecast leaderboard, and the button that starts judging."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.support.browser_steps import go
 from tests.support.pages import text_of
-from workbench import Campaign
+from workbench.campaign.pool import settling
+from workbench.campaign.state.store import Store
 from workbench.demo.collection import read_collection
 
 
@@ -63,9 +65,10 @@ def test_a_visitor_to_the_demo_presses_one_button_and_sees_it_settle(serve, visi
         expect(page.locator("#save-state")).to_have_text("All saved")
         judged += 1
         # Nobody reads so fast, so the test lets the step and the line catch up.
-        with Campaign.open("workbench-demo/campaign.db") as campaign:
-            if campaign.verdict("feedback", "fusion").verdict != "undecided":
+        with Store.open(Path("workbench-demo/campaign.db")) as store:
+            settling.advance(store)
+            if settling.standing_steps(store)[0].progress == "settled":
                 expect(line).to_contain_text("has settled")
-    assert judged >= 5
+    assert 10 < judged < 40
     line.get_by_role("link").click()
     expect(page.locator("#verdict-heading")).to_have_text(re.compile("^feedback is better than"))

@@ -176,6 +176,8 @@ class _Queue:
 
     def left_in(self, topic_id: str) -> int:
         queued = [row for row in self.read() if row["topic_id"] == topic_id and row["wanted"]]
+        if queued and all(row["awaited"] for row in queued):
+            return len(queued)  # they move on when the verdict needs no more of this topic
         purposes = {Purpose(row["purpose"]) for row in queued}
         if Purpose.GRADE in purposes and not self.shared and not self.assessor.is_model:
             purposes.add(Purpose.CHECK)

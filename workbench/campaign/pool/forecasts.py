@@ -37,9 +37,14 @@ def outlook(
     choice: QrelsChoice = OFFICIAL,
     method: Method = AS_USUAL,
     reference: Iterable[Run] = (),
+    ungraded: Collection[Pair] = (),
 ) -> Outlook:
-    """Model labels are always evidence and never grades, whatever the choice says of them."""
+    """Model labels are always evidence and never grades, whatever the choice says of them.
+
+    The forecast is made as if the pairs in `ungraded` had no grade yet.
+    """
     from workbench.forecasting.forecast import Forecast  # slow to import
+    from workbench.forecasting.target import among
 
     ranked, scale = list(ranked), resolve.scale_of(store, choice)
     qrels = resolve.resolved(store, replace(choice, with_models=False))
@@ -49,7 +54,7 @@ def outlook(
     of_runs = {topic_id for run in ranked for topic_id in run.topics}
     unjudgeable = set() if choice.release else _unjudgeable(store)
     forecast = Forecast(
-        qrels,
+        qrels.where(~among(qrels, ungraded)),
         ranked,
         measure,
         labels=labels or None,

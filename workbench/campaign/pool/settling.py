@@ -32,6 +32,9 @@ _SMALLEST_ROUND = 20
 _ROUNDS = 10
 # A round is chosen from this many times as many pairs. More gives longer stays on each topic.
 _LOOKAHEAD = 4
+# Looking after every grade would stop at the first lucky streak, and be wrong more often. So a
+# step stops only if its verdict also holds without this many of its latest answers.
+_CONFIRMING = 10
 
 
 class Progress(StrEnum):
@@ -170,15 +173,29 @@ def _request(settings: str) -> VerdictRequest:
     return VerdictRequest(names, stored["measure"], judge=True, budget=stored["budget"])
 
 
-def _outlook(store: Store, request: VerdictRequest) -> Outlook:
+def _outlook(store: Store, request: VerdictRequest, ungraded: Sequence[Pair] = ()) -> Outlook:
     stored = forecasts.standing_runs(store, request.runs)
-    return forecasts.outlook(store, runs.load(store, stored), request.parsed_measure)
+    ranked = runs.load(store, stored)
+    return forecasts.outlook(store, ranked, request.parsed_measure, ungraded=ungraded)
 
 
 def _to_go(outlook: Outlook, request: VerdictRequest) -> int:
     if request.runs:
         return outlook.forecast.to_settle(*request.runs)
     return 0 if outlook.leaderboard().is_settled else outlook.forecast.unjudged
+
+
+def _is_confirmed(
+    store: Store, request: VerdictRequest, outlook: Outlook, listed: Sequence[_Listed]
+) -> bool:
+    if not outlook.forecast.unjudged:
+        return True
+    earlier = _outlook(
+        store, request, [one.pair for one in listed if not one.is_open][-_CONFIRMING:]
+    )
+    if request.runs:
+        return earlier.forecast.verdict(*request.runs) == outlook.forecast.verdict(*request.runs)
+    return earlier.leaderboard().is_settled
 
 
 def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
@@ -190,7 +207,8 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     except WorkbenchError:  # a run was withdrawn, or the topics were dropped
         _stop(store, step_id, Progress.PAUSED)
         return
-    if not (to_go := _to_go(outlook, request)):
+    to_settle = _to_go(outlook, request)
+    if not to_settle and _is_confirmed(store, request, outlook, listed):
         _stop(store, step_id, Progress.SETTLED)
         return
     # The list keeps only what is still of use, as after a run was replaced, and within the budget.
@@ -203,10 +221,12 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     }
     needless = {one.pair for one in listed if one.is_untouched} - kept
     coming = [one for one in listed if one.pair in kept or (one.is_open and one.was_answered)]
-    to_go = min(to_go, room + len(coming) - len(kept))
+    to_go = min(to_settle + _CONFIRMING // 2, room + len(coming) - len(kept))
     chosen = _next_round(outlook, request, coming, to_go, room - len(kept))
     if coming or chosen:
         progress = Progress.JUDGING
+    elif not to_settle:
+        progress = Progress.SETTLED
     else:
         progress = Progress.NEEDS_TEXT if room or not request.budget else Progress.SPENT
     with store.transaction():

@@ -7,7 +7,7 @@ import click
 from workbench.campaign.export import freezing
 from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
-from workbench.campaign.qrels.resolve import MODEL_RULE
+from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, label_provenance
 from workbench.campaign.state.store import Store
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark, render
@@ -61,7 +61,7 @@ def release(
         if publish:
             remark("Submissions are closed.")
     elif show:
-        _describe(releases.named(store, name), output_format)
+        _describe(store, name, output_format)
     elif diff is not None:
         print_table(releases.differences(store, diff, name), output_format)
     elif trace is not None:
@@ -90,16 +90,19 @@ def _freeze(
         f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
         *frozen.caveats(),
         *([MODEL_RULE] if frozen.with_models else []),
+        *label_provenance(store, QrelsChoice(release=name)),
         "Teams cannot see it until you run this again with --publish.",
     )
 
 
-def _describe(frozen: releases.Release, output_format: str) -> None:
+def _describe(store: Store, name: str, output_format: str) -> None:
+    frozen = releases.named(store, name)
     print_table(releases.as_table([frozen]), output_format)
     remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
     remark(*frozen.caveats())
     if frozen.with_models:
         remark(MODEL_RULE)
+    remark(*label_provenance(store, QrelsChoice(release=name)))
     if frozen.runs_inferred:
         remark(releases.RUNS_INFERRED)
     if frozen.unfinished:

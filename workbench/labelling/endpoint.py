@@ -178,7 +178,7 @@ class ChatClient:
     def _cause(self, error: Exception) -> str:
         if isinstance(error, openai.APIStatusError):
             body = error.body
-            detail = body.get("message", body) if isinstance(body, dict) else body
+            detail = body.get("message", body.get("detail")) if isinstance(body, dict) else body
             return self._quoted(f"{error.status_code} {detail or error.response.reason_phrase}")
         return self._quoted(str(error.__cause__ or "") or str(error))
 

@@ -128,7 +128,9 @@ def test_an_address_is_needed_and_may_hold_no_key(pooled, cli, url):
     assert refused.exit_code == 2 and "secret" not in refused.stderr
 
 
-def test_exports_and_releases_say_where_their_labels_came_from(pooled, cli, write, label):
+def test_exports_and_releases_say_where_their_labels_came_from(
+    pooled, cli, write, label, coordinator
+):
     pairs = pooled()
     judge(cli, write, pairs[:2])
     cli("add judgments --model", write("old.txt", "t2 0 t2-d3 1\n"))
@@ -141,9 +143,11 @@ def test_exports_and_releases_say_where_their_labels_came_from(pooled, cli, writ
     assert "\n".join(expected) in cli("export qrels --with-models").stderr
     assert "Model labels" not in cli("export qrels").stderr
     assert "the grade of 6 pairs" in cli(f"export qrels --resolve {name}").stderr
-    cli("release one --with-models --keep-unfinished")
+    assert expected[1] in cli("release one --with-models --keep-unfinished").stderr
     judge(cli, write, pairs)
     assert "\n".join(expected) in cli("export qrels --release one").stderr
+    assert expected[1] in cli("release one --show").stderr
+    assert expected[1] in coordinator().get("/releases/release?name=one").text
 
 
 def test_a_job_that_is_stopped_keeps_its_open_requests_and_says_so(

@@ -1,5 +1,6 @@
 """The page of a model."""
 
+import json
 import re
 import time
 
@@ -57,21 +58,32 @@ def test_it_names_the_run_that_a_model_favours(
     assert "two favoured 60 +0.80" in text and "one marked down 60 −0.80" in text
 
 
-@pytest.mark.parametrize("by", ["random", "forecast"])
-def test_a_check_is_judged_first_and_assessors_see_no_label(
-    pooled, label, coordinator, client, open_store, name, by
+def test_a_random_check_is_judged_first_and_assessors_see_no_label(
+    pooled, label, coordinator, client, open_store, name
 ):
     pooled(topics=1, documents=40)
     label()
     boss, ann = coordinator(), client("ann")
     for _ in range(2):
-        assert (
-            boss.post(f"/model/check?name={name()}", data={"count": 4, "by": by}).status_code == 303
-        )
+        assert boss.post(f"/model/check?name={name()}", data={"count": 4}).status_code == 303
     (check,) = open_store().column("SELECT documents FROM picks WHERE step_id > 1")
-    assert {doc_id for _, doc_id in ann.next(4)} == set(re.findall(r"t1-d\d+", check))
+    assert {doc_id for _, doc_id in ann.next(4)} == set(json.loads(check))
     assert "It fits" not in ann.get("/api/next").text
     assert ann.get(f"/model?name={name()}").status_code == 403
+
+
+def test_a_check_for_the_forecast_takes_pairs_that_tell_the_runs_apart(
+    pooled, label, cli, write, coordinator, open_store, name
+):
+    pairs = pooled(documents=20)
+    # The two runs differ only in their first result.
+    scores = {d: 1 if d.endswith("-d20") else -n for n, (_, d) in enumerate(pairs)}
+    kept = (f"{t} Q0 {d} 1 {scores[d]} two\n" for t, d in pairs if not d.endswith("-d1"))
+    cli("add runs", write("two.txt", "".join(kept)))
+    label()
+    coordinator().post(f"/model/check?name={name()}", data={"count": 4, "by": "forecast"})
+    picks = open_store().column("SELECT documents FROM picks WHERE step_id > 1")
+    assert list(map(json.loads, picks)) == [["t1-d1", "t1-d20"], ["t2-d1", "t2-d20"]]
 
 
 def test_a_page_uses_only_the_endpoint_that_a_command_named(

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from workbench.agreement.confusion import Confusion
 from workbench.campaign.contents import people, runs
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Check
-from workbench.campaign.pool import pool_steps
+from workbench.campaign.pool import forecasts, pool_steps
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
+from workbench.forecasting.reports import VerdictRequest
 from workbench.labelling.favouritism import RunBias, run_biases
 from workbench.pooling.selection import Pick
 from workbench.records import Pair
@@ -97,7 +98,10 @@ def labels_of(store: Store, name: str) -> dict[Pair, Label]:
 
 def pool_check(store: Store, name: str, check: Check) -> pool_steps.Extension:
     """Asking again before they are judged chooses the same pairs, and so changes nothing."""
-    chosen = _at_random(store, name, check.count)
+    labels, count = labels_of(store, name), check.count
+    chosen = (
+        _at_random(store, labels, count) if check.by == "random" else _most_needed(store, count)
+    )
     if not chosen:
         raise WorkbenchError("there is nothing left for people to check; label more pairs first")
     by_topic = defaultdict(list)
@@ -109,11 +113,18 @@ def pool_check(store: Store, name: str, check: Check) -> pool_steps.Extension:
     return pool_steps.extend(store, step)
 
 
-def _at_random(store: Store, name: str, count: int) -> list[Pair]:
+def _at_random(store: Store, labels: dict[Pair, Label], count: int) -> list[Pair]:
     sql = (
         "SELECT topic_id, doc_id FROM live_pairs "
         "WHERE grade IS NULL AND NOT waiting AND NOT unjudgeable"
     )
-    unjudged = labels_of(store, name).keys() & set(map(tuple, store.execute(sql)))
+    unjudged = labels.keys() & set(map(tuple, store.execute(sql)))
     seed = store.settings.seed
     return sorted(unjudged, key=lambda pair: draw(seed, "check", *pair))[:count]
+
+
+def _most_needed(store: Store, count: int) -> list[Pair]:
+    """To settle the order of all the runs, by the measure that a verdict uses by default."""
+    ranked = runs.load(store, forecasts.standing_runs(store))
+    outlook = forecasts.outlook(store, ranked, VerdictRequest().parsed_measure)
+    return outlook.forecast.to_judge(count, waiting=outlook.without_text)

@@ -14,7 +14,7 @@ from workbench.campaign.export import archives, exports, freezing, judgment_expo
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
-from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded
+from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded, label_provenance
 from workbench.campaign.results import estimates, scores
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.pairs.pools import format_pool
@@ -74,6 +74,7 @@ def one() -> str:
         teams=packs.by_team(store, release.name),
         run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
         model_rule=MODEL_RULE,
+        label_provenance=label_provenance(store, QrelsChoice(release=release.name)),
         has_sample=bool(estimates.standing_samples(store, release.name)),
         layouts=exports.QRELS_LAYOUTS,
         traced=traced,

@@ -5,6 +5,7 @@ Totals are Horvitz and Thompson's: a drawn document stands for 1/probability of 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -86,8 +87,9 @@ class JudgedSample:
     """Every candidate as qrels, in which only the drawn have grades."""
 
     qrels: Qrels
-    stratum: Indices  # for each row, an index into `sample.strata`
-    sample: Sample
+    strata: Indices  # for each row, its stratum's number within its topic
+    reach: int  # how far down the runs the candidates go
+    remarks: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, sample: Sample, qrels: Qrels) -> "JudgedSample":
@@ -109,16 +111,20 @@ class JudgedSample:
                 topic=quoted(topic),
             )
         sizes = [len(one.drawn) + len(one.undrawn) for one in sample.strata]
-        return cls(Qrels.from_dict(grades), np.repeat(np.arange(len(sizes)), sizes), sample)
+        strata = np.repeat([one.number for one in sample.strata], sizes)
+        return cls(Qrels.from_dict(grades), strata, sample.candidates, sample.remarks)
 
-    def stratum_numbers(self) -> list[int]:
-        """For each row, its stratum's number within its topic."""
-        return [self.sample.strata[index].number for index in self.stratum.tolist()]
+    @cached_property
+    def stratum(self) -> Indices:
+        """For each row, its stratum's index among the strata of all topics."""
+        numbers, within_topic = np.unique(self.strata, return_inverse=True)
+        keys = self.qrels.topic_index().astype(np.int64) * len(numbers) + within_topic
+        return np.unique(keys, return_inverse=True)[1]
 
     def estimates(
         self, runs: Iterable[Run], relevant_from: int = 1, cutoffs: Iterable[int] = ()
     ) -> Estimates:
-        reach = self.sample.candidates
+        reach = self.reach
         cutoffs = sorted(set(cutoffs) or {min(DEFAULT_CUTOFF, reach), reach})
         if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
             raise WorkbenchError(
@@ -129,6 +135,8 @@ class JudgedSample:
         join = Join.of((run.top(reach) for run in runs), self.qrels)
         design, rows = _Design(self, relevant_from), np.arange(len(self.qrels))
         everything = design.count(np.zeros_like(rows), rows, 1)
+        left_out = first_few(join.topics_left_out())
+        text = "Topics that are dropped or were not sampled are left out: {ids}."
         return Estimates(
             runs=join.runs,
             topics=len(join.topics),
@@ -137,14 +145,8 @@ class JudgedSample:
             found=int(everything.found.sum()),
             relevant=design.total(everything),
             cutoffs=[_at_cutoff(design, everything, join, cutoff) for cutoff in cutoffs],
-            remarks=(*self.sample.remarks, *_on_other_topics(join)),
+            remarks=(*self.remarks, Message(text, ids=left_out)) if left_out else self.remarks,
         )
-
-
-def _on_other_topics(join: Join) -> list[str]:
-    others = first_few(join.topics_left_out())
-    note = Message("Topics that are dropped or were not sampled are left out: {ids}.", ids=others)
-    return [note] if others else []
 
 
 class _Counts(NamedTuple):
@@ -174,7 +176,7 @@ class _Design:
     def total(self, counts: _Counts) -> Estimate:
         """The relevant documents in each set: no fewer than were seen, nor more than could be."""
         value, variance = counts.found @ self.weight, self.variance(counts.found, counts.found)
-        ends = value - _reach(variance, 0), value + _reach(variance, self.step(counts))
+        ends = value - _margin(variance, 0), value + _margin(variance, self.step(counts))
         least = counts.found.sum(axis=1)
         return _clipped([value, *ends], least, least + counts.undrawn.sum(axis=1))
 
@@ -188,8 +190,8 @@ class _Design:
             part.found * inside - rest.found * outside,
             part.found * inside**2 + rest.found * outside**2,
         )
-        below = ratio(_reach(variance, value * self.step(rest)), total)
-        above = ratio(_reach(variance, (1 - value) * self.step(part)), total) if total else 1
+        below = ratio(_margin(variance, value * self.step(rest)), total)
+        above = ratio(_margin(variance, (1 - value) * self.step(part)), total) if total else 1
         return _clipped([value, value - below, value + above], 0, 1)
 
     def variance(self, sums: Values | Indices, squares: Values | Indices) -> Values:
@@ -202,8 +204,8 @@ class _Design:
         return ratio(counts.undrawn @ (self.weight - 1), counts.undrawn.sum(axis=1))
 
 
-def _reach(variance: Values, step: Values | float) -> Values:
-    """From an estimate to the end of its interval, as in the score interval of a Poisson count.
+def _margin(variance: Values, step: Values | float) -> Values:
+    """The distance to one end of an interval, as in the score interval of a Poisson count.
 
     A sample that happens to draw few relevant documents also shows little variance, so the plain
     normal interval falls short on the side where more of them would lie.

@@ -84,7 +84,7 @@ def replay(
             drops = cost.drops_when_left_out(
                 replayer, kind, teams, [budget], depth=depth, on_progress=advance
             )
-            table = cost.fairness_table(drops, [budget])
+            table = cost.fairness_table(drops, budget)
         else:
             played = replayer.play(kind, budget, depth=depth, on_progress=advance)
             trace, table = list(played.trace), cost.progress_table(played, budget)

@@ -151,7 +151,7 @@ def test_a_crowd_lists_only_those_who_share_most(cli, write, rows):
     ("options", "message"),
     [
         ("--by topic --matters", "choose one"),
-        ("--binary", "use it with confusion"),
+        ("--binary", "only a confusion table can be binary"),
         ("--confusion zed", "nobody here is called 'zed'"),
         ("--by two-assessors --with zed", "no grades that count"),
         ("--matters", "no runs"),

@@ -34,7 +34,7 @@ _NO_TEAMS = Message(
 class AuditRequest(Request):
     measure_name: str = option("AP", "To rank the runs by.", "MEASURE", name="measure", short="-m")
     cutoff: Count = option(10, "The k of Judged@k.", "K")
-    depth: Count | None = option(None, "The pool's depth.  [default: told from the qrels]", "K")
+    depth: Count | None = option(None, "The pool's depth.  [default: inferred from the qrels]", "K")
     next: Count = option(NEXT, "Judgments to place.", "N")
     relevant_from: Count | None = option(None, *RELEVANT_FROM)
 
@@ -137,21 +137,13 @@ class Audit:
         )
 
     def topic_table(self) -> Table:
-        return Table(
-            ["topic", "judged", "relevant", "density", "missing_at_least", "next", "flag"],
-            [
-                [
-                    one.topic,
-                    one.judged,
-                    one.relevant,
-                    one.density,
-                    one.missing,
-                    self.next_by_topic[one.topic],
-                    one.flag,
-                ]
-                for one in self.topics
-            ],
-        )
+        columns = ["topic", "judged", "relevant", "density", "missing_at_least", "next", "flag"]
+        planned = self.next_by_topic
+        rows = [
+            [t.topic, t.judged, t.relevant, t.density, t.missing, planned[t.topic], t.flag]
+            for t in self.topics
+        ]
+        return Table(columns, rows)
 
     def next_table(self) -> Table:
         return Table(Suggestion._fields, self.suggestions)

@@ -1,16 +1,16 @@
 """How much of what is relevant the qrels hold, by a judged random sample."""
 
-from collections import defaultdict
 from typing import NamedTuple
+
+import numpy as np
 
 from workbench.analysis.estimates import JudgedSample
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
-from workbench.pooling.sample import Sample, Stratum
 from workbench.rankings import Qrels
 
 
 class SampleFinds(NamedTuple):
-    """All figures are of the sample's candidates. `low` and `high` end a 95% interval."""
+    """All figures are about the sample's candidates. `low` and `high` bound a 95% interval."""
 
     topics: int
     found: int  # relevant in the qrels, whether drawn or judged for another reason
@@ -34,14 +34,6 @@ def in_sampled_qrels(qrels: Qrels, relevant_from: int) -> SampleFinds | None:
     """None unless the qrels have strata, and something was drawn from each."""
     if qrels.strata is None:
         return None
-    members: defaultdict[tuple[str, int], tuple[list[str], list[str]]]
-    members = defaultdict(lambda: ([], []))
-    rows = zip(qrels.pairs(), qrels.strata.tolist(), qrels.grades.tolist(), strict=True)
-    for (topic, document), number, grade in rows:
-        drawn, undrawn = members[topic, number]
-        (drawn if grade >= 0 else undrawn).append(document)
-    strata = [Stratum(*key, *lists) for key, lists in sorted(members.items())]
-    if not all(stratum.drawn for stratum in strata):
-        return None
-    judged = JudgedSample.of(Sample(strata, DEFAULT_CANDIDATES), qrels)
-    return SampleFinds.of(judged, qrels, relevant_from)
+    judged = JudgedSample(qrels, qrels.strata, DEFAULT_CANDIDATES)
+    drawn = np.bincount(judged.stratum, qrels.grades >= 0)
+    return SampleFinds.of(judged, qrels, relevant_from) if drawn.all() else None

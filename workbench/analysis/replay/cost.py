@@ -1,16 +1,16 @@
 """What a strategy costs, and whether it is fair to a team that had no part in the pool."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.analysis.replay.replayer import Replay, Replayer
 from workbench.arrays import Indices, Mask
-from workbench.messages import Message, joined
+from workbench.messages import Message
 from workbench.pooling.strategy import Strategy
-from workbench.tables import Cell, Table
+from workbench.tables import Table
 
 STEP = 5
 FULL_BUDGET = 300
@@ -21,10 +21,10 @@ _ROUND_BUDGETS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 50
 
 
 class Needs(NamedTuple):
-    """Judgments a topic. One that is not reached counts as a step more than the budget."""
+    """The judgments a topic that each goal takes, or a step past the budget if it is missed."""
 
-    ranking: int  # from which tau stays high enough
-    found: int  # that finds enough of the relevant candidates
+    ranking: int  # to keep tau high enough from then on
+    found: int  # to find enough of the relevant candidates
 
     @classmethod
     def of(cls, replay: Replay, budget: int = FULL_BUDGET) -> "Needs":
@@ -45,16 +45,9 @@ def cost(needs: Iterable[Needs], baseline: Iterable[Needs]) -> float:
 
 def progress_table(replay: Replay, budget: int) -> Table:
     budget = min(budget, max(replay.lengths))
-    rows = [
-        [
-            each,
-            replay.judgments(each),
-            replay.found(each),
-            replay.share_found(each),
-            replay.tau(each),
-        ]
-        for each in [*(each for each in _ROUND_BUDGETS if each < budget), budget]
-    ]
+    budgets = [*(each for each in _ROUND_BUDGETS if each < budget), budget]
+    figures = (replay.judgments, replay.found, replay.share_found, replay.tau)
+    rows = [[each, *(figure(each) for figure in figures)] for each in budgets]
     needs, relevant = Needs.of(replay, budget), int(replay.replayer.relevant.sum())
     ranking, found = (
         Message(
@@ -99,14 +92,16 @@ def drops_when_left_out(
     return drops
 
 
-def fairness_table(drops: Mapping[str, Sequence[int]], budgets: Sequence[int]) -> Table:
-    rows: list[list[Cell]] = [[team, *each] for team, each in sorted(drops.items())]
-    means = np.mean(list(drops.values()), axis=0)
-    pairs = zip(budgets, means, strict=True)
-    average = joined((Message("{mean:.2f} at {budget}", mean=m, budget=b) for b, m in pairs), ", ")
-    text = "The most places that a team's run loses when the team is left out. Mean: {means}."
-    note = Message(text, means=average)
-    return Table(["team", *(f"worst_drop_at_{budget}" for budget in budgets)], rows, [note])
+def fairness_table(drops: Mapping[str, Sequence[int]], budget: int) -> Table:
+    """`drops` are those of `drops_when_left_out` at this one budget."""
+    rows = [(team, drop) for team, (drop,) in sorted(drops.items())]
+    note = Message(
+        "The most places that a team's run loses when the team is left out. "
+        "Mean: {mean:.2f} at {budget}.",
+        mean=fmean(drop for _, drop in rows),
+        budget=budget,
+    )
+    return Table(["team", f"worst_drop_at_{budget}"], rows, [note])
 
 
 def most_underrated(replay: Replay, teams: Mapping[str, Sequence[str]], budget: int) -> str:

@@ -78,7 +78,7 @@ def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
     """For each pair of the qrels as they stand, the judgments that its grade is made from."""
     standings = all_standings(store)
     if choice.rule in RULES:
-        graded = {pair: made for pair, one in standings.items() if (made := _that_count(one))}
+        graded = {pair: made for pair, one in standings.items() if (made := _counted(one))}
     else:
         graded = {pair: [one] for pair, one in _answers(store, standings, choice.rule).items()}
     labels = {
@@ -153,10 +153,6 @@ def count_graded(store: Store) -> int:
     return int(store.value("SELECT count(grade) FROM live_pairs"))
 
 
-def count_disputed(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM live_pairs WHERE disputed"))
-
-
 def remarks(store: Store, choice: QrelsChoice) -> list[str]:
     """What a reader of these qrels, or of scores made from them, should know."""
     return [*source(store, choice), *caveats(store, choice)]
@@ -206,10 +202,10 @@ def label_provenance(store: Store, choice: QrelsChoice) -> list[str]:
 
 
 def caveats(store: Store, choice: QrelsChoice) -> list[str]:
-    """On the work that these qrels leave open."""
+    """Sentences on the work that these qrels leave open."""
     if choice.release:
         return releases.named(store, choice.release).caveats()
-    if not (disputed := count_disputed(store)):
+    if not (disputed := store.value("SELECT count(*) FROM live_pairs WHERE disputed")):
         return [Message("0 pairs still disputed.")]
     rule = RULES.get(choice.rule)
     grade = rule.description if rule else Message("one assessor’s grade")
@@ -221,21 +217,16 @@ def topic_owners(store: Store) -> dict[str, str | None]:
     return {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
 
 
-def pair_grades(store: Store, standings: Mapping[Pair, Standing]) -> list[PairGrades]:
-    """The grades that a rule resolves, for each pair that has any."""
-    owners = topic_owners(store)
-    return [
-        PairGrades(topic_id, doc_id, grades, owners[topic_id])
-        for (topic_id, doc_id), standing in standings.items()
-        if (grades := standing.grades(Purpose.GRADE))
-    ]
-
-
 def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, int]:
     if rule not in RULES:
         answers = _answers(store, standings, rule).items()
         return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
-    graded = pair_grades(store, standings)
+    owners = topic_owners(store)
+    graded = [
+        PairGrades(topic_id, doc_id, grades, owners[topic_id])
+        for (topic_id, doc_id), standing in standings.items()
+        if (grades := standing.grades(Purpose.GRADE))
+    ]
     by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
     decided = {
         pair: standing.decision.grade
@@ -256,7 +247,8 @@ def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
     return remaining
 
 
-def _that_count(standing: Standing) -> list[Judgment]:
+def _counted(standing: Standing) -> list[Judgment]:
+    """The decision if there is one, and otherwise each assessor's latest grade."""
     if standing.decision:
         return [standing.decision]
     grades = standing.grades(Purpose.GRADE)

@@ -49,13 +49,21 @@ class AgreementRequest(Request):
 
     def check(self) -> None:
         if sum(map(bool, (self.by, self.matters, self.confusion))) > 1:
-            raise RequestError("by, matters and confusion each give a table; choose one")
+            raise RequestError(
+                "the options by, matters and confusion each give a table; choose one"
+            )
         if self.other and not (self.confusion or self.by == "two-assessors"):
-            raise RequestError("with does nothing here; use it with confusion or by two-assessors")
+            raise RequestError(
+                "a name to compare with needs a confusion table or a table by two-assessors; "
+                "ask for one of those"
+            )
         if self.binary and not self.confusion:
-            raise RequestError("binary does nothing here; use it with confusion")
+            raise RequestError("only a confusion table can be binary; ask for a confusion table")
         if self.measure and not self.ranks_runs:
-            raise RequestError("measure does nothing here; use it with matters or by run")
+            raise RequestError(
+                "a measure is used only to rank runs; ask for a table by run, or whether the "
+                "disagreement matters"
+            )
 
 
 class Agreement:

@@ -55,7 +55,7 @@ def estimates(
     level = relevant_from or resolve.scale_of(store, choice).relevant_from
 
     def compute() -> Estimates:
-        judged, on_sample = _latest_finished(store, choice)
+        judged, on_sample = latest_finished(store, choice)
         stored = runs.listing(store, release=choice.runs_of)
         found = judged.estimates(runs.load(store, stored), level, cutoffs)
         on_qrels = (*resolve.remarks(store, choice), threshold_sentence(level))
@@ -65,27 +65,18 @@ def estimates(
     return store.cache.get("estimates", version, compute)
 
 
-def judged_sample(store: Store, choice: QrelsChoice = OFFICIAL) -> JudgedSample:
-    """The latest sample that these qrels grade whole. A NotFoundError means that none stands."""
-    return _latest_finished(store, choice)[0]
-
-
 def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str, list[str]]:
     """The file's text, and remarks on its sample.
 
     It is refused like the estimates, as it could not tell a skipped pair from one not drawn.
     """
-    judged, remarks = _latest_finished(store, choice)
+    judged, remarks = latest_finished(store, choice)
     graded = judged.qrels
     if binary:
         grades = graded.grades.copy()
         grades[grades >= 0] = grades[grades >= 0] >= resolve.scale_of(store, choice).relevant_from
         graded = replace(graded, grades=grades)
-    return format_sampled(graded, judged.stratum_numbers()), remarks
-
-
-def has_sample(store: Store) -> bool:
-    return bool(standing_samples(store))
+    return format_sampled(graded, judged.strata.tolist()), remarks
 
 
 def standing_samples(store: Store, release: str | None = None) -> list[Row]:
@@ -143,8 +134,8 @@ def _sample(store: Store, step: Row, topic_ids: Collection[str]) -> Sample:
     return Sample(strata, json.loads(step["settings"])["candidates"])
 
 
-def _latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
-    """With a remark if a later sample is still being judged."""
+def latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
+    """The latest fully judged sample, with a remark if a later one is still being judged."""
     in_play = _topics_in_play(store, choice.release)
     steps = _require_samples(store, choice.release)
     grades = resolve.resolved(store, choice)

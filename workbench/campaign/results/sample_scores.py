@@ -20,7 +20,7 @@ from workbench.scoring.method import Method
 
 def finished_sample(store: Store, choice: QrelsChoice) -> JudgedSample | None:
     try:
-        return estimates.judged_sample(store, choice)
+        return estimates.latest_finished(store, choice)[0]
     except WorkbenchError:
         return None
 
@@ -40,11 +40,10 @@ def with_sample(
 
 
 def _join(judged: JudgedSample, runs: Sequence[Run], qrels: Qrels, method: Method) -> SampleJoin:
-    numbers = np.array(judged.stratum_numbers())
     by_topic = method.remaining(judged.qrels).to_dict()
     # A topic that was not sampled is one stratum, judged whole.
     whole = Qrels.from_dict({id: by_topic.get(id, own) for id, own in qrels.to_dict().items()})
     rows = judged.qrels.find(whole)
-    strata = np.where(rows >= 0, numbers[rows], 0)
+    strata = np.where(rows >= 0, judged.strata[rows], 0)
     graded_rows = np.where(whole.grades >= 0, qrels.find(whole), -1)
     return SampleJoin(Join.of(runs, whole), strata, graded_rows)

@@ -106,7 +106,7 @@ def test_a_kill_between_the_last_commit_and_deriving_loses_nothing(
     cli, write, figures, exported, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(pairs, "catch_up", lambda store: None)
+        patch.setattr(pairs, "catch_up", lambda store, only: None)
         cli("add judgments", write("q", "7 0 a 1\n"))
     assert exported() == {("7", "a"): 1}
 

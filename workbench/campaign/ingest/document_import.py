@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.batched_import import Import, importing
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest, Only
-from workbench.campaign.pool import adaptive, changed_documents
+from workbench.campaign.pool import adaptive, changed_documents, settling
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -47,11 +46,9 @@ def add(
     options: ReadOptions = DEFAULTS,
     request: ImportRequest = USUAL,
     on_progress: OnProgress | None = None,
-    **given: Any,
 ) -> Added:
     from workbench.formats.texts.documents import read_documents
 
-    request = replace(request, **given)
     wanted = None if request.only is None else _wanted_ids(store, request.only)
     return add_records(store, read_documents(paths, options, wanted, on_progress), request)
 
@@ -114,7 +111,7 @@ def _wanted_ids(store: Store, only: Only) -> set[str]:
         for run in runs.load(store):
             wanted.update(run.documents.tolist())
     else:
-        wanted |= adaptive.candidate_ids(store)
+        wanted |= adaptive.candidate_ids(store) | settling.candidate_ids(store)
     if not wanted and only == "pooled":
         raise WorkbenchError("no document has been pooled yet; build the pool first")
     if not wanted:

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.campaign.contents import past_imports, people
 from workbench.campaign.contents.batched_import import importing
@@ -45,10 +44,9 @@ def add(
     options: ReadOptions = DEFAULTS,
     request: ImportRequest = USUAL,
     on_progress: OnProgress | None = None,
-    **given: Any,
 ) -> Added:
     """Each judgment is the request's assessor's, else its assessor column's, else its file's."""
-    request, scale = replace(request, **given), store.settings.scale
+    scale = store.settings.scale
     files = _read(store, paths, options, request.assessor)
     return _add(store, files, scale, request.is_model, on_progress)
 

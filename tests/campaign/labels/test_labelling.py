@@ -147,7 +147,7 @@ def test_exports_and_releases_say_where_their_labels_came_from(
     judge(cli, write, pairs)
     assert "\n".join(expected) in cli("export qrels --release one").stderr
     assert expected[1] in cli("release one --show").stderr
-    assert expected[1] in coordinator().get("/releases/release?name=one").text
+    assert expected[1] in coordinator().get("/releases/release?release=one").text
 
 
 def test_a_job_that_is_stopped_keeps_its_open_requests_and_says_so(

@@ -41,11 +41,12 @@ def running(home: Path) -> Iterator[str]:
         folder = Path(name)
         shutil.copytree(home / "config", folder / "config")
         (folder / "logs").mkdir()
-        for path in [folder, *folder.rglob("*")] if user else []:
-            shutil.chown(path, user)
+        if user:
+            for path in [folder, *folder.rglob("*")]:
+                shutil.chown(path, user)
         (folder / "config/jvm.options").write_text(_jvm_options(home))
         settings = _SETTINGS | {"path.data": f"{name}/data", "path.logs": f"{name}/logs"}
-        command = [home / "bin/opensearch", *(f"-E{key}={v}" for key, v in settings.items())]
+        command = [f"{home}/bin/opensearch", *(f"-E{key}={v}" for key, v in settings.items())]
         variables = {"OPENSEARCH_PATH_CONF": f"{name}/config", "OPENSEARCH_TMPDIR": name}
         with (folder / "output").open("w") as output:
             process = subprocess.Popen(

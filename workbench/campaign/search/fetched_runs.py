@@ -51,8 +51,8 @@ def fetch(
     run, found, remarks = fetching.fetch(engine, topics_to_search(store), request, on_progress)
     origin = f"{engine.description}, to depth {request.depth}"
     earlier = _earlier_run(store, run.name)
-    is_new = earlier is None or earlier.withdrawn
-    is_new = is_new or (earlier.digest, earlier.fetched_from) != (run.digest(), origin)
+    held = earlier and not earlier.withdrawn and (earlier.digest, earlier.fetched_from)
+    is_new = held != (run.digest(), origin)
     # They are two imports so that each can be taken back, but they end in one commit.
     with importing(store) as of_documents, importing(store) as of_run:
         added, finish_documents = stage_documents(of_documents, engine, found)

@@ -33,9 +33,10 @@ def test_every_link_leads_somewhere_and_names_stay_text(two_runs, graded, client
         page = boss.get(address)
         assert page.status_code == 200, address
         assert "<b>" not in page.text and not re.search(r"\bnan\b", page.text)
-        links = re.findall(r'href="(/(?:agreement|disputes|adjudicate)[^"]*)"', page.text)
+        links = re.findall(r'href="(/(?:agreement|disputes|adjudicate|model)[^"]*)"', page.text)
         waiting |= {link.replace("&amp;", "&") for link in links} - seen
-    assert "/agreement/confusion?confusion=machine" in seen
+    assert "/model?name=machine" in seen
+    assert boss.get("/agreement/confusion?confusion=machine").status_code == 200
 
 
 def test_an_assessor_reaches_none_of_it(two_runs, client):

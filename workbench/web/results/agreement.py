@@ -62,14 +62,12 @@ def table() -> ResponseReturnValue:
 def confusion() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(AgreementRequest, request.args)
     found = agreement.confusion(store, asked.confusion or abort(404), asked.other)
-    relevant_from = store.settings.scale.relevant_from
     return render_template(
         "agreement/confusion.html",
         first=asked.confusion,
         second=asked.other,
         graded=found,
-        binary=found.binary(relevant_from),
-        figures=figures.of_two(found, relevant_from),
+        figures=figures.of_two(found, store.settings.scale.relevant_from),
     )
 
 
@@ -82,15 +80,11 @@ def ranks() -> ResponseReturnValue:
     ranges = found.resampled.rank_ranges()
     charted = ranges[:_MOST_CHARTED]
     worst = max(row.worst_rank for row in charted)
+    title = Message("Rank by {measure}", measure=found.measure)
     chart = range_chart(
         Message("Each run's range of ranks"),
         [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
-        Axis(
-            Message("Rank by {measure}", measure=found.measure),
-            low=0.5,
-            high=worst + 0.5,
-            whole=True,
-        ),
+        Axis(title, low=0.5, high=worst + 0.5, whole=True),
     )
     return render_template(
         "agreement/ranks.html",

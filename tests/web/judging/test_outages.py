@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.support.desks import Desk
 from workbench.campaign.contents import people
-from workbench.campaign.state.pair_judgments import history
+from workbench.campaign.state.pair_judgments import stored_judgments
 
 
 def test_judging_goes_on_while_the_server_is_down(pooled, sit, open_store):
@@ -49,7 +49,7 @@ def test_a_lost_reply_is_retried_without_saving_twice(pooled, sit, open_store):
     desk.press("1")
     desk.expect_text("#save-trouble", "cannot be reached")
     desk.wait_until_saved()
-    assert len(list(history(open_store()))) == 1
+    assert len(list(stored_judgments(open_store(), "1"))) == 1
 
 
 def test_a_late_retry_does_not_override_a_newer_judgment(pooled, serve, invite, visit, exported):

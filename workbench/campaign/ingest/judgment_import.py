@@ -12,7 +12,7 @@ from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
 from workbench.campaign.state import rounds
-from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, history
+from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, stored_judgments
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -245,7 +245,9 @@ def _in_present_rounds(store: Store, given: list[Judgment]) -> list[Judgment]:
         one._replace(round=rounds.of_pair(store, one[:2])) if one.topic_id in reopened else one
         for one in given
     ]
-    stored = (one for topic_id in reopened for one in history(store, "topic_id = ?", (topic_id,)))
+    stored = (
+        one for topic_id in reopened for one in stored_judgments(store, "topic_id = ?", (topic_id,))
+    )
     held = {one[:4] for one in stored if one.round < rounds.of_pair(store, one[:2])}
     afresh = {(one.topic_id, one.assessor, one.round) for one in present if one[:4] not in held}
     return [one for one in present if (one.topic_id, one.assessor, one.round) in afresh]

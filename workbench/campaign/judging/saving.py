@@ -16,11 +16,11 @@ from workbench.campaign.judging.basis import (
 )
 from workbench.campaign.state import pairs, queue_entries, rounds
 from workbench.campaign.state.pair_judgments import (
-    history,
     is_answer,
     is_no_older,
     newest,
     standings_of,
+    stored_judgments,
 )
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError
@@ -61,7 +61,9 @@ def latest(store: Store, assessor: str, pair: Pair, is_decision: bool = False) -
     """The assessor's judgment of the pair that counts, or the last decision by any coordinator."""
     whose = "purpose = :decision" if is_decision else "purpose != :decision AND +assessor = :me"
     values = {"topic": pair[0], "doc": pair[1], "me": assessor, "decision": Purpose.ADJUDICATION}
-    return newest(history(store, f"topic_id = :topic AND doc_id = :doc AND {whose}", values))
+    return newest(
+        stored_judgments(store, f"topic_id = :topic AND doc_id = :doc AND {whose}", values)
+    )
 
 
 def require_pair(store: Store, pair: Pair) -> None:
@@ -89,7 +91,7 @@ def _stored_under(
     if client_id is None:
         return None
     stored = newest(
-        history(store, "assessor = ? AND client_id = ?", (judgment.assessor, client_id))
+        stored_judgments(store, "assessor = ? AND client_id = ?", (judgment.assessor, client_id))
     )
     sent = [name for name in ("topic_id", "doc_id", *ANSWER, *REMARKS) if name not in basis.keeps]
     if stored and (

@@ -68,7 +68,9 @@ def newest(judgments: Iterable[Judgment]) -> Judgment | None:
     return max(reversed(list(judgments)), key=lambda one: one.made_at or 0, default=None)
 
 
-def history(store: Connection, where: str = "1", parameters: Parameters = ()) -> Iterator[Judgment]:
+def stored_judgments(
+    store: Connection, where: str, parameters: Parameters = ()
+) -> Iterator[Judgment]:
     """Judgments by topic and document, then in the order saved."""
     sql = f"SELECT {JUDGMENT_COLUMNS} FROM judgments WHERE {where} ORDER BY topic_id, doc_id, id"
     return map(Judgment._make, store.execute(sql, parameters))
@@ -77,17 +79,17 @@ def history(store: Connection, where: str = "1", parameters: Parameters = ()) ->
 def all_standings(store: Connection) -> dict[Pair, Standing]:
     """Every pair that has a judgment, in ascending order, less those of dropped topics."""
     return _standings(
-        store, history(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
+        store, stored_judgments(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
     )
 
 
 def topic_standings(store: Connection, topic_id: str) -> dict[Pair, Standing]:
-    return _standings(store, history(store, "topic_id = ?", (topic_id,)))
+    return _standings(store, stored_judgments(store, "topic_id = ?", (topic_id,)))
 
 
 def standings_of(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
     where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
-    return _standings(store, history(store, where, (topic_id, json.dumps(list(doc_ids)))))
+    return _standings(store, stored_judgments(store, where, (topic_id, json.dumps(list(doc_ids)))))
 
 
 def _standings(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, Standing]:

@@ -74,8 +74,8 @@ def alpha_interval(
 ) -> tuple[Figure, Figure]:
     """The middle 95% of alpha when the pairs, or whole topics, are drawn again with replacement.
 
-    `topics` numbers each pair's topic. A topic's pairs agree or differ together, so drawing pairs
-    alone is too sure; with few topics, so is drawing topics. Each end is the outer of the two.
+    `topics` numbers each pair's topic. A topic's pairs agree or differ together, so resampling only
+    pairs gives too narrow an interval, as does resampling few topics. Each end is the wider one.
     """
     whole, is_shared = alpha(counts, distance), counts.sum(axis=1) > 1
     if isinstance(whole, Undefined):
@@ -87,8 +87,8 @@ def alpha_interval(
     topic = np.unique(topics[is_shared], return_inverse=True)[1]
     makeups, makeup = _distinct_rows(tally(topic, kind, (topic.max() + 1, len(kinds))))
     random = np.random.default_rng(seed % 2**64)
-    by_pair = _redrawn(kind, random, len(kinds))
-    by_topic = (times @ makeups for times in _redrawn(makeup, random, max(makeups.shape)))
+    by_pair = _resampled(kind, random, len(kinds))
+    by_topic = (times @ makeups for times in _resampled(makeup, random, max(makeups.shape)))
     ends = [
         np.quantile(np.concatenate([_alphas(kinds, one, distance) for one in drawn]), _ENDS)
         for drawn in (by_pair, by_topic)
@@ -97,7 +97,7 @@ def alpha_interval(
 
 
 def _distinct_rows(table: Indices) -> tuple[Indices, Indices]:
-    """They are in ascending order. Also gives each row's index among them."""
+    """The distinct rows in ascending order, and each row's index among them."""
     # Several times quicker than np.unique(axis=0).
     order = np.lexsort(table.T[::-1])
     is_first = np.append(True, np.diff(table[order], axis=0).any(axis=1))
@@ -106,8 +106,8 @@ def _distinct_rows(table: Indices) -> tuple[Indices, Indices]:
     return table[order[is_first]], index
 
 
-def _redrawn(kind: Indices, random: np.random.Generator, width: int) -> Iterator[Values]:
-    """For each resample of these things, how many of each kind it has. They come in batches."""
+def _resampled(kind: Indices, random: np.random.Generator, width: int) -> Iterator[Values]:
+    """Bootstrap resamples, in batches. Each row counts how often each kind was drawn."""
     shares = np.bincount(kind) / len(kind)
     for batch in np.array_split(np.arange(RESAMPLES), 1 + RESAMPLES * width // _CELLS_AT_ONCE):
         yield random.multinomial(len(kind), shares, len(batch)).astype(float)

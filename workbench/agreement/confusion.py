@@ -55,7 +55,7 @@ class Confusion:
         return float(surplus @ self.grades / self.pairs) if self.pairs else NOTHING_SHARED
 
     def kappa(self, power: int = 0) -> Figure:
-        """Cohen's. A disagreement weighs its steps along the scale to this power: 0 for plain."""
+        """Cohen's kappa. A disagreement weighs its distance to this power; 0 is unweighted."""
         if not self.pairs:
             return NOTHING_SHARED
         levels = np.arange(len(self.grades))

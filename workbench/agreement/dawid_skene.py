@@ -8,8 +8,8 @@ from workbench.agreement.matrix import GradeMatrix
 from workbench.arrays import Values
 
 _MOST_ROUNDS = 100
-_SETTLED = 1e-4
-# Imagined grades for each assessor and true grade, so that a few real ones prove little.
+_TOLERANCE = 1e-4
+# Pseudo-counts for each assessor and true grade, so that a few real ones prove little.
 _PRIOR_ERRORS = 0.5
 _PRIOR_RIGHT = 1.0
 
@@ -25,19 +25,20 @@ def likeliest_grades(by_pair: Sequence[Mapping[str, int]]) -> list[list[int]]:
 
 
 def _beliefs(matrix: GradeMatrix) -> Values:
-    """By true grade and pair, its probability: expectation-maximisation from the votes."""
+    """The probability of each true grade for each pair, by expectation-maximisation."""
     levels, people = len(matrix.grades), len(matrix.assessors)
     answer = matrix.assessor * levels + matrix.level
     prior = (_PRIOR_ERRORS + _PRIOR_RIGHT * np.eye(levels))[:, None, :]
     belief: Values = matrix.counts.T / matrix.counts.sum(axis=1)
     for _ in range(_MOST_ROUNDS):
         seen = np.array([np.bincount(answer, row[matrix.pair], people * levels) for row in belief])
-        habits = seen.reshape(levels, people, levels) + prior  # by true grade, assessor, answer
-        chances = np.log(habits / habits.sum(axis=2, keepdims=True)).reshape(levels, -1)
+        # By true grade, assessor and answer.
+        confusions = seen.reshape(levels, people, levels) + prior
+        chances = np.log(confusions / confusions.sum(axis=2, keepdims=True)).reshape(levels, -1)
         evidence = np.array([np.bincount(matrix.pair, row[answer]) for row in chances])
         evidence += np.log(belief.sum(axis=1, keepdims=True) + 1)
         odds = np.exp(evidence - evidence.max(axis=0))
         belief, before = odds / odds.sum(axis=0), belief
-        if abs(belief - before).max() < _SETTLED:
+        if abs(belief - before).max() < _TOLERANCE:
             break
     return belief

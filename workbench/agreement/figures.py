@@ -1,4 +1,4 @@
-"""The tables of agreement figures. A name ending in `_binary` is on relevant or not."""
+"""Tables of agreement figures. In a `_binary` figure, grades count as relevant or not."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -183,7 +183,7 @@ def _columns_of_two() -> list[str]:
 
 
 def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
-    """Each assessor's grades beside the others' for the same pairs, averaged over those pairs."""
+    """Each assessor's mean agreement with the others who graded the same pairs, and leniency."""
     others, given = np.maximum(matrix.others, 1), matrix.given
     agreeing = (matrix.counts[matrix.pair, matrix.level] - 1) / others
     their_mean = ((matrix.counts @ np.array(matrix.grades))[matrix.pair] - given) / others

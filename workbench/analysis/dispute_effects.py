@@ -31,7 +31,7 @@ class Effect(NamedTuple):
 def topic_changes(
     graded: Graded, measure: Measure, topic: int, pairs: Sequence[OpenPair]
 ) -> Values:
-    """By pair, its lowest or highest grade, and run: how the topic's score would change."""
+    """The change in the topic's scores, by pair, its lowest or highest grade, and run."""
     if measure.cutoff and not dict(measure.parameters).get("judged_only"):
         graded = graded.top(measure.cutoff)
     join, width = graded.join, len(graded.join.topics)

@@ -23,12 +23,12 @@ def unmatched_documents(run: Run, qrels: ByTopic) -> Unmatched | None:
     ours, theirs = set(run.documents.tolist()), set(qrels.documents.tolist())
     if not ours or not theirs or not ours.isdisjoint(theirs):
         return None
-    by_spelling = {_respelt(id): id for id in sorted(theirs)}
-    if alike := min((id for id in ours if _respelt(id) in by_spelling), default=None):
+    by_spelling = {_normalised(id): id for id in sorted(theirs)}
+    if alike := min((id for id in ours if _normalised(id) in by_spelling), default=None):
         what = Message(
             "no document id is in both: the run has {ours} where the qrels have {theirs}",
             ours=quoted(alike),
-            theirs=quoted(by_spelling[_respelt(alike)]),
+            theirs=quoted(by_spelling[_normalised(alike)]),
         )
         return Unmatched(what, is_misspelt=True)
     what = unmatched_ids("document", Message("the run"), ours, Message("the qrels"), theirs)
@@ -48,7 +48,7 @@ def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True)
         for name, one in found[:_MOST_NOTES]
     ]
     if more := len(found) - len(notes):
-        notes.append(Message("So it is with {more:,} more of the runs.", more=more))
+        notes.append(Message("The same is true of {more:,} more of the runs.", more=more))
     return tuple(notes)
 
 
@@ -59,7 +59,7 @@ def remarks_on(join: Join, runs: Sequence[Run], qrels: ByTopic) -> tuple[str, ..
     return remarks(found, refuse=len(empty) == len(runs))
 
 
-def _respelt(id: str) -> str:
+def _normalised(id: str) -> str:
     """The id without what spreadsheets and data frames change: case, quotes, padding and `.0`."""
     text = unicodedata.normalize("NFKC", id).strip().strip("\"'").casefold()
     number = re.fullmatch(r"0*(\d+?)(?:[.,]0+)?", text)

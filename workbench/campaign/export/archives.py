@@ -18,14 +18,14 @@ _LONGEST_NAME = 50  # characters of up to four bytes, within the usual limit of 
 
 
 def safe_name(text: str) -> str:
-    """Letters and digits of any script stay. Nothing that a shell or a path gives meaning to."""
+    """Keep letters and digits of any script, and nothing special to a shell or a path."""
     name = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFKC", text))
     name = name[:_LONGEST_NAME].strip("._-") or "unnamed"
     return f"_{name}" if _RESERVED_ON_WINDOWS.match(name) else name
 
 
 def safe_names(texts: Iterable[str]) -> dict[str, str]:
-    """A different one for each text, even where the file system ignores case."""
+    """A different safe name for each text, even where the file system ignores case."""
     names, taken = {}, set()
     # A text that is safe already has first claim to itself.
     for text in sorted(texts, key=lambda text: (safe_name(text) != text, text)):

@@ -142,7 +142,7 @@ def _qrels_file(grades: Qrels) -> File:
 
 
 def _range_table(found: Evaluation) -> Table:
-    """It names no run and no team."""
+    """Each topic's best, median and worst score. The table names no run and no team."""
     figures = {
         str(measure): np.quantile(found.values(measure), [1, 0.5, 0], axis=0).T.tolist()
         for measure in parse_measures(_SUMMARISED)

@@ -40,7 +40,7 @@ State = Literal["disputed", "cannot-judge", "decided"]
 @dataclass(frozen=True)
 class DisputesRequest(Request):
     show: State = option("disputed", "Which pairs to list.")
-    measure: str = option(str(USUAL_MEASURE), "The leaderboard's.", "MEASURE", short="-m")
+    measure: str = option(str(USUAL_MEASURE), "What to rank the runs by.", "MEASURE", short="-m")
 
 
 class Dispute(NamedTuple):

@@ -7,18 +7,15 @@ from hypothesis import strategies as st
 from tests.support.text_strategies import ids, texts
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import open_text
-from workbench.formats.io.table import find_header, likeliest_header, read_rows, require_header
+from workbench.formats.io.table import find_header, likeliest_header, read_table
 from workbench.tables import Table
 
 GRADED = ["topic", "document", "grade"]
 
 
 def read(path, roles=GRADED, options=DEFAULTS):
-    with open_text(path) as text:
-        header = require_header(text.head, path, roles, options=options)
-        rows = read_rows(text, path, header)
-        return [[cells[header.columns[role]] for role in roles] for _, cells in rows]
+    rows = read_table(path, roles, options=options)
+    return [[row[role] for role in roles] for _, row, _ in rows]
 
 
 @pytest.mark.parametrize(

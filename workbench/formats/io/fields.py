@@ -14,7 +14,7 @@ from workbench.formats.io.problems import Report
 from workbench.ids import SLACK, Ids
 from workbench.messages import Message, counted
 
-NUL_REMEDY = "the file may be damaged, so make it again"
+NUL_REMEDY = Message("the file may be damaged, so make it again")
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _FIELD = re.compile(r"[^\t-\r ]+")
 
@@ -104,16 +104,12 @@ def split_fields(
         for row in comments[fits[comments] & (lengths[firsts[comments]] > 1)]:
             own = slice(firsts[row], firsts[row] + shape.width)
             on_comment(report, lines[row], Ids(buffer, starts[own], lengths[own]).tolist())
-    report.errors(
-        lines,
-        is_data & ~fits,
-        lambda row: Message(
-            "the line has {fields}, not {width}",
-            fields=counted(counts[row], "field"),
-            width=shape.width,
-        ),
-        remedy,
-    )
+
+    def what(row: int) -> str:
+        found = counted(counts[row], "field")
+        return Message("the line has {fields}, not {width}", fields=found, width=shape.width)
+
+    report.errors(lines, is_data & ~fits, what, remedy)
     kept = is_data & fits
     if not kept.all() or len(starts) != len(lines) * shape.width:
         fields = firsts[kept, None] + np.arange(shape.width)

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import MAX_JSON_DEPTH, MAX_LINE, too_long
 from workbench.messages import Message
 
@@ -15,9 +16,6 @@ _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
 class _RepeatedKeyError(Exception):
     pass
-
-
-_FAULTS = (json.JSONDecodeError, RecursionError, _RepeatedKeyError)
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -82,7 +80,7 @@ class JsonCursor:
                     continue
                 self._move_to(min(error.pos, len(self._text.rstrip())))
                 raise _refusal(error, self.path, self.line) from None
-            except _FAULTS as error:
+            except (RecursionError, _RepeatedKeyError) as error:
                 raise _refusal(error, self.path, self.line) from None
             if not stay:
                 self._move_to(end)
@@ -110,10 +108,8 @@ class JsonCursor:
         """The next value, which must be an object, and its line."""
         line, value = self.line, self.value()
         if not isinstance(value, dict):
-            what = Message("this JSON value is not an object")
-            raise InputError.at(
-                self.path, line, what, Message('write each as {"name": value, ...}')
-            )
+            remedy = Message('write each as {"name": value, ...}')
+            raise file_error(self.path, line, "this JSON value is not an object", remedy)
         return line, value
 
     def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -169,7 +165,7 @@ def records_in(
         return [{name: column[row] for name, column in whole.items()} for row in index]
     except (TypeError, ValueError, LookupError):
         what = Message("the rows of this JSON table do not all have its columns")
-        raise InputError.at(path, None, what, Message("export it again")) from None
+        raise file_error(path, None, what, "export it again") from None
 
 
 def _check_depth(value: Any, depth: int = 1) -> None:
@@ -184,16 +180,13 @@ def _check_depth(value: Any, depth: int = 1) -> None:
 def _refusal(error: Exception, path: object, line: int | None) -> InputError:
     if isinstance(error, json.JSONDecodeError):
         what = Message(
-            "this is not valid JSON ({removesuffix})",
-            removesuffix=error.msg.lower().removesuffix(" at"),
+            "this is not valid JSON ({reason})", reason=error.msg.lower().removesuffix(" at")
         )
         near = error.doc[error.pos : error.pos + 30].partition("\n")[0]
-        return InputError.at(path, line, what, f"mend it at {near!r}" if near else "complete it")
+        remedy = Message("fix it at {near!r}", near=near) if near else Message("complete it")
+        return file_error(path, line, what, remedy)
     if isinstance(error, RecursionError):
-        what = Message(
-            "the JSON is nested deeper than the limit of {max_json_depth}",
-            max_json_depth=MAX_JSON_DEPTH,
-        )
-        return InputError.at(path, line, what, Message("flatten it"))
-    what = Message("the key {arg!r} has two different values in one object", arg=error.args[0])
-    return InputError.at(path, line, what, Message("keep one"))
+        what = Message("the JSON is nested deeper than the limit of {most}", most=MAX_JSON_DEPTH)
+        return file_error(path, line, what, "flatten it")
+    what = Message("the key {key!r} has two different values in one object", key=error.args[0])
+    return file_error(path, line, what, "keep one")

@@ -2,14 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError, Problem
+from workbench.messages import Message
 
 MOST_OF_A_KIND = 10
 MOST_ERRORS = 10_000
+
+
+def file_error(
+    file: object, line: int | None, what: str, remedy: str, /, **values: Any
+) -> InputError:
+    """`what` and `remedy` are messages, or literal templates that share the `values`."""
+    return InputError.at(file, line, Message(what, **values), Message(remedy, **values))
 
 
 class Report:
@@ -25,11 +34,12 @@ class Report:
         self._shown: dict[str, list[Problem]] = {}
         self._counts: Counter[str] = Counter()
 
-    def error(self, line: int, what: str, remedy: str) -> None:
-        self._add([Problem(self.file, int(line) or None, what, remedy)], 1)
+    def error(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
+        """The arguments are those of `file_error`."""
+        self._add([self._problem(line, what, remedy, values)], 1)
 
-    def warning(self, line: int, what: str, remedy: str) -> None:
-        self._add([Problem(self.file, int(line) or None, what, remedy, is_error=False)], 1)
+    def warning(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
+        self._add([self._problem(line, what, remedy, values)._replace(is_error=False)], 1)
 
     def errors(
         self,
@@ -42,7 +52,7 @@ class Report:
         if faulty.any():
             rows = np.flatnonzero(faulty)
             shown = rows[:MOST_OF_A_KIND].tolist()
-            problems = [Problem(self.file, int(lines[r]) or None, what(r), remedy) for r in shown]
+            problems = [self._problem(lines[row], what(row), remedy, {}) for row in shown]
             self._add(problems, len(rows))
 
     def add_all(self, problems: Iterable[Problem]) -> None:
@@ -62,8 +72,12 @@ class Report:
         for remedy, problems in self._shown.items():
             if more := self._counts[remedy] - len(problems):
                 last = problems[-1]
-                like = f"that on line {last.line}" if last.line else "these"
-                shown.append(last._replace(line=None, what=f"{more:,} more problems like {like}"))
+                what = Message("{more:,} more problems like these", more=more)
+                if line := last.line:
+                    what = Message(
+                        "{more:,} more problems like that on line {n}", more=more, n=line
+                    )
+                shown.append(last._replace(line=None, what=what))
         return sorted(shown, key=lambda problem: not problem.is_error)
 
     def has_errors(self) -> bool:
@@ -72,6 +86,10 @@ class Report:
     def raise_errors(self) -> None:
         if errors := [problem for problem in self.problems() if problem.is_error]:
             raise InputError(errors)
+
+    def _problem(self, line: int, what: str, remedy: str, values: dict[str, Any]) -> Problem:
+        messages = Message(what, **values), Message(remedy, **values)
+        return Problem(self.file, int(line) or None, *messages)
 
     def _add(self, problems: list[Problem], count: int) -> None:
         shown = self._shown.setdefault(problems[0].remedy, [])

@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import re
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -18,6 +19,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.messages import Message, Remedy
 
 MB = 1 << 20
@@ -58,17 +60,11 @@ def expand(paths: Iterable[str | Path]) -> list[Path]:
     files = []
     for path in map(Path, paths):
         with _file_errors(path):
-            if path != STDIN and path.is_dir():
-                found = list(_walk(path, frozenset()))
-                if not found:
-                    raise InputError.at(
-                        path, None, Message("the folder holds no files"), Message("check the path")
-                    )
-                files += found
-            else:
-                if path != STDIN:
-                    path.stat()
-                files.append(path)
+            is_folder = path != STDIN and stat.S_ISDIR(path.stat().st_mode)
+            found = list(_walk(path, frozenset())) if is_folder else [path]
+        if not found:
+            raise file_error(path, None, "the folder holds no files", "check the path")
+        files += found
     return list(dict.fromkeys(files))
 
 
@@ -89,16 +85,14 @@ def stem(path: str | Path) -> str:
 def check_id(text: str, kind: str, path: object, line: int | None) -> str:
     """`text`, if it can be an id. `kind` is "topic", "document" or the like."""
     if not text or text.isspace():
-        raise InputError.at(
-            path, line, Message("the {kind} id is empty", kind=kind), Message("fill it in")
-        )
+        raise file_error(path, line, "the {kind} id is empty", "fill it in", kind=kind)
     if _ID_FAULT.search(text):
         what = Message(
             "the {kind} id {text!r} holds a tab, line break, NUL or broken character",
             kind=kind,
             text=text[:80],
         )
-        raise InputError.at(path, line, what, Message("remove it"))
+        raise file_error(path, line, what, "remove it")
     return text
 
 
@@ -114,10 +108,7 @@ def read_pieces(
 
     A file that starts as JSON does may be cut anywhere between characters.
     """
-    return _pieces(_blocks(Path(path), options, size=size), path)
-
-
-def _pieces(blocks: Iterator[bytes], path: object) -> Iterator[bytes]:
+    blocks = _blocks(Path(path), options, size=size)
     if first := next(blocks, b""):
         rest = chain([first], blocks)
         is_json = re.match(rb"\s*[\[{]", first)  # which is often one long line
@@ -137,8 +128,7 @@ class Text:
         self._blocks = chain([first], blocks)
 
     def __iter__(self) -> Iterator[str]:
-        pieces = _whole_lines(self._blocks, self.path)
-        return map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
+        return text_lines(_whole_lines(self._blocks, self.path))
 
     def blocks(self) -> Iterator[str]:
         return map(bytes.decode, self._blocks)
@@ -153,34 +143,27 @@ def open_text(
         yield Text(Path(path), blocks)
 
 
+def text_lines(pieces: Iterable[bytes]) -> Iterator[str]:
+    return map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
+
+
 def count_lines(block: bytes) -> int:
     """The number of line ends. This takes a tenth of the time that `bytes.count` does."""
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def empty_file(path: object, kind: str) -> InputError:
-    return InputError.at(
-        path,
-        None,
-        Message("the file holds no {kind}", kind=kind),
-        Message("check that it is the right one"),
-    )
+    what = Message("the file holds no {kind}", kind=kind)
+    return file_error(path, None, what, "check that it is the right one")
 
 
 def too_long(path: object, line: int, what: str = "line") -> InputError:
-    fault = f"the {what} is longer than the limit of {MAX_LINE // MB} MB"
-    return InputError.at(
-        path, line, fault, Message("check that this is the right file, or split it")
-    )
+    fault = Message("the {what} is longer than the limit of {mb} MB", what=what, mb=MAX_LINE // MB)
+    return file_error(path, line, fault, "check that this is the right file, or split it")
 
 
 def repetitive(path: object, line: int | None) -> InputError:
-    return InputError.at(
-        path,
-        line,
-        Message("the same few rows are repeated over and over"),
-        Message("list each once"),
-    )
+    return file_error(path, line, "the same few rows are repeated over and over", "list each once")
 
 
 def check_repeats(path: object, line: int, rows: int, distinct: int) -> None:
@@ -253,9 +236,7 @@ def _converted(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
     except InputError:
         raise
     except Exception as error:  # the libraries have no one type of error for a damaged file
-        raise InputError.at(
-            path, None, Message("the file is damaged"), Message("save or export it again")
-        ) from error
+        raise file_error(path, None, "the file is damaged", "save or export it again") from error
     if block:
         yield bytes(block)
 
@@ -263,12 +244,9 @@ def _converted(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
 def _check_expansion(path: Path, compressed: int, expanded: int) -> None:
     if expanded > max(FREE_EXPANSION, MAX_EXPANSION * compressed):
         what = Message(
-            "it expands past the limit of {max_expansion} times its compressed size",
-            max_expansion=MAX_EXPANSION,
+            "it expands past the limit of {most} times its compressed size", most=MAX_EXPANSION
         )
-        raise InputError.at(
-            path, None, what, Message("if that is right, give it as uncompressed text")
-        )
+        raise file_error(path, None, what, "if that is right, give it as uncompressed text")
 
 
 def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
@@ -284,12 +262,13 @@ def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
         while block := stream.read(min(size, MAX_LINE)):
             for magic, (kind, remedy) in _NOT_TEXT.items() if not total else ():
                 if re.match(magic, block):
-                    raise InputError.at(path, None, Message("this is {kind}", kind=kind), remedy)
+                    what = Message("this is {kind}", kind=Message(kind))
+                    raise file_error(path, None, what, remedy)
             _check_expansion(path, file.count, total := total + len(block))
             yield block
     except damage:
         what = Message("the compressed file is cut short or damaged")
-        raise InputError.at(path, None, what, Message("copy or download it again")) from None
+        raise file_error(path, None, what, "copy or download it again") from None
 
 
 def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[bytes]:
@@ -297,9 +276,8 @@ def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[byt
         "a".encode(encoding)  # unlike a look-up, this refuses codecs that are not for text
     except (LookupError, ValueError):
         remedy = Remedy("choose an encoding such as utf-16, cp1252 or cp949")
-        raise InputError.at(
-            path, None, Message("there is no encoding {encoding!r}", encoding=encoding), remedy
-        ) from None
+        what = Message("there is no encoding {encoding!r}", encoding=encoding)
+        raise file_error(path, None, what, remedy) from None
     decoder = codecs.getincrementaldecoder(encoding)()
     remedy = Remedy("save it as UTF-8, or choose its encoding")
     line, before = 1, "\n"
@@ -314,9 +292,8 @@ def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[byt
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
-            raise InputError.at(
-                path, line, Message("the text is not {encoding}", encoding=encoding), remedy
-            ) from None
+            what = Message("the text is not {encoding}", encoding=encoding)
+            raise file_error(path, line, what, remedy) from None
         if block:
             line, before = line + count_lines(block), text[-1]
             yield block
@@ -329,6 +306,4 @@ def _file_errors(path: Path) -> Iterator[None]:
     except OSError as error:
         what = "no such file or folder" if isinstance(error, FileNotFoundError) else error.strerror
         name = os.fspath(error.filename or path)
-        raise InputError.at(
-            name, None, what or "it cannot be read", Message("check the path")
-        ) from None
+        raise file_error(name, None, what or "it cannot be read", "check the path") from None

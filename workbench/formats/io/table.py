@@ -1,10 +1,4 @@
-"""The one reader of tables with a header, as programs and spreadsheets save them.
-
-with open_text(path, options) as text:
-    header = require_header(text.head, path, ["topic", "document"], ["note"], options)
-    for line, cells in read_rows(text, path, header):
-        topic = cells[header.columns["topic"]]
-"""
+"""The one reader of tables with a header, as programs and spreadsheets save them."""
 
 import io
 import math
@@ -12,13 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
+from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.formats.io.columns import ROLES, Roles, listed, match_columns
 from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.problems import Report
-from workbench.formats.io.source import Text, empty_file
+from workbench.formats.io.problems import Report, file_error
+from workbench.formats.io.source import Text, empty_file, open_text
 from workbench.messages import Message, Remedy, counted
 from workbench.tables import unguard_formula
 
@@ -99,7 +94,7 @@ def named_header(
         chosen = listed(options.columns.get(role, ""))
         if len(found) < len(chosen):
             what = Message("there is no column {chosen}", chosen=" or no ".join(map(repr, chosen)))
-            raise InputError.at(
+            raise file_error(
                 path, line, what, Remedy("choose one of {names}", names=", ".join(names))
             )
         if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
@@ -110,7 +105,9 @@ def named_header(
                 role=role,
             )
             remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
-            raise InputError.at(path, line, what, remedy if len(set(rivals)) > 1 else "rename one")
+            raise file_error(
+                path, line, what, remedy if len(set(rivals)) > 1 else Message("rename one")
+            )
     columns = {role: found[0] for role, found in claims.items() if found}
     grades = claims.get("grade", [])
     return Header(line, ",", names, columns, assessors=grades if len(grades) > 1 else ())
@@ -131,18 +128,22 @@ def headerless(
     return None
 
 
-def require_header(
-    head: str,
-    path: object,
+def read_table(
+    path: str | Path,
     required: Required,
     optional: Sequence[str] = (),
     options: ReadOptions = DEFAULTS,
     roles: Roles = ROLES,
-) -> Header:
-    header = find_header(head, path, required, optional, options, roles)
-    if header is None:
-        raise no_header(head, path, required, options, roles)
-    return header
+) -> Iterator[tuple[int, dict[str, str], list[str]]]:
+    """For each row of a file with a header: its line, its cells by role, and its other cells."""
+    with open_text(path, options) as text:
+        header = find_header(text.head, path, required, optional, options, roles)
+        if header is None:
+            raise no_header(text.head, path, required, options, roles)
+        others = [at for at in range(len(header.names)) if at not in header.columns.values()]
+        for line, cells in read_rows(text, path, header):
+            by_role = {role: cells[at] for role, at in header.columns.items()}
+            yield line, by_role, [cells[at] for at in others]
 
 
 def likeliest_header(
@@ -179,18 +180,14 @@ def no_header(
     missing = _missing(required, match_columns(names, wanted, options.columns, roles))
     shown = ", ".join(repr(name[:30]) for name in names[:12])
     if not missing:
-        return InputError.at(
-            path,
-            line,
-            Message("{shown} is no header of a table", shown=shown),
-            Message("check the line"),
-        )
+        what = Message("{shown} is no header of a table", shown=shown)
+        return file_error(path, line, what, "check the line")
     what = Message(
         "found no column for the {missing} among {shown}",
         missing=" or for the ".join(missing),
         shown=shown,
     )
-    return InputError.at(path, line, what, Remedy("add a header, or choose the columns"))
+    return file_error(path, line, what, Remedy("add a header, or choose the columns"))
 
 
 def read_rows(lines: Iterable[str], path: object, header: Header) -> Iterator[Row]:
@@ -205,8 +202,8 @@ def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator
     width, separator = len(header.names), header.separator
     for line, cells in split_rows(lines, separator, header.line + 1):
         if cells is None:
-            remedy = Message("close it, and double any quote inside a cell")
-            report.error(line, Message("a quoted cell is not closed rightly"), remedy)
+            what = Message("a quoted cell is not closed properly")
+            report.error(line, what, "close it, and double any quote inside a cell")
         elif not "".join(cells).strip() or cells == header.names:
             continue
         elif len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
@@ -215,14 +212,14 @@ def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            what = Message(
-                "the row has {cells}, not {width}", cells=counted(len(cells), "cell"), width=width
-            )
-            remedy = Message(
+            report.error(
+                line,
+                "the row has {cells}, not {width}",
                 "give it one for each column, and quote any that holds {separator!r}",
+                cells=counted(len(cells), "cell"),
+                width=width,
                 separator=separator,
             )
-            report.error(line, what, remedy)
 
 
 def is_all_quoted(head: str) -> bool:

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-from workbench.errors import InputError
+from workbench.formats.io.problems import file_error
 from workbench.messages import Message
 from workbench.tables import quote
 
@@ -20,7 +20,7 @@ def workbook_lines(
     members = zipfile.ZipFile(file).infolist()
     if not any(member.filename == "xl/workbook.xml" for member in members):
         what = Message("this is a zip archive, or a workbook that is not xlsx")
-        raise InputError.at(path, None, what, Message("unpack it, or save it as xlsx or CSV"))
+        raise file_error(path, None, what, "unpack it, or save it as xlsx or CSV")
     check_size(sum(member.file_size for member in members))
     with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
         book = load_workbook(file, read_only=True, data_only=True)
@@ -30,12 +30,10 @@ def workbook_lines(
     filled = [sheet for sheet in shown if any(map(any, sheet.values))]
     if len(filled) > 1:
         what = Message(
-            "the workbook has several sheets ({value})",
-            value=", ".join(sheet.title for sheet in filled),
+            "the workbook has several sheets ({names})",
+            names=", ".join(sheet.title for sheet in filled),
         )
-        raise InputError.at(
-            path, None, what, Message("hide the others, or save the one to read on its own")
-        )
+        raise file_error(path, None, what, "hide the others, or save the one to read on its own")
     return _lines(row for sheet in filled for row in sheet.values)
 
 
@@ -44,7 +42,7 @@ def parquet_lines(file: BinaryIO, path: object, check_size: Callable[[int], None
         from pyarrow.parquet import ParquetFile
     except ImportError:
         remedy = Message("install the `parquet` extra (pip install pyarrow), or export it as CSV")
-        raise InputError.at(path, None, Message("this is a Parquet file"), remedy) from None
+        raise file_error(path, None, "this is a Parquet file", remedy) from None
     table = ParquetFile(file)
     check_size(
         sum(table.metadata.row_group(n).total_byte_size for n in range(table.num_row_groups))

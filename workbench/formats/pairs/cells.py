@@ -1,6 +1,5 @@
 """The cells of tables and JSON, packed so that they are read just as lines of fields are."""
 
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -13,7 +12,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.formats.io.fields import NUL_REMEDY, Splitter, packed_fields
 from workbench.formats.io.problems import Report
-from workbench.formats.io.source import check_id, count_lines
+from workbench.formats.io.source import check_id, count_lines, text_lines
 from workbench.formats.io.table import Header, Row, rows_below
 from workbench.messages import Message, quoted
 
@@ -23,16 +22,12 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")  # as a spreadsheet saves a long numb
 
 
 def pair_name(topic: str, document: str) -> str:
-    return f"document {quoted(document)} of topic {quoted(topic)}"
+    return Message("document {id} of topic {topic}", id=quoted(document), topic=quoted(topic))
 
 
 def table_rows(pieces: Iterable[bytes], header: Header, report: Report) -> Iterator[Row]:
     """The rows in `pieces`, which start below the header."""
     return rows_below(text_lines(pieces), header, report)
-
-
-def text_lines(pieces: Iterable[bytes]) -> Iterator[str]:
-    return map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
 
 
 def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -> Iterator[Row]:
@@ -46,9 +41,7 @@ def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -
                 what = Message(
                     "the id {id} is a long number that a spreadsheet has rounded", id=quoted(id)
                 )
-                report.error(
-                    line, what, Message("import the ids into the spreadsheet again, as text")
-                )
+                report.error(line, what, "import the ids into the spreadsheet again, as text")
         if _are_ids(cells[topic], cells[document], line, report):
             yield line, cells
 
@@ -103,11 +96,8 @@ def nested_pieces(
     cells: list[str] = []
     for topic, members in topics:
         if not isinstance(members, dict):
-            report.error(
-                0,
-                Message("topic {topic} holds no object of documents", topic=quoted(topic)),
-                remedy,
-            )
+            what = Message("topic {topic} holds no object of documents", topic=quoted(topic))
+            report.error(0, what, remedy)
         elif members and _are_plain(topic, members):
             rows = [topic] * (3 * len(members))
             rows[1::3], rows[2::3] = members, members.values()
@@ -115,11 +105,8 @@ def nested_pieces(
         else:
             for document, number in members.items():
                 if not isinstance(number, str) or "\0" in number:
-                    report.error(
-                        0,
-                        Message("{pair_name} has no number", pair_name=pair_name(topic, document)),
-                        remedy,
-                    )
+                    what = Message("{pair} has no number", pair=pair_name(topic, document))
+                    report.error(0, what, remedy)
                 elif _are_ids(topic, document, 0, report):
                     cells += topic, document, number
         if len(cells) > 3 * _BATCH:
@@ -144,7 +131,7 @@ def row_pieces(
         lines, cells = [], []
         for line, row in islice(rows, _BATCH):
             if "\0" in "".join(row):
-                report.error(line, Message("the line holds a NUL byte"), NUL_REMEDY)
+                report.error(line, "the line holds a NUL byte", NUL_REMEDY)
                 row = [cell.replace("\0", "?") for cell in row]
             lines.append(line)
             cells += row
@@ -170,7 +157,7 @@ def _are_ids(topic: str, document: str, line: int, report: Report) -> bool:
         return False
     if topic != topic.strip() or document != document.strip():
         what = Message(
-            "{pair_name} has white space at the edge of an id", pair_name=pair_name(topic, document)
+            "{pair} has white space at the edge of an id", pair=pair_name(topic, document)
         )
-        report.warning(line, what, Message("remove it unless it is part of the id"))
+        report.warning(line, what, "remove it unless it is part of the id")
     return True

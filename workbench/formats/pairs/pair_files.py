@@ -9,11 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.errors import InputError
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import Shape, data_lines, split_fields, split_line
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.problems import Report
+from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import MAX_LINE, MB, read_pieces
 from workbench.formats.io.table import (
     ITERATIONS,
@@ -73,26 +72,28 @@ class PairFile:
         """The first line that is neither blank nor a comment, with its number."""
         return self.sample[0] if self.sample else (1, "")
 
-    def layout(self, kind: PairFormats) -> Layout | None:
-        """None if the file's lines are of no format of this kind."""
+    def layout(self, formats: PairFormats) -> Layout | None:
+        """None if the file's lines are in none of these formats."""
         if self.is_json():
-            return self._json_layout(kind)
+            return self._json_layout(formats)
         is_trec = re.match(r"\s*\S+\s+Q?0\s", self.first_line()[1])  # whose ids may hold commas
-        if not is_trec and (header := self._headerless(kind, ",;")):
+        if not is_trec and (header := self._headerless(formats, ",;")):
             return self._table_layout(header)
         # One line alone could be a title.
-        shapes = {self._shape(line, kind.fits) for _, line in self.sample[:2]}
+        shapes = {self._shape(line, formats.fits) for _, line in self.sample[:2]}
         if len(shapes) == 1 and (shape := shapes.pop()):
-            return self._line_layout(kind, shape)
-        header = find_header(self.head, self.path, kind.required, kind.optional, self._options)
-        if header := header or self._headerless(kind, "\t"):
+            return self._line_layout(formats, shape)
+        header = find_header(
+            self.head, self.path, formats.required, formats.optional, self._options
+        )
+        if header := header or self._headerless(formats, "\t"):
             return self._table_layout(header)
         if self._starts_with_names():
-            raise no_header(self.head, self.path, kind.required, self._options)
-        for fits in (kind.fits, kind.resembles):
+            raise no_header(self.head, self.path, formats.required, self._options)
+        for fits in (formats.fits, formats.resembles):
             counts = Counter(filter(None, (self._shape(line, fits) for _, line in self.sample)))
             if counts:  # lines of any other shape will be reported
-                return self._line_layout(kind, counts.most_common(1)[0][0])
+                return self._line_layout(formats, counts.most_common(1)[0][0])
         return None
 
     def table_layout(self, required: Required) -> Layout | None:
@@ -104,8 +105,8 @@ class PairFile:
         above = self._first.split(b"\n", below)
         return chain(above[below:], self._later)
 
-    def _line_layout(self, kind: PairFormats, shape: Shape) -> Layout:
-        name, roles = kind.lines[shape.width]
+    def _line_layout(self, formats: PairFormats, shape: Shape) -> Layout:
+        name, roles = formats.lines[shape.width]
         *others, last = roles
         remedy = Message(
             "write {others} and {last}, with tabs between them if ids hold spaces",
@@ -119,19 +120,17 @@ class PairFile:
                     "the id {field} is in quotes, which this format takes as part of it",
                     field=quoted(field),
                 )
-                self.report.error(
-                    line, what, Message("write the file with no quotes, or add a header")
-                )
+                self.report.error(line, what, "write the file with no quotes, or add a header")
 
         def on_comment(report: Report, line: int, fields: list[str]) -> None:
-            if kind.fits(fields):
+            if formats.fits(fields):
                 what = Message(
                     "the line starts with #, as a comment does, but has the fields of data"
                 )
                 remedy = Message(
                     "put a space after a comment's #; for ids that start so, add a header"
                 )
-                kind.comments(report, line, what, remedy)
+                formats.comments(report, line, what, remedy)
 
         pieces = (partial(split_fields, p, shape, remedy, on_comment) for p in self.pieces())
         return Layout(name, _places(roles), pieces)
@@ -160,13 +159,13 @@ class PairFile:
         name = "a table with a column for each assessor"
         return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
 
-    def _json_layout(self, kind: PairFormats) -> Layout:
+    def _json_layout(self, formats: PairFormats) -> Layout:
         from workbench.formats.io.json_text import JsonCursor, records_in
 
         held: list[tuple[str, Any]] = []
 
         def header_of(keys: list[str]) -> Header | None:
-            return named_header(keys, self.path, kind.required, kind.optional, self._options)
+            return named_header(keys, self.path, formats.required, formats.optional, self._options)
 
         def are_columns(keys: list[str]) -> bool:
             """Columns with unusual names still share one index, which counts from 0."""
@@ -181,19 +180,16 @@ class PairFile:
                 yield key, cursor.value()
             if cursor.peek() or (cursor.size_read > MAX_LINE and header_of(keys[:_MOST_COLUMNS])):
                 what = Message(
-                    "this is not one object of topics, or a table within {max_line} MB",
-                    max_line=MAX_LINE // MB,
+                    "this is not one object of topics, or a table within {mb} MB", mb=MAX_LINE // MB
                 )
-                raise InputError.at(
-                    self.path, cursor.line, what, Message("write an object for each row")
-                )
+                raise file_error(self.path, cursor.line, what, "write an object for each row")
 
         cursor = JsonCursor(map(bytes.decode, self.pieces()), self.path)
         # The first key of a record holds one value, and so may a name ahead of a list of records.
         is_record = re.match(r'\s*\{\s*"[^"]*"\s*:\s*[^\s{\[]', self.head)
         is_wrapped = re.search(r'"judgmentRatings"\s*:', self.head)
         if cursor.peek() == "[" or (is_record and not is_wrapped):
-            return self._records_layout(kind, cursor.objects())
+            return self._records_layout(formats, cursor.objects())
         rest = members()
         for member in rest:
             held.append(member)
@@ -201,54 +197,52 @@ class PairFile:
                 break
         else:
             if (records := records_in(dict(held), are_columns, self.path)) is not None:
-                return self._records_layout(kind, ((0, record) for record in records))
+                return self._records_layout(formats, ((0, record) for record in records))
         first = held[0][1] if held else None
         if isinstance(first, dict) and len(first) <= _MOST_COLUMNS and header_of(list(first)):
             by_index = ((0, one if isinstance(one, dict) else {}) for _, one in chain(held, rest))
-            return self._records_layout(kind, by_index)
-        pieces = nested_pieces(chain(held, rest), kind.number, self.report)
-        return Layout("JSON by topic", _places(["topic", "document", kind.number]), pieces)
+            return self._records_layout(formats, by_index)
+        pieces = nested_pieces(chain(held, rest), formats.number, self.report)
+        return Layout("JSON by topic", _places(["topic", "document", formats.number]), pieces)
 
     def _records_layout(
-        self, kind: PairFormats, records: Iterator[tuple[int, dict[str, Any]]]
+        self, formats: PairFormats, records: Iterator[tuple[int, dict[str, Any]]]
     ) -> Layout:
         first = next(records, None)
         if first is None:
-            return self.rows_layout("", ["topic", "document", kind.number], [])
+            return self.rows_layout("", ["topic", "document", formats.number], [])
         keys = [key for key, value in first[1].items() if not isinstance(value, dict | list)]
-        header = named_header(keys, self.path, kind.required, kind.optional, self._options)
+        header = named_header(keys, self.path, formats.required, formats.optional, self._options)
         if header is None:
-            raise no_header(keys, self.path, kind.required, self._options)
+            raise no_header(keys, self.path, formats.required, self._options)
         wanted = keys if header.assessors else [keys[at] for at in header.columns.values()]
-        needed = [keys[at] for role, at in header.columns.items() if role not in kind.optional]
+        needed = [keys[at] for role, at in header.columns.items() if role not in formats.optional]
 
         def rows() -> Iterator[Row]:
             for line, record in chain([first], records):
                 cells = ["" if record.get(key) is None else record[key] for key in wanted]
                 if any(isinstance(cell, list | dict) for cell in cells):
-                    what = Message("one of {wanted} holds several values", wanted=", ".join(wanted))
-                    self.report.error(
-                        line, what, Message("write an object for each topic and document")
-                    )
+                    what = Message("one of {keys} holds several values", keys=", ".join(wanted))
+                    self.report.error(line, what, "write an object for each topic and document")
                 elif header.assessors or all(map(record.__contains__, needed)):
                     yield line, list(map(str, cells))
                 else:
-                    what = Message("the object lacks one of {needed}", needed=", ".join(needed))
-                    self.report.error(line, what, Message("give every object the same keys"))
+                    what = Message("the object lacks one of {keys}", keys=", ".join(needed))
+                    self.report.error(line, what, "give every object the same keys")
 
         if header.assessors:
             return self._by_assessor(header, rows())
         return self.rows_layout("JSON records", list(header.columns), rows(), header)
 
-    def _headerless(self, kind: PairFormats, separators: str) -> Header | None:
+    def _headerless(self, formats: PairFormats, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""
 
         def roles(cells: list[str]) -> Sequence[str] | None:
             if cells == ["0", "1", "2"]:  # the header that pandas gives columns with no names
                 return None
             is_sure = len(cells) == 3 or (len(cells) > 3 and cells[1] in ITERATIONS)
-            fits = is_sure and kind.fits([cell.replace(",", ".") for cell in cells])
-            return kind.lines[len(cells)][1] if fits else None
+            fits = is_sure and formats.fits([cell.replace(",", ".") for cell in cells])
+            return formats.lines[len(cells)][1] if fits else None
 
         return headerless(self.head, separators, roles)
 

@@ -58,6 +58,10 @@ class Grouping(NamedTuple):
     offsets: NDArray[np.int64]
     order: NDArray[np.int64]
 
+    def topic_index(self) -> NDArray[np.int64]:
+        """For each place in `order`, the index of its topic."""
+        return np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
+
 
 @dataclass
 class PairRows:
@@ -134,8 +138,10 @@ class Piece(NamedTuple):
 
         def what(row: int) -> str:
             text, *pair = (self.column(name).at(row) for name in (role, "topic", "document"))
-            where = "" if self.fields.lines[row] else f" for {pair_name(*pair)}"
-            return f"the {role} {quoted(text)}{where} {fault(text)}"
+            values = {"role": role, "text": quoted(text), "fault": fault(text)}
+            if self.fields.lines[row]:
+                return Message("the {role} {text} {fault}", **values)
+            return Message("the {role} {text} for {pair} {fault}", pair=pair_name(*pair), **values)
 
         self.report.errors(self.fields.lines, faulty, what, remedy)
 
@@ -198,9 +204,7 @@ def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
                 value=quoted(value),
                 first=quoted(first),
             )
-            report.error(
-                rows.lines[starts[values.index(value)]], what, Message("write them alike or apart")
-            )
+            report.error(rows.lines[starts[values.index(value)]], what, "write them alike or apart")
 
 
 def _first_record(rows: PairRows) -> dict[str, str]:

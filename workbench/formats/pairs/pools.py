@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from workbench.errors import InputError
 from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.io.table import Row, find_header, headerless, is_all_quoted, read_rows
-from workbench.messages import Message, counted
+from workbench.messages import counted
 from workbench.records import Pair
 from workbench.tables import quote
 
@@ -54,14 +54,13 @@ def _bare_rows(text: Text) -> Iterator[Row]:
     for line, cells in rows:
         if cells and any(cells):
             if len(cells) != 2:
-                what = Message(
+                raise file_error(
+                    text.path,
+                    line,
                     "the line has {fields}, and a pool's have 2",
+                    "write topic, a tab and document, or add a header that names those columns",
                     fields=counted(len(cells), "field"),
                 )
-                remedy = Message(
-                    "write topic, a tab and document, or add a header that names those columns"
-                )
-                raise InputError.at(text.path, line, what, remedy)
             yield line, cells
 
 

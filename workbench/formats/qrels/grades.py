@@ -11,10 +11,9 @@ from workbench.formats.io.columns import plain
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import split_line
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.problems import Report
-from workbench.formats.io.source import empty_file
+from workbench.formats.io.problems import Report, file_error
+from workbench.formats.io.source import empty_file, text_lines
 from workbench.formats.io.table import ITERATIONS, Header, Row
-from workbench.formats.pairs.cells import text_lines
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
@@ -25,7 +24,6 @@ from workbench.records import Scale
 _LARGEST_GRADE = 10**9
 _LONGEST_SCALE = 5  # grades that count up further than this in a topic are ranks
 _LARGEST_UNNAMED = 1000  # a larger third field is a time or an id, unless a header says otherwise
-_TREC = "topic, 0, document and grade"
 _ROLES = ["topic", "document", "grade"]
 _LINES = {
     3: ("qrels of three fields", _ROLES),
@@ -47,12 +45,12 @@ def read_grades(
     converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
     converted.update(conversions(options, file.path))
     comments = Report.warning if options.lenient else Report.error
-    kind = PairFormats(
+    formats = PairFormats(
         _ROLES, further, "grade", _LINES, partial(_fits, converted), _is_trec_line, comments
     )
     is_ranklib = not file.is_json() and _RANKLIB.match(file.first_line()[1])
     layout = (
-        file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(kind)
+        file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(formats)
     )
     if layout is None:
         raise _not_qrels(file)
@@ -72,9 +70,8 @@ def read_grades(
 
 def conversions(options: ReadOptions, path: object) -> Conversions:
     if any(abs(meant) > _LARGEST_GRADE for meant in options.grade_map.values()):
-        raise InputError.at(
-            path, None, Remedy("a grade to convert is too large"), Message("give a smaller one")
-        )
+        remedy = Message("give a smaller one")
+        raise file_error(path, None, Remedy("a grade to convert is too large"), remedy)
     texts = {str(written).strip(): meant for written, meant in options.grade_map.items()}
     return {
         parse_decimal(number)
@@ -93,7 +90,7 @@ def _ranklib(file: PairFile) -> Iterator[Row]:
             yield line, [found[2], found[3], found[1]]
         else:
             what = Message("the line does not name its topic and its document")
-            file.report.error(line, what, Message("write it like `2 qid:7 1:0.5 # doc42`"))
+            file.report.error(line, what, "write it like `2 qid:7 1:0.5 # doc42`")
 
 
 def _fits(converted: Conversions, fields: list[str]) -> bool:
@@ -141,7 +138,7 @@ def _check_header(file: PairFile, header: Header, options: ReadOptions) -> None:
             "check which file goes where, or {remedy}",
             remedy=Remedy("choose the score as the grade's column"),
         )
-        raise InputError.at(file.path, header.line, what, remedy)
+        raise file_error(file.path, header.line, what, remedy)
 
 
 def _check_fields(file: PairFile, layout: Layout) -> None:
@@ -149,12 +146,13 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
     width = len(layout.places)
     rows = [split_line(text, by_tabs=text.count("\t") >= width - 1) for _, text in file.sample]
     if width == 5 and len(rows[0]) == 5 and rows[0][1] not in ITERATIONS:
-        what = Message(
-            "the line has 5 fields, but not topic, 0, document, stratum and grade: it may hold "
-            "an id with a space, or be prels (topic, document, grade, method, probability)"
+        raise file_error(
+            file.path,
+            file.first_line()[0],
+            "the line has 5 fields, but not topic, 0, document, stratum and grade: it may hold an"
+            " id with a space, or be prels (topic, document, grade, method, probability)",
+            "write topic, 0, document and grade, with tabs between them if ids hold spaces",
         )
-        remedy = Message("write {trec}, with tabs between them if ids hold spaces", trec=_TREC)
-        raise InputError.at(file.path, file.first_line()[0], what, remedy)
     if width == 4:
         seconds, thirds = ({row[at] for row in rows if len(row) == 4} for at in (1, 2))
         seconds.difference_update(ITERATIONS)
@@ -162,13 +160,12 @@ def _check_fields(file: PairFile, layout: Layout) -> None:
         are_ids = len(seconds) >= len(thirds) - 1 and all(map(_is_small_number, thirds))
         are_ids = len(seconds) > 1 and (are_ids or not all(map(is_number, seconds)))
         if are_ids or (seconds and thirds == {"0"}):  # SMART's files have 0 where a document goes
-            what = Message(
-                "the second field seems to hold ids, so these are not {trec}", trec=_TREC
+            raise file_error(
+                file.path,
+                file.first_line()[0],
+                "the second field seems to hold ids, so these are not topic, 0, document and grade",
+                "add a header that names the columns, such as: user, item, rating, time",
             )
-            remedy = Message(
-                "add a header that names the columns, such as: user, item, rating, time"
-            )
-            raise InputError.at(file.path, file.first_line()[0], what, remedy)
 
 
 def _is_small_number(text: str) -> bool:
@@ -186,17 +183,18 @@ def _check_three_fields(file: PairFile, rows: PairRows) -> None:
     else:
         return
     remedy = Message("check which file goes where, or add the header: topic, document, grade")
-    raise InputError.at(file.path, file.first_line()[0], what, remedy)
+    raise file_error(file.path, file.first_line()[0], what, remedy)
 
 
 def _not_qrels(file: PairFile) -> InputError:
     line, text = file.first_line()
     fields = split_line(text, by_tabs=False)
     what = Message(
-        "the line has {fields}, and is not {trec}", fields=counted(len(fields), "field"), trec=_TREC
+        "the line has {fields}, and is not topic, 0, document and grade",
+        fields=counted(len(fields), "field"),
     )
     if len(fields) == 6 and is_number(fields[4]):
         remedy = Message("this looks like a run, so check which file goes where")
     else:
         remedy = Message("write it so, or add a header that names the columns")
-    return InputError.at(file.path, line, what, remedy)
+    return file_error(file.path, line, what, remedy)

@@ -1,4 +1,4 @@
-"""A campaign's whole history of judgments, as one table that another campaign can import.
+"""A campaign's whole log of judgments, as one table that another campaign can import.
 
 Beside its judgment, a row repeats what else the qrels depend on: facts about its assessor, its
 topic and its pair, and the seed. So the file stays one plain table, and any of its rows will do.
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import check_id
 from workbench.formats.io.table import Header, find_header
 from workbench.formats.pairs.cells import sound_rows, table_rows
@@ -81,8 +82,8 @@ def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> lis
                 values[name] = readers[name].read(cell)
             except (ValueError, OverflowError, RecursionError):
                 what = Message(
-                    "the {replace} {cell} cannot be read",
-                    replace=name.replace("_", " "),
+                    "the {column} {cell} cannot be read",
+                    column=name.replace("_", " "),
                     cell=quoted(cell),
                 )
                 file.report.error(line, what, readers[name].remedy)
@@ -117,11 +118,9 @@ def _json_rows(file: PairFile) -> Iterator[tuple[int, Mapping[str, str]]]:
     for number, (_, row) in enumerate(cursor.objects(), 1):
         if not row.keys() >= set(_REQUIRED):
             what = Message(
-                "judgment {number:,} lacks one of {required}",
-                number=number,
-                required=", ".join(_REQUIRED),
+                "judgment {number:,} lacks one of {keys}", number=number, keys=", ".join(_REQUIRED)
             )
-            raise InputError.at(file.path, None, what, Message("export the judgments again"))
+            raise file_error(file.path, None, what, "export the judgments again")
         cells = {
             name: "" if row[name] is None else str(row[name]) for name in _COLUMNS & row.keys()
         }
@@ -177,27 +176,28 @@ class _Column(NamedTuple):
     remedy: str
 
 
+_ROLE_REMEDY = Message("write one of {names}", names=", ".join(ROLES))
 _TEXT = _Column(str, "")
-_ROUND = _Column(partial(_whole, 1), "write 1 or more")
-_FLAG = _Column(lambda cell: bool(["0", "1"].index(cell.strip())), "write 0 or 1")
+_ROUND = _Column(partial(_whole, 1), Message("write 1 or more"))
+_FLAG = _Column(lambda cell: bool(["0", "1"].index(cell.strip())), Message("write 0 or 1"))
 _COLUMNS = {
     "topic": _TEXT,
     "document": _TEXT,
     "grade": _TEXT,  # its reader needs the campaign's scale
     "assessor": _TEXT,
-    "time": _Column(_time, "write it like 2024-03-31T14:05:00Z"),
-    "purpose": _Column(Purpose, f"write one of {', '.join(Purpose)}"),
+    "time": _Column(_time, Message("write it like 2024-03-31T14:05:00Z")),
+    "purpose": _Column(Purpose, Message("write one of {names}", names=", ".join(Purpose))),
     "round": _ROUND,
     "cannot_judge": _TEXT,
     "note": _TEXT,
     "evidence": _TEXT,
-    "seconds": _Column(_seconds, "write a number of seconds, or nothing"),
-    "role": _Column(lambda cell: ROLES[ROLES.index(cell)], f"write one of {', '.join(ROLES)}"),
+    "seconds": _Column(_seconds, Message("write a number of seconds, or nothing")),
+    "role": _Column(lambda cell: ROLES[ROLES.index(cell)], _ROLE_REMEDY),
     "excluded": _FLAG,
     "topic_owner": _TEXT,
     "topic_round": _ROUND,
     "topic_dropped": _FLAG,
-    "copies": _Column(_copies, 'write a list of ids like ["d1", "d2"], or nothing'),
-    "seed": _Column(partial(_whole, -(2**63)), "write a whole number"),
+    "copies": _Column(_copies, Message('write a list of ids like ["d1", "d2"], or nothing')),
+    "seed": _Column(partial(_whole, -(2**63)), Message("write a whole number")),
 }
 _REQUIRED = list(_COLUMNS)[:8]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import check_id
 from workbench.formats.pairs.pair_files import is_in_quotes
-from workbench.messages import Remedy, quoted
+from workbench.messages import Message, Remedy, quoted
 from workbench.rankings import Qrels
 from workbench.tables import Table
 
@@ -29,13 +29,13 @@ def _trec(grades: Nested) -> str:
     lines = []
     for topic, documents in grades.items():
         if re.match(r"[#\[{\ufeff]", topic):
-            raise _not_for_trec(topic, f"start with {topic[0]!r}")
+            raise _not_for_trec(topic, Message("start with {letter!r}", letter=topic[0]))
         for document, grade in documents.items():
             # Python's readers split at any white space, not only ASCII's.
             if spaced := [text for text in (topic, document) if text.split() != [text]]:
-                raise _not_for_trec(spaced[0], "hold white space")
+                raise _not_for_trec(spaced[0], Message("hold white space"))
             if is_in_quotes(document):
-                raise _not_for_trec(document, "are in quotes")
+                raise _not_for_trec(document, Message("are in quotes"))
             lines.append(f"{topic} 0 {document} {grade}\n")
     return "".join(lines)
 

@@ -1,4 +1,4 @@
-"""Reading qrels and judgments, and writing qrels."""
+"""Reading qrels and judgments."""
 
 import re
 from pathlib import Path
@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.problems import Report
+from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.times import read_times
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
@@ -32,7 +31,7 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
             "these are a campaign's judgments, with undone grades and second opinions among them"
         )
         remedy = Remedy("export its qrels, or import them as judgments")
-        raise InputError.at(path, None, what, remedy)
+        raise file_error(path, None, what, remedy)
     rows = read_grades(file, options, ["assessor", "time"])
     pairs, strata = _Pairs(rows, file.report), rows.numbers.get("stratum")
     del rows
@@ -120,14 +119,9 @@ class _Pairs:
         if "assessor" in cells:
             self.fields["assessor"] = names = list(map(str.strip, cells["assessor"]))
             bad = {name for name in set(names) if not re.fullmatch(r"[^\0-\x1f]+", name)}
-            report.errors(
-                self._lines,
-                np.array([name in bad for name in names]),
-                lambda row: Message(
-                    "the assessor is {value}", value=quoted(names[row]) if names[row] else "empty"
-                ),
-                Message("name the assessor in each row, in plain text"),
-            )
+            faulty = np.array([name in bad for name in names])
+            remedy = Message("name the assessor in each row, in plain text")
+            report.errors(self._lines, faulty, lambda row: _bad_assessor(names[row]), remedy)
         if "note" in cells:
             self.fields["note"] = cells["note"]
         if "time" in cells:
@@ -146,8 +140,14 @@ class _Pairs:
         def what(index: int) -> str:
             row, other = rows[index], others[index]
             pair = pair_name(self.topics[self.topic_index[row]], self.documents.at(row))
-            where = f" on line {self._lines[other]}" if self._lines[other] else ""
-            return f"{pair} has grade {self.grades[row]:.0f}, but {self.grades[other]:.0f}{where}"
+            what = Message(
+                "{pair} has grade {one:.0f}, but {other:.0f}",
+                pair=pair,
+                one=self.grades[row],
+                other=self.grades[other],
+            )
+            line = self._lines[other]
+            return Message("{what} on line {line}", what=what, line=line) if line else what
 
         differ = np.abs(self.grades[rows] - self.grades[others]) > 0
         self._report.errors(self._lines[rows], differ, what, remedy)
@@ -174,6 +174,10 @@ class _Pairs:
         return np.sort(list(last.values()))
 
 
+def _bad_assessor(name: str) -> str:
+    return Message("the assessor is {name}", name=quoted(name) if name else Message("empty"))
+
+
 def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
     grades = rows.numbers["grade"]
     outside = np.flatnonzero((grades >= 0) & ~np.isin(grades, scale.values))
@@ -182,13 +186,9 @@ def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
     nearest = {one: min(scale.values, key=lambda value: abs(value - one)) for one in strays[:5]}
     offer = joined(Remedy("{grade}={nearest}", grade=g, nearest=n) for g, n in nearest.items())
     for grade, row, count in zip(strays, outside[firsts], counts, strict=True):
-        more = f", here and in {count - 1:,} more" if count > 1 else ""
-        what = Message(
-            "the grade {grade} is not on the scale {scale}{more}",
-            grade=grade,
-            scale=scale,
-            more=more,
-        )
+        what = Message("the grade {grade} is not on the scale {scale}", grade=grade, scale=scale)
+        if count > 1:
+            what = Message("{what}, here and in {more:,} more", what=what, more=count - 1)
         remedy = Message(
             "say what to read it as, such as {offer}, or use a wider scale", offer=offer
         )

@@ -98,16 +98,16 @@ def _check_topics(read: ReadRun, name: str, expected: Expected, report: Report) 
     unknown = [topic for topic in run.topics if topic not in wanted]
     if len(unknown) == len(run.topics):
         what = unmatched_ids("topic", name, run.topics, "the topics", wanted)
-        report.warning(0, what, Message("write topic ids just as the topics do"))
+        report.warning(0, what, "write topic ids just as the topics do")
         return
     if unknown:
         line, first = min((read.lines[run.rows(topic)].min(), topic) for topic in unknown)
         unknown.sort(key=lambda topic: topic != first)
         what = Message("{name} has {some}", name=name, some=_some("unknown topic", unknown))
-        report.warning(line, what, Message("check the ids, or remove those results"))
+        report.warning(line, what, "check the ids, or remove those results")
     if missing := sorted(wanted.difference(run.topics)):
         what = Message("{name} has no results for {some}", name=name, some=_some("topic", missing))
-        report.warning(0, what, Message("add them, since a missing topic scores zero"))
+        report.warning(0, what, "add them, since a missing topic scores zero")
 
 
 def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -124,7 +124,7 @@ def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -
             most=most,
             topics=topics,
         )
-        report.warning(line, what, Message("keep the top {most:,} of each", most=most))
+        report.warning(line, what, "keep the top {most:,} of each", most=most)
 
 
 def _check_documents(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -138,13 +138,13 @@ def _check_documents(read: ReadRun, name: str, expected: Expected, report: Repor
     if len(unknown) == len(distinct) and expected.example_document:
         known = [expected.example_document]
         what = unmatched_ids("document", name, distinct[:1], "the documents", known)
-        report.warning(0, what, Message("write document ids just as the collection does"))
+        report.warning(0, what, "write document ids just as the collection does")
         return
     rows = np.flatnonzero([document in unknown for document in documents])
     rows = rows[np.argsort(read.lines[rows], kind="stable")]
     in_file_order = list(dict.fromkeys(read.run.documents[rows].tolist()))
     what = Message("{name} has {some}", name=name, some=_some("unknown document", in_file_order))
-    report.warning(read.lines[rows[0]], what, Message("check the ids, or add those documents"))
+    report.warning(read.lines[rows[0]], what, "check the ids, or add those documents")
 
 
 def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) -> None:
@@ -155,12 +155,13 @@ def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) ->
             name=name,
             seen=seen[digest],
         )
-        report.warning(0, what, Message("check that the right file was sent"))
+        report.warning(0, what, "check that the right file was sent")
     else:
         seen[digest] = Message("{name} in {file}", name=quoted(run.name), file=run.source)
 
 
 def _some(noun: str, ids: Sequence[str]) -> str:
     """As in: 7 topics ('1', '2', '3', '4', '5'...)."""
-    examples = ", ".join(map(quoted, ids[:_MOST_EXAMPLES])) + "..." * (len(ids) > _MOST_EXAMPLES)
-    return f"{counted(len(ids), noun)} ({examples})"
+    examples = ", ".join(map(quoted, ids[:_MOST_EXAMPLES]))
+    examples += "..." if len(ids) > _MOST_EXAMPLES else ""
+    return Message("{count} ({examples})", count=counted(len(ids), noun), examples=examples)

@@ -12,7 +12,7 @@ from workbench.errors import InputError
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import split_line
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.problems import Report
+from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.table import ITERATIONS
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
@@ -64,9 +64,7 @@ def examine_runs(path: str | Path, options: ReadOptions) -> tuple[list[ReadRun],
     file = PairFile(path, options)
     tagged = _read(file, options)
     if not tagged and not file.report.has_errors():
-        file.report.error(
-            0, Message("the file holds no results"), Message("check that it is the right one")
-        )
+        file.report.error(0, "the file holds no results", "check that it is the right one")
     return [rank_rows(rows, tag, options, file.report) for tag, rows in tagged], file.report
 
 
@@ -89,7 +87,7 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     elif "run" in rows.labels:
         return _by_run(rows, file.report)
     elif options.order is None and not file.report.has_errors():
-        _check_kind(rows, layout, file.report)
+        _refuse_grades(rows, layout, file.report)
     return [(None, rows)]
 
 
@@ -100,9 +98,7 @@ def _only_tag(rows: PairRows, options: ReadOptions, report: Report) -> str:
         if tag not in seen and not options.lenient:
             seen.add(tag)
             what = Message(
-                "the tag changes from {tag} to {other_tag}",
-                tag=quoted(tags[0]),
-                other_tag=quoted(tag),
+                "the tag changes from {tag} to {new}", tag=quoted(tags[0]), new=quoted(tag)
             )
             remedy = Message("give each run a file of its own, and check that no line is cut short")
             report.error(rows.lines[row], what, remedy)
@@ -117,9 +113,11 @@ def _by_run(rows: PairRows, report: Report) -> Tagged:
         if name and name.isprintable():
             tagged.append((name, own))
         else:
-            what = Message("the run's name is {value}", value=quoted(name) if name else "empty")
+            what = Message(
+                "the run's name is {name}", name=quoted(name) if name else Message("empty")
+            )
             for line in own.lines:
-                report.error(line, what, Message("name the run in each row, in plain text"))
+                report.error(line, what, "name the run in each row, in plain text")
     return sorted(tagged, key=lambda each: each[1].lines[0])
 
 
@@ -127,12 +125,11 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
     """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
     if not ignored or "rank" not in rows.numbers:
         return
-    _, offsets, order = rows.by_topic()
+    _, offsets, order = grouping = rows.by_topic()
     ranks, same_topic = rows.numbers["rank"], has_neighbour(offsets)
     if (np.diff(ranks[order])[same_topic] > 0).all() or ranks.min() == ranks.max() != 1:
         return
-    topic_index = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    order = order[np.lexsort((ranks[order], topic_index))]
+    order = order[np.lexsort((ranks[order], grouping.topic_index()))]
     again = same_topic & (np.diff(ranks[order]) == 0)
     if "score" in rows.numbers:
         again &= np.diff(rows.numbers["score"][order]) != 0
@@ -144,31 +141,27 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
         )
         remedy = Remedy("choose its column, or none for the run's")
         line = int(rows.lines[order[1:][again]].min())
-        raise InputError.at(report.file, line or None, what, remedy)
+        raise file_error(report.file, line or None, what, remedy)
 
 
-def _check_kind(rows: PairRows, layout: Layout, report: Report) -> None:
+def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
     """Refuse grades that have a run's layout, unless the user says that they rank."""
     if "rank" in rows.numbers:
         if layout.header is None and not are_ranks(rows.numbers["rank"], rows.by_topic()):
             what = Message("the third of the four fields does not count 1, 2, 3... in each topic")
-            report.error(rows.lines[0], what, Message("add a header that names the columns"))
+            report.error(rows.lines[0], what, "add a header that names the columns")
         return
     scores = rows.numbers["score"]
     if np.abs(scores).max() > _HIGHEST_GRADE or (scores != np.rint(scores)).any():
         return
-    _, offsets, order = rows.by_topic()
-    topic_index = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    distinct = np.unique(topic_index * 4 * _HIGHEST_GRADE + scores[order])
+    grouping = rows.by_topic()
+    distinct = np.unique(grouping.topic_index() * 4 * _HIGHEST_GRADE + scores[grouping.order])
     has_ties = len(distinct) < len(scores) or scores.min() == scores.max()
     is_beir = layout.header is not None and layout.header.names == _BEIR_QRELS
     if is_beir or (has_ties and len(scores) >= _FEWEST_TO_TELL):
-        what = Message(
-            "the scores are all small whole numbers, as grades are, so this looks like qrels"
-        )
         report.error(
             0,
-            what,
+            "the scores are all small whole numbers, as grades are, so this looks like qrels",
             Remedy("check which file goes where, or order the results by score if it is a run"),
         )
 
@@ -184,34 +177,25 @@ def _checked(piece: Piece, role: str, options: ReadOptions) -> NDArray[np.float6
     values = piece.numbers(piece.column(role))
     faulty = np.isnan(values) if options.lenient and role == "score" else ~np.isfinite(values)
     example = "12.5" if role == "score" else "12"
-    piece.refuse(
-        role,
-        faulty,
-        _fault,
-        Message(
-            "write each {role} as a plain number, such as {example}", role=role, example=example
-        ),
-    )
+    remedy = Message("write each {role} as a plain number, such as {n}", role=role, n=example)
+    piece.refuse(role, faulty, _fault, remedy)
     if role == "rank" and options.order is None and (values != np.rint(values)).any():
         # Swapped columns would otherwise agree on a ranking that is upside down. Halves are ties.
-        piece.refuse(
-            role,
-            ~faulty & (np.abs(np.modf(values)[0]) % 0.5 > 0),
-            lambda _: Message("is not a whole number"),
-            Remedy(
-                "check that rank and score are not swapped; if they are right, order the "
-                "results by score"
-            ),
+        is_fraction = ~faulty & (np.abs(np.modf(values)[0]) % 0.5 > 0)
+        remedy = Remedy(
+            "check that rank and score are not swapped; if they are right, order the "
+            "results by score"
         )
+        piece.refuse(role, is_fraction, lambda _: Message("is not a whole number"), remedy)
     return values
 
 
 def _fault(text: str) -> str:
     if re.fullmatch(r"[-+]?[\d.]*,[\d,.]+", text):
-        return "is written with a comma"
+        return Message("is written with a comma")
     if math.isfinite(parse_decimal(text)):
-        return "has a point that may mark thousands, since others have a decimal comma"
-    return "is not a finite number"
+        return Message("has a point that may mark thousands, since others have a decimal comma")
+    return Message("is not a finite number")
 
 
 def _not_a_run(file: PairFile) -> InputError:
@@ -227,4 +211,4 @@ def _not_a_run(file: PairFile) -> InputError:
         remedy = Message(
             "write it so, with tabs if ids hold spaces, or add a header that names the columns"
         )
-    return InputError.at(file.path, line, what, remedy)
+    return file_error(file.path, line, what, remedy)

@@ -39,11 +39,11 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     grouping = rows.by_topic()
     findings = _rank_in_place(rows, grouping)
     _report_repeats(findings, rows, grouping, report)
-    of_run = f" of {quoted(tag)}" if tag else ""
+    of_run = Message(" of {tag}", tag=quoted(tag)) if tag else ""
     if not any(found.steps for found in findings) and len(rows) > len(grouping.topics):
         if by_rank:
             what = Message("the ranks{of_run} are all equal within each topic", of_run=of_run)
-            report.error(0, what, Message("number the results 1, 2, 3..., or rank them by score"))
+            report.error(0, what, "number the results 1, 2, 3..., or rank them by score")
         else:
             what = Message(
                 "the scores{of_run} are all tied, so document ids decide the order", of_run=of_run
@@ -76,12 +76,12 @@ def third_field_role(
     if np.isnan(third).any() or are_ranks(third, rows.by_topic()):
         return "rank"
     if options.order is None:
-        what = Message("the third field does not count 1, 2, 3... in each topic, as ranks do")
-        remedy = Message(
+        report.error(
+            rows.lines[0],
+            "the third field does not count 1, 2, 3... in each topic, as ranks do",
             "{remedy}; if these are grades, the file is qrels and not a run",
             remedy=Remedy("order the results by score if higher is better, or by rank if lower is"),
         )
-        report.error(rows.lines[0], what, remedy)
     return options.order or "score"
 
 
@@ -96,8 +96,7 @@ def are_ranks(values: NDArray[np.float64], grouping: Grouping) -> bool:
     steps = np.diff(values)[same_topic]
     if (steps > 0).all():
         return True
-    topic_index = np.repeat(np.arange(len(grouping.topics)), np.diff(grouping.offsets))
-    in_order = values[np.lexsort((values, topic_index))]
+    in_order = values[np.lexsort((values, grouping.topic_index()))]
     # Counting down to 1 is a common way to make up scores.
     return bool((np.diff(in_order)[same_topic] == 1).all() and (steps > 0).any())
 
@@ -136,9 +135,10 @@ def _report_repeats(
 
     def what(index: int) -> str:
         topic, row, first = twice[index]
-        document, earlier = quoted(rows.documents.at(row)), rows.lines[first]
-        where = f", first on line {earlier}" if earlier else ""
-        return f"document {document} is in topic {quoted(grouping.topics[topic])} twice{where}"
+        document, topic_id = quoted(rows.documents.at(row)), quoted(grouping.topics[topic])
+        what = Message("document {id} is in topic {topic} twice", id=document, topic=topic_id)
+        line = rows.lines[first]
+        return Message("{what}, first on line {line}", what=what, line=line) if line else what
 
     lines = rows.lines[twice[:, 1]]
     report.errors(
@@ -165,7 +165,8 @@ def _report_contradictions(
         )
         report.error(line, what, remedy)
     else:
-        places = "here" if len(against) == 1 else f"in {len(against):,} places, first here"
+        places = Message("in {count:,} places, first here", count=len(against))
+        places = places if len(against) > 1 else Message("here")
         what = Message(
             "the ranks{of_run} contradict the scores {places}", of_run=of_run, places=places
         )

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import check_id, empty_file, open_text, stem
-from workbench.formats.io.table import read_rows, require_header
+from workbench.formats.io.problems import file_error
+from workbench.formats.io.source import check_id, empty_file, stem
+from workbench.formats.io.table import read_table
 from workbench.messages import Message, quoted
 
 
@@ -36,30 +36,23 @@ class Teams:
 def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
     by_run: dict[str, str] = {}
     priorities: dict[str, int] = {}
-    with open_text(path, options) as text:
-        header = require_header(text.head, path, ["run", "team"], ["priority"], options)
-        for line, cells in read_rows(text, path, header):
-            run, team = (
-                check_id(cells[header.columns[role]].strip(), role, path, line)
-                for role in ("run", "team")
+    for line, row, _ in read_table(path, ["run", "team"], ["priority"], options):
+        run, team = (check_id(row[role].strip(), role, path, line) for role in ("run", "team"))
+        if not by_run:
+            options.report(path, "a table", run=run, team=team)
+        if (first := by_run.setdefault(run, team)) != team:
+            what = Message(
+                "the run {run!r} is under both {first!r} and {team!r}",
+                run=run,
+                first=first,
+                team=team,
             )
-            if not by_run:
-                options.report(path, header.format, run=run, team=team)
-            if by_run.setdefault(run, team) != team:
-                what = Message(
-                    "the run {run!r} is under both {by_run!r} and {team!r}",
-                    run=run,
-                    by_run=by_run[run],
-                    team=team,
-                )
-                raise InputError.at(path, line, what, Message("keep one"))
-            if "priority" in header.columns and (cell := cells[header.columns["priority"]].strip()):
-                if not (cell.isdecimal() and len(cell) < 10):
-                    what = Message("the priority {cell} is not a whole number", cell=quoted(cell))
-                    raise InputError.at(
-                        path, line, what, Message("write 1 for a team's first choice")
-                    )
-                priorities[run] = int(cell)
+            raise file_error(path, line, what, "keep one")
+        if cell := row.get("priority", "").strip():
+            if not (cell.isdecimal() and len(cell) < 10):
+                what = Message("the priority {cell} is not a whole number", cell=quoted(cell))
+                raise file_error(path, line, what, "write 1 for a team's first choice")
+            priorities[run] = int(cell)
     if not by_run:
         raise empty_file(path, "teams")
     return Teams(by_run, priorities)

@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.errors import InputError
 from workbench.formats.io.columns import DOCUMENT_ID
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import (
     MAX_LINE,
     STDIN,
@@ -207,7 +207,7 @@ def _markup_entry(record: Record, naming: Naming) -> Entry:
             named.append((name or "text", " ".join(value.split()) if is_title else value))
     if page:
         title, content = read_page(re.sub(r"(?i)(</text>\s*)?</doc>\s*\Z", "", page[0]))
-        named += [("title", title)] * bool(title) + [("text", content)]
+        named += [("title", title), ("text", content)] if title else [("text", content)]
     return Entry(record.line, gather(named))
 
 
@@ -232,7 +232,7 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
                 "the line does not have {width} parts divided by tabs, as the others do",
                 width=width,
             )
-            raise InputError.at(text.path, line, what, Message("write each document on one line"))
+            raise file_error(text.path, line, what, "write each document on one line")
         fields = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
         body, title, url = fields.pop("text", ""), fields.pop("title", ""), fields.pop("url", "")
         check_id(doc_id, "document", text.path, line)

@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.formats.io.columns import Roles, listed, match_columns, plain, untyped
 from workbench.formats.io.json_text import JsonCursor, records_in
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id
 from workbench.formats.io.table import (
     ITERATIONS,
@@ -67,33 +68,33 @@ class Naming:
         remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
         if not names:
             what = Message(
-                "the {kind} has no id among its fields ({list})",
+                "the {kind} has no id among its fields ({names})",
                 kind=self.kind,
-                list=", ".join(list(values)[:12]),
+                names=", ".join(list(values)[:12]),
             )
-            raise InputError.at(self.path, line, what, remedy)
+            raise file_error(self.path, line, what, remedy)
         found = values[names[0]]
         if isinstance(found, list):
-            what = Message(
-                "one {kind} has {count} ids, {found}",
+            raise file_error(
+                self.path,
+                line,
+                "one {kind} has {count} ids, {ids}",
+                "give each {kind} its own record",
                 kind=self.kind,
                 count=len(found),
-                found=found[:3],
-            )
-            raise InputError.at(
-                self.path, line, what, Message("give each {kind} its own record", kind=self.kind)
+                ids=found[:3],
             )
         if len(names) > 1 and any(values[name] != found for name in names):
             what = Message(
                 "the fields {names} could each be the id", names=" and ".join(map(repr, names))
             )
-            raise InputError.at(self.path, line, what, remedy)
+            raise file_error(self.path, line, what, remedy)
         return check_id(found, self.kind, self.path, line)
 
     def divide(self, entry: Entry) -> tuple[Values, Values]:
         """The values that have a role, by role, and the rest that are not empty, by name."""
         rest = {
-            name: _mended(value) if isinstance(value, str) else list(map(_mended, value))
+            name: _repaired(value) if isinstance(value, str) else list(map(_repaired, value))
             for name, value in entry.values.items()
         }
         claims = self.claims(tuple(rest))
@@ -130,7 +131,7 @@ class Naming:
 
     def _wrong_kind(self, line: int) -> InputError:
         what = Message("this looks like a run or qrels, not {kind}s", kind=self.kind)
-        return InputError.at(self.path, line, what, Message("check which file goes where"))
+        return file_error(self.path, line, what, "check which file goes where")
 
     def check_headerless(self, rows: list[list[str]], head: str) -> None:
         """Refuse runs and qrels, and lines whose first is a header with unknown names."""
@@ -187,7 +188,7 @@ def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, An
         if cursor.peek():
             what = Message("the first object has no {kind} id", kind=naming.kind)
             remedy = Remedy("choose the column that holds the {kind}", kind=naming.kind)
-            raise InputError.at(text.path, 1, what, remedy)
+            raise file_error(text.path, 1, what, remedy)
     yield from cursor.objects()
 
 
@@ -207,9 +208,7 @@ def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str
         if cursor.peek() == "[" and re.match(r"\[\s*\{", cursor.ahead(200)):
             if list_name is not None or is_by_id:
                 what = Message("{key!r} is not the only list of records", key=key)
-                raise InputError.at(
-                    cursor.path, line, what, Message("put each in a file of its own")
-                )
+                raise file_error(cursor.path, line, what, "put each in a file of its own")
             list_name, held = key, []
             yield from (cursor.next_object() for _ in cursor.elements())
             continue
@@ -232,7 +231,7 @@ def _by_id(line: int, key: str, value: Any, naming: Naming) -> tuple[int, dict[s
             kind=naming.kind,
         )
         remedy = Remedy("write a list of objects, or choose the columns")
-        raise InputError.at(naming.path, line, what, remedy)
+        raise file_error(naming.path, line, what, remedy)
     return line, record if naming.kind in claims else {"id": key, **record}
 
 
@@ -240,7 +239,7 @@ def flatten(record: Mapping[str, Any], prefix: str = "") -> Values:
     """JSON as text and lists of text. A nested value is named `outer.inner`."""
     values: Values = {}
     for key, value in record.items():
-        name = prefix + _mended(key)
+        name = prefix + _repaired(key)
         if isinstance(value, dict):
             values |= flatten(value, name + ".")
         elif isinstance(value, list):
@@ -260,6 +259,6 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).lower()
 
 
-def _mended(text: str) -> str:
+def _repaired(text: str) -> str:
     """Text that was cut in the middle of an emoji is no reason to refuse a collection."""
     return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)

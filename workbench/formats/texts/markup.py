@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from workbench.errors import InputError
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import MAX_LINE, Text, too_long
 from workbench.formats.texts.entries import Naming
 from workbench.messages import Message, Remedy
@@ -68,9 +68,7 @@ def markup_records(text: Text, naming: Naming) -> Iterator[Record]:
     for aside in start.finditer(rest):
         if "" in aside.groups():
             line += rest.count("\n", 0, aside.start())
-            raise InputError.at(
-                text.path, line, Message("a comment or CDATA is never closed"), Message("close it")
-            )
+            raise file_error(text.path, line, "a comment or CDATA is never closed", "close it")
     if opening:
         yield Record(*opening, rest)
 
@@ -94,7 +92,7 @@ def _record_name(text: Text, naming: Naming) -> str:
         around.append(name)
     what = Message("found no element with a {kind} id", kind=naming.kind)
     remedy = Remedy("choose the tag or attribute that holds the {kind}", kind=naming.kind)
-    raise InputError.at(text.path, None, what, remedy)
+    raise file_error(text.path, None, what, remedy)
 
 
 def _attributes(text: str) -> Named:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import InputError
 from workbench.formats.io.columns import QUERY_TEXT, TOPIC_ID, USER, candidates, plain
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.io.table import Header, bare_lines, find_header
 from workbench.formats.texts.entries import (
@@ -79,11 +79,11 @@ def read_topics(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Topic
             first_line, first = topics.setdefault(topic.id, (entry.line, topic))
             if first != topic and not as_query:  # a log has a row for each time that it was asked
                 what = Message(
-                    "topic {id!r} differs from the one with that id on line {first_line}",
+                    "topic {id!r} differs from the one with that id on line {line}",
                     id=topic.id,
-                    first_line=first_line,
+                    line=first_line,
                 )
-                raise InputError.at(path, entry.line, what, Message("give each topic its own id"))
+                raise file_error(path, entry.line, what, "give each topic its own id")
     if not topics:
         raise empty_file(path, "topics")
     return [topic for _, topic in topics.values()]
@@ -190,9 +190,9 @@ def _turns(record: dict[str, Any], naming: Naming, line: int) -> Iterator[Values
     earlier: list[str] = []
     for position, turn in enumerate(map(flatten, turns), 1):
         number = turn.pop("number", None) or turn.pop("turn_id", None) or position
-        if said := naming.claims(tuple(turn)).get("title"):
+        if titles := naming.claims(tuple(turn)).get("title"):
             yield {"qid": f"{conversation}_{number}", **turn, "earlier turns": earlier, **shared}
-            earlier = [*earlier, joined(turn[said[0]])]
+            earlier = [*earlier, joined(turn[titles[0]])]
 
 
 def _markup_entry(record: Record, naming: Naming) -> Entry:
@@ -221,9 +221,8 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
     rows = [row for row in tabbed_rows(text.head) if not row[0].startswith("# ")] or [[""]]
 
     def mostly(pattern: str | re.Pattern[str], column: int = 0) -> bool:
-        return 2 * sum(bool(re.match(pattern, "".join(row[column:][:1]))) for row in rows) > len(
-            rows
-        )
+        cells = ("".join(row[column:][:1]) for row in rows)
+        return 2 * sum(bool(re.match(pattern, cell)) for cell in cells) > len(rows)
 
     separator, names = "\t", ["id", "title"]
     if len(rows[0]) > 1:
@@ -256,9 +255,7 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
                         count=len(names),
                         separator=separator,
                     )
-                    raise InputError.at(
-                        text.path, line, what, Message("write each topic on one line")
-                    )
+                    raise file_error(text.path, line, what, "write each topic on one line")
                 yield Entry(line, dict(zip(names, cells, strict=True)))
 
     return "queries with no ids" if "query" in names else "lines of id and title", entries()

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import check_id, check_repeats, empty_file, open_text
-from workbench.formats.io.table import read_rows, require_header
+from workbench.formats.io.source import check_id, check_repeats, empty_file
+from workbench.formats.io.table import read_table
 
 _ROLES = ["topic", "document"]
 
@@ -19,18 +19,13 @@ class Choice(NamedTuple):
 def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Choice]:
     choices: list[Choice] = []
     pairs = set()
-    with open_text(path, options) as text:
-        header = require_header(text.head, path, _ROLES, options=options)
-        for line, cells in read_rows(text, path, header):
-            user, item = (
-                check_id(cells[header.columns[role]], role, path, line) for role in _ROLES
-            )
-            pairs.add((user, item))
-            check_repeats(path, line, len(choices), len(pairs))
-            if not choices:
-                options.report(path, header.format, user=user, item=item)
-            rest = (cell for at, cell in enumerate(cells) if at not in header.columns.values())
-            choices.append(Choice(user, item, list(filter(None, rest))))
+    for line, row, others in read_table(path, _ROLES, options=options):
+        user, item = (check_id(row[role], role, path, line) for role in _ROLES)
+        pairs.add((user, item))
+        check_repeats(path, line, len(choices), len(pairs))
+        if not choices:
+            options.report(path, "a table", user=user, item=item)
+        choices.append(Choice(user, item, list(filter(None, others))))
     if not choices:
         raise empty_file(path, "histories")
     return choices

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from workbench.errors import InputError
+from tests.support.refusals import refused
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.reader import judgments_in, read_pairs, read_qrels
@@ -84,7 +84,7 @@ def test_grades(write, content):
     ],
 )
 def test_doubtful_grades_are_questions(write, content, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_qrels(write("q", content))
 
 
@@ -100,7 +100,7 @@ def test_a_column_for_each_assessor(write):
         ("81", 3, "Jo Park"),
         ("82", 2, "Mina Oh"),
     ]
-    with pytest.raises(InputError, match="there is no column"):
+    with refused("there is no column"):
         judged(path, choosing(grade=["Mina Oh", "Joe"]))
 
 
@@ -123,7 +123,7 @@ APART = {"knn": [("9", "a"), ("9", "b")], "svd": [("9", "c")]}
 def test_two_systems_in_one_table_stay_apart(write):
     assert ranked(write("r", TWO_SYSTEMS.format("Algorithm"))) == APART
     path = write("r", TWO_SYSTEMS.format("variant"))
-    with pytest.raises(InputError, match=r"r:4: the ranks start again .* 'variant'"):
+    with refused(r"r:4: the ranks start again .* 'variant'"):
         ranked(path)
     assert ranked(path, run="variant") == APART
     assert list(ranked(path, run="")) == ["r"]
@@ -225,7 +225,7 @@ def test_stray_quotes_on_two_rows_do_not_join_them(write):
     ],
 )
 def test_doubtful_topics_are_questions(write, content, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_topics(write("t", content))
 
 
@@ -268,11 +268,11 @@ def test_a_workbook_is_a_table(write):
 
 
 def test_doubtful_workbooks_are_questions(write):
-    with pytest.raises(InputError, match=r"several sheets \(part 0, part 1\)"):
+    with refused(r"several sheets \(part 0, part 1\)"):
         read_qrels(workbook(ROWS, ROWS))
-    with pytest.raises(InputError, match="a spreadsheet has rounded"):
+    with refused("a spreadsheet has rounded"):
         read_qrels(workbook([list(BY_COLUMN), [4, 1.23456789012345e17, 1]]))
-    with pytest.raises(InputError, match="damaged"):
+    with refused("damaged"):
         read_qrels(write("cut.xlsx", b"PK\x03\x04 and no more"))
 
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.errors import InputError
+from tests.support.refusals import refused
 from workbench.formats.io import source
 from workbench.formats.io.json_text import JsonCursor
 from workbench.formats.io.options import ReadOptions
@@ -26,9 +26,9 @@ def test_folders_are_sorted_and_litter_is_skipped(write):
 
 def test_missing_file_and_empty_folder(write):
     write("empty/.hidden", "")
-    with pytest.raises(InputError, match="gone: no such file"):
+    with refused("gone: no such file"):
         expand(["gone"])
-    with pytest.raises(InputError, match="empty: the folder holds no files"):
+    with refused("empty: the folder holds no files"):
         expand(["empty"])
 
 
@@ -48,7 +48,7 @@ def test_compression_is_told_by_content(write, compress):
 
 @pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
 def test_truncated_compression(write, compress):
-    with pytest.raises(InputError, match="cut short or damaged"):
+    with refused("cut short or damaged"):
         read_bytes(write("f", compress(b"7 0 a 1\n" * 99)[:-9]))
 
 
@@ -69,14 +69,14 @@ def test_standard_input(monkeypatch):
 @pytest.mark.parametrize(("encoding", "line"), [("cp949", 2), ("utf-16", 1), ("utf-16-be", 2)])
 def test_other_encodings_must_be_named(write, encoding, line):
     path = write("f", "a\n우산\n".encode(encoding))
-    with pytest.raises(InputError, match=f"f:{line}: .*--encoding"):
+    with refused(f"f:{line}: .*--encoding"):
         read_bytes(path)
     assert read_bytes(path, ReadOptions(encoding=encoding)) == "a\n우산\n".encode()
 
 
 @pytest.mark.parametrize("name", ["klingon", "hex", ""])
 def test_unknown_encoding(write, name):
-    with pytest.raises(InputError, match="there is no encoding"):
+    with refused("there is no encoding"):
         read_bytes(write("f", "a"), ReadOptions(encoding=name))
 
 
@@ -86,12 +86,12 @@ def test_files_that_are_not_text(write):
     with tarfile.open("a.tgz", "w:gz") as archive:
         archive.add(write("a.pdf", "%PDF-1.7\n"))
     for name, kind in [("a.xlsx", "workbook"), ("a.tgz", "tar archive"), ("a.pdf", "PDF")]:
-        with pytest.raises(InputError, match=kind):
+        with refused(kind):
             read_bytes(name)
 
 
 def test_utf16_with_no_mark_is_not_taken_for_utf8(write):
-    with pytest.raises(InputError, match="--encoding"):
+    with refused("--encoding"):
         read_bytes(write("f", "7 0 a 1\n".encode("utf-16-le")))
 
 
@@ -114,14 +114,14 @@ def test_line_endings(write, content, lines):
 
 def test_line_limit_spares_json(write):
     long = b"x" * (source.MAX_LINE + 1)
-    with pytest.raises(InputError, match="f:2: the line is longer than the limit of 16 MB"):
+    with refused("f:2: the line is longer than the limit of 16 MB"):
         read_bytes(write("f", b"a\n" + long + b"\n"))
     assert len(read_bytes(write("f", b'["' + long + b'"]'))) == len(long) + 4
 
 
 def test_expansion_is_limited(write):
     assert len(read_bytes(write("f", gzip.compress(b"\n" * 2 * MB)))) == 2 * MB
-    with pytest.raises(InputError, match="100 times"):
+    with refused("100 times"):
         read_bytes(write("f", gzip.compress(b"\n" * 5 * MB)))
 
 
@@ -144,7 +144,7 @@ def test_json_numbers_keep_their_spelling():
     ],
 )
 def test_json_refusals(text, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         parse_json(text, "f")
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.refusals import refused
 from tests.support.text_strategies import ids, texts
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -57,11 +58,9 @@ def test_data_and_comments_are_not_headers(head):
 
 def test_ambiguous_columns_are_settled_by_an_option(write):
     path = write("t", "topic,user,sku,grade\n7,kim,a,1\n")
-    with pytest.raises(
-        InputError, match=r"t:1: found no column for the document among .*'sku'.*--column ROLE=NAME"
-    ):
+    with refused(r"t:1: found no column for the document among .*'sku'.*--column ROLE=NAME"):
         read(path)
-    with pytest.raises(InputError, match=r"t:1: .*'topic' and 'user'.*--column ROLE=NAME"):
+    with refused(r"t:1: .*'topic' and 'user'.*--column ROLE=NAME"):
         read(path, options=ReadOptions(columns={"document": "SKU"}))
     options = ReadOptions(columns={"document": "SKU", "assessor": "user"})
     assert read(path, [*GRADED, "assessor"], options) == [["7", "a", "1", "kim"]]

@@ -10,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support.refusals import refused
+from workbench.cli.wording import worded
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.times import read_times
@@ -85,7 +87,7 @@ def test_every_form_gives_the_same_qrels(write, content):
     ],
 )
 def test_faults_are_named(write, content, message):
-    with pytest.raises(InputError, match=re.escape(message)):
+    with refused(re.escape(message)):
         read_qrels(write("q", content))
 
 
@@ -136,7 +138,7 @@ def test_an_uncertain_time_is_not_guessed():
 
 def test_a_grade_off_the_scale_offers_map(write):
     path, scale = write("q", "7 0 a 3\n7 0 b 5\n7 0 c 5\n"), SCALES["graded"]
-    with pytest.raises(InputError, match=r"q:2: the grade 5 .* 1 more.* --map 5=3"):
+    with refused(r"q:2: the grade 5 .* 1 more.* --map 5=3"):
         read_judgments(path, scale=scale)
     judgments = read_judgments(path, ReadOptions(grade_map={5: 3, 3: 2}), scale)
     assert [judgment.grade for judgment in judgments] == [2, 3, 3]
@@ -163,7 +165,7 @@ def test_what_is_written_reads_back(write, layout, grades):
     try:
         text = format_qrels(Qrels.from_dict(grades), layout)
     except WorkbenchError as error:
-        assert layout == "trec" and "--format tsv" in str(error)
+        assert layout == "trec" and "--format tsv" in worded(error)
     else:
         assert read_qrels(write("q", text)).to_dict() == grades
 

@@ -1,5 +1,6 @@
 import pytest
 
+from workbench.cli.wording import worded
 from workbench.formats.runs.checker import Expected, check_runs
 from workbench.rankings import Run
 
@@ -40,7 +41,7 @@ def test_a_sound_run_has_no_problems(write):
 def test_warnings(write, content, expected, message):
     (file,) = check_runs([write("r", content)], expected=expected)
     (problem,) = file.problems
-    assert message in str(problem)
+    assert message in worded(problem)
     assert file.runs and not file.errors
 
 
@@ -56,7 +57,7 @@ def test_errors_and_warnings_come_together(write):
     found = [(problem.line, problem.is_error) for problem in broken.problems]
     assert found == [(5, True), (6, True), (6, True), (7, True), (4, False)]
     assert broken.runs == []
-    assert "--encoding" in str(unreadable.errors[0])
+    assert "--encoding" in worded(unreadable.errors[0])
 
 
 def test_the_command_passes_warnings(cli, write):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.text_strategies import ids
 from workbench import rankings
+from workbench.cli.wording import worded
 from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs import pair_files
@@ -33,7 +34,7 @@ def refusal(read):
     def refuse(content, **options):
         with pytest.raises(InputError) as raised:
             read(content, **options)
-        return str(raised.value)
+        return worded(raised.value)
 
     return refuse
 

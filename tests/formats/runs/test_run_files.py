@@ -4,6 +4,7 @@ from itertools import permutations
 
 import pytest
 
+from workbench.cli.wording import worded
 from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.runs.run_files import RunLabel, load_runs, map_runs, name_runs
@@ -69,7 +70,7 @@ def test_nine_covid_runs_are_scored_backwards(data):
     runs = [data / "campaigns/covid-round1/runs"]
     with pytest.raises(InputError) as raised:
         map_runs(runs, len)
-    assert ["--order" in problem.remedy for problem in raised.value.problems] == [True] * 9
+    assert ["--order" in worded(one.remedy) for one in raised.value.problems] == [True] * 9
     assert len(map_runs(runs, len, ReadOptions(order="score"))) == 143
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.refusals import refused
 from tests.support.text_strategies import ids, mangled, texts
 from workbench.errors import InputError
 from workbench.formats.io.source import MB
@@ -138,13 +139,13 @@ def test_memory_is_less_than_the_file(write, form):
     ],
 )
 def test_refusals(write, content, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read(write("f", content))
 
 
 @pytest.mark.parametrize("start", ['[{"id": "1", "text": "', "<DOC><DOCNO>1</DOCNO>", "1\t"])
 def test_an_endless_record_is_refused(write, start):
-    with pytest.raises(InputError, match=r"f:1: .* limit of 16 MB"):
+    with refused(r"f:1: .* limit of 16 MB"):
         read(write("f", start + "x" * 18 * MB))
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.refusals import refused
 from tests.support.text_strategies import ids, mangled, texts
 from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
@@ -98,7 +99,7 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
     ],
 )
 def test_refusals(write, content, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_topics(write("t", content))
 
 

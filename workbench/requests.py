@@ -29,9 +29,11 @@ Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 _SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False}
 
 
-def option(default: T, help: str, metavar: str = "", *, name: str = "", short: str = "") -> T:
-    """A field of a request. `name` is what users call it, if not by the field's own name."""
-    return field(default=default, metadata={"option": (name, help, metavar, short)})
+def option(
+    default: T, help: str, metavar: str = "", *, name: str = "", short: str = "", label: str = ""
+) -> T:
+    """A field of a request. Users type its `name`, and errors say its `label`, if those differ."""
+    return field(default=default, metadata={"option": (name, label, help, metavar, short)})
 
 
 class Option(NamedTuple):
@@ -39,6 +41,7 @@ class Option(NamedTuple):
 
     field: str
     name: str
+    label: str
     help: str
     metavar: str
     short: str
@@ -71,7 +74,7 @@ class Option(NamedTuple):
         except msgspec.ValidationError:
             raise RequestError(
                 "{name} cannot be {value}; give {expected}",
-                name=self.name.replace("_", " "),
+                name=self.label or self.name.replace("_", " "),
                 value=quoted(str(value)),
                 expected=self._expected(),
             ) from None
@@ -124,8 +127,7 @@ def _described(one: Field[Any]) -> Option:
     is_repeated = get_origin(one.type) is tuple
     is_optional = type(None) in get_args(one.type)
     annotation = get_args(one.type)[0] if is_repeated or is_optional else one.type
-    name, help, metavar, short = one.metadata["option"]
+    name, label, help, metavar, short = one.metadata["option"]
     item = inspect.type_info(annotation)
-    return Option(
-        one.name, name or one.name, help, metavar, short, one.default, annotation, item, is_repeated
-    )
+    texts = (name or one.name, label, help, metavar, short)
+    return Option(one.name, *texts, one.default, annotation, item, is_repeated)

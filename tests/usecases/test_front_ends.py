@@ -61,7 +61,7 @@ def from_python(campaign, command, values):
         ("plan", {"hours": "nan"}, "hours cannot be 'nan'"),
         ("plan", {"overlap": 0}, "overlap cannot be '0'"),
         ("score", {"relevant_from": 0}, "relevant from cannot be '0'"),
-        ("score", {"trec_eval": 8}, "trec eval cannot be '8'; give a whole number from 9 to 10"),
+        ("score", {"trec_eval": 8}, "the version of trec_eval cannot be '8'; give one of 9, 10"),
         ("score", {"depth": 5}, "depth applies to a reference or a consensus"),
         ("score", {"consensus": 2, "relevant_from": 2}, "consensus takes the place of grades"),
         ("compare", {"permutations": 0}, "permutations cannot be '0'"),

@@ -3,9 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, TypeVar
-
-from msgspec import Meta
+from typing import Literal, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, first_few, joined
@@ -19,14 +17,17 @@ from workbench.scoring.join import Join
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
 RELEVANT_FROM = ("The lowest grade that counts as relevant.", "G")
+TREC_EVAL_VERSION = {
+    "help": "The version of trec_eval whose arithmetic to follow.",
+    "name": "trec_eval",
+    "label": Message("the version of trec_eval"),
+}
 
 
 @dataclass(frozen=True)
 class Method(Request):
     relevant_from: Count | None = option(None, *RELEVANT_FROM)  # else the campaign's own, or 1
-    version: Annotated[int, Meta(ge=9, le=10)] = option(
-        10, "The version of trec_eval whose arithmetic to follow.", "9|10", name="trec_eval"
-    )
+    version: Literal[9, 10] = option(10, **TREC_EVAL_VERSION)
     reference: tuple[str, ...] = option(
         (), "Relative recall: count only the relevant documents that these runs found.", "RUN"
     )

@@ -16,6 +16,7 @@ from workbench.formats.qrels.reader import format_qrels
 from workbench.messages import Message, counted
 from workbench.requests import Request, option
 from workbench.scoring.evaluation import threshold_sentence
+from workbench.scoring.method import TREC_EVAL_VERSION
 from workbench.tables import Table
 
 QRELS_LAYOUTS = {
@@ -49,9 +50,7 @@ class TableExport(Request):
 @dataclass(frozen=True)
 class PackExport(Request):
     team: str | None = option(None, "Only this team's pack.", "NAME")
-    version: Literal[9, 10] = option(
-        10, "The version of trec_eval whose arithmetic to follow.", name="trec_eval"
-    )
+    version: Literal[9, 10] = option(10, **TREC_EVAL_VERSION)
 
 
 class Exported(NamedTuple):

@@ -91,6 +91,19 @@ def test_candidates_are_labelled_without_being_pooled(pooled, cli, write, label,
     assert len(exported("--with-models")) == 24
 
 
+def test_what_a_verdict_may_still_ask_for_is_labelled(pooled, cli, write, label):
+    pairs = pooled(topics=4, documents=20)
+    cli("pool --withdraw 1")
+    cli("pool --depth 1")
+    cli(
+        "add runs",
+        write("two", "".join(f"{t} Q0 {d} 1 {n} two\n" for n, (t, d) in enumerate(pairs))),
+    )
+    assert "would label 4 pairs" in label("--dry-run").stderr
+    cli("verdict one two --judge", fails=True)
+    assert "would label 80 pairs" in label("--dry-run").stderr
+
+
 def test_identical_documents_are_paid_for_once(pooled, cli, write, label, endpoint, exported):
     pooled(topics=1)
     cli("add documents --replace", write("same.jsonl", '{"id": "t1-d2", "text": "Text of t1-d1"}'))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import runs
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Scope
-from workbench.campaign.pool import planning, pool_steps
+from workbench.campaign.pool import planning, pool_steps, settling
 from workbench.campaign.state.store import Store
 from workbench.records import Pair
 from workbench.seeded import draw
@@ -62,7 +62,8 @@ def _top_results(store: Store, depth: int) -> set[Pair]:
 def _default_depth(store: Store, name: str, scope: Scope) -> int:
     """No less than last time, so that a job goes on as it began, whatever has been pooled since."""
     last = store.value("SELECT depth FROM label_sets WHERE name = ?", (name,))
-    is_open = not pool_steps.size(store) or store.value("SELECT 1 FROM pairs_to_come")
+    is_growing = store.value("SELECT 1 FROM pairs_to_come") or settling.standing_steps(store)
+    is_open = is_growing or not pool_steps.size(store)
     return max(last or 0, VERDICT_DEPTH if scope.holes or is_open else 0)
 
 

@@ -24,6 +24,7 @@ PARTS = [
     "sampling",
     "forecasting",
     "settling",
+    "labelling",
 ]
 
 if __name__ == "__main__":

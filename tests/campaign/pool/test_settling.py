@@ -182,7 +182,7 @@ def test_a_run_without_text_is_not_taken_for_a_bad_one(contested, cli, store, cl
     kim = client("kim")
     finish(kim)
     assert (progress(store), verdict().verdict) == ("waiting for text", "undecided")
-    cli("add documents --only retrieved", contested.documents(range(60)))
+    cli("add documents --only pooled", contested.documents(range(60)))
     finish(kim)
     assert verdict().verdict == "better"
 

@@ -221,7 +221,8 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     }
     needless = {one.pair for one in listed if one.is_untouched} - kept
     coming = [one for one in listed if one.pair in kept or (one.is_open and one.was_answered)]
-    to_go = min(to_settle + _CONFIRMING // 2, room + len(coming) - len(kept))
+    to_confirm = _CONFIRMING if to_settle else _CONFIRMING // 2
+    to_go = min(to_settle + to_confirm, outlook.forecast.unjudged, room + len(coming) - len(kept))
     chosen = _next_round(outlook, request, coming, to_go, room - len(kept))
     if coming or chosen:
         progress = Progress.JUDGING

@@ -65,7 +65,7 @@ def runs(paths: tuple[str, ...], teams_file: str | None, options: ReadOptions) -
 
 
 @add.command()
-@imports_files("replace")
+@imports_files("replace", "sample")
 def topics(paths: tuple[str, ...], request: ImportRequest, options: ReadOptions) -> None:
     """Import topics, with every field."""
     from workbench.campaign.ingest import topic_import

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from workbench.requests import Request, option
+from workbench.requests import Count, Request, option
 
 Only = Literal["pooled", "retrieved"]
 
@@ -18,6 +18,9 @@ class ImportRequest(Request):
         "or those in any run.",
     )
     replace: bool = option(False, "Take the new text where an id already has another.")
+    sample: Count | None = option(
+        None, "Draw N topics from a query log, the frequent queries more surely.", "N"
+    )
     assessor: str | None = option(None, "Else the assessor column, else the file's name.", "NAME")
     is_model: bool = option(
         False, "These are a model's labels, kept out of the qrels.", name="model"

@@ -8,9 +8,10 @@ from workbench.campaign.contents.topics import HISTORY
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.state.store import Store
-from workbench.errors import InputError, unmatched_ids
+from workbench.errors import InputError, WorkbenchError, unmatched_ids
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, expand
+from workbench.formats.texts import query_logs
 from workbench.formats.texts.topics import read_topics
 from workbench.messages import Message, Remedy
 from workbench.records import Topic
@@ -32,6 +33,8 @@ def add_records(
     """Each topic comes with the name of its source, for messages."""
     with store.transaction():
         held = {topic.id: topic for topic in topics.with_text(store)}
+        if request.sample:
+            records = _sample(records, request.sample, store.settings.seed, held.values())
         given: dict[str, Topic] = {}
         for source, record in records:
             check_id(record.id, "topic", source, None)
@@ -61,6 +64,19 @@ def write_changed(store: Store, noun: str, given: Sequence[Topic]) -> Added:
         unmatched = unmatched_ids("topic", "the topics", ids, "the runs", in_runs)
         remarks.append(Message("Note: {unmatched}.", unmatched=unmatched))
     return Added(noun, len(changed), len(given) - len(changed), remarks=remarks)
+
+
+def _sample(
+    records: Sequence[tuple[Path | str, Topic]], size: int, seed: int, held: Iterable[Topic]
+) -> list[tuple[Path | str, Topic]]:
+    """It stands for the whole log, so the topics of an earlier sample lose their weights."""
+    (source, *others) = {source for source, _ in records}
+    if others:
+        raise WorkbenchError("a sample is drawn from one log; join the files into one")
+    drawn = {one.id: one for one in query_logs.sample([t for _, t in records], size, seed)}
+    earlier = (one for one in held if query_logs.WEIGHT in one.fields and one.id not in drawn)
+    unweighted = (query_logs.with_weight(one, 0) for one in earlier)
+    return [(source, one) for one in (*drawn.values(), *unweighted)]
 
 
 def _keeping_history(topic: Topic, held: Topic | None) -> Topic:

@@ -163,15 +163,16 @@ def _collection(text: Text, naming: Naming, keep: Container[str]) -> tuple[str, 
         return "TSV with no header", _tabbed(text, naming, keep)
     else:
         raise empty_file(text.path, "documents")
-    return name, _documents(entries, naming, keep)
+    return name, from_entries(entries, naming, keep)
 
 
-def _documents(
-    entries: Iterable[Entry], naming: Naming, keep: Container[str]
+def from_entries(
+    entries: Iterable[Entry], naming: Naming, keep: Container[str] | None
 ) -> Iterator[Document]:
     entry = None
     for entry in entries:
-        if (doc_id := naming.id_of(entry)) in keep:
+        doc_id = naming.id_of(entry)
+        if keep is None or doc_id in keep:
             found, fields = naming.divide(entry)
             body, title = joined(found.get("text", "")), joined(found.get("title", ""), " ")
             url = joined(found.get("url", ""), " ")

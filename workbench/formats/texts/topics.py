@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.io.table import Header, bare_lines, find_header
+from workbench.formats.texts import query_logs
 from workbench.formats.texts.entries import (
     Entry,
     Naming,
@@ -67,26 +68,44 @@ _NO_LIST = re.compile(r"\S*\d\S*( |$)|.*[,;|]|.{300}")
 
 def read_topics(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Topic]:
     naming = Naming(ROLES, path, options)
-    topics: dict[str, tuple[int, Topic]] = {}
     with open_text(path, options) as text:
         name, entries = _entries(text, naming)
-        for count, entry in enumerate(entries):
-            check_repeats(path, entry.line, count, len(topics))
-            as_query = _query_as_id(entry, naming)
-            topic = as_query or _topic(entry, naming)
-            if not topics:
-                options.report(path, name, topic=topic.id, title=topic.title)
-            first_line, first = topics.setdefault(topic.id, (entry.line, topic))
-            if first != topic and not as_query:  # a log has a row for each time that it was asked
-                what = Message(
-                    "topic {id!r} differs from the one with that id on line {line}",
-                    id=topic.id,
-                    line=first_line,
-                )
-                raise file_error(path, entry.line, what, "give each topic its own id")
+        return from_entries(entries, naming, name)
+
+
+def from_entries(entries: Iterable[Entry], naming: Naming, format_name: str) -> list[Topic]:
+    """A log may have many rows for one query. The first is kept, with the count of them all."""
+    path = naming.path
+    topics: dict[str, tuple[int, Topic]] = {}
+    searches: dict[str, int | None] = {}
+    is_repeated = False
+    for count, entry in enumerate(entries):
+        check_repeats(path, entry.line, count, len(topics))
+        as_query = _query_as_id(entry, naming)
+        topic = as_query or _topic(entry, naming)
+        if not topics:
+            naming.options.report(path, format_name, topic=topic.id, title=topic.title)
+        first_line, first = topics.setdefault(topic.id, (entry.line, topic))
+        if as_query:
+            is_repeated |= topic.id in searches
+            before, more = searches.get(topic.id, 0), query_logs.searches_in(topic)
+            if more is None:  # it is kept as it is, and refused if it is ever used as a weight
+                topics[topic.id] = (entry.line, topic)
+            searches[topic.id] = None if before is None or more is None else before + more
+        elif first != topic:
+            what = Message(
+                "topic {id!r} differs from the one with that id on line {line}",
+                id=topic.id,
+                line=first_line,
+            )
+            raise file_error(path, entry.line, what, "give each topic its own id")
     if not topics:
         raise empty_file(path, "topics")
-    return [topic for _, topic in topics.values()]
+    totals = {id: total for id, total in searches.items() if is_repeated and total is not None}
+    return [
+        query_logs.with_count(topic, totals[id]) if id in totals else topic
+        for id, (_, topic) in topics.items()
+    ]
 
 
 def _query_as_id(entry: Entry, naming: Naming) -> Topic | None:
@@ -231,6 +250,8 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
             raise naming.no_header(text.head)  # counts, under a header whose names are unusual
         is_log = len(rows[0]) == 2 and mostly(r"\d+$", 1) and not mostly(r".*\d")
         names = ["query"] if is_log or mostly(_WORDS) else names
+        if names == ["query"] and len(rows[0]) == 2 and all(are_counts):
+            names = ["query", query_logs.COUNT]
         names += (f"column {number}" for number in range(len(names) + 1, len(rows[0]) + 1))
     elif mostly(_ID_COLON) or re.match(r"\d+:", rows[0][0]):
         has_priority = all(re.match(r"\d+:[1-4]:", row[0]) for row in rows)  # Million Query's

@@ -1,0 +1,88 @@
+"""A query log's counts, which topics carry as a field: weights for the means, and a sample."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from workbench.errors import WorkbenchError
+from workbench.formats.io.columns import candidates, plain
+from workbench.messages import quoted
+from workbench.records import Topic
+from workbench.seeded import draw
+
+COUNT = "count"
+WEIGHT = "weight"  # the searches that a sampled topic stands for, its own among them
+_COUNT_NAMES = (
+    "counts? querycount searchcount frequency freq searches totalsearches searchvolume 검색수 횟수"
+    " > volume impressions n"
+)
+_WHOLE_NUMBER = re.compile(r"(\d{1,15}|\d{1,3}(,\d{3}){1,4})(\.0)?")
+_NUMBER = re.compile(r"\d{1,15}(\.\d*)?(e-\d+)?")
+
+
+def count_field(topic: Topic) -> str | None:
+    names = list(topic.fields)
+    found = candidates(list(map(plain, names)), [_COUNT_NAMES])
+    return names[found[0]] if found else None
+
+
+def has_count(topic: Topic) -> bool:
+    return WEIGHT in topic.fields or count_field(topic) is not None
+
+
+def searches_in(row: Topic) -> int | None:
+    """A row of a log that has no counts is one search. None where its count is no number."""
+    name = count_field(row)
+    text = "1" if name is None else str(row.fields[name]).strip()
+    return int(text.replace(",", "").removesuffix(".0")) if _WHOLE_NUMBER.fullmatch(text) else None
+
+
+def with_count(topic: Topic, count: int) -> Topic:
+    return topic._replace(fields={**topic.fields, count_field(topic) or COUNT: str(count)})
+
+
+def weights_of(topics: Iterable[Topic]) -> dict[str, float]:
+    """Of the topics that have a weight or a count."""
+    weights = {one.id: weight for one in topics if (weight := _weight(one)) is not None}
+    if not weights:
+        raise WorkbenchError(
+            "no topic has a count; give topics from a query log, with a column called count or a "
+            "row for each search"
+        )
+    return weights
+
+
+def sample(topics: Sequence[Topic], size: int, seed: int) -> list[Topic]:
+    """Priority sampling (Duffield, Lund and Thorup, 2007), whose weights give unbiased totals.
+
+    A query's luck depends only on the seed and its id, so a later log draws mostly the same ones.
+    """
+    counts = {one.id: _weight(one) for one in topics}
+    if all(count is None for count in counts.values()):
+        counts = dict.fromkeys(counts, 1.0)
+    priorities = {
+        id: count / (1 - draw(seed, "topic sample", id)) for id, count in counts.items() if count
+    }
+    ranked = sorted(priorities, key=lambda id: (-priorities[id], id))
+    drawn, threshold = set(ranked[:size]), priorities[ranked[size]] if ranked[size:] else 0.0
+    return [with_weight(t, max(counts[t.id] or 0, threshold)) for t in topics if t.id in drawn]
+
+
+def with_weight(topic: Topic, weight: float) -> Topic:
+    return topic._replace(fields={**topic.fields, WEIGHT: repr(round(float(weight), 6))})
+
+
+def _weight(topic: Topic) -> float | None:
+    name = WEIGHT if WEIGHT in topic.fields else count_field(topic)
+    if name is None:
+        return None
+    text = str(topic.fields[name]).strip()
+    if name == WEIGHT and _NUMBER.fullmatch(text):
+        return float(text)
+    if name != WEIGHT and (count := searches_in(topic)) is not None:
+        return count
+    raise WorkbenchError(
+        "the {field} of topic {topic} is {value}; write a number such as 1200",
+        field=name,
+        topic=quoted(topic.id),
+        value=quoted(text),
+    )

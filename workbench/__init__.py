@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from workbench.api.campaign import Campaign
     from workbench.api.forecasts import forecast
-    from workbench.api.functions import compare, evaluate, pool, read_qrels, read_run
+    from workbench.api.functions import audit, compare, evaluate, plan, pool, read_qrels, read_run
     from workbench.api.scores import Scores
     from workbench.campaign.qrels.resolve import QrelsChoice
     from workbench.errors import WorkbenchError
@@ -23,9 +23,11 @@ __all__ = [
     "Run",
     "Scores",
     "WorkbenchError",
+    "audit",
     "compare",
     "evaluate",
     "forecast",
+    "plan",
     "pool",
     "read_qrels",
     "read_run",

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from importlib import import_module
 from itertools import chain, pairwise
 from numbers import Integral, Real
 from typing import Any, Self
@@ -74,6 +75,11 @@ class ByTopic:
             "documents": self.documents[rows].compact(),
         }
 
+    def _frame(self, name: str, values: NDArray[Any]) -> Any:
+        """With the columns that ir_measures reads. pandas is the caller's to install."""
+        frame = import_module("pandas").DataFrame(self.pairs(), columns=["query_id", "doc_id"])
+        return frame.assign(**{name: values})
+
     def _nested(self, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
         documents = self.documents.tolist()
         return {
@@ -99,6 +105,9 @@ class Run(ByTopic):
 
     def to_dict(self) -> dict[str, dict[str, float]]:
         return self._nested(self.scores.tolist())
+
+    def to_pandas(self) -> Any:
+        return self._frame("score", self.scores)
 
     def ranks(self) -> NDArray[np.int64]:
         """For each row, its rank in its topic, from 1."""
@@ -152,6 +161,9 @@ class Qrels(ByTopic):
 
     def to_dict(self) -> dict[str, dict[str, int]]:
         return self._nested(self.grades.tolist())
+
+    def to_pandas(self) -> Any:
+        return self._frame("relevance", self.grades)
 
     def where(self, keep: NDArray[np.bool_]) -> "Qrels":
         """The rows marked in `keep`."""

@@ -2,10 +2,17 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
+from importlib import import_module
+from typing import Any
+
+from workbench.messages import Message, counted
 
 Cell = str | int | float | None
+_ROWS_IN_A_NOTEBOOK = 60
 
 # A spreadsheet takes text that starts like this for a formula, and a leading apostrophe stops
 # that. Text that already starts with apostrophes gains one more, so the guard can be undone.
@@ -35,6 +42,39 @@ class Table:
     def to_csv(self) -> str:
         """For spreadsheets, so no text can become a formula."""
         return _delimited((map(_guard_formula, row) for row in [self.columns, *self.rows]), ",")
+
+    def to_pandas(self) -> Any:
+        """A DataFrame. pandas is the caller's to install."""
+        return import_module("pandas").DataFrame(map(list, self.rows), columns=list(self.columns))
+
+    def __str__(self) -> str:
+        return self.to_tsv() + "\n".join(self.notes)
+
+    def _repr_html_(self) -> str:
+        """For notebooks. The classes keep Jupyter from taking dollar signs for mathematics."""
+
+        def row(tag: str, cells: Iterable[Cell]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(cell_text(c))}</{tag}>' for c in cells)}</tr>"
+
+        body = "".join(row("td", cells) for cells in self.rows[:_ROWS_IN_A_NOTEBOOK])
+        more = len(self.rows) - _ROWS_IN_A_NOTEBOOK
+        cut = [Message("And {rows}.", rows=counted(more, "more row"))] if more > 0 else []
+        notes = "".join(f"<p>{escape(note)}</p>" for note in [*cut, *self.notes])
+        table = f"<table><thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
+
+
+class Tabular(ABC):
+    """A result that converts to a DataFrame and displays as a table."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def to_pandas(self) -> Any:
+        return self.table().to_pandas()
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
 
 def cell_text(cell: Cell) -> str:

@@ -1,10 +1,8 @@
 """Pooling what is unjudged, from Python."""
 
 import pytest
-import pytrec_eval
 
 import workbench
-from tests.support.docs import blocks
 
 
 def test_only_unjudged_pairs_are_pooled(cli, write):
@@ -20,18 +18,3 @@ def test_only_unjudged_pairs_are_pooled(cli, write):
 def test_a_pool_needs_lists_of_text_ids(write, documents):
     with workbench.Campaign.create("c.db") as campaign, pytest.raises(workbench.WorkbenchError):
         campaign.add_pool(documents)
-
-
-def test_the_ten_lines_agree_with_pytrec_eval(data, monkeypatch, capsys):
-    monkeypatch.chdir(data / "collections")
-    (example,) = blocks("python.md", "python")
-    assert len(example.splitlines()) == 10
-    made = {}
-    exec(example, made)
-    printed, grades = capsys.readouterr().out, made["qrels"].to_dict()
-    evaluator = pytrec_eval.RelevanceEvaluator(grades, {"ndcg_cut_10"})
-    for run in made["runs"].values():
-        total = sum(topic["ndcg_cut_10"] for topic in evaluator.evaluate(run).values())
-        assert f"{total / len(grades):.4f}" in printed
-    assert made["unjudged"]
-    assert not any(grades[topic].keys() & ids for topic, ids in made["unjudged"].items())

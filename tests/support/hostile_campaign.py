@@ -93,13 +93,14 @@ def addresses(hostile, app):
     job = query_of(boss.post("/upload/review", data=upload()))
     topic, subjects = {"topic_id": TOPICS[0]}, ("assessor", "two-assessors", "topic", "model")
     queries = {
-        "/agreement/confusion": [{"first": ASSESSORS[0], "second": ASSESSORS[1]}],
+        "/agreement/confusion": [{"confusion": ASSESSORS[0], "with": ASSESSORS[1]}],
         "/agreement/table": [{"by": subject} for subject in subjects],
         "/api/dispute": [PAIR],
         "/api/job": [job],
         "/api/pair": [PAIR],
         "/api/qrels": [{"format": "json"}],
         "/api/topic": [topic],
+        "/compare/rankings": [topic | {"first": RUNS[0], "second": RUNS[0]}],
         "/disputes": [{}, {"show": "decided"}],
         "/downloads/judgments": [{"format": "csv"}],
         "/downloads/qrels": [{"format": "json"}],
@@ -108,6 +109,8 @@ def addresses(hostile, app):
         "/leaderboard/ranking": [topic | {"run": RUNS[0]}],
         "/leaderboard/run": [{"run": RUNS[0]}],
         "/leaderboard/scores.csv": [{"per_topic": 1}],
+        "/model": [{"name": MODEL}],
+        "/model/progress": [{"name": MODEL}],
         "/pool/count": [{"depth": 3}],
         "/releases/differences": [{"earlier": RELEASES[0], "later": RELEASES[1]}],
         "/releases/release": [PAIR | {"release": RELEASES[1]}],

@@ -1,25 +1,33 @@
 """A campaign file, from Python."""
 
-from collections.abc import Iterable, Mapping
+import threading
+import webbrowser
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
-from workbench.api.functions import Pooling, Scoring, as_method, comparison_of, scores_of
-from workbench.api.scores import Measures, Scores
-from workbench.campaign.contents import edit_settings
+from workbench.api import desk, functions
+from workbench.api.added_qrels import AddedQrels
+from workbench.api.functions import Pooling, Scoring, as_method
+from workbench.api.scores import MeasureLike, Measures, Scores
+from workbench.campaign.contents import edit_settings, people, runs, sign_ins, topics
 from workbench.campaign.contents.edit_settings import SettingsRequest
+from workbench.campaign.db import backup
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.ingest import document_import, judgment_import, run_import, topic_import
+from workbench.campaign.export import freezing, judgment_export, original_qrels
 from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
 from workbench.campaign.pool import budgets, pool_steps, settling
-from workbench.campaign.qrels import resolve
+from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.campaign.results import agreement, disputes
+from workbench.campaign.search import fetched_runs
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
+from workbench.engines.fetching import FetchRequest
 from workbench.errors import WorkbenchError
 from workbench.forecasting.reports import (
     DEFAULT_MEASURE,
@@ -28,17 +36,32 @@ from workbench.forecasting.reports import (
     VerdictRequest,
 )
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.runs.teams import read_teams
+from workbench.formats.texts.query_logs import weights_of
 from workbench.pooling.recipe import Recipe
-from workbench.rankings import Qrels, Run
+from workbench.rankings import Qrels
+from workbench.records import Judgment
 from workbench.scoring.comparison import Comparison
-from workbench.tables import Cell
-from workbench.usecases import verdicts
+from workbench.scoring.evaluation import Evaluation
+from workbench.tables import Cell, Table
+from workbench.usecases import imports, inputs, verdicts
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.usecases.compare_request import CompareRequest
-from workbench.usecases.inputs import File
+from workbench.usecases.inputs import File, QrelsLike, Rows, Runs, TeamsLike, Texts
+from workbench.usecases.objects import measure_name
+from workbench.usecases.requests import EstimateRequest
+from workbench.usecases.starting import Start
 
-Files = File | Iterable[File]
+_TABLES: dict[str, Callable[[Store], Table]] = {
+    "runs": runs.as_table,
+    "topics": progress.topics_table,
+    "people": progress.people_table,
+    "pool": lambda store: Table(["topic", "document"], list(pool_steps.all_pairs(store))),
+    "judgments": lambda store: judgment_export.as_table(store, anonymous=False),
+    "disputes": lambda store: disputes.as_table(
+        disputes.listing(store, disputes.DisputesRequest())
+    ),
+    "releases": lambda store: releases.as_table(releases.listing(store)),
+}
 
 
 class Campaign:
@@ -46,6 +69,7 @@ class Campaign:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._server: desk.Server | None = None
 
     @classmethod
     def create(
@@ -64,10 +88,35 @@ class Campaign:
         return cls(edit_settings.create(Path(path), request))
 
     @classmethod
+    def start(
+        cls,
+        path: File,
+        runs: Runs,
+        topics: Texts | None = None,
+        documents: Texts | None = None,
+        qrels: QrelsLike | None = None,
+        *,
+        depth: int = 10,
+        scale: File | None = None,
+        relevant_from: int | None = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> Self:
+        """Make the campaign or go on with it, and pool the runs. It prints what it does."""
+
+        def report(outcome: Added | str) -> None:
+            print(*([outcome] if isinstance(outcome, str) else outcome.lines()), sep="\n")
+
+        settings = SettingsRequest(scale=str(scale or "") or None, relevant_from=relevant_from)
+        Start(runs, topics, documents, qrels, depth, settings, options).prepare(Path(path), report)
+        return cls.open(path)
+
+    @classmethod
     def open(cls, path: File) -> Self:
         return cls(Store.open(Path(path)))
 
     def close(self) -> None:
+        if self._server:
+            self._server.stop()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -76,52 +125,71 @@ class Campaign:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def add_runs(
-        self, paths: Files, *, teams: File | None = None, options: ReadOptions = DEFAULTS
-    ) -> Added:
-        table = read_teams(teams, options) if teams else None
-        return run_import.add(self._store, _listed(paths), options, teams=table)
+    def settings(self, **changes: Any) -> Settings:
+        """The settings, after any changes."""
+        return edit_settings.apply(self._store, functions.as_request(SettingsRequest, changes))
 
-    def add_topics(self, paths: Files, *, options: ReadOptions = DEFAULTS) -> Added:
-        return topic_import.add(self._store, _listed(paths), options)
+    def add_runs(
+        self, paths: Runs, *, teams: TeamsLike = None, options: ReadOptions = DEFAULTS
+    ) -> Added:
+        return imports.add_runs(self._store, paths, options, teams)
+
+    def fetch(self, engine: File, name: str = "", **request: Any) -> list[str]:
+        """Store a run from the engine that a file describes, or "builtin". Returns the report."""
+        asked = functions.as_request(FetchRequest, {"name": name or Path(engine).stem, **request})
+        return fetched_runs.fetch(self._store, fetched_runs.open_engine(self._store, engine), asked)
+
+    def add_topics(
+        self,
+        paths: Texts,
+        *,
+        replace: bool = False,
+        sample: int | None = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> Added:
+        request = ImportRequest(replace=replace, sample=sample)
+        return imports.add_topics(self._store, paths, options, request)
 
     def add_documents(
         self,
-        paths: Files,
+        paths: Texts,
         *,
         only: Only | None = None,
+        replace: bool = False,
         options: ReadOptions = DEFAULTS,
     ) -> Added:
-        return document_import.add(
-            self._store, _listed(paths), options, request=ImportRequest(only=only)
-        )
+        request = ImportRequest(only=only, replace=replace)
+        return imports.add_documents(self._store, paths, options, request)
 
     def add_judgments(
         self,
-        paths: Files,
+        paths: QrelsLike,
         *,
         assessor: str | None = None,
         model: bool = False,
         options: ReadOptions = DEFAULTS,
     ) -> Added:
-        files = _listed(paths)
         request = ImportRequest(assessor=assessor, is_model=model)
-        added = judgment_import.add(self._store, files, options, request=request)
+        added = imports.add_judgments(self._store, paths, options, request)
         settling.advance(self._store)
         return added
 
-    def add_pool(self, documents: Mapping[str, Iterable[str]]) -> pool_steps.Extension:
-        """Add each topic's documents to the pool."""
-        if any(isinstance(ids, str) for ids in documents.values()):
-            raise WorkbenchError("a topic's documents are one string; give a list of ids")
-        # A run checks its ids, so that 7 is not taken for "7".
-        listed = Run.from_dict(
-            {topic: dict.fromkeys(ids, 0.0) for topic, ids in documents.items()}, "the pool"
-        )
-        pairs = ((topic, one) for topic, ids in listed.to_dict().items() for one in ids)
+    def add_known(self, grades: QrelsLike, *, options: ReadOptions = DEFAULTS) -> Added:
+        return imports.add_known_grades(self._store, grades, options)
+
+    def add_pool(self, documents: Mapping[str, Iterable[str]] | Rows) -> pool_steps.Extension:
+        """Add each topic's documents to the pool, or any pairs."""
+        if isinstance(documents, Mapping):
+            if any(isinstance(ids, str) for ids in documents.values()):
+                raise WorkbenchError("a topic's documents are one string; give a list of ids")
+            documents = [(topic, one) for topic, ids in documents.items() for one in ids]
+        pairs = inputs.as_pairs(documents, DEFAULTS).pairs()
         return pool_steps.extend(
             self._store, pool_steps.listed_step("file", pairs, "listed from Python")
         )
+
+    def plan(self, **request: Any) -> Table:
+        return functions.plan_of(CampaignSource(self._store), request)
 
     def pool(
         self, depth: int = 0, *, dry_run: bool = False, **pooling: Unpack[Pooling]
@@ -148,14 +216,64 @@ class Campaign:
         job = Job(self._store, labeller, Scope(holes, depth, limit))
         return job.dry_run(self._store) if dry_run else job.run(self._store)
 
+    def invite(self, *names: str, **request: Any) -> dict[str, str]:
+        """Each person's sign-in link."""
+        links = people.make_links(self._store, names, people.InviteRequest(**request))
+        return {link.person.name: link.url for link in links}
+
+    def judge(self, *, wait: bool = True, browser: bool = True, port: int | None = None) -> None:
+        """Serve the campaign until it is closed, and open the desk."""
+        store = self._store
+        if not (self._server and self._server.is_running):
+            chosen = SettingsRequest(port=store.settings.port if port is None else port)
+            self._server = desk.Server(store.path, chosen.port or 0)
+
+        def link() -> str:
+            # A notebook saves what is printed, so this is a ticket and no lasting token.
+            ticket = sign_ins.issue_ticket(store, people.console_person(store))
+            return f"{people.sign_in_url(store, ticket)}?to=judge"
+
+        print(f"Judge at: {link()}", flush=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(link(),), daemon=True).start()
+        if wait:
+            self.wait()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Until the pool is judged, or for at most `timeout` seconds. Says whether it is."""
+        return desk.wait(self._store, self._server, timeout)
+
+    def decide(self, topic: str, document: str, grade: int | None, note: str = "") -> None:
+        """Settle a pair's grade, or with None take the decision back."""
+        decision = Judgment(topic, document, grade, note=note)
+        disputes.decide_as(self._store, people.console_person(self._store).name, decision)
+
+    def release(self, name: str, **request: Any) -> Table:
+        frozen = freezing.freeze(
+            self._store, name, functions.as_request(freezing.FreezeRequest, request)
+        )
+        return releases.as_table([frozen])
+
+    def backup(self, path: File) -> Path:
+        return backup.write(self._store, Path(path))
+
+    def added_qrels(self, since: str = original_qrels.ORIGINAL) -> AddedQrels:
+        """The grades that the qrels given to `start` lack, or that another release lacks."""
+        added = original_qrels.added_since(self._store, since)
+        return AddedQrels(added, original_qrels.who_added(self._store, since))
+
     def qrels(self, choice: QrelsChoice = OFFICIAL) -> Qrels:
         return resolve.resolved(self._store, choice)
 
     def evaluate(
-        self, measures: Measures = (), choice: QrelsChoice = OFFICIAL, **scoring: Unpack[Scoring]
+        self,
+        measures: Measures = (),
+        choice: QrelsChoice = OFFICIAL,
+        *,
+        weights: Texts | None = None,
+        **scoring: Unpack[Scoring],
     ) -> Scores:
-        method = as_method(scoring, DEFAULTS)
-        return scores_of(CampaignSource(self._store, choice), measures, method)
+        return functions.scores_of(self._evaluation(choice, weights, scoring), measures)
 
     def compare(
         self,
@@ -165,34 +283,59 @@ class Campaign:
         baseline: str | None = None,
         permutations: int | None = None,
         seed: int = 0,
+        weights: Texts | None = None,
         **scoring: Unpack[Scoring],
     ) -> Comparison:
-        request, method = CompareRequest(baseline, permutations, seed), as_method(scoring, DEFAULTS)
-        return comparison_of(CampaignSource(self._store, choice), measures, method, request)
+        request = CompareRequest(baseline, permutations, seed)
+        found = self._evaluation(choice, weights, scoring)
+        return functions.comparison_of(found, measures, request)
+
+    def audit(
+        self, show: str = "findings", choice: QrelsChoice = OFFICIAL, **request: Any
+    ) -> Table:
+        return functions.audit_of(CampaignSource(self._store, choice), show, request)
+
+    def estimate(self, choice: QrelsChoice = OFFICIAL, **request: Any) -> Table:
+        source = CampaignSource(self._store, choice)
+        return source.estimates(functions.as_request(EstimateRequest, request)).table()
+
+    def agreement(self, by: str | None = None, **request: Any) -> Table:
+        asked = functions.as_request(agreement.AgreementRequest, {"by": by, **request})
+        return agreement.table(self._store, asked, lambda _: None)
+
+    def table(self, name: str) -> Table:
+        """What the command of that name lists, or what `export` writes."""
+        return functions.one_of(_TABLES, name)(self._store)
 
     def verdict(
         self,
         run: str,
         against: str,
-        measure: str = DEFAULT_MEASURE,
+        measure: MeasureLike = DEFAULT_MEASURE,
         *,
         judge: bool = False,
         budget: int | None = None,
     ) -> VerdictReport:
-        request = VerdictRequest((run, against), measure, judge, budget)
+        request = VerdictRequest((run, against), measure_name(measure), judge, budget)
         return verdicts.of_campaign(CampaignSource(self._store), request).verdict(run, against)
 
     def forecast(
-        self, measure: str = DEFAULT_MEASURE, *, judge: bool = False, budget: int | None = None
+        self,
+        measure: MeasureLike = DEFAULT_MEASURE,
+        *,
+        judge: bool = False,
+        budget: int | None = None,
     ) -> LeaderboardReport:
         """`verdict` with no runs named."""
-        request = VerdictRequest((), measure, judge, budget)
+        request = VerdictRequest((), measure_name(measure), judge, budget)
         return verdicts.of_campaign(CampaignSource(self._store), request).leaderboard()
 
     def status(self) -> dict[str, Cell]:
         figures = progress.status(self._store).as_table().rows
         return {str(figure): value for figure, value in figures}
 
-
-def _listed(paths: Files) -> list[File]:
-    return [paths] if isinstance(paths, File) else list(paths)
+    def _evaluation(self, choice: QrelsChoice, weights: Texts | None, how: Scoring) -> Evaluation:
+        found = CampaignSource(self._store, choice).evaluation(as_method(how, DEFAULTS))
+        if isinstance(weights, str) and weights == "topics":
+            return found.weighted(weights_of(topics.with_text(self._store)))
+        return functions.weighted(found, weights, DEFAULTS)

@@ -1,21 +1,27 @@
-"""Reading, pooling, scoring and comparing, with no campaign."""
+"""Reading, planning, pooling, scoring, comparing and auditing, with no campaign."""
 
-from collections.abc import Iterable
-from typing import Any, TypedDict, Unpack
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from workbench.api.scores import Measures, Scores
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.runs.run_files import load_runs
 from workbench.rankings import Qrels, Run
+from workbench.requests import Request, options_of
 from workbench.scoring.comparison import Comparison
+from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
+from workbench.tables import Table
 from workbench.usecases import inputs
 from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.file_source import FileSource
-from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike
+from workbench.usecases.inputs import File, QrelsLike, RunLike, Runs, TeamsLike, Texts
+from workbench.usecases.objects import measure_name
 from workbench.usecases.requests import ScoreRequest
 from workbench.usecases.source import Source
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Request)
 
 
 class Scoring(TypedDict, total=False):
@@ -39,17 +45,17 @@ class Pooling(TypedDict, total=False):
     seed: int
 
 
-def read_run(path: File, options: ReadOptions = DEFAULTS) -> Run:
-    """The run in a file."""
-    runs = load_runs([path], options)
+def read_run(path: RunLike, options: ReadOptions = DEFAULTS) -> Run:
+    """The run in a file, or in any other form."""
+    runs = inputs.as_runs(path, options)
     if len(runs) != 1:
-        text = "{path}: holds {count} runs; pass the path itself to score them"
-        raise WorkbenchError(text, path=path, count=len(runs))
+        text = "this holds {count} runs; pass it as it is to score them"
+        raise WorkbenchError(text, count=len(runs))
     return runs[0]
 
 
-def read_qrels(path: File, options: ReadOptions = DEFAULTS) -> Qrels:
-    """The qrels in a file."""
+def read_qrels(path: QrelsLike, options: ReadOptions = DEFAULTS) -> Qrels:
+    """The qrels in a file, or in any other form."""
     return inputs.as_qrels(path, options)
 
 
@@ -80,12 +86,14 @@ def evaluate(
     runs: Runs,
     measures: Measures = (),
     *,
+    weights: Texts | None = None,
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **scoring: Unpack[Scoring],
 ) -> Scores:
     """Score runs. `qrels` is None only with a `consensus`."""
-    return scores_of(FileSource(runs, qrels, teams, options), measures, as_method(scoring, options))
+    found = FileSource(runs, qrels, teams, options).evaluation(as_method(scoring, options))
+    return scores_of(weighted(found, weights, options), measures)
 
 
 def compare(
@@ -96,25 +104,82 @@ def compare(
     baseline: str | None = None,
     permutations: int | None = None,
     seed: int = 0,
+    weights: Texts | None = None,
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **scoring: Unpack[Scoring],
 ) -> Comparison:
     """Test each run against the baseline, or with none, every two runs."""
     request, method = CompareRequest(baseline, permutations, seed), as_method(scoring, options)
-    return comparison_of(FileSource(runs, qrels, teams, options), measures, method, request)
+    found = FileSource(runs, qrels, teams, options).evaluation(method)
+    return comparison_of(weighted(found, weights, options), measures, request)
 
 
-def scores_of(source: Source, measures: Measures, method: Method) -> Scores:
-    request, found = _asking_for(measures), source.evaluation(method)
-    return Scores(found, request.to_score(found))
+def plan(
+    runs: Runs,
+    *,
+    qrels: QrelsLike | None = None,
+    teams: TeamsLike = None,
+    options: ReadOptions = DEFAULTS,
+    **request: Any,
+) -> Table:
+    """The pool's size and the hours of judging at each depth."""
+    paths, runs = inputs.paths_or_object(runs)
+    again = paths or inputs.as_runs(runs, options)  # a plan may read the runs more than once
+    return plan_of(FileSource(again, qrels, teams, options), request)
 
 
-def comparison_of(
-    source: Source, measures: Measures, method: Method, request: CompareRequest
-) -> Comparison:
-    chosen = _asking_for(measures).to_compare()
-    return request.compare(source.evaluation(method), chosen)
+def audit(
+    qrels: QrelsLike,
+    runs: Runs,
+    show: str = "findings",
+    *,
+    teams: TeamsLike = None,
+    options: ReadOptions = DEFAULTS,
+    **request: Any,
+) -> Table:
+    """Whether the qrels can be trusted, or another of the audit's tables."""
+    return audit_of(FileSource(runs, qrels, teams, options), show, request)
+
+
+def weighted(found: Evaluation, weights: Texts | None, options: ReadOptions) -> Evaluation:
+    return found if weights is None else found.weighted(inputs.as_weights(weights, options))
+
+
+def scores_of(found: Evaluation, measures: Measures) -> Scores:
+    return Scores(found, _asking_for(measures).to_score(found))
+
+
+def comparison_of(found: Evaluation, measures: Measures, request: CompareRequest) -> Comparison:
+    return request.compare(found, _asking_for(measures).to_compare())
+
+
+def plan_of(source: Source, keywords: dict[str, Any]) -> Table:
+    from workbench.pooling.plan import PlanRequest
+
+    return source.plan(as_request(PlanRequest, keywords)).as_table()
+
+
+def audit_of(source: Source, show: str, keywords: dict[str, Any]) -> Table:
+    from workbench.analysis.audit.figures import AuditRequest
+    from workbench.analysis.audit.findings import TABLES
+
+    return one_of(TABLES, show)(source.audit(as_request(AuditRequest, keywords)))
+
+
+def as_request(kind: type[R], keywords: dict[str, Any]) -> R:
+    """The keywords have the names of the command's options."""
+    if keywords.get("measure") is not None:
+        keywords = keywords | {"measure": measure_name(keywords["measure"])}
+    renamed = {one.name: one.field for one in options_of(kind)}
+    return kind(**{renamed.get(name, name): value for name, value in keywords.items()})
+
+
+def one_of(choices: Mapping[str, T], name: str) -> T:
+    if name not in choices:
+        text = "{name!r} is not on offer; choose from {choices}"
+        raise WorkbenchError(text, name=name, choices=", ".join(choices))
+    return choices[name]
 
 
 def as_method(scoring: Scoring, options: ReadOptions) -> Method:
@@ -127,4 +192,6 @@ def as_method(scoring: Scoring, options: ReadOptions) -> Method:
 
 
 def _asking_for(measures: Measures) -> ScoreRequest:
-    return ScoreRequest((measures,) if isinstance(measures, str) else tuple(measures))
+    is_several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    listed: Any = measures if is_several else [measures]
+    return ScoreRequest(tuple(map(measure_name, listed)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
@@ -9,13 +10,22 @@ from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
 from workbench.scoring.plots import curves_file
 from workbench.scoring.score_tables import leaderboard, score_rows
-from workbench.tables import Table
+from workbench.tables import Table, Tabular
+from workbench.usecases.objects import measure_name
 
-Measures = str | Iterable[str]
+
+class OtherMeasure(Protocol):
+    """One of ir_measures' measures, such as `nDCG @ 10`."""
+
+    params: dict[str, Any]
+
+
+MeasureLike = str | OtherMeasure
+Measures = MeasureLike | Iterable[MeasureLike]
 
 
 @dataclass(frozen=True, repr=False)
-class Scores:
+class Scores(Tabular):
     _evaluation: Evaluation
     _measures: Sequence[Measure]
 
@@ -34,9 +44,10 @@ class Scores:
         """What recall divides by, and which topics count as zero or not at all."""
         return self._evaluation.notes(self._measures)
 
-    def mean(self, measure: str, run: str | None = None) -> float:
+    def mean(self, measure: MeasureLike, run: str | None = None) -> float:
         """Any measure, by any of its names. `run` is needed only if there are several."""
-        return float(self._evaluation.means(parse_measure(measure))[self._index(run)])
+        means = self._evaluation.means(parse_measure(measure_name(measure)))
+        return float(means[self._index(run)])
 
     def per_topic(self, run: str | None = None) -> dict[str, dict[str, float]]:
         """By topic and measure."""
@@ -57,9 +68,20 @@ class Scores:
         """Precision and recall curves, as SVG text."""
         return curves_file(self._evaluation, self._measures[0])
 
+    def to_pandas(self, *, per_topic: bool = False, intervals: bool = False) -> Any:
+        """A row for each run, or each run and topic, and a column for each measure."""
+        found, measures = self._evaluation, self._measures
+        frame = leaderboard(found, measures, per_topic=per_topic, intervals=intervals).to_pandas()
+        if not per_topic:
+            return frame
+        # Each run's last row holds its means, which would pass for a topic's scores.
+        return frame[frame.duplicated("run", keep="last")].reset_index(drop=True)
+
     def __repr__(self) -> str:
-        table = leaderboard(self._evaluation, self._measures)
-        return table.to_tsv() + "\n".join(table.notes)
+        return str(leaderboard(self._evaluation, self._measures))
+
+    def _repr_html_(self) -> str:
+        return leaderboard(self._evaluation, self._measures)._repr_html_()
 
     def _index(self, run: str | None) -> int:
         if run is None and len(self._evaluation.runs) > 1:

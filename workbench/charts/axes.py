@@ -1,7 +1,7 @@
 """Axes: where a value is drawn, and the ticks and grid that say so."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.charts.svg import LINE_HEIGHT, WIDTH, label, rule, shortened, text_width
@@ -20,8 +20,11 @@ class Axis:
     percent: bool = False  # values are fractions, written as percentages
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
+    names: Sequence[str] = ()  # written in place of 0, 1, 2...
 
     def write(self, value: float) -> str:
+        if self.names:
+            return self.names[round(value)]
         if self.percent:
             return f"{round(value * 100, 1) + 0:g}%".replace("-", "−")
         return f"{round(value, 4) + 0:,.10g}".replace("-", "−")
@@ -41,7 +44,8 @@ class Ruler:
         low = min(0, *known) if axis.low is None else axis.low
         high = max(0, *known) if axis.high is None else axis.high
         high = high if high > low else low + 1
-        step = max(_step(high - low), 1 if axis.whole else 0)
+        room = 2 if axis.names else 1  # names are wider than numbers
+        step = max(_step(room * (high - low)), 1 if axis.whole else 0)
         self.low = math.floor(low / step + 1e-9) * step if axis.low is None else low
         self.high = math.ceil(high / step - 1e-9) * step if axis.high is None else high
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)

@@ -1,6 +1,6 @@
 """Bar charts, of amounts or of differences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workbench.charts import svg
@@ -19,8 +19,13 @@ class Bar(NamedTuple):
     value: float
 
 
-def bar_chart(title: str, bars: Sequence[Bar], x_title: str, y: Axis) -> str:
-    """Bars rise or hang from zero. Names are written where they fit, and are always tooltips."""
+def bar_chart(
+    title: str, bars: Sequence[Bar], x_title: str, y: Axis, link: Callable[[str], str] | None = None
+) -> str:
+    """Bars rise or hang from zero. Names are written where they fit, and are always tooltips.
+
+    `link` gives the address that the bar of a name leads to.
+    """
     up = Ruler(y, (bar.value for bar in bars))
     if len(bars) > _MOST_BARS:
         # More would be thinner than a pixel, so an even sample is drawn, with both ends.
@@ -43,9 +48,21 @@ def bar_chart(title: str, bars: Sequence[Bar], x_title: str, y: Axis) -> str:
                 fill=svg.COLOURS[1 if bar.value < 0 else 0],
             )
         )
+        if link:
+            # The whole column is the link, since a bar may be too short to click.
+            box = {
+                "x": middle - slot / 2,
+                "y": PLOT_TOP,
+                "width": slot,
+                "height": _BOTTOM - PLOT_TOP,
+            }
+            column = svg.element("rect", fill_opacity=0, **box)
+            name = svg.tooltip(f"{bar.name}: {y.write(bar.value)}")
+            parts.append(svg.element("a", name, column, href=link(bar.name)))
     names, room = _names([bar.name for bar in bars], middles, slot)
     below = _BOTTOM + room + svg.LINE_HEIGHT
-    return svg.chart(title, below + 12, [*parts, *names, title_below(x_title, left, below)])
+    parts += [*names, title_below(x_title, left, below)]
+    return svg.chart(title, below + 12, parts, role="group" if link else "img")
 
 
 def _names(names: Sequence[str], middles: Sequence[float], slot: float) -> tuple[list[str], float]:

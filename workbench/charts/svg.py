@@ -47,7 +47,7 @@ def rule(x1: float, y1: float, x2: float, y2: float, opacity: float) -> str:
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke="currentColor", opacity=opacity)
 
 
-def chart(title: str, height: float, parts: Iterable[str]) -> str:
+def chart(title: str, height: float, parts: Iterable[str], role: str = "img") -> str:
     return element(
         "svg",
         tooltip(title),
@@ -56,7 +56,7 @@ def chart(title: str, height: float, parts: Iterable[str]) -> str:
         viewBox=f"0 0 {WIDTH} {height:.0f}",
         width=str(WIDTH),
         height=f"{height:.0f}",
-        role="img",
+        role=role,
         aria_label=title,
         fill="currentColor",
         font_family="system-ui, sans-serif",

@@ -4,7 +4,7 @@ import click
 
 from workbench.analysis.audit.charts import TITLES, charts
 from workbench.analysis.audit.figures import Audit, AuditRequest
-from workbench.analysis.audit.findings import advice, findings, findings_table
+from workbench.analysis.audit.findings import TABLES, advice, findings
 from workbench.charts.svg import sheet
 from workbench.cli.options import format_option, open_campaign, plot_option
 from workbench.cli.output import print_table, progress, remark, render, write_output
@@ -13,18 +13,11 @@ from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
 from workbench.tables import Table
 
-_TABLES = {
-    "findings": findings_table,
-    "teams": Audit.team_table,
-    "runs": Audit.run_table,
-    "topics": Audit.topic_table,
-    "next": Audit.next_table,
-}
 _WIDTH = 88
 
 
 @click.command()
-@click.option("--show", type=click.Choice(list(_TABLES)), help="Print this table.")
+@click.option("--show", type=click.Choice(list(TABLES)), help="Print this table.")
 @request_options(AuditRequest, "request")
 @click.option(
     "--add-next", is_flag=True, help="Add the next judgments to the campaign's pool, as one step."
@@ -53,10 +46,10 @@ def audit(
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
         write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
     if show or output_format != "table":
-        print_table(_TABLES[show or "findings"](found), output_format)
+        print_table(TABLES[show or "findings"](found), output_format)
     else:
         write_output("".join(_in_words(found)), None)
-        remark(*found.remarks, f"For the figures: --show {'|'.join(list(_TABLES)[1:])}.")
+        remark(*found.remarks, f"For the figures: --show {'|'.join(list(TABLES)[1:])}.")
     if add_next:
         _add_next(found)
 

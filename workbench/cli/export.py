@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -42,6 +43,11 @@ def export_qrels(choice: QrelsChoice | None, request: QrelsExport, output: str |
         exported = exports.qrels_file(open_campaign(), choice or OFFICIAL, request, output)
     write_output(exported.text, output)
     remark(*exported.remarks)
+    if choice and choice.residual and not choice.release:
+        from workbench.campaign.export.original_qrels import who_added
+
+        summary = who_added(open_campaign(), choice.residual, replace(choice, residual=None))
+        remark(render(summary, "table").rstrip(), *summary.notes)
 
 
 @export.command("pool")

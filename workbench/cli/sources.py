@@ -1,6 +1,7 @@
 """The arguments and options that say where runs, teams and qrels come from."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -26,7 +27,7 @@ from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
 from workbench.usecases.file_source import FileSource
-from workbench.usecases.inputs import as_pairs
+from workbench.usecases.inputs import as_pairs, as_weights
 from workbench.usecases.requests import ScoreRequest
 from workbench.usecases.source import Source
 
@@ -108,6 +109,15 @@ def source_options(qrels_help: str, *, teams: bool = True, grades: bool = True) 
     return decorate
 
 
+def _weights(name: str, inputs: Inputs) -> Mapping[str, float]:
+    if name != "topics":
+        return as_weights(name, inputs.files.options)
+    from workbench.campaign.contents import topics
+    from workbench.formats.texts.query_logs import weights_of
+
+    return weights_of(topics.with_text(open_campaign()))
+
+
 def scoring_options(command: Command, with_verdict: bool = False) -> Command:
     """For `score` and `compare`, which are passed `evaluation`, `request` and `output_format`.
 
@@ -122,6 +132,11 @@ def scoring_options(command: Command, with_verdict: bool = False) -> Command:
         metavar="FILE",
         help="Take this file's pairs out of runs and qrels: users' histories, or other qrels.",
     )
+    @click.option(
+        "--weights",
+        metavar="topics|FILE",
+        help="Weight the means by the counts of the campaign's topics, or of a query log.",
+    )
     @source_options("The qrels to score by.  [default: the campaign's]")
     @functools.wraps(command)
     def with_evaluation(
@@ -132,6 +147,8 @@ def scoring_options(command: Command, with_verdict: bool = False) -> Command:
             left_out = as_pairs(without, inputs.files.options) if without else None
             method = replace(method, without=left_out)
             found = inputs.evaluation(method)
+        if weights := given.pop("weights"):
+            found = found.weighted(_weights(weights, inputs))
         if without:
             caption = f"The pairs in {Path(without).name} are left out."
             found = replace(found, source=(*found.source, caption))

@@ -2,18 +2,15 @@ import sys
 
 import click
 
-from workbench.campaign.contents import edit_settings, people
+from workbench.campaign.contents import people
 from workbench.campaign.contents.edit_settings import SettingsRequest
-from workbench.campaign.db.import_report import Readings
-from workbench.campaign.db.settings import Settings
-from workbench.campaign.ingest import document_import, run_import, topic_import
-from workbench.campaign.ingest.import_request import ImportRequest
-from workbench.campaign.pool import budgets, pool_steps
+from workbench.campaign.db.import_report import Added, Readings
 from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     POSITIVE,
     campaign_path,
     db_option,
+    qrels_file_option,
     read_options,
     required_runs_argument,
 )
@@ -21,7 +18,7 @@ from workbench.cli.output import progress, remark, remark_on_runs
 from workbench.cli.request_options import request_options
 from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
 from workbench.formats.io.options import ReadOptions
-from workbench.pooling.recipe import Recipe
+from workbench.usecases.starting import Start
 
 
 @click.command()
@@ -30,6 +27,7 @@ from workbench.pooling.recipe import Recipe
 @click.option(
     "--documents", "document_paths", multiple=True, metavar="PATH", help="The collection."
 )
+@qrels_file_option("Judge only what these qrels lack, in their topics.")
 @click.option(
     "--depth",
     type=POSITIVE,
@@ -41,12 +39,13 @@ from workbench.pooling.recipe import Recipe
 @request_options(SettingsRequest, "settings", ["scale", "relevant_from"])
 @port_option
 @no_browser_option
-@read_options(runs=True)
+@read_options(runs=True, grades=True)
 @db_option
 def start(
     run_paths: tuple[str, ...],
     topic_paths: tuple[str, ...],
     document_paths: tuple[str, ...],
+    qrels_file: str | None,
     depth: int,
     settings: SettingsRequest,
     listening: SettingsRequest,
@@ -58,31 +57,11 @@ def start(
     Run it again to go on where you stopped.
     """
     path = campaign_path()
-    is_new = not path.exists()
-    try:
-        with Store.create(path, Settings()) if is_new else Store.open(path) as store:
-            edit_settings.apply(store, settings, options)
-            readings = Readings(options)
-            options = readings.options
-            if topic_paths:
-                remark(*topic_import.add(store, topic_paths, options).lines())
-            with progress("Adding runs") as on_progress:
-                added = run_import.add(store, run_paths, options, on_progress=on_progress)
-            remark_on_runs(added)
-            if document_paths:
-                with progress("Adding documents") as on_progress:
-                    added = document_import.add(
-                        store, document_paths, options, ImportRequest(only="retrieved"), on_progress
-                    )
-                remark(*added.lines())
-            remark(*readings.lines())
-            extension = pool_steps.extend(store, budgets.step(store, Recipe(depth=depth)))
-            if extension.pairs_new:
-                remark(extension)
-    except BaseException:
-        if is_new:
-            path.unlink(missing_ok=True)
-        raise
+    readings = Readings(options)
+    texts = (topic_paths or None, document_paths or None)
+    asked = Start(run_paths, *texts, qrels_file, depth, settings, readings.options)
+    asked.prepare(path, _report, progress)
+    remark(*readings.lines())
 
     def welcome(store: Store) -> None:
         link = f"{people.sign_in_url(store, people.console_token(store))}?to=judge"
@@ -92,3 +71,12 @@ def start(
             open_browser(store, "?to=judge")
 
     run_server(path, LOOPBACK, listening.port, welcome)
+
+
+def _report(outcome: Added | str) -> None:
+    if isinstance(outcome, str):
+        remark(outcome)
+    elif outcome.noun == "run":
+        remark_on_runs(outcome)
+    else:
+        remark(*outcome.lines())

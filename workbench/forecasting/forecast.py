@@ -22,6 +22,7 @@ from workbench.records import Pair
 from workbench.scoring import significance
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
+from workbench.tables import Table, Tabular
 
 CANDIDATES = 100
 LEAST_GRADES = 30  # with fewer, the model knows too little of its own errors
@@ -39,7 +40,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Forecast:
+class Forecast(Tabular):
     """It never changes. Make another when there are more grades.
 
     The model is fitted on the first question that needs it, and once only.
@@ -161,6 +162,11 @@ class Forecast:
         if not count or not self.unjudged:
             return []
         return self._target.pairs(self._open[self._picks(count, names, waiting).pairs])
+
+    def table(self) -> Table:
+        """Each run's score, the best first."""
+        best_first = sorted(self.runs, key=lambda run: -self.score(run).value)
+        return Table(["run", *Estimate._fields], [[run, *self.score(run)] for run in best_first])
 
     def __repr__(self) -> str:
         return (

@@ -1,7 +1,7 @@
 """A forecast in words and tables. Importing this module loads no model."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from workbench.records import Pair
 from workbench.requests import Count, Request, option
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
-from workbench.tables import Table
+from workbench.tables import Table, Tabular
 
 if TYPE_CHECKING:
     from workbench.forecasting.forecast import Forecast
@@ -46,7 +46,7 @@ class VerdictRequest(Request):
 
 
 @dataclass(frozen=True)
-class VerdictReport:
+class VerdictReport(Tabular):
     """What a paired t-test would say of `run` after full judging."""
 
     run: str
@@ -111,6 +111,9 @@ class VerdictReport:
     def table(self) -> Table:
         columns = [name for name in self.__dataclass_fields__ if name not in ("notes", "to_judge")]
         return Table(columns, [[getattr(self, name) for name in columns]], self.notes)
+
+    def _repr_html_(self) -> str:
+        return replace(self.table(), notes=[*self.lines(), *self.notes])._repr_html_()
 
     def __repr__(self) -> str:
         return "\n".join([*self.lines(), *self.notes])

@@ -1,7 +1,7 @@
 """Which differences between runs are larger than the choice of topics could explain."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ from workbench.scoring.latex import Mark, to_latex
 from workbench.scoring.measures import Measure
 from workbench.scoring.plots import difference_chart
 from workbench.scoring.score_tables import compared_by_default
-from workbench.tables import Cell, Table
+from workbench.tables import Cell, Table, Tabular
 
 Test = Literal["t", "randomisation"]
 TESTS: dict[Test, str] = {
@@ -49,7 +49,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     evaluation: Evaluation
     measures: Sequence[Measure]
     baseline: str | None
@@ -60,13 +60,13 @@ class Comparison:
         return Table(Difference._fields, self.differences, self.notes)
 
     def __repr__(self) -> str:
-        return self.table().to_tsv() + "\n".join(self.notes)
+        return str(self.table())
 
-    def chart(self, run: str, against: str) -> str:
-        """The first measure's differences by topic, as SVG text."""
+    def chart(self, run: str, against: str, link: Callable[[str], str] | None = None) -> str:
+        """The first measure's differences by topic, as SVG text. `link` gives a topic's address."""
         evaluation, measure = self.evaluation, self.measures[0]
         other = evaluation.values(measure)[evaluation.graded.join.index(against)]
-        return difference_chart(evaluation, measure, run, against, other)
+        return difference_chart(evaluation, measure, run, against, other, link)
 
     def latex(self, test: Test = "t", alpha: float = ALPHA) -> str:
         """Each run's means, with the best in bold and significant differences marked."""
@@ -162,7 +162,8 @@ def compare_runs(
 def _check(evaluation: Evaluation, measures: Sequence[Measure]) -> None:
     if len(evaluation.runs) < 2:
         raise WorkbenchError("there is nothing to compare; give two runs or more")
-    if len(evaluation.topics) < 2:
+    weights = evaluation.weights
+    if (len(evaluation.topics) if weights is None else np.count_nonzero(weights)) < 2:
         raise WorkbenchError("a test needs two topics or more; judge another topic")
     for measure in measures:
         if measure.definition.summary != "mean":
@@ -180,6 +181,8 @@ def _test(
 ) -> list[Difference]:
     first, second = np.array(pairs).T
     values, means = evaluation.values(measure), evaluation.means(measure)
+    if (weights := evaluation.weights) is not None:
+        values = (values * weights)[:, weights > 0]
     gaps = significance.differences(values, first, second)
     by_t = significance.t_test(gaps)
     by_swaps = significance.randomisation_test(values, first, second, permutations, seed)

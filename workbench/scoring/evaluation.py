@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.arrays import Mask, Values
+from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted, first_few, joined
 from workbench.rankings import Qrels, Run
 from workbench.scoring import holes
@@ -24,6 +25,11 @@ def threshold_sentence(relevant_from: int) -> str:
     return Message("A grade of {grade} or more counts as relevant.", grade=relevant_from)
 
 
+def _effective_count(weights: Values) -> float:
+    """Kish's effective sample size."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     graded: Graded
@@ -37,6 +43,7 @@ class Evaluation:
     # What it was made from, where the source keeps that for a forecast.
     ranked: Mapping[str, Run] = field(default_factory=dict, repr=False)
     qrels: Qrels | None = field(default=None, repr=False)
+    weights: Values | None = None  # by topic, with a mean of 1
     _values: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -51,11 +58,27 @@ class Evaluation:
     def caption(self) -> str:
         """Which qrels and threshold made the scores. It goes wherever they are shown or saved."""
         if self.is_estimate:
-            return self.denominator
+            return joined([self.denominator, *self.source])
         return joined([*self.source, threshold_sentence(self.graded.relevant_from)])
 
     def select(self, runs: Iterable[str]) -> "Evaluation":
         return replace(self, graded=replace(self.graded, join=self.graded.join.select(runs)))
+
+    def weighted(self, by_topic: Mapping[str, float]) -> "Evaluation":
+        """With each topic counting in the means by its weight, and not at all if it has none."""
+        weights = np.array([by_topic.get(topic, 0) for topic in self.topics], np.float64)
+        if not weights.any():
+            raise WorkbenchError("no judged topic has a count; check that the topics' ids match")
+        caption = Message(
+            "Means and tests are weighted by the topics' counts, which makes them about as sure as "
+            "{count:,.0f} equal topics would.",
+            count=_effective_count(weights),
+        )
+        source = [*self.source, caption]
+        if lacking := int((weights == 0).sum()):
+            text = "That leaves out {topics} with no count."
+            source.append(Message(text, topics=counted(lacking, "topic")))
+        return replace(self, weights=weights / weights.mean(), source=tuple(source))
 
     def values(self, measure: Measure) -> Values:
         """By run and topic."""
@@ -64,7 +87,7 @@ class Evaluation:
         return self._values[measure]
 
     def means(self, measure: Measure) -> Values:
-        return measure.summarise(self.values(measure))
+        return measure.summarise(self.values(measure), self.weights)
 
     def best_first(self, measure: Measure) -> list[int]:
         """The indexes of the runs. Equal scores go by name."""
@@ -75,12 +98,15 @@ class Evaluation:
         """Student's 95% interval for each mean, had other topics been drawn. A count has none."""
         from scipy.special import stdtrit  # slow to import
 
-        definition, count, values = measure.definition, len(self.topics), self.values(measure)
+        definition, values, weights = measure.definition, self.values(measure), self.weights
+        count = len(self.topics) if weights is None else _effective_count(weights)
         if count < 2 or definition.summary == "sum":
             return None
         if definition.summary == "geometric":
             values = np.log(np.maximum(values, GEOMETRIC_FLOOR))
-        reach = stdtrit(count - 1, 0.975) * values.std(axis=1, ddof=1) / np.sqrt(count)
+        centre = np.average(values, axis=1, weights=weights, keepdims=True)
+        variance = np.average((values - centre) ** 2, axis=1, weights=weights)
+        reach: Values = float(stdtrit(count - 1, 0.975)) * np.sqrt(variance / (count - 1))
         means, reach = self.means(measure), np.array([-reach, reach])
         ends = means * np.exp(reach) if definition.summary == "geometric" else means + reach
         low, high = ends if definition.unit == "number" else np.clip(ends, 0, 1)

@@ -46,11 +46,16 @@ class Measure:
         """For each run, its score over all topics."""
         return self.summarise(self.values(graded))
 
-    def summarise(self, values: Values) -> Values:
-        """Over the last axis: the mean, or for a few measures the sum or geometric mean."""
+    def summarise(self, values: Values, weights: Values | None = None) -> Values:
+        """Over the last axis: the mean, or for a few measures the sum or geometric mean.
+
+        `weights` have a mean of 1, and do not apply to a sum.
+        """
         summary = self.definition.summary
         if summary == "geometric":
             values = np.log(np.maximum(values, GEOMETRIC_FLOOR))
+        if weights is not None and summary != "sum":
+            values = values * weights
         if not values.shape[-1]:
             return np.zeros(values.shape[:-1])
         # np.sum adds in another order than trec_eval, which can change the fourth decimal.

@@ -1,6 +1,6 @@
 """Scores as charts: how runs trade precision for recall, and how they differ by topic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,12 +67,21 @@ def curves_file(evaluation: Evaluation, measure: Measure) -> str:
 
 
 def difference_chart(
-    evaluation: Evaluation, measure: Measure, run: str, against: str, other: Values
+    evaluation: Evaluation,
+    measure: Measure,
+    run: str,
+    against: str,
+    other: Values,
+    link: Callable[[str], str] | None = None,
 ) -> str:
     """The run's score on each topic, less the `other` scores, which are called `against`."""
     gaps = evaluation.values(measure)[evaluation.graded.join.index(run)] - other
-    bars = sorted(map(Bar, evaluation.topics, gaps.tolist()), key=lambda bar: -bar.value)
+    bars = gains_first(evaluation.topics, gaps)
     title = Message("Difference in {measure}", measure=evaluation.label(measure))
     axis = Axis(title, percent=measure.definition.unit == "percent")
     heading = Message("{title}: {run} less {against}", title=title, run=run, against=against)
-    return bar_chart(heading, bars, Message("Topics, largest gain first"), axis)
+    return bar_chart(heading, bars, Message("Topics, largest gain first"), axis, link)
+
+
+def gains_first(topics: Sequence[str], gaps: Values) -> list[Bar]:
+    return sorted(map(Bar, topics, gaps.tolist()), key=lambda bar: -bar.value)

@@ -95,7 +95,8 @@ def _figures(
     evaluation: Evaluation, measure: Measure, per_topic: bool, intervals: bool, bounds: bool
 ) -> dict[str, _Cells]:
     def cells(values: Values) -> _Cells:
-        shown = np.column_stack([values if per_topic else values[:, :0], measure.summarise(values)])
+        means = measure.summarise(values, evaluation.weights)
+        shown = np.column_stack([values if per_topic else values[:, :0], means])
         return [list(map(measure.cell, run)) for run in shown.tolist()]
 
     figures = {"value": cells(evaluation.values(measure))}

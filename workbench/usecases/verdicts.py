@@ -75,6 +75,8 @@ def beside(
     however_large: bool = False,
 ) -> VerdictReport | None:
     """The verdict that goes with a comparison, if people's grades allow one and it is quick."""
+    if found.weights is not None:  # a forecast counts every topic alike
+        return None
     if found.is_estimate or (campaign and not campaign.has_peoples_grades):
         return None
     ranked = [found.ranked[name] for name in names]

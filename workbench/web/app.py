@@ -26,6 +26,7 @@ AREAS = [
     "results.estimates",
     "results.scores",
     "results.verdicts",
+    "results.changes",
     "results.agreement",
     "results.models",
     "judging.disputes",

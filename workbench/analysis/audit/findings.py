@@ -237,3 +237,12 @@ def _runs(audit: Audit) -> Finding:
         **limits,
     )
     return Finding("runs", Level.WARNING, question, answer)
+
+
+TABLES = {
+    "findings": findings_table,
+    "teams": Audit.team_table,
+    "runs": Audit.run_table,
+    "topics": Audit.topic_table,
+    "next": Audit.next_table,
+}

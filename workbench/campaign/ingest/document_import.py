@@ -49,7 +49,7 @@ def add(
 ) -> Added:
     from workbench.formats.texts.documents import read_documents
 
-    wanted = None if request.only is None else _wanted_ids(store, request.only)
+    wanted = None if request.only is None else wanted_ids(store, request.only)
     return add_records(store, read_documents(paths, options, wanted, on_progress), request)
 
 
@@ -105,7 +105,7 @@ def _holds_only_found(this: Import) -> bool:
     return not unfound
 
 
-def _wanted_ids(store: Store, only: Only) -> set[str]:
+def wanted_ids(store: Store, only: Only) -> set[str]:
     wanted = set(store.column("SELECT doc_id FROM pairs"))
     if only == "retrieved":
         for run in runs.load(store):

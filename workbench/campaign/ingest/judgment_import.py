@@ -54,6 +54,11 @@ def add(
 def add_records(store: Store, records: Iterable[Judgment], is_model: bool = False) -> Added:
     """Judgments, or a model's labels, each of which names its assessor."""
     given, scale = list(records), store.settings.scale
+    _check_records(given, scale)
+    return _add(store, _Given(given, [], {}), scale, is_model, None)
+
+
+def _check_records(given: Sequence[Judgment], scale: Scale) -> None:
     for one in given:
         check_id(one.topic_id, "topic", one.assessor, None)
         check_id(one.doc_id, "document", one.assessor, None)
@@ -62,7 +67,6 @@ def add_records(store: Store, records: Iterable[Judgment], is_model: bool = Fals
                 "the grade {grade!r} is not on the scale {scale}", grade=one.grade, scale=scale
             )
             raise InputError.at(one.assessor, None, what, Message("give one that is"))
-    return _add(store, _Given(given, [], {}), scale, is_model, None)
 
 
 def _add(
@@ -110,6 +114,11 @@ def add_known_grades(
 ) -> Added:
     """Pairs to mix in unmarked, to check assessors. These grades never enter the qrels."""
     judgments, _, _ = _read(store, paths, options, "known", allow_logs=False)
+    return add_known_records(store, judgments)
+
+
+def add_known_records(store: Store, judgments: Sequence[Judgment]) -> Added:
+    _check_records(judgments, store.settings.scale)
     given = {(one.topic_id, one.doc_id): one.grade for one in judgments}
     with store.transaction():
         held = {(t, d): grade for t, d, grade in store.execute("SELECT * FROM known_grades")}

@@ -12,6 +12,7 @@ from workbench.campaign.state.store import Store
 from workbench.tables import Table
 
 STALLED_AFTER_SECONDS = 2 * 24 * 3600
+_AT_WORK_SECONDS = 120
 
 
 class TopicProgress(NamedTuple):
@@ -98,6 +99,19 @@ def status(store: Store) -> Status:
         releases=store.value("SELECT count(*) FROM releases"),
         unpooled=unpooled.find(store),
     )
+
+
+def left_to_judge(store: Store) -> int:
+    """The judgments that can still be made, with the checks of those who are at work now."""
+    left = store.value(
+        """SELECT (SELECT total(missing) FROM live_pairs WHERE missing AND NOT waiting)
+            + (SELECT total(to_come) * :overlap FROM pairs_to_come)
+            + (SELECT count(*) FROM queues WHERE purpose = 'check' AND EXISTS (
+                SELECT 1 FROM judgment_rows AS made WHERE made.assessor = queues.assessor
+                AND made.topic_id = queues.topic_id AND made_at > :recently))""",
+        {"overlap": store.settings.overlap, "recently": time.time() - _AT_WORK_SECONDS},
+    )
+    return int(left)
 
 
 def can_judge(person: people.Person) -> bool:

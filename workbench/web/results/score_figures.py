@@ -28,7 +28,7 @@ def mean_figures(evaluation: Evaluation, measure: Measure) -> list[Figure]:
         ends = zip(*(end.tolist() for end in interval), strict=True)
         details = [_span(low, high, measure) for low, high in ends]
     means, at_most = evaluation.means(measure), evaluation.at_most(measure)
-    highest = means if at_most is None else measure.summarise(at_most)
+    highest = means if at_most is None else measure.summarise(at_most, evaluation.weights)
     return _figures(measure, means.tolist(), details, highest.tolist())
 
 

@@ -1,17 +1,20 @@
 """What the address of a page of scores asks for. The names are those of `score`'s options."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import request, url_for
 
+from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.ingest import user_histories
 from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
+from workbench.formats.texts import query_logs
 from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
@@ -57,6 +60,10 @@ class ScoreQuery:
         if is_on("without_histories"):
             left_out = Message("The items in each user's history are left out.")
             evaluation = replace(evaluation, source=(*evaluation.source, left_out))
+        if request.args.get("weights") and evaluation.topics:
+            evaluation = evaluation.weighted(
+                query_logs.weights_of(topics.with_text(current_store()))
+            )
         measures = asked.to_compare() if to_compare else asked.to_score(evaluation)
         sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
         focus = next((measure for measure in measures if measure == sort), measures[0])
@@ -71,7 +78,13 @@ class ScoreQuery:
         if self.method.consensus:
             return f"{stem}-unjudged-consensus{self.method.consensus}.{ending}"
         made_by = exports.name_part(current_store(), self.choice, self.method.relevant_from)
+        if self.evaluation.weights is not None:
+            stem = f"{stem}-weighted"
         return f"{stem}-{made_by}{'-relative-recall' if self.method.reference else ''}.{ending}"
+
+    @property
+    def has_counts(self) -> bool:
+        return any(map(query_logs.has_count, topics.with_text(current_store())))
 
     @property
     def has_histories(self) -> bool:
@@ -102,6 +115,10 @@ class ScoreQuery:
         given = {name: value for name, value in (kept | changes).items() if value}
         path = url_for(endpoint or str(request.endpoint))
         return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+    def rankings_of(self, first: str, second: str) -> Callable[[str], str]:
+        """For a topic, the address of the two runs' rankings side by side."""
+        return lambda id: self.url("changes.side_by_side", first=first, second=second, topic_id=id)
 
 
 def is_on(name: str) -> bool:

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from flask import Flask, request
+from flask import Flask, request, url_for
 from jinja2.runtime import Macro
 
 from workbench.campaign.contents.people import Role
@@ -105,7 +105,8 @@ def _frame() -> dict[str, Any]:
 
 
 def _current_page(navigation: dict[str, dict[str, str]]) -> str | None:
-    """A page that is not in the navigation belongs to the first one there from its blueprint."""
+    """A page that is not in the navigation belongs to the one above it, or one of its blueprint."""
     endpoints = [endpoint for pages in navigation.values() for endpoint in pages.values()]
-    related = (one for one in endpoints if one.startswith(f"{request.blueprint}."))
+    above = [one for one in endpoints if request.path.startswith(f"{url_for(one)}/")]
+    related = iter(above or [one for one in endpoints if one.startswith(f"{request.blueprint}.")])
     return request.endpoint if request.endpoint in endpoints else next(related, None)

@@ -1,0 +1,108 @@
+"""What changed between runs: a measure over their dates, and two rankings side by side."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flask import render_template, request
+
+from workbench.campaign.contents import runs, topics
+from workbench.campaign.contents.runs import StoredRun
+from workbench.campaign.qrels import resolve
+from workbench.campaign.results import scores
+from workbench.charts.axes import Axis
+from workbench.charts.lines import Line, line_chart
+from workbench.errors import NotFoundError
+from workbench.messages import quoted
+from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.measures import Measure
+from workbench.scoring.plots import gains_first
+from workbench.web.results.score_figures import mean_figures, topic_figures
+from workbench.web.results.score_query import ScoreQuery
+from workbench.web.support.access import CoordinatorPages
+from workbench.web.support.connections import current_store
+from workbench.web.support.paging import paginate
+
+blueprint = CoordinatorPages("changes", __name__)
+
+_RANKS_ON_A_PAGE = 20
+
+
+@blueprint.get("/leaderboard/over-time")
+def over_time() -> str:
+    query = ScoreQuery.read(to_compare=True)
+    found, measure = query.evaluation, query.focus
+    if not query.has_scores:
+        return render_template("scores/over_time.html", query=query, found=found)
+    stored = scores.scored_runs(current_store(), query.choice)
+    stored = sorted((run for run in stored if run.name in found.runs), key=_order_added)
+    in_order = found.select(run.name for run in stored)
+    judged = Measure("Judged", measure.cutoff or query.asked.cutoff)
+    rows = zip(stored, mean_figures(in_order, measure), mean_figures(in_order, judged), strict=True)
+    return render_template(
+        "scores/over_time.html",
+        query=query,
+        found=found,
+        chart=_chart(in_order, measure, stored),
+        judged=judged,
+        page=paginate(list(rows)[::-1]),
+    )
+
+
+@blueprint.get("/compare/rankings")
+def side_by_side() -> str:
+    query, store = ScoreQuery.read(to_compare=True), current_store()
+    found, topic_id = query.evaluation, request.args.get("topic_id", "")
+    both = [found.select([request.args.get(side, "")]) for side in ("first", "second")]
+    if topic_id not in found.topics:
+        raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
+    index, scale = found.topics.index(topic_id), resolve.scale_of(store, query.choice)
+    rankings = [_ranks(query, one.runs[0], topic_id) for one in both]
+    page = paginate(range(1, max(map(len, rankings)) + 1), size=_RANKS_ON_A_PAGE)
+    shown = [[rank for rank in page.rows if rank <= len(ranking)] for ranking in rankings]
+    results = [
+        scores.ranking(store, query.choice, one, query.method, topic_id, ranks)
+        for one, ranks in zip(both, shown, strict=True)
+    ]
+    first, second = (one.values(query.focus)[0] for one in both)
+    order = [bar.name for bar in gains_first(found.topics, first - second)]
+    return render_template(
+        "scores/side_by_side.html",
+        query=query,
+        found=found,
+        topic=topics.get(store, topic_id),
+        names=[one.runs[0] for one in both],
+        figures=[topic_figures(one, query.focus)[index] for one in both],
+        results=results,
+        ranks=rankings,
+        page=page,
+        order=order,
+        place=order.index(topic_id),
+        scale=replace(scale, relevant_from=min(found.graded.relevant_from, max(scale.values))),
+    )
+
+
+def _ranks(query: ScoreQuery, name: str, topic_id: str) -> dict[str, int]:
+    stored = {run.name: run for run in scores.scored_runs(current_store(), query.choice)}
+    run = query.method.prepare(runs.load_one(current_store(), stored[name]))
+    return {id: rank for rank, id in enumerate(run.documents[run.rows(topic_id)].tolist(), 1)}
+
+
+def _order_added(run: StoredRun) -> tuple[float, int]:
+    return run.added_at, run.id
+
+
+def _chart(found: Evaluation, measure: Measure, stored: Sequence[StoredRun]) -> str:
+    """A line for each team that has several runs, and one for all the other runs."""
+    sizes, means = Counter(run.team for run in stored), found.means(measure).tolist()
+    places = defaultdict(list)
+    for place, run in enumerate(stored):
+        places[run.team if sizes[run.team] > 1 else None].append(place)
+    title = found.label(measure)
+    others = "other runs" if len(places) > 1 else title
+    lines = [Line(team or others, at, [means[one] for one in at]) for team, at in places.items()]
+    dates = [time.strftime("%Y-%m-%d", time.gmtime(run.added_at)) for run in stored]
+    x = Axis("Runs, in the order added", -0.5, len(stored) - 0.5, whole=True, names=dates)
+    y = Axis(title, percent=measure.definition.unit == "percent")
+    return line_chart(f"{title} over time", lines, x, y)

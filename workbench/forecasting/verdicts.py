@@ -44,6 +44,9 @@ class Contest:
         is_clear, is_unclear = self._settled(abs(mean), spread)
         # The normal curve smooths the few draws in the tails, but they need not follow it.
         is_clear &= _are_slight(self._critical(LENIENT) - statistics * np.sign(mean))
+        # A winner is never named beside an interval for the gap that includes 0.
+        reversals = np.count_nonzero(statistics * mean <= 0)
+        is_clear &= reversals < max(len(statistics) // 100, 1)
         is_unclear &= _are_slight(np.abs(statistics) - self._critical(STRICT))
         if is_clear and (abs(mean) > self._critical(ALPHA) or not is_unclear):
             return "better" if mean > 0 else "worse"

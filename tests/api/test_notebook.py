@@ -158,6 +158,23 @@ def test_a_run_is_fetched_from_python(write):
         assert campaign.evaluate().mean("Judged@1", "builtin") == 0.5
 
 
+def test_topics_runs_and_people_are_changed_from_python(cli, write):
+    with start() as campaign:
+        for restore in (False, True):
+            campaign.drop("02", restore=restore)
+            campaign.withdraw("mine", restore=restore)
+            assert campaign.qrels().topics == (("01", "02") if restore else ("01",))
+            assert ("mine" in campaign.evaluate().means) == restore
+        campaign.invite("Ann", "Bo")
+        campaign.assign("01", "Ann")
+        campaign.judge_again("02", "Bo")
+        assert [row[2] for row in campaign.table("topics").rows[:2]] == ["Ann", "Bo"]
+        assert campaign.status()["judgments to go"] == 4
+        campaign.exclude("original")
+        assert len(campaign.qrels()) == 0
+        assert campaign.add_histories(write("seen.csv", "user,item\n01,01a\n")).count_added == 1
+
+
 def test_python_gives_the_commands_tables(cli, files):
     with Campaign.create("campaign.db", scale="graded") as campaign:
         campaign.add_runs("runs")

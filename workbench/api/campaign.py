@@ -16,7 +16,9 @@ from workbench.campaign.db import backup
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.export import freezing, judgment_export, original_qrels
+from workbench.campaign.ingest import user_histories
 from workbench.campaign.ingest.import_request import ImportRequest, Only
+from workbench.campaign.judging import assignments
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
@@ -177,6 +179,9 @@ class Campaign:
     def add_known(self, grades: QrelsLike, *, options: ReadOptions = DEFAULTS) -> Added:
         return imports.add_known_grades(self._store, grades, options)
 
+    def add_histories(self, *paths: File, options: ReadOptions = DEFAULTS) -> Added:
+        return user_histories.add(self._store, paths, options)
+
     def add_pool(self, documents: Mapping[str, Iterable[str]] | Rows) -> pool_steps.Extension:
         """Add each topic's documents to the pool, or any pairs."""
         if isinstance(documents, Mapping):
@@ -242,6 +247,21 @@ class Campaign:
     def wait(self, timeout: float | None = None) -> bool:
         """Until the pool is judged, or for at most `timeout` seconds. Says whether it is."""
         return desk.wait(self._store, self._server, timeout)
+
+    def assign(self, topic: str, *assessors: str) -> None:
+        assignments.reassign(self._store, topic, assessors)
+
+    def judge_again(self, topic: str, *assessors: str) -> None:
+        assignments.judge_again(self._store, topic, assessors)
+
+    def drop(self, topic: str, *, restore: bool = False) -> None:
+        topics.set_dropped(self._store, topic, not restore)
+
+    def withdraw(self, run: str, *, restore: bool = False) -> None:
+        runs.set_withdrawn(self._store, run, not restore)
+
+    def exclude(self, assessor: str, *, restore: bool = False) -> None:
+        people.set_excluded(self._store, assessor, not restore)
 
     def decide(self, topic: str, document: str, grade: int | None, note: str = "") -> None:
         """Settle a pair's grade, or with None take the decision back."""

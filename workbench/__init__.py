@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from workbench.api.forecasts import forecast
     from workbench.api.functions import audit, compare, evaluate, plan, pool, read_qrels, read_run
     from workbench.api.scores import Scores
-    from workbench.campaign.qrels.resolve import QrelsChoice
+    from workbench.agreement.qrels_choice import QrelsChoice
     from workbench.errors import WorkbenchError
     from workbench.forecasting.forecast import Forecast
     from workbench.formats.io.options import ReadOptions
@@ -36,7 +36,7 @@ _MODULES = {
     "Campaign": "api.campaign",
     "Forecast": "forecasting.forecast",
     "Qrels": "rankings",
-    "QrelsChoice": "campaign.qrels.resolve",
+    "QrelsChoice": "agreement.qrels_choice",
     "ReadOptions": "formats.io.options",
     "Run": "rankings",
     "Scores": "api.scores",

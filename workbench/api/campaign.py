@@ -24,7 +24,7 @@ from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
 from workbench.campaign.pool import budgets, pool_steps, settling
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import agreement, disputes
 from workbench.campaign.search import fetched_runs
 from workbench.campaign.state.store import Store

@@ -7,10 +7,10 @@ from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
-from workbench.cli.options import db_option, open_campaign, qrels_options
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
+from workbench.cli.options import db_option, open_campaign
 from workbench.cli.output import progress, remark, render, write_output
-from workbench.cli.request_options import request_options
+from workbench.cli.request_options import qrels_options, request_options
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import counted
 from workbench.tables import Table

@@ -20,15 +20,14 @@ Decorator = Callable[[Command], Command]
 TABLE_FORMATS = ("table", "tsv", "csv", "json")
 
 
-def between(low: float, high: float, kind: type[float] = int) -> Callable[[str], float]:
+def between(low: int, high: int) -> Callable[[str], int]:
     """An option's type. Unlike click's ranges, it keeps the bounds out of the help."""
 
-    def number(text: str) -> float:
+    def number(text: str) -> int:
         with suppress(ValueError):
-            if low <= kind(text) <= high:
-                return kind(text)
-        noun = "a whole number" if kind is int else "a number"
-        raise click.BadParameter(f"give {noun} from {low:,} to {high:,}, not {text!r}")
+            if low <= int(text) <= high:
+                return int(text)
+        raise click.BadParameter(f"give a whole number from {low:,} to {high:,}, not {text!r}")
 
     return number
 
@@ -159,26 +158,6 @@ _READ_OPTIONS = {
         help="Read a number or a word as a grade, such as 5=3, 4.5=4 or Exact=2.",
     ),
 }
-rule_option = click.option(
-    "--resolve",
-    "rule",
-    metavar="RULE",
-    help=f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
-)
-with_models_option = click.option(
-    "--with-models", is_flag=True, help="Let model labels fill the unjudged pairs."
-)
-_QRELS_OPTIONS = {
-    "rule": rule_option,
-    "with_models": with_models_option,
-    "release": click.option("--release", metavar="NAME", help="Use this release's qrels and runs."),
-    "current_runs": click.option(
-        "--current-runs", is_flag=True, help="With --release: take the runs that stand now."
-    ),
-    "residual": click.option(
-        "--residual", metavar="NAME", help="Leave out the pairs that this earlier release judged."
-    ),
-}
 
 
 def read_options(*, runs: bool = False, grades: bool = False) -> Decorator:
@@ -201,21 +180,3 @@ def read_options(*, runs: bool = False, grades: bool = False) -> Decorator:
         return stacked((_READ_OPTIONS[name] for name in names), with_options)
 
     return decorate
-
-
-def qrels_options(command: Command) -> Command:
-    """Add the options that choose a campaign's qrels, and pass them on as one `choice`.
-
-    It is None where none was given, so that a command on files alone loads no campaign code.
-    """
-
-    @functools.wraps(command)
-    def with_choice(**given: Any) -> Any:
-        chosen = {name: value for name in _QRELS_OPTIONS if (value := given.pop(name))}
-        if not chosen:
-            return command(choice=None, **given)
-        from workbench.campaign.qrels.resolve import QrelsChoice
-
-        return command(choice=QrelsChoice(**chosen), **given)
-
-    return stacked(_QRELS_OPTIONS.values(), with_choice)

@@ -7,7 +7,8 @@ import click
 from workbench.campaign.export import freezing
 from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
-from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, label_provenance
+from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.campaign.qrels.resolve import MODEL_RULE, label_provenance
 from workbench.campaign.state.store import Store
 from workbench.cli.options import db_option, format_option, open_campaign
 from workbench.cli.output import print_table, progress, remark, render

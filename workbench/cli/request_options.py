@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.cli.options import Command, Decorator, stacked
 from workbench.requests import Option, Request, options_of
 
@@ -29,6 +30,16 @@ def request_options(
         return stacked(map(_click_option, chosen), with_request)
 
     return decorate
+
+
+def qrels_options(command: Command) -> Command:
+    """Pass the command a `choice` of qrels, which is None if the user made none."""
+
+    def make(**given: Any) -> QrelsChoice | None:
+        chosen = {name: value for name, value in given.items() if value}
+        return QrelsChoice(**chosen) if chosen else None
+
+    return request_options(QrelsChoice, "choice", make=make)(command)
 
 
 def _click_option(one: Option) -> Decorator:

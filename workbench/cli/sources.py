@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.cli.options import (
     Command,
     Decorator,
@@ -16,13 +17,12 @@ from workbench.cli.options import (
     format_option_with,
     open_campaign,
     qrels_file_option,
-    qrels_options,
     read_options,
     stacked,
     teams_option,
 )
 from workbench.cli.output import progress
-from workbench.cli.request_options import request_options
+from workbench.cli.request_options import qrels_options, request_options
 from workbench.errors import WorkbenchError
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
@@ -32,13 +32,12 @@ from workbench.usecases.requests import ScoreRequest
 from workbench.usecases.source import Source
 
 if TYPE_CHECKING:
-    from workbench.campaign.qrels.resolve import QrelsChoice
     from workbench.usecases.campaign_source import CampaignSource
 
 
 class Inputs(NamedTuple):
     files: FileSource
-    choice: "QrelsChoice | None"
+    choice: QrelsChoice | None
 
     def source(self) -> Source:
         """The run files, or with none, the campaign."""
@@ -80,7 +79,6 @@ class Inputs(NamedTuple):
         return [*report.lines(), *report.notes] if report else []
 
     def campaign(self) -> "CampaignSource":
-        from workbench.campaign.qrels.resolve import OFFICIAL
         from workbench.usecases.campaign_source import CampaignSource
 
         return CampaignSource(open_campaign(), self.choice or OFFICIAL)

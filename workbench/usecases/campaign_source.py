@@ -8,7 +8,7 @@ from workbench.analysis.estimates import Estimates
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import budgets, forecasts, planning
 from workbench.campaign.qrels import resolve
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError

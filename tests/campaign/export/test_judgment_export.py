@@ -16,7 +16,7 @@ from workbench.campaign.ingest import document_import
 from workbench.campaign.judging import assignments, saving
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, resolve, tracing
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Purpose
 

@@ -15,6 +15,7 @@ from workbench.campaign.ingest import document_import, judgment_import
 from workbench.campaign.judging import assignments, queues, saving
 from workbench.campaign.pool import budgets, pool_steps, refitting, reserves
 from workbench.campaign.qrels import resolve
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.state import pairs
 from workbench.errors import WorkbenchError
 from workbench.pooling.recipe import Recipe
@@ -202,7 +203,7 @@ class World:
     def check_qrels(self):
         kept = resolve.official(self.store).to_dict()
         # Asking for model labels has the grades resolved from the history.
-        afresh = resolve.resolved(self.store, resolve.QrelsChoice(with_models=True)).to_dict()
+        afresh = resolve.resolved(self.store, QrelsChoice(with_models=True)).to_dict()
         assert all(grades.items() <= afresh[topic].items() for topic, grades in kept.items())
         for pair in ((topic, doc) for topic in TOPICS for doc in DOCUMENTS):
             grade, by_round = kept.get(pair[0], {}).get(pair[1]), self.counted(pair)

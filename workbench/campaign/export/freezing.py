@@ -11,7 +11,7 @@ from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.campaign.contents import runs
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice, Resolution
 from workbench.campaign.results import estimates
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_of
 from workbench.campaign.state.store import Store
@@ -25,16 +25,9 @@ _LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
-class FreezeRequest(Request):
+class FreezeRequest(Resolution):
     leave_out: tuple[str, ...] = option((), "Leave this topic out.", "TOPIC")
     leave_out_unfinished: bool = option(False, "Leave out topics that have work still open.")
-    rule: str = option(
-        DEFAULT_RULE,
-        f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
-        "RULE",
-        name="resolve",
-    )
-    with_models: bool = option(False, "Let model labels fill the unjudged pairs.")
 
 
 def unfinished(store: Store) -> list[Unfinished]:

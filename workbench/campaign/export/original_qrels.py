@@ -8,7 +8,8 @@ from workbench.campaign.contents import topics
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import judgment_import
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.qrels.resolve import ASSESSOR_RULE, OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
+from workbench.campaign.qrels.resolve import ASSESSOR_RULE
 from workbench.campaign.state.pair_judgments import all_standings
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, WorkbenchError, unmatched_ids

@@ -13,7 +13,7 @@ from workbench.campaign.export.archives import File, safe_names
 from workbench.campaign.export.exports import PackExport
 from workbench.campaign.ingest import submissions
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import scores
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError

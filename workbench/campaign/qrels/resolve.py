@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
 from workbench.arrays import Mask
 from workbench.campaign.contents import label_sources, people
@@ -30,33 +31,6 @@ _LATER_RUNS = Message(
 )
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class QrelsChoice:
-    """Which of a campaign's possible qrels to use."""
-
-    rule: str = DEFAULT_RULE  # one of RULES, or an assessor's name, or "assessor:" and a name
-    with_models: bool = False  # model labels fill the pairs that people have not graded
-    release: str | None = None  # in place of the judgments and runs as they stand
-    residual: str | None = None  # an earlier release, whose pairs are left out
-    current_runs: bool = False  # with a release: the runs that stand now, in place of its own
-
-    def __post_init__(self) -> None:
-        if self.release and (self.rule != DEFAULT_RULE or self.with_models):
-            raise WorkbenchError(
-                "a release keeps the rule that it was frozen with; choose a release or a rule"
-            )
-        if self.current_runs and not self.release:
-            raise WorkbenchError("the current runs take the place of a release's; name the release")
-
-    @property
-    def runs_of(self) -> str | None:
-        """The release whose runs are scored, or None for those that stand now."""
-        return None if self.current_runs else self.release
-
-
-OFFICIAL = QrelsChoice()
 
 
 def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:

@@ -8,7 +8,7 @@ from workbench.analysis.audit.sample_finds import SampleFinds
 from workbench.campaign.contents import documents
 from workbench.campaign.pool import budgets, planning, pool_steps
 from workbench.campaign.qrels import resolve
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.results import scores
 from workbench.campaign.results.sample_scores import finished_sample

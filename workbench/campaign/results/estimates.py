@@ -9,7 +9,7 @@ from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign.contents import runs
 from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError

@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from workbench.analysis.estimates import JudgedSample
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError

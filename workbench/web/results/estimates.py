@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.campaign.qrels import releases
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError

@@ -14,7 +14,8 @@ from workbench.campaign.export import archives, exports, freezing, judgment_expo
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
-from workbench.campaign.qrels.resolve import MODEL_RULE, QrelsChoice, count_graded, label_provenance
+from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.campaign.qrels.resolve import MODEL_RULE, count_graded, label_provenance
 from workbench.campaign.results import estimates, scores
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.pairs.pools import format_pool
@@ -167,23 +168,17 @@ def backup_file() -> Response:
 
 def _choice() -> QrelsChoice:
     """A team gets published releases only: the newest, unless it names another."""
-    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
-    if current_person().role == Role.TEAM:
-        if _flag("current_runs"):
-            abort(403, Message("A team gets a release's results as they were published."))
-        release = releases.published_named(current_store(), release).name
-        residual = residual and releases.published_named(current_store(), residual).name
-    rule = request.args.get("resolve") or DEFAULT_RULE
-    return QrelsChoice(rule, _flag("with_models"), release, residual, _flag("current_runs"))
+    if current_person().role != Role.TEAM:
+        return forms.read(QrelsChoice, request.args)
+    release = releases.published_named(current_store(), request.args.get("release") or None)
+    choice = forms.read(QrelsChoice, request.args, release=release.name)
+    if choice.current_runs:
+        abort(403, Message("A team gets a release's results as they were published."))
+    if choice.residual:
+        releases.published_named(current_store(), choice.residual)
+    return choice
 
 
 def _table_download(name: str, table: Table) -> Response:
     file_format = forms.read(TableExport, request.args).format
     return text_download(f"{name}.{file_format}", exports.table_file(table, file_format))
-
-
-def _flag(name: str) -> bool:
-    value = request.args.get(name) or "0"
-    if value not in ("0", "1", "false", "true"):
-        raise WorkbenchError("{name} cannot be {value!r}; give 0 or 1", name=name, value=value[:40])
-    return value in ("1", "true")

@@ -11,7 +11,7 @@ from flask import request, url_for
 from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.ingest import user_histories
-from workbench.campaign.qrels.resolve import OFFICIAL, QrelsChoice
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
 from workbench.formats.texts import query_logs
@@ -126,13 +126,12 @@ def is_on(name: str) -> bool:
 
 
 def _choice(method: Method) -> QrelsChoice:
-    release, residual = (request.args.get(name) or None for name in ("release", "residual"))
     if method.consensus:  # it takes the place of any qrels
-        return QrelsChoice(residual=residual)
-    if release:  # it keeps the rule that it was frozen with, so the form hides the others
-        return QrelsChoice(release=release, residual=residual, current_runs=is_on("current_runs"))
-    rule = request.args.get("resolve") or OFFICIAL.rule
-    return QrelsChoice(rule, is_on("with_models"), residual=residual)
+        return QrelsChoice(residual=request.args.get("residual") or None)
+    # A release keeps the rule that it was frozen with. The form hides the fields that do not apply.
+    if request.args.get("release"):
+        return forms.read(QrelsChoice, request.args, rule=OFFICIAL.rule, with_models=False)
+    return forms.read(QrelsChoice, request.args, current_runs=False)
 
 
 def _method() -> Method:

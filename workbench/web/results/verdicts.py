@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import Progress, Step
-from workbench.campaign.qrels.resolve import QrelsChoice
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import scores
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart

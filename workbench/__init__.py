@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from workbench.agreement.qrels_choice import QrelsChoice
     from workbench.api.campaign import Campaign
     from workbench.api.forecasts import forecast
     from workbench.api.functions import audit, compare, evaluate, plan, pool, read_qrels, read_run
     from workbench.api.scores import Scores
-    from workbench.agreement.qrels_choice import QrelsChoice
     from workbench.errors import WorkbenchError
     from workbench.forecasting.forecast import Forecast
     from workbench.formats.io.options import ReadOptions

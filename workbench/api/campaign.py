@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.api import desk, functions
 from workbench.api.added_qrels import AddedQrels
 from workbench.api.functions import Pooling, Scoring, as_method
@@ -24,7 +25,6 @@ from workbench.campaign.labels.job import Job, Labelled
 from workbench.campaign.labels.requests import Scope
 from workbench.campaign.pool import budgets, pool_steps, settling
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import agreement, disputes
 from workbench.campaign.search import fetched_runs
 from workbench.campaign.state.store import Store

@@ -57,5 +57,5 @@ def _charts(comparison: Comparison) -> str:
         (f"{run} against {against}", comparison.chart(run, against))
         for run, against in pairs[:_MOST_CHARTS]
     ]
-    caption = " ".join(comparison.evaluation.basis(comparison.measures[:1]))
+    caption = " ".join(comparison.evaluation.method_notes(comparison.measures[:1]))
     return sheet("Differences by topic", charts, caption)

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.cli.options import db_option, open_campaign
 from workbench.cli.output import progress, remark, render, write_output
 from workbench.cli.request_options import qrels_options, request_options

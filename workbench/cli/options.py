@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from workbench.agreement.rules import RULES
 from workbench.cli.wording import worded
 
 if TYPE_CHECKING:

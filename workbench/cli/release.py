@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.export import freezing
 from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.qrels.resolve import MODEL_RULE, label_provenance
 from workbench.campaign.state.store import Store
 from workbench.cli.options import db_option, format_option, open_campaign

@@ -96,7 +96,7 @@ class Comparison(Tabular):
             alpha=alpha,
         )
         table = Table(["#", "Run", *map(str, self.measures)], rows)
-        notes = [*evaluation.basis(self.measures), *evaluation.warnings(self.measures)]
+        notes = [*evaluation.method_notes(self.measures), *evaluation.warnings(self.measures)]
         return to_latex(table, joined([caption, *notes]), marks)
 
     def _signs(self, measure: Measure, names: list[str], test: Test, alpha: float) -> list[str]:

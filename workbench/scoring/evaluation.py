@@ -127,7 +127,12 @@ class Evaluation:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
-        return [*self.basis(measures), *self.warnings(measures), *self.remarks, *self.topic_notes()]
+        return [
+            *self.method_notes(measures),
+            *self.warnings(measures),
+            *self.remarks,
+            *self.topic_notes(),
+        ]
 
     def warnings(self, measures: Sequence[Measure]) -> list[str]:
         """Where unjudged results or model labels could change a conclusion by these measures."""
@@ -138,7 +143,7 @@ class Evaluation:
     def first_in_doubt(self, measures: Sequence[Measure]) -> Measure | None:
         return next((measure for measure in measures if self.warnings([measure])), None)
 
-    def basis(self, measures: Sequence[Measure]) -> list[str]:
+    def method_notes(self, measures: Sequence[Measure]) -> list[str]:
         """The caption, and how recall and infAP are computed if these measures use them."""
         uses_recall = any(measure.definition.uses_recall for measure in measures)
         notes = [self.caption]

@@ -62,7 +62,7 @@ def curves_file(evaluation: Evaluation, measure: Measure) -> str:
     ranked = evaluation.select(evaluation.runs[run] for run in evaluation.best_first(measure))
     charts = [(each.title, each.chart()) for each in curves(ranked)]
     return sheet(
-        Message("Precision and recall"), charts, joined(evaluation.basis([Measure("SetR")]))
+        Message("Precision and recall"), charts, joined(evaluation.method_notes([Measure("SetR")]))
     )
 
 

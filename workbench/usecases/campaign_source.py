@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.estimates import Estimates
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import budgets, forecasts, planning
 from workbench.campaign.qrels import resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError

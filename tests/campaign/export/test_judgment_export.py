@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import edit_settings, people, topics
 from workbench.campaign.export import freezing
@@ -16,7 +17,6 @@ from workbench.campaign.ingest import document_import
 from workbench.campaign.judging import assignments, saving
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, resolve, tracing
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Purpose
 

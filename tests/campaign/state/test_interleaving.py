@@ -10,12 +10,12 @@ from uuid import uuid4
 
 import pytest
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.contents import edit_settings, people
 from workbench.campaign.ingest import document_import, judgment_import
 from workbench.campaign.judging import assignments, queues, saving
 from workbench.campaign.pool import budgets, pool_steps, refitting, reserves
 from workbench.campaign.qrels import resolve
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.state import pairs
 from workbench.errors import WorkbenchError
 from workbench.pooling.recipe import Recipe

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.reader import format_qrels

@@ -7,11 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 
-from workbench.agreement.rules import DEFAULT_RULE, RULES
+from workbench.agreement.qrels_choice import QrelsChoice, Resolution
 from workbench.campaign.contents import runs
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
-from workbench.agreement.qrels_choice import QrelsChoice, Resolution
 from workbench.campaign.results import estimates
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_of
 from workbench.campaign.state.store import Store
@@ -19,7 +18,7 @@ from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Remedy
 from workbench.records import Pair
-from workbench.requests import Request, option
+from workbench.requests import option
 
 _LONGEST_NAME = 100
 

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from workbench.agreement.confusion import Confusion
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.contents import topics
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import judgment_import
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.resolve import ASSESSOR_RULE
 from workbench.campaign.state.pair_judgments import all_standings
 from workbench.campaign.state.store import Store

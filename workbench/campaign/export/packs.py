@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.contents import runs
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
@@ -13,7 +14,6 @@ from workbench.campaign.export.archives import File, safe_names
 from workbench.campaign.export.exports import PackExport
 from workbench.campaign.ingest import submissions
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import scores
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError

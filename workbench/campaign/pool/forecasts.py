@@ -4,11 +4,11 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.pool import planning
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.forecasting.reports import Outlook, basis_notes

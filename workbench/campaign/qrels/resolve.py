@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
-from workbench.agreement.rules import DEFAULT_RULE, RULES, PairGrades, median
+from workbench.agreement.rules import RULES, PairGrades, median
 from workbench.arrays import Mask
 from workbench.campaign.contents import label_sources, people
 from workbench.campaign.qrels import releases

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.audit.next_judgments import Suggestion, best_next
 from workbench.analysis.audit.sample_finds import SampleFinds
 from workbench.campaign.contents import documents
 from workbench.campaign.pool import budgets, planning, pool_steps
 from workbench.campaign.qrels import resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.results import scores
 from workbench.campaign.results.sample_scores import finished_sample

@@ -163,7 +163,12 @@ def stability(
         )
         drawn = grade_resampling.resample(found.graded, measure, pairs, seed, on_progress)
         return Stability(
-            measure, drawn, len(found.graded.grades), shared, len(pairs), found.basis([measure])
+            measure,
+            drawn,
+            len(found.graded.grades),
+            shared,
+            len(pairs),
+            found.method_notes([measure]),
         )
 
     return store.cache.get("stability", (found, topics, measure), compute)

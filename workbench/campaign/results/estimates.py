@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.analysis.estimates import Estimates, JudgedSample
 from workbench.campaign.contents import runs
 from workbench.campaign.db.connection import Row
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError

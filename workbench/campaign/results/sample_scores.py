@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from workbench.analysis.estimates import JudgedSample
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.analysis.estimates import JudgedSample
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.contents import documents, runs, topics
 from workbench.campaign.qrels import releases, resolve
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results.sample_scores import finished_sample, with_sample
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError

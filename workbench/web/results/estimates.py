@@ -3,9 +3,9 @@
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.analysis.estimates import Estimate, Estimates
 from workbench.campaign.qrels import releases
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError

@@ -6,7 +6,8 @@ from pathlib import Path
 from flask import Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from workbench.agreement.rules import DEFAULT_RULE, RULES
+from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.agreement.rules import RULES
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.db import backup
@@ -14,10 +15,9 @@ from workbench.campaign.export import archives, exports, freezing, judgment_expo
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.qrels.resolve import MODEL_RULE, count_graded, label_provenance
 from workbench.campaign.results import estimates, scores
-from workbench.errors import NotFoundError, WorkbenchError
+from workbench.errors import NotFoundError
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import Message
 from workbench.tables import Table

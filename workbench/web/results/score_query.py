@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 
 from flask import request, url_for
 
+from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.contents import topics
 from workbench.campaign.export import exports
 from workbench.campaign.ingest import user_histories
-from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
 from workbench.formats.texts import query_logs

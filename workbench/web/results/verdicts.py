@@ -5,10 +5,10 @@ from typing import NamedTuple
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import Progress, Step
-from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.results import scores
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart

@@ -44,7 +44,8 @@ def measure(node: str, scifact: Path, folder: Path) -> None:
         workbench(folder, "add", "judgments", qrels)
         return cost(fetch, score, cwd=folder).seconds
 
-    for _ in range(_WARM_UPS):  # the JVM is several times slower at first
+    print(f"The first _rank_eval takes {rank_eval():.2f} s. The rest is of a warm node.\n")
+    for _ in range(_WARM_UPS):
         rank_eval()
         ours(10, in_campaign=False)
     rows = []

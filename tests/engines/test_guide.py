@@ -14,6 +14,9 @@ BEST_FIRST, WORST_FIRST = [3, 2, 0, 0], [0, 0, 2, 3]
 
 def answer(received, by_title):
     """Each hit's id ends in its true grade. Weighting titles gives the order `by_title`."""
+    if received.path.endswith("/_msearch"):
+        singles = (received._replace(path="", body=body) for body in received.body[1::2])
+        return {"responses": [answer(one, by_title) for one in singles]}
     match = received.body["query"]["multi_match"]
     grades = by_title if "title^3" in match["fields"] else [0, 3, 0, 2]
     ids = (f"{match['query']}/{grades[:at].count(g)}/{g}" for at, g in enumerate(grades))

@@ -167,6 +167,36 @@ def test_a_lasting_fault_is_named_at_once(engine, stand_in, reply, cause):
     assert len(stand_in.received) == 1
 
 
+def test_queries_to_a_plain_index_go_in_one_batch(engine, stand_in):
+    stand_in.answer_in_turn({"responses": [WHOLE] * len(AWKWARD_QUERIES)})
+    found = engine(KINDS["opensearch"]).search_all(AWKWARD_QUERIES, 20)
+    assert found == [[Document("007", "Words", "T")]] * len(AWKWARD_QUERIES)
+    (received,) = stand_in.received
+    assert received.body[1::2] == [
+        {"size": 20, "query": {"match": {"text": query}}} for query in AWKWARD_QUERIES
+    ]
+    stand_in.answer_in_turn(WHOLE)
+    engine(KINDS["elasticsearch"]).search_all(["a", "b"], 20)
+    assert [one.parameters["routing"] for one in stand_in.received[1:]] == [["7"], ["7"]]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"responses": [WHOLE, {"error": {"reason": "rejected"}, "status": 429}]},
+        {"responses": [WHOLE, WHOLE | {"timed_out": True, "hits": {"hits": []}}]},
+        {"responses": [WHOLE]},
+        Reply(b"", 403),
+    ],
+)
+def test_after_any_fault_in_a_batch_queries_go_alone(engine, stand_in, reply):
+    stand_in.answer_in_turn(reply, WHOLE)
+    made = engine(KINDS["opensearch"])
+    for _ in range(2):
+        assert made.search_all(["a", "b"], 5) == [[Document("007", "Words", "T")]] * 2
+    assert [one.path.split("/")[-1] for one in stand_in.received] == ["_msearch", *["_search"] * 4]
+
+
 def test_a_service_can_say_what_marks_its_partial_replies(engine, stand_in):
     stand_in.answer_in_turn({"degraded": True, "results": []}, {"results": [{"id": "a"}]})
     assert engine(KINDS["json"] + 'partial = "degraded"').search("hat", 5) == [Document("a", "")]

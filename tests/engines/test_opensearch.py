@@ -16,7 +16,9 @@ def test_fetching_from_opensearch(cli, write, data, monkeypatch):
     monkeypatch.setattr(http_engine, "RETRY_WAITS", (0,))
     with opensearch.running(HOME) as node:
         scifact_scores_as_rank_eval_does(cli, write, node, data / "collections/scifact")
-        write("topics.jsonl", json.dumps({"id": "t", "query": '"red" {shoes} \\ 신발'}))
+        # Eight topics are enough to be sent in batches.
+        topics = ({"id": f"t{n}", "query": '"red" {shoes} \\ 신발'} for n in range(8))
+        write("topics.jsonl", "\n".join(map(json.dumps, topics)))
         shoes = [{"_id": id, "title": "신발", "price": price} for price, id in enumerate("bca")]
         opensearch.index(f"{node}/shoes", shoes, {})
         the_order_is_kept_without_scores(cli, write, node)
@@ -49,7 +51,8 @@ def fetch(cli, write, url, fails=False, **body):
 
 def the_order_is_kept_without_scores(cli, write, node):
     fetch(cli, write, f"{node}/shoes", sort=["price"], size=1)
-    assert [line.split()[2] for line in Path("run.txt").read_text().splitlines()] == list("bca")
+    lines = Path("run.txt").read_text().splitlines()
+    assert "".join(line.split()[2] for line in lines) == "bca" * 8
 
 
 def partial_and_failed_searches_are_refused(cli, write, node):

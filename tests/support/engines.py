@@ -50,9 +50,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         address = urlsplit(self.path)
         parameters = parse_qs(address.query)
-        received = Received(
-            self.command, address.path, parameters, self.headers, json.loads(body or "null")
-        )
+        is_batch = address.path.endswith("/_msearch")
+        body = list(map(json.loads, body.splitlines())) if is_batch else json.loads(body or "null")
+        received = Received(self.command, address.path, parameters, self.headers, body)
         self.server.received.append(received)
         reply = self.server.answer(received)
         content, status, headers = reply if isinstance(reply, Reply) else Reply(reply)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from multiprocessing.pool import ThreadPool
 from typing import Annotated, NamedTuple, Protocol
 
@@ -15,6 +16,7 @@ from workbench.requests import Request, option
 
 BUILTIN = "builtin"  # names the campaign's own engine, where an engine file is asked for
 QUERIES_AT_ONCE = 4
+_BATCH_QUERIES, _BATCH_HITS = 10, 1000
 
 # OpenSearch and Elasticsearch give no more than this, unless an index is set to.
 Depth = Annotated[int, Meta(ge=1, le=10_000)]
@@ -26,6 +28,9 @@ class Engine(Protocol):
 
     def search(self, query: str, depth: int) -> list[Document]:
         """At most `depth` documents, the best first. It raises rather than give a partial list."""
+
+    def search_all(self, queries: Sequence[str], depth: int) -> list[list[Document]]:
+        """What `search` gives for each."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,9 @@ def fetch(
     repeats = 0
     # Its threads are daemons, so neither a failure nor Ctrl+C waits for the other queries.
     with ThreadPool(QUERIES_AT_ONCE) as pool:
-        replies = pool.imap(lambda topic: engine.search(topic.title, request.depth), topics)
-        for topic, hits in zip(topics, replies, strict=True):
+        batches = _batches([topic.title for topic in topics], request.depth)
+        replies = pool.imap(lambda queries: engine.search_all(queries, request.depth), batches)
+        for topic, hits in zip(topics, chain.from_iterable(replies), strict=True):
             ranking = list(dict.fromkeys(documents.setdefault(hit.id, hit).id for hit in hits))
             repeats += len(hits) - len(ranking)
             # An engine's own scores may tie, be absent or go against its order. These never do.
@@ -77,6 +83,12 @@ def fetch(
         )
     run = replace(Run.from_dict(results, request.name), tag=request.name)
     return Fetched(run, list(documents.values()), _remarks(results, request.depth, repeats))
+
+
+def _batches(queries: list[str], depth: int) -> list[list[str]]:
+    """Small enough that every thread has work, and that no reply is large."""
+    size = max(1, min(_BATCH_QUERIES, _BATCH_HITS // depth, len(queries) // QUERIES_AT_ONCE))
+    return [queries[start : start + size] for start in range(0, len(queries), size)]
 
 
 def _remarks(results: dict[str, dict[str, float]], depth: int, repeats: int) -> list[Message]:

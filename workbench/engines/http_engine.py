@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import urllib3
@@ -10,7 +11,7 @@ from urllib3.exceptions import HTTPError, NewConnectionError, ReadTimeoutError
 
 from workbench.engines.engine_file import read_engine_file
 from workbench.engines.fetching import QUERIES_AT_ONCE
-from workbench.engines.replies import ReplyError, ReplyReader, TemporaryError
+from workbench.engines.replies import ReplyError, ReplyReader, TemporaryError, decode
 from workbench.engines.request_template import HttpRequest, RequestTemplate
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, quoted
@@ -38,6 +39,7 @@ class HttpEngine:
         self.description = " ".join(
             [settings.kind, self._template.shown_url, settings.body]
         ).strip()
+        self._takes_batches = self._template.takes_batches
         is_local = self._template.host in _THIS_MACHINE
         self._limiter = _RateLimiter(settings.rate or (float("inf") if is_local else _POLITE_RATE))
         # With no retries it follows no redirect, which could carry the secrets to another host.
@@ -50,11 +52,27 @@ class HttpEngine:
         while True:
             self._limiter.wait_for_turn()
             try:
-                return self._reader.documents(self._send(request), depth)
+                return self._reader.documents(decode(self._send(request)), depth)
             except ReplyError as error:
                 if not (waits and isinstance(error, TemporaryError)):
                     raise self._failure(query, error) from None
                 self._limiter.pause(max(waits.pop(0), error.retry_after))
+
+    def search_all(self, queries: Sequence[str], depth: int) -> list[list[Document]]:
+        """In one request if the engine takes batches, which halves the time."""
+        if self._takes_batches and len(queries) > 1:
+            self._limiter.wait_for_turn(len(queries))
+            try:
+                match decode(self._send(self._template.batch(queries, depth))):
+                    case {"responses": list(replies)} if len(replies) == len(queries):
+                        return [self._reader.documents(reply, depth) for reply in replies]
+            except TemporaryError as error:
+                self._limiter.pause(max(RETRY_WAITS[0], error.retry_after))
+            except ReplyError:
+                pass
+            # From now on each query goes alone, where it is retried and its fault is named.
+            self._takes_batches = False
+        return [self.search(query, depth) for query in queries]
 
     def _send(self, request: HttpRequest) -> bytes:
         try:
@@ -109,12 +127,12 @@ class _RateLimiter:
         self._interval, self._next_turn = 1 / rate, 0.0
         self._lock = threading.Lock()
 
-    def wait_for_turn(self) -> None:
+    def wait_for_turn(self, queries: int = 1) -> None:
         while True:
             with self._lock:
                 now = time.monotonic()
                 if (wait := self._next_turn - now) <= 0:
-                    self._next_turn = now + self._interval
+                    self._next_turn = now + queries * self._interval
                     return
             time.sleep(wait)
 

@@ -42,6 +42,13 @@ class _Decimal(float):
         return self._written
 
 
+def decode(content: bytes) -> Any:
+    try:
+        return json.loads(content, parse_float=_Decimal)
+    except (ValueError, RecursionError):
+        raise TemporaryError("the reply is not JSON, or was cut short") from None
+
+
 class ReplyReader:
     def __init__(self, settings: EngineFile, path: Path) -> None:
         self._path = path
@@ -51,11 +58,7 @@ class ReplyReader:
         self._partial = self._compiled("partial", settings.partial)
         self._naming = Naming(ROLES, path, DEFAULTS)
 
-    def documents(self, content: bytes, depth: int) -> list[Document]:
-        try:
-            reply = json.loads(content, parse_float=_Decimal)
-        except (ValueError, RecursionError):
-            raise TemporaryError("the reply is not JSON, or was cut short") from None
+    def documents(self, reply: Any, depth: int) -> list[Document]:
         if sign := _search(self._partial, reply):
             raise TemporaryError("the reply is partial: {sign}", sign=json.dumps(sign))
         hits = _search(self._hits, reply)

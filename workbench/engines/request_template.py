@@ -4,6 +4,7 @@ import json
 import os
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -50,12 +51,26 @@ class RequestTemplate:
         # A query of dots alone would otherwise be read as a step up the path.
         in_url = quote(query, safe="") if query.strip(".") else "%2E" * len(query)
         url = _fill(self._url, in_url, depth)
-        body = _fill(self._settings.body, json.dumps(query)[1:-1], depth)
+        body = self._body(query, depth)
         if self._settings.kind == "solr":
             url, body = _for_solr(url, body, query, depth)
         elif self._settings.kind != "json":
             url = _for_opensearch(url, depth)
         return HttpRequest("POST" if body else "GET", url, body.encode() or None, self._headers)
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether the URL names just an index, so that `_msearch` would ask what `_search` does."""
+        is_plain = not re.search(r"[?{]|/_search", self._url)
+        return self._settings.kind in ("opensearch", "elasticsearch") and is_plain
+
+    def batch(self, queries: Sequence[str], depth: int) -> HttpRequest:
+        """The engine runs these one after another, so a batch loads it no more than one query."""
+        bodies = (json.loads(self._body(query, depth)) | {"size": depth} for query in queries)
+        lines = "".join(f"{{}}\n{json.dumps(body)}\n" for body in bodies)
+        url = f"{self._url.rstrip('/')}/_msearch?max_concurrent_searches=1"
+        headers = self._headers | {"Content-Type": "application/x-ndjson"}
+        return HttpRequest("POST", url, lines.encode(), headers)
 
     def without_secrets(self, text: str) -> str:
         """An engine may repeat in its error message what it was sent."""
@@ -63,6 +78,9 @@ class RequestTemplate:
             for form in (secret, quote(secret, safe=":"), json.dumps(secret)[1:-1]):
                 text = text.replace(form, "***")
         return text
+
+    def _body(self, query: str, depth: int) -> str:
+        return _fill(self._settings.body, json.dumps(query)[1:-1], depth)
 
     def _variable(self, match: re.Match[str]) -> str:
         if not (value := os.environ.get(match[1], "").strip()):

@@ -6,7 +6,7 @@ waiting, backups stay small, and it can be deleted at any time.
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from sqlite_utils import Database
@@ -60,13 +60,16 @@ class BuiltinEngine:
                 index.table("built").insert({"version": _version(store)})
 
     def search(self, query: str, depth: int) -> list[Document]:
-        if not (expression := terms.match_expression(query)):
-            return []
-        with self._index() as index:
-            found = index.table("texts").search(expression, columns=["id"], limit=depth)
-            doc_ids = [row["id"] for row in found]
-        with Store.open(self._campaign_path) as store:
-            return [documents.get(store, doc_id) for doc_id in doc_ids]
+        return self.search_all([query], depth)[0]
+
+    def search_all(self, queries: Sequence[str], depth: int) -> list[list[Document]]:
+        with self._index() as index, Store.open(self._campaign_path) as store:
+            texts = index.table("texts")
+            found = (
+                texts.search(expression, columns=["id"], limit=depth) if expression else ()
+                for expression in map(terms.match_expression, queries)
+            )
+            return [[documents.get(store, row["id"]) for row in rows] for rows in found]
 
     @contextmanager
     def _index(self) -> Iterator[Database]:

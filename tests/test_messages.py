@@ -7,7 +7,10 @@ import re
 from gettext import NullTranslations
 
 import pytest
+from babel.messages.frontend import CommandLineInterface
+from babel.messages.pofile import read_po
 
+from scripts.extract_messages import templates
 from tests.support.paths import ROOT
 from workbench.cli import wording as command_wording
 from workbench.errors import InputError, NotFoundError
@@ -18,7 +21,6 @@ SOURCES = {
     path.relative_to(ROOT / "workbench"): ast.parse(path.read_text(encoding="utf-8"))
     for path in sorted((ROOT / "workbench").rglob("*.py"))
 }
-TAKES_A_TEMPLATE = re.compile(r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage)Error")
 
 
 def calls(pattern):
@@ -72,10 +74,56 @@ def test_every_remedy_has_a_commands_wording_and_none_is_left_over():
 def test_no_template_is_built_from_its_values():
     built = [
         f"{path}:{node.lineno}"
-        for path, node in calls(TAKES_A_TEMPLATE)
-        if node.args and isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
+        for path, tree in SOURCES.items()
+        for _, node in templates(tree)
+        if isinstance(node, ast.JoinedStr | ast.BinOp)
     ]
     assert built == []
+
+
+def extracted(folder, tmp_path):
+    catalog = tmp_path / "messages.pot"
+    arguments = ["-q", "extract", "-F", ROOT / "babel.cfg", "-o", catalog, folder]
+    CommandLineInterface().run(["pybabel", *map(str, arguments)])
+    with catalog.open("rb") as file:
+        return {message.id for message in read_po(file) if message.id}
+
+
+def test_babel_finds_the_templates_of_every_kind_of_call(tmp_path):
+    (tmp_path / "workbench").mkdir()
+    (tmp_path / "workbench" / "sample.py").write_text("""
+depth = option("default", "help", "K")
+def read(report, runs):
+    text = "named" if runs else "other"
+    Message(text, value="value", runs=counted(len(runs), "run"), remedy=str(Remedy("remedy")))
+    report.error(1, "error", "fix error")
+    self.report.warning(1, "warning", "fix warning")
+    _log.error("log", "log")
+    raise file_error("file", 1, "what", "fix file") from NotFoundError("missing")
+def unrelated():
+    text = "unrelated"
+""")
+    assert extracted(tmp_path, tmp_path) == {
+        *("help", "named", "other", ("run", "runs"), "remedy", "error", "fix error"),
+        *("warning", "fix warning", "what", "fix file", "missing"),
+    }
+
+
+def test_babel_finds_the_products_templates(tmp_path):
+    found = extracted(ROOT, tmp_path)
+    assert found >= {*command_wording._REMEDIES, ("pair", "pairs"), "Leave this topic out."}
+
+
+def test_the_extractor_knows_every_error_that_takes_a_template():
+    errors = {
+        node.name
+        for tree in SOURCES.values()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ClassDef) and re.fullmatch(r"[A-Z]\w+Error", node.name)
+    }
+    assert {name for name in errors if not any(templates(ast.parse(f"{name}('a')")))} == {
+        "InputError"  # It takes problems.
+    }
 
 
 def test_only_the_commands_name_flags():

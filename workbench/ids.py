@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.messages import Message
 
 Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
 Words = NDArray[np.uint64]
@@ -208,9 +209,9 @@ _MASKS = {
 def id_fault(value: object) -> str | None:
     """Why `value` cannot be held as an id, and what to do."""
     if not isinstance(value, str):
-        return f"the id {value!r} is not text; convert ids with str()"
+        return Message("the id {id} is not text; convert ids with str()", id=repr(value))
     if any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in value):
-        return f"the id {value[:80]!r} holds a NUL or half a character; remove it"
+        return Message("the id {id!r} holds a NUL or half a character; remove it", id=value[:80])
     return None
 
 

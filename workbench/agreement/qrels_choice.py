@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from workbench.agreement.rules import DEFAULT_RULE, RULES
 from workbench.errors import RequestError
+from workbench.messages import Message
 from workbench.requests import Request, option
 
 
@@ -13,7 +14,9 @@ class Resolution(Request):
 
     rule: str = option(
         DEFAULT_RULE,
-        f"How several grades become one: {', '.join(RULES)}, or an assessor's name.",
+        Message(
+            "How several grades become one: {rules}, or an assessor's name.", rules=", ".join(RULES)
+        ),
         "RULE",
         name="resolve",
     )

@@ -16,6 +16,7 @@ from workbench.cli.request_options import request_options
 from workbench.errors import RequestError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pools import format_pool
+from workbench.messages import Message
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE
@@ -26,7 +27,9 @@ from workbench.usecases.file_source import FileSource
 
 @dataclass(frozen=True)
 class ReplayRequest(Request):
-    strategy: str = option("depth", f"One of {', '.join([*STRATEGIES, SAMPLE])}.", "S")
+    strategy: str = option(
+        "depth", Message("One of {names}.", names=", ".join([*STRATEGIES, SAMPLE])), "S"
+    )
     budget: Count = option(0, "Judgments a topic.  [required]", "N")
     depth: Count = option(0, "Judge every run's top K first.", "K")
     candidates: Count = option(DEFAULT_CANDIDATES, "Cut every run to its top N.", "N")

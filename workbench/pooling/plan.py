@@ -37,7 +37,10 @@ class PlanRequest(Request):
     judgments: Count | None = option(None, "Or within N judgments in all.", "N")
     seconds: Amount | None = option(
         None,
-        f"For each judgment.  [default: as timed in the campaign, else {ASSUMED_SECONDS:g}]",
+        Message(
+            "For each judgment.  [default: as timed in the campaign, else {seconds:g}]",
+            seconds=ASSUMED_SECONDS,
+        ),
         "S",
     )
     overlap: Count | None = option(None, "How many assessors judge each pair.", "N")

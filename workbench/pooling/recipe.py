@@ -4,13 +4,14 @@ import json
 from dataclasses import asdict, dataclass
 
 from workbench.errors import RequestError, WorkbenchError
+from workbench.messages import Message
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.registry import STRATEGIES, strategy_named
 from workbench.pooling.sample import SAMPLE, Sample, draw_sample
 from workbench.pooling.strategy import Strategy
 from workbench.requests import LARGEST, Count, Request, Seed, option, options_of
 
-PER_TEAM = ("Use at most N runs of each team, by the team's priority.", "N")
+PER_TEAM = (Message("Use at most N runs of each team, by the team's priority."), "N")
 
 
 @dataclass(frozen=True)

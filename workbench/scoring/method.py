@@ -16,9 +16,9 @@ from workbench.scoring.join import Join
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
-RELEVANT_FROM = ("The lowest grade that counts as relevant.", "G")
+RELEVANT_FROM = (Message("The lowest grade that counts as relevant."), "G")
 TREC_EVAL_VERSION = {
-    "help": "The version of trec_eval whose arithmetic to follow.",
+    "help": Message("The version of trec_eval whose arithmetic to follow."),
     "name": "trec_eval",
     "label": Message("the version of trec_eval"),
 }
@@ -36,8 +36,11 @@ class Method(Request):
     )
     depth: Count | None = option(
         None,
-        "How far down to read the reference runs [default: to the end] or the runs of a "
-        f"consensus [default: {CONSENSUS_DEPTH}].",
+        Message(
+            "How far down to read the reference runs [default: to the end] or the runs of a "
+            "consensus [default: {depth}].",
+            depth=CONSENSUS_DEPTH,
+        ),
         "K",
     )
     without: Qrels | None = None  # pairs to take out of runs and qrels before scoring

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from workbench.campaign.contents.batched_import import clear_unfinished
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.messages import Remedy, counted, quoted
+from workbench.messages import Message, Remedy, counted, quoted
 from workbench.records import Pair, Purpose, Topic
 from workbench.tables import Table
 
@@ -25,8 +25,13 @@ class PastImport(NamedTuple):
     size: int
     example: str
 
+    @property
+    def message(self) -> Message:
+        text = "{count} ({example}...)" if self.size > 1 else "{count} ({example})"
+        return Message(text, count=counted(self.size, self.noun), example=quoted(self.example))
+
     def __str__(self) -> str:
-        return f"{counted(self.size, self.noun)} ({quoted(self.example)}{'...' * (self.size > 1)})"
+        return self.message
 
 
 def note_topics(store: Store, changed: Sequence[Topic]) -> None:
@@ -95,7 +100,7 @@ def take_back(store: Store, import_id: int) -> list[str]:
             )
         remarks = kind.take_back(store, past)
     clear_unfinished(store, import_id)
-    return [f"Took back {past}.", *remarks]
+    return [Message("Took back {what}.", what=past.message), *remarks]
 
 
 def _finished_import(store: Store) -> int:
@@ -131,7 +136,8 @@ def _topics(store: Store, past: PastImport) -> list[str]:
     _remove_unused_topics(store, store.column(own, {"id": past.id}))
     store.mark_stale()  # with the last text gone, no topic waits for one
     edited = past.size - restored
-    return [f"Kept the text of {counted(edited, 'topic')} edited since."] if edited else []
+    remark = Message("Kept the text of {topics} edited since.", topics=counted(edited, "topic"))
+    return [remark] if edited else []
 
 
 def _documents(store: Store, past: PastImport) -> list[str]:
@@ -151,9 +157,8 @@ def _runs(store: Store, past: PastImport) -> list[str]:
     # Their results stay, since a reader may be half way through them.
     store.execute("UPDATE run_rows SET name = NULL WHERE import_id = ?", (past.id,))
     steps = store.column(f"{since} AND NOT withdrawn", {"time": past.finished_at})
-    return [
-        f"Step {step} of the pool came later; withdraw it to drop their pairs." for step in steps
-    ]
+    text = "Step {step} of the pool came later; withdraw it to drop their pairs."
+    return [Message(text, step=step) for step in steps]
 
 
 def _judgments(store: Store, past: PastImport) -> list[str]:

@@ -8,7 +8,7 @@ from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
 from workbench.errors import Problem, unmatched_ids
-from workbench.messages import counted, quoted
+from workbench.messages import Message, counted, quoted
 
 _SAMPLED_TOPICS = 50
 _SAMPLED_DEPTH = 20
@@ -61,8 +61,8 @@ def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]
         if with_text and with_text.isdisjoint(topic_ids):
             found[name] = unmatched_ids("topic", "the run", topic_ids, "the topics", with_text)
         elif unknown := stray.intersection(topic_ids):
-            some = f"{counted(len(unknown), 'unknown topic')}, such as {quoted(min(unknown))}"
-            found[name] = f"the pool leaves out its {some}"
+            some, id = counted(len(unknown), "unknown topic"), quoted(min(unknown))
+            found[name] = Message("the pool leaves out its {some}, such as {id}", some=some, id=id)
     return found
 
 

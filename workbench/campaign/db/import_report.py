@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.errors import Problem
 from workbench.formats.io.options import Reading, ReadOptions
-from workbench.messages import counted, quoted
+from workbench.messages import Message, counted, quoted
 
 OnProgress = Callable[[float], None]  # takes the share done, from 0 to 1
 
@@ -19,10 +19,11 @@ class Added(NamedTuple):
     remarks: Sequence[str] = ()
 
     def lines(self) -> list[str]:
-        summary = f"Added {counted(self.count_added, self.noun)}"
-        if self.count_unchanged:
-            summary += f"; {self.count_unchanged:,} unchanged"
-        return [*(one.message for one in self.warnings), f"{summary}.", *self.remarks]
+        text = "Added {added}; {same:,} unchanged." if self.count_unchanged else "Added {added}."
+        summary = Message(
+            text, added=counted(self.count_added, self.noun), same=self.count_unchanged
+        )
+        return [*(one.message for one in self.warnings), summary, *self.remarks]
 
 
 class Readings:
@@ -37,9 +38,13 @@ class Readings:
         alike: dict[tuple[str, ...], list[Reading]] = {}
         for reading in sorted(self._seen, key=lambda reading: reading.file):
             alike.setdefault((reading.format, *reading.first), []).append(reading)
-        lines = []
+        lines: list[str] = []
         for (file, format, first), *others in alike.values():
-            more = f" and {counted(len(others), 'more file')}" if others else ""
+            if others:
+                file = Message(
+                    "{file} and {more}", file=file, more=counted(len(others), "more file")
+                )
             record = ", ".join(f"{role} {quoted(value)}" for role, value in first.items() if value)
-            lines.append(f"Read {file}{more} as {format}, starting with {record}.")
+            text = "Read {files} as {format}, starting with {record}."
+            lines.append(Message(text, files=file, format=format, record=record))
         return lines

@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.messages import Message
 from workbench.records import SCALES, Grade, Scale
 from workbench.tables import Table
 
@@ -40,7 +41,7 @@ class Settings:
             "name": self.name,
             "scale": ", ".join(f"{grade.value} {grade.label}" for grade in self.scale.grades),
             "relevant from": self.scale.relevant_from,
-            "guidelines": f"{len(self.guidelines.split())} words",
+            "guidelines": Message("{count} words", count=len(self.guidelines.split())),
             "overlap": self.overlap,
             "second opinions": self.second_opinions,
             "topics": "shared" if self.share_topics else "owned",

@@ -37,7 +37,7 @@ TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
 class QrelsExport(Request):
     binary: bool = option(False, "Write 1 for relevant and 0 for not.")
     layout: Literal["trec", "tsv", "json", "sampled"] = option(
-        "trec", f"{', '.join(QRELS_LAYOUTS.values())}.", name="format"
+        "trec", Message("{layouts}.", layouts=", ".join(QRELS_LAYOUTS.values())), name="format"
     )
 
 

@@ -10,7 +10,7 @@ from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.judgment_log import Entry, time_text
-from workbench.messages import counted
+from workbench.messages import Message, counted, joined
 from workbench.records import Judgment
 
 
@@ -73,12 +73,8 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
     by_person = {entry.judgment.assessor: entry for entry in entries}
     by_topic = {entry.judgment.topic_id: entry for entry in entries}
     store.mark_stale(by_topic)
-    differing = {
-        "assessor": sum(
-            _adopt_person(store, one, name in judges) for name, one in by_person.items()
-        ),
-        "topic": sum(_adopt_topic(store, one, id in judged) for id, one in by_topic.items()),
-    }
+    other_people = sum(_adopt_person(store, one, name in judges) for name, one in by_person.items())
+    other_topics = sum(_adopt_topic(store, one, id in judged) for id, one in by_topic.items())
     for one in entries:
         if one.judgment.round > one.topic_round:
             rounds.raise_pair(store, one.judgment[:2], one.judgment.round)
@@ -91,15 +87,15 @@ def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[
         settings = replace(store.settings, seed=seed or 0)
         store.execute("UPDATE campaign SET settings = ?", (settings.to_json(),))
         store.mark_stale()
-    kept = [f"its choices for {counted(count, noun)}" for noun, count in differing.items() if count]
+    differing = counted(other_people, "assessor"), counted(other_topics, "topic")
+    kept = [Message("its choices for {some}", some=one) for one in differing if one.values["count"]]
     if seed not in (None, store.settings.seed):
-        kept.append("its seed")
-    if kept:
-        return [
-            f"This campaign had judgments already, so it keeps {' and '.join(kept)}, where the "
-            "file differs. Its qrels may differ from those of the campaign exported."
-        ]
-    return []
+        kept.append(Message("its seed"))
+    text = (
+        "This campaign had judgments already, so it keeps {kept}, where the file differs. "
+        "Its qrels may differ from those of the campaign exported."
+    )
+    return [Message(text, kept=joined(kept, " and "))] if kept else []
 
 
 def enrol_judge(store: Store, name: str, is_model: bool) -> None:

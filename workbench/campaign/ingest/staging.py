@@ -101,7 +101,7 @@ class Upload:
                 with (copy.files_folder / path.name).open("wb") as file:
                     file.writelines(read_pieces(path, options))
         except OSError as error:
-            raise _refusal("convert the files", error) from error
+            raise _refusal(Message("convert the files"), error) from error
         return copy
 
     def discard(self) -> None:
@@ -152,7 +152,8 @@ def _save(files: Iterable[Sent], folder: Path) -> None:
             "two of the files are called {name}; rename one", name=quoted(name)
         ) from None
     except OSError as error:
-        raise _refusal(f"store {quoted(name) if name else 'the files'}", error) from error
+        action = Message("store {name}" if name else "store the files", name=quoted(name))
+        raise _refusal(action, error) from error
 
 
 def _refusal(action: str, error: OSError) -> WorkbenchError:

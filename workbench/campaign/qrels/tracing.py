@@ -78,9 +78,10 @@ def _how(release: Release, sources: list[Row], owner: str | None) -> Message:
 
 def _part(row: Row, sources: Collection[int]) -> str:
     if row["id"] in sources:
-        return "counted"
+        return Message("counted")
     if row["is_later"]:
-        return "after the release"
+        return Message("after the release")
     if row["grade"] is None:
-        return f"cannot judge: {row['cannot_judge']}" if row["cannot_judge"] else "an undo"
-    return "a model's, did not count" if row["is_model"] else "did not count"
+        reason = row["cannot_judge"]
+        return Message("cannot judge: {reason}" if reason else "an undo", reason=reason)
+    return Message("a model's, did not count" if row["is_model"] else "did not count")

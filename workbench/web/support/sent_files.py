@@ -13,12 +13,14 @@ from workbench.campaign.ingest.staging import Sent
 from workbench.errors import StorageError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD, MB
-from workbench.messages import quoted
+from workbench.messages import Message, quoted
 
 MOST_FILES = 2000
-TOO_MUCH = (
-    f"one upload holds at most {MOST_FILES:,} files and {MAX_UPLOAD // MB:,} MB; "
-    "compress the files with gzip, or send them in parts"
+TOO_MUCH = Message(
+    "one upload holds at most {files:,} files and {megabytes:,} MB; "
+    "compress the files with gzip, or send them in parts",
+    files=MOST_FILES,
+    megabytes=MAX_UPLOAD // MB,
 )
 _OTHER_FIELDS = 20
 _COLUMN = "column_"
@@ -91,7 +93,8 @@ def size_limit() -> str:
     """The limit on the request in hand, for when it was passed."""
     if request.max_content_length == MAX_UPLOAD:
         return TOO_MUCH
-    return f"a request holds at most {current_app.config['MAX_CONTENT_LENGTH']:,} bytes; send less"
+    most = current_app.config["MAX_CONTENT_LENGTH"]
+    return Message("a request holds at most {most:,} bytes; send less", most=most)
 
 
 def allow_upload() -> None:

@@ -47,11 +47,11 @@ class Resampled:
         """Best run first. Runs with equal scores share the better rank."""
         scores = np.vstack([self.official, self.drawn])
         ranks = _ranks(scores)
-        kept = (ranks[1:] == ranks[0]).mean(axis=0)
+        same = (ranks[1:] == ranks[0]).mean(axis=0)
         of_ranks, of_scores = (
             [one[0], one.min(axis=0), one.max(axis=0)] for one in (ranks, scores)
         )
-        columns = (column.tolist() for column in (*of_ranks, kept, *of_scores))
+        columns = (column.tolist() for column in (*of_ranks, same, *of_scores))
         return sorted(map(RankRange, self.runs, *columns), key=lambda row: (row.rank, row.run))
 
     def summary(self) -> Row:

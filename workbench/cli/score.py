@@ -39,10 +39,8 @@ def score(
     build = leaderboard if output_format in ("table", "latex") else score_rows
     table = build(evaluation, measures, per_topic=per_topic, intervals=intervals)
     if output_format == "latex":
-        caption = [
-            f"Means over {len(evaluation.topics):,} topics.",
-            *evaluation.method_notes(measures),
-        ]
+        means = f"Means over {len(evaluation.topics):,} topics."
+        caption = [means, *evaluation.method_notes(measures)]
         caption += evaluation.warnings(measures)
         write_output(to_latex(table, " ".join(caption)), None)
         remark(*table.notes)

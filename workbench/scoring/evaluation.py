@@ -127,12 +127,8 @@ class Evaluation:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
-        return [
-            *self.method_notes(measures),
-            *self.warnings(measures),
-            *self.remarks,
-            *self.topic_notes(),
-        ]
+        on_scores = [*self.method_notes(measures), *self.warnings(measures)]
+        return [*on_scores, *self.remarks, *self.topic_notes()]
 
     def warnings(self, measures: Sequence[Measure]) -> list[str]:
         """Where unjudged results or model labels could change a conclusion by these measures."""

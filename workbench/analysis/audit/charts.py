@@ -38,9 +38,8 @@ def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
         )
     shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
     axis = Axis(f"Judged@{audit.criteria.cutoff}", 0, 1, percent=True)
-    return drawn | {
-        "runs": bar_chart(TITLES["runs"], shares, Message("Runs, least judged first"), axis)
-    }
+    drawn["runs"] = bar_chart(TITLES["runs"], shares, Message("Runs, least judged first"), axis)
+    return drawn
 
 
 def _teams(audit: Audit) -> str:
@@ -60,10 +59,8 @@ def _found(topics: Sequence[TopicCoverage], chosen: str | None) -> str:
         _curve(one, faint=one.topic not in names)
         for one in [*named, *others[:: len(others) // _MOST_CURVES + 1]]
     ]
-    across, up = (
-        Axis(Message("Judgments, by best rank"), whole=True),
-        Axis(Message("Relevant found"), whole=True),
-    )
+    across = Axis(Message("Judgments, by best rank"), whole=True)
+    up = Axis(Message("Relevant found"), whole=True)
     return line_chart(TITLES["found"], lines, across, up)
 
 

@@ -74,6 +74,5 @@ def _all_relevant(graded: Graded, finds: Finds, depth: int) -> Indices:
     finders = np.bincount(finds.row[finds.rank <= depth], minlength=len(graded.grades))
     once, twice = graded.per_topic(finders == 1), graded.per_topic(finders == 2)
     teams = len(finds.teams)
-    return graded.per_topic(finders > 0) + (teams - 1) * once * (once - 1) // (
-        2 * teams * (twice + 1)
-    )
+    unseen = (teams - 1) * once * (once - 1) // (2 * teams * (twice + 1))
+    return graded.per_topic(finders > 0) + unseen

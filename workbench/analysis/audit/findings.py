@@ -70,7 +70,7 @@ def findings_table(audit: Audit) -> Table:
 
 
 def advice(audit: Audit) -> str:
-    """On the next judgments."""
+    """A paragraph on where the next judgments are best spent."""
     if not audit.suggestions:
         return Message(
             "Nothing is left to add: the runs' top results are all judged or in the pool."
@@ -103,10 +103,8 @@ def _fairness(audit: Audit) -> Finding:
     faller, loser = audit.teams[0].worst, max(runs, key=lambda run: run.loss)
     best, level = max(run.score for run in runs), Level.WARNING
     if audit.least_tau < LEAST_TAU:
-        level, answer = (
-            Level.PROBLEM,
-            Message("No, the order of the runs depends on who took part."),
-        )
+        level = Level.PROBLEM
+        answer = Message("No, the order of the runs depends on who took part.")
     elif faller.drop > max(1, MOST_DROP * len(runs)) or loser.loss > MOST_LOSS * best:
         answer = Message("Mostly, but a new system may be underrated.")
     elif not audit.has_teams:

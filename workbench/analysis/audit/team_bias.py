@@ -53,14 +53,9 @@ def leave_each_out(graded: Graded, finds: Finds, measure: Measure, depth: int) -
         grades[unique] = -1
         without = measure.means(replace(graded, grades=grades)) if len(unique) else scores
         ranks_without = ranks_by(without)
+        figures = (scores, without, ranks, ranks_without)
         runs = [
-            RunChange(
-                graded.join.runs[run],
-                float(scores[run]),
-                float(without[run]),
-                int(ranks[run]),
-                int(ranks_without[run]),
-            )
+            RunChange(graded.join.runs[run], *(figure[run].item() for figure in figures))
             for run in np.flatnonzero(finds.team_of_run == number)
         ]
         outcomes.append(LeftOut(team, len(unique), kendall_tau(ranks, ranks_without), runs))

@@ -162,14 +162,8 @@ def stability(
             if len(grades) > 1 and doc_id in topic.official
         )
         drawn = grade_resampling.resample(found.graded, measure, pairs, seed, on_progress)
-        return Stability(
-            measure,
-            drawn,
-            len(found.graded.grades),
-            shared,
-            len(pairs),
-            found.method_notes([measure]),
-        )
+        notes = found.method_notes([measure])
+        return Stability(measure, drawn, len(found.graded.grades), shared, len(pairs), notes)
 
     return store.cache.get("stability", (found, topics, measure), compute)
 

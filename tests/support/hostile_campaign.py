@@ -22,7 +22,8 @@ TEXTS = {
     for kind in ("name", "notice", "guidelines", "label", "meaning", "title", "field", "value")
 } | {kind: f"{TRAP}{kind}" for kind in ("heading", "text", "note", "reason", "decision")}
 PAIR = {"topic_id": TOPICS[0], "doc_id": DOCUMENTS[0]}
-_NOT_WALKED = {"static", "sign_in.invitation", "desk.picture"}  # none shows users' text
+# None of these shows users' text.
+_NOT_WALKED = {"static", "sign_in.invitation", "desk.picture", "verdicts.progress"}
 
 
 def table(*rows):

@@ -44,6 +44,8 @@ def card(query: ScoreQuery, comparison: Comparison | None = None) -> Card | None
     campaign = CampaignSource(store, query.choice)
     if len(found.runs) < 2 or found.is_estimate or not campaign.has_peoples_grades:
         return None
+    if found.weights is not None:  # a forecast counts every topic alike
+        return None
     names = (request.args.get("first", ""), request.args.get("second", ""))
     measure = query.focus if request.args.get("sort") else verdicts.measure_for(query.asked)
     on_two = [step for step in settling.standing_steps(store) if step.request.runs]

@@ -6,6 +6,9 @@ from workbench.campaign.state.store import Store
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Pair
 
+_IMPORTS_OF_DOCUMENTS = """
+    SELECT count(*) FROM imports
+    WHERE EXISTS (SELECT 1 FROM document_rows WHERE import_id = imports.id)"""
 # Pairs that need no judgment and whose document has several texts, with when each was last judged.
 _CANDIDATES = """
     SELECT topic_id, doc_id, (
@@ -24,6 +27,8 @@ _TEXTS = """
 
 def find(store: Store) -> list[Pair]:
     """Those that are already waiting to be judged again are left out."""
+    if store.value(_IMPORTS_OF_DOCUMENTS) < 2:
+        return []  # which saves a large campaign's overview from looking at every pair
     return [
         (topic_id, doc_id)
         for topic_id, doc_id, judged_at in store.rows(_CANDIDATES)

@@ -52,7 +52,7 @@ def refusal(read):
         "# a comment\n  # of six words or so\n" + SIX + "#",
         "".join(reversed(SIX.splitlines(keepends=True))),
         "qid Q0 docno rank score tag\n" + SIX,
-        gzip.compress(SIX.encode()),
+        gzip.compress(SIX.encode(), mtime=0),
         SIX.replace(" ", ","),
         SIX.replace(" ", ";").replace(".", ","),
         SIX.replace(" ", "\t").replace(".", ","),

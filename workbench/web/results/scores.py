@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from flask import Blueprint, Response, render_template, request
+from flask import Response, render_template, request
 
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import people, runs, topics
@@ -26,19 +26,18 @@ from workbench.web.results import verdicts
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
 from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
 from workbench.web.support.paging import paginate
 
-blueprint = Blueprint("scores", __name__)
+blueprint = CoordinatorPages("scores", __name__)
 blueprint.add_app_template_filter(written)
 
 _RUNS_UNLESS_CHOSEN = 5
 
 
 @blueprint.get("/leaderboard")
-@for_coordinators
 def leaderboard() -> str:
     query = ScoreQuery.read()
     found, order = query.evaluation, query.evaluation.best_first(query.focus)
@@ -58,7 +57,6 @@ def leaderboard() -> str:
 
 
 @blueprint.get("/leaderboard/run")
-@for_coordinators
 def run() -> str:
     query, name = ScoreQuery.read(), request.args.get("run", "")
     found = scores.require_scores(query.evaluation)
@@ -82,7 +80,6 @@ def run() -> str:
 
 
 @blueprint.get("/leaderboard/ranking")
-@for_coordinators
 def ranking() -> str:
     query, store = ScoreQuery.read(), current_store()
     name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
@@ -104,7 +101,6 @@ def ranking() -> str:
 
 
 @blueprint.get("/curves")
-@for_coordinators
 def curves() -> str:
     query = ScoreQuery.read()
     if not query.has_scores:
@@ -114,7 +110,6 @@ def curves() -> str:
 
 
 @blueprint.get("/compare")
-@for_coordinators
 def compare() -> str:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
     if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
@@ -143,14 +138,12 @@ def compare() -> str:
 
 
 @blueprint.get("/leaderboard/scores.csv")
-@for_coordinators
 def scores_file() -> Response:
     query = ScoreQuery.read()
     return text_download(query.file_name("scores", "csv"), exports.table_file(_rows(query), "csv"))
 
 
 @blueprint.get("/curves/curves.svg")
-@for_coordinators
 def curves_file() -> Response:
     query = ScoreQuery.read()
     drawn = plots.curves_file(query.chosen(_RUNS_UNLESS_CHOSEN), query.focus)
@@ -158,7 +151,6 @@ def curves_file() -> Response:
 
 
 @blueprint.get("/compare/comparison.tex")
-@for_coordinators
 def comparison_file() -> Response:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
     latex = _comparison(query, testing, query.measures).latex(testing.test, testing.alpha)
@@ -166,7 +158,6 @@ def comparison_file() -> Response:
 
 
 @blueprint.get("/api/scores")
-@for_coordinators
 def scores_json() -> Response:
     query = ScoreQuery.read(measures_in="m")
     return text_download(query.file_name("scores", "json"), _rows(query).to_json())

@@ -78,6 +78,8 @@ def hostile(cli, write, client, open_store):
     boss.judge((TOPICS[1], DOCUMENTS[0]), cannot_judge=TEXTS["reason"])
     cli("release", RELEASES[1])
     cli("release --publish", RELEASES[1])
+    lacks_text = table(["topic", "document"], [TOPICS[0], f"{TRAP}textless"])
+    cli("add pool", write("pool.csv", lacks_text))
     return boss, team
 
 

@@ -29,6 +29,19 @@ def test_ticked_topics_go_to_the_chosen_assessor(pooled, coordinator, client):
     assert "No topic is ticked" in text_of(boss.post("/topics", data={"owner": "ann"}))
 
 
+def test_an_old_list_takes_no_topic_from_an_assessor_unseen(pooled, coordinator, client):
+    pooled(topics=2)
+    boss, ann, _ = coordinator(), client("ann"), client("bob")
+    path, choice = "//form[.//input[@name='topic']]", {"topic": ["t1", "t2"], "owner": "bob"}
+    old = form_of(boss.get("/topics"), path)
+    taken = ann.next()[0][0]
+    refused = boss.post("/topics", data=old | choice)
+    assert refused.status_code == 409 and f"({taken})" in text_of(refused)
+    assert (listed(boss, "find=ann"), listed(boss, "find=bob")) == ([taken], [])
+    boss.post("/topics", data=form_of(refused, path) | choice)
+    assert listed(boss, "find=bob") == ["t1", "t2"]
+
+
 def test_judging_again_opens_the_topic_to_its_new_owner(pooled, coordinator, client, exported):
     pairs = pooled(topics=1)
     boss = coordinator()

@@ -11,8 +11,8 @@ from workbench.campaign.judging import assignments
 from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
 from workbench.campaign.status.progress import TopicProgress
-from workbench.errors import WorkbenchError
-from workbench.messages import Message, counted
+from workbench.errors import ConflictError, WorkbenchError
+from workbench.messages import Message, counted, first_few
 from workbench.records import Topic
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
@@ -54,6 +54,7 @@ def assign_ticked() -> ResponseReturnValue:
     if not topic_ids:
         raise WorkbenchError("no topic is ticked; tick the ones to assign")
     with store.transaction():
+        _require_assessors_as_shown(topic_ids, names)
         for topic_id in topic_ids:
             assignments.reassign(store, topic_id, names)
     count, back = counted(len(topic_ids), "topic"), request.script_root + request.full_path
@@ -115,6 +116,22 @@ def set_dropped() -> ResponseReturnValue:
     dropped = request.form["dropped"] == "yes"
     topics.set_dropped(current_store(), request.args["topic_id"], dropped)
     return _done(Message("The topic is dropped.") if dropped else Message("The topic is restored."))
+
+
+def _require_assessors_as_shown(topic_ids: list[str], chosen: list[str]) -> None:
+    """Assessors take topics by themselves, and an old page must not take one from them unseen."""
+    states = (state for id in topic_ids for state in progress.by_topic(current_store(), id))
+    taken = {
+        f"assessors-{state.id}": ", ".join(state.assessors)
+        for state in states
+        if state.assessors and list(state.assessors) != chosen
+    }
+    if changed := forms.changed_since_shown(taken):
+        raise ConflictError(
+            "nothing was assigned, because some topics have changed hands since you opened the "
+            "page ({topics}); check them below, and assign again",
+            topics=first_few([name.removeprefix("assessors-") for name in changed]),
+        )
 
 
 def _passes_filters(topic: TopicProgress) -> bool:

@@ -60,6 +60,12 @@ def edits(sent: Mapping[str, T], current: Mapping[str, object]) -> dict[str, T]:
     return changed
 
 
+def changed_since_shown(current: Mapping[str, object]) -> list[str]:
+    """The names of the values that are no longer as the form showed them."""
+    g.conflicts = [name for name, value in current.items() if _was(name, value) != _digest(value)]
+    return list(g.conflicts)
+
+
 def _was(name: str, current: object) -> str:
     return request.form.get(f"was-{name}", _digest(current))
 

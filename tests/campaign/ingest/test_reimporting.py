@@ -46,6 +46,20 @@ def test_so_does_the_sheet_with_its_seconds_dropped_or_a_note_added(ann, cli, wr
     assert exported() == {PAIR: 1}
 
 
+def test_a_first_import_from_a_zone_ahead_keeps_a_recent_desk_grade(ann, cli, write, exported):
+    ann.judge(PAIR, 3)
+    said = cli("add judgments", write("sheet.csv", sheet(1, hours_ahead(7)))).stderr
+    assert "keeps a later judgment" in said and exported() == {PAIR: 3}
+    cli("add judgments", write("sheet.csv", sheet(1, hours_ahead(8))))
+    assert exported() == {PAIR: 1}
+
+
+def test_but_replaces_one_that_is_older_in_every_zone(ann, cli, write, exported):
+    ann.judge(PAIR, 3, made_at=(datetime.now(UTC) - timedelta(hours=8)).timestamp())
+    cli("add judgments", write("sheet.csv", sheet(1, hours_ahead(7))))
+    assert exported() == {PAIR: 1}
+
+
 def test_an_old_file_does_not_undo_a_newer_one_unless_it_is_given_a_time(ann, cli, write, exported):
     for grade in (1, 2, 1):
         cli("add judgments", write("sheet.csv", sheet(grade)))

@@ -49,6 +49,8 @@ class Ledger:
             if held.stated_at is not None and stated_at <= held.stated_at:
                 gap = _JUST_BEFORE if stated_at < held.stated_at else 0
                 made_at = min(made_at, (held.judgment.made_at or 0) - gap)
+        if stated_at > self._now and (rival := self._perhaps_later(given, stated_at)):
+            made_at = min(made_at, (rival.made_at or 0) - _JUST_BEFORE)
         return New(given._replace(made_at=made_at), stated_at)
 
     def latest(self, given: Judgment) -> Judgment | None:
@@ -72,6 +74,16 @@ class Ledger:
             for key, one in last.items()
             if key not in counting and (latest := self.latest(one)) and latest.grade != one.grade
         ]
+
+    def _perhaps_later(self, given: Judgment, stated_at: float) -> Judgment | None:
+        """A judgment at the desk that may be newer than a row whose time zone is not known.
+
+        Once the pair has been imported, a row with a later time than that one's is a correction.
+        """
+        latest = self.latest(given)
+        if latest is None or any(held.is_imported for held in self._of(given)):
+            return None
+        return latest if (latest.made_at or 0) > stated_at - _FURTHEST_AHEAD else None
 
     def _of(self, given: Judgment) -> Sequence[Held]:
         return self._held.get(key_of(given), ())

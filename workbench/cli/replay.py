@@ -96,4 +96,4 @@ def replay(
         write_output(format_pool(trace), request.trace)
     if request.trace != "-":
         print_table(table, output_format)
-    remark(*remarks)
+    remark(*replayer.remarks, *remarks)

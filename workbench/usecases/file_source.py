@@ -135,7 +135,12 @@ class FileSource(Source):
         suggestions = best_next(candidates, _graded(qrels), level, request.next)
         teams = {one.name: one.team for one in read}
         found = Audit.of(evaluation.graded, teams, suggestions, request)
-        return replace(found, sample=in_sampled_qrels(qrels, level), caption=evaluation.caption)
+        return replace(
+            found,
+            sample=in_sampled_qrels(qrels, level),
+            caption=evaluation.caption,
+            remarks=(*found.remarks, *evaluation.remarks),
+        )
 
     def estimates(self, request: "EstimateRequest", sample: "Recipe | None" = None) -> "Estimates":
         from workbench.analysis.estimates import JudgedSample
@@ -143,6 +148,7 @@ class FileSource(Source):
         if sample is None:
             raise RequestError("run files need the budget that the sample was drawn with; give it")
         qrels, tops = self._qrels(), self.tops(sample.reach)
+        _require_same_spelling(tops, qrels)
         drawn = JudgedSample.of(sample.draw(Candidates.of(tops, sample.reach)), qrels)
         return drawn.estimates(tops, request.relevant_from or 1, request.cutoffs)
 
@@ -211,6 +217,11 @@ class FileSource(Source):
         return replace(
             found, source=(Message("The qrels are {file}.", file=Path(self.qrels).name),)
         )
+
+
+def _require_same_spelling(runs: list[Run], qrels: Qrels) -> None:
+    apart = (run for run in runs if not Join.of_run(run, qrels).hits.count.any())
+    unmatched.remarks([(run.name, unmatched.unmatched_documents(run, qrels)) for run in apart])
 
 
 def _named(read: list[Submitted[Run]]) -> list[Run]:

@@ -20,6 +20,19 @@ def test_ids_that_differ_in_spelling_are_an_error(cli, write):
     assert said in cli("score", fails=True).stderr
 
 
+@pytest.mark.parametrize("command", ["audit", "estimate --budget 9", "replay --budget 2"])
+def test_also_in_the_other_commands_that_grade_runs(cli, write, command):
+    said = cli(command, write("run", RUN), "--qrels", write("qrels", AS_FLOATS), fails=True).stderr
+    assert "the run has '81' where the qrels have '81.0'" in said
+
+
+@pytest.mark.parametrize("command", ["audit", "replay --budget 2"])
+def test_they_name_a_run_that_found_nothing(cli, write, command):
+    runs = write("run", RUN), write("other", "4 Q0 lamp-9 1 1 other\n")
+    said = cli(command, *runs, "--qrels", write("qrels", "4 0 lamp-9 1\n")).stderr
+    assert "mine found nothing, since no document id is in both" in said
+
+
 def test_a_run_that_found_nothing_scores_zero_with_a_note(cli, write):
     write("run", RUN)
     write("qrels", "4 0 lamp-9 1\n")

@@ -10,6 +10,7 @@ from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.strategy import Strategy
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
+from workbench.scoring import unmatched
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
@@ -41,6 +42,7 @@ class Replayer:
             what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
             raise WorkbenchError("{what}; write topic ids alike in both", what=what)
         self.join = Join.of(self.runs, qrels)
+        self.remarks = unmatched.remarks_on(self.join, self.runs, qrels)
         self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
         self.true_ranks = self.ranks(self.relevant)
 

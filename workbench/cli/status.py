@@ -17,6 +17,7 @@ _COMMANDS = {
     "release": "release NAME",
     "results": "score",
     "scale": "settings --scale graded",
+    "misfits": "runs",
     "changed": "topics --judge-changed",
     "topic texts": "status --no-text",
     "document texts": "status --no-text",

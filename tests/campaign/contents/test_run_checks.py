@@ -17,6 +17,7 @@ def test_wrong_document_ids_are_told_to_the_team_and_the_coordinator(pooled, cli
     pooled(topics=1)
     assert "no document id is in both" in submit(client("red", "team"), run_text("x", "T1-D1"))
     assert "red/x: warning: no document id is in both" in cli("runs").stderr
+    assert "do not fit the campaign: red/x. (`workbench runs`)" in cli("status").stderr
     page = text_of(client("boss", "coordinator").get("/runs"))
     assert "red/x ids do not fit" in page and "'T1-D1'" in page
 
@@ -64,6 +65,25 @@ def test_a_teams_unknown_topics_stay_out_of_the_pool_until_they_are_added(
     cli("add topics", write("more.tsv", "T2\tLate\n"))
     assert pooled_topics() == ["T2", "t1"]
     assert "T2\tt1-d1" in cli("pool --why --format tsv").stdout
+
+
+def test_and_leave_it_if_they_were_pooled_before_there_were_topics(client, cli, write):
+    def pooled():
+        return [line.split("\t")[0] for line in cli("export pool").stdout.splitlines()]
+
+    cli("init")
+    submit(client("red", "team"), run_text("x", "a") + run_text("x", "a", topic="T2"))
+    cli("pool --depth 1")
+    assert "Dropped 1 pooled topic" in cli("add topics", write("one.tsv", "t1\tTides\n")).stderr
+    assert pooled() == ["t1"]
+    said = cli("status").stderr
+    assert "do not fit the campaign: red/x" in said and "missing topics" not in said
+    cli("add topics", write("two.tsv", "T2\tLate\n"))
+    assert pooled() == ["T2", "t1"]
+    for expected in (["t1"], ["T2", "t1"]):
+        latest = json.loads(cli("imports --format json").stdout)[0]["import"]
+        cli(f"imports --take-back {latest}")
+        assert pooled() == expected
 
 
 def test_the_checkers_warnings_are_kept_until_the_run_is_withdrawn(cli, client):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from workbench.campaign.contents.batched_import import clear_unfinished
+from workbench.campaign.contents.topics import drop_strays
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import Message, Remedy, counted, quoted
@@ -134,6 +135,7 @@ def _topics(store: Store, past: PastImport) -> list[str]:
         (past.id,),
     ).rowcount
     _remove_unused_topics(store, store.column(own, {"id": past.id}))
+    drop_strays(store)
     store.mark_stale()  # with the last text gone, no topic waits for one
     edited = past.size - restored
     remark = Message("Kept the text of {topics} edited since.", topics=counted(edited, "topic"))

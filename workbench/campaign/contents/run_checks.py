@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents import documents, runs, topics
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
 from workbench.errors import Problem, unmatched_ids
@@ -35,7 +35,8 @@ def stray_topics(store: Store) -> set[str]:
     if not store.value(f"SELECT EXISTS ({_TOPICS_WITH_TEXT})"):
         return set()
     named = "SELECT key FROM runs, json_each(sizes) WHERE NOT withdrawn AND sent_by_team = ?"
-    sent = set(store.column(f"{named} EXCEPT SELECT id FROM topics", (True,)))
+    known = f"SELECT id FROM topics WHERE dropped != {topics.STRAY}"
+    sent = set(store.column(f"{named} EXCEPT {known}", (True,)))
     return sent and sent.difference(store.column(named, (False,)))
 
 

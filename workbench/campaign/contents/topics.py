@@ -10,6 +10,7 @@ from workbench.records import Topic
 from workbench.tables import Table
 
 HISTORY = "history"  # the field that lists what a recommender's user chose before
+STRAY = 2  # in `dropped`: by `drop_strays`, until the topic gets a text
 
 
 def edit(store: Store, topic: Topic) -> None:
@@ -24,6 +25,27 @@ def set_dropped(store: Store, topic_id: str, dropped: bool) -> None:
         require(store, topic_id)
         store.execute("UPDATE topics SET dropped = ? WHERE id = ?", (dropped, topic_id))
         store.mark_stale([topic_id])
+
+
+def drop_strays(store: Store) -> list[str]:
+    """Drop the unjudged topics that only teams' runs have, and return those not dropped before.
+
+    They were pooled while the campaign had no topics to check the runs against. Call this in the
+    transaction that changes which topics have a text.
+    """
+    named = "SELECT key FROM runs, json_each(sizes) WHERE sent_by_team = "
+    strays = store.column(
+        f"SELECT id FROM topics WHERE title IS NULL AND dropped IN (0, {STRAY}) "
+        "AND EXISTS (SELECT 1 FROM topics WHERE title NOT NULL) "
+        "AND NOT EXISTS (SELECT 1 FROM judgments WHERE topic_id = topics.id) "
+        f"INTERSECT {named} 1 EXCEPT {named} 0"
+    )
+    before = set(store.column(f"SELECT id FROM topics WHERE dropped = {STRAY}"))
+    changed = before.symmetric_difference(strays)
+    sql = "UPDATE topics SET dropped = ? WHERE id = ?"
+    store.execute_many(sql, [(0 if id in before else STRAY, id) for id in changed])
+    store.mark_stale(changed)
+    return sorted(changed - before)
 
 
 def require(store: Store, topic_id: str) -> Row:
@@ -72,6 +94,7 @@ def write(store: Store, topics: list[Topic]) -> None:
         store.mark_stale(store.column("SELECT id FROM topics WHERE title IS NULL"))
     store.execute_many(
         "INSERT INTO topics (id, title, fields) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET title = excluded.title, fields = excluded.fields",
+        "ON CONFLICT DO UPDATE SET title = excluded.title, fields = excluded.fields, "
+        f"dropped = iif(dropped = {STRAY}, 0, dropped)",
         [(id, title, json.dumps(dict(fields), ensure_ascii=False)) for id, title, fields in topics],
     )

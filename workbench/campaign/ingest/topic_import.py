@@ -13,7 +13,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, expand
 from workbench.formats.texts import query_logs
 from workbench.formats.texts.topics import read_topics
-from workbench.messages import Message, Remedy
+from workbench.messages import Message, Remedy, counted, first_few
 from workbench.records import Topic
 
 
@@ -63,6 +63,13 @@ def write_changed(store: Store, noun: str, given: Sequence[Topic]) -> Added:
     if in_runs and ids and not in_runs & ids:
         unmatched = unmatched_ids("topic", "the topics", ids, "the runs", in_runs)
         remarks.append(Message("Note: {unmatched}.", unmatched=unmatched))
+    if strays := topics.drop_strays(store):
+        remark = Message(
+            "Dropped {topics} that only teams' runs have ({ids}); adding a text restores one.",
+            topics=counted(len(strays), "pooled topic"),
+            ids=first_few(strays),
+        )
+        remarks.append(remark)
     return Added(noun, len(changed), len(given) - len(changed), remarks=remarks)
 
 

@@ -77,10 +77,6 @@ def concerns(store: Store, now: Status) -> Iterator[Advice]:
     if count := now.total("disputed"):
         text = Message("Assessors disagree on {pairs}.", pairs=counted(count, "pair"))
         yield Advice("disputes", text)
-
-
-def run_concerns(store: Store) -> Iterator[Advice]:
-    """These are apart from `concerns`, because the first call reads every run."""
     if names := sorted(run_checks.misfits(store)):
         values = {"runs": counted(len(names), "run"), "names": first_few(names)}
         text = Message("The ids of {runs} do not fit the campaign: {names}.", **values)

@@ -75,7 +75,7 @@ def home() -> ResponseReturnValue:
         status=now,
         step=advice.next_step(now),
         stages=_stages(now),
-        concerns=[*advice.concerns(store, now), *advice.run_concerns(store)],
+        concerns=list(advice.concerns(store, now)),
         buttons=_buttons(now),
         estimate=eta.estimate(store, now.total("missing")),
         topics=topics,

@@ -99,7 +99,11 @@ class FileSource(Source):
                 remedy=Remedy("replay it on known grades", strategy=recipe.strategy),
                 strategy=recipe.strategy,
             )
-        grades, tops = self._judged(), self.tops(recipe.reach, recipe.per_team)
+        tops, grades = self.tops(recipe.reach, recipe.per_team), {}
+        if self.qrels is not None:
+            qrels = self._qrels()
+            _require_same_spelling(tops, qrels)
+            grades = _graded(qrels)
         picks, remarks, *_ = select(
             recipe,
             lambda: tops,

@@ -20,7 +20,9 @@ def test_ids_that_differ_in_spelling_are_an_error(cli, write):
     assert said in cli("score", fails=True).stderr
 
 
-@pytest.mark.parametrize("command", ["audit", "estimate --budget 9", "replay --budget 2"])
+@pytest.mark.parametrize(
+    "command", ["audit", "estimate --budget 9", "replay --budget 2", "pool --depth 2"]
+)
 def test_also_in_the_other_commands_that_grade_runs(cli, write, command):
     said = cli(command, write("run", RUN), "--qrels", write("qrels", AS_FLOATS), fails=True).stderr
     assert "the run has '81' where the qrels have '81.0'" in said

@@ -36,7 +36,7 @@ def test_an_old_list_takes_no_topic_from_an_assessor_unseen(pooled, coordinator,
     old = form_of(boss.get("/topics"), path)
     taken = ann.next()[0][0]
     refused = boss.post("/topics", data=old | choice)
-    assert refused.status_code == 409 and f"({taken})" in text_of(refused)
+    assert refused.status_code == 409 and f"topic {taken} changed" in text_of(refused)
     assert (listed(boss, "find=ann"), listed(boss, "find=bob")) == ([taken], [])
     boss.post("/topics", data=form_of(refused, path) | choice)
     assert listed(boss, "find=bob") == ["t1", "t2"]

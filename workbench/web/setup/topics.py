@@ -128,8 +128,8 @@ def _require_assessors_as_shown(topic_ids: list[str], chosen: list[str]) -> None
     }
     if changed := forms.changed_since_shown(taken):
         raise ConflictError(
-            "nothing was assigned, because some topics have changed hands since you opened the "
-            "page ({topics}); check them below, and assign again",
+            "nothing was assigned, because topic {topics} changed hands after you opened the "
+            "page; check the list below, and assign again",
             topics=first_few([name.removeprefix("assessors-") for name in changed]),
         )
 

@@ -134,6 +134,9 @@ class Evaluation:
         """Where unjudged results or model labels could change a conclusion by these measures."""
         if self.is_estimate:
             return []
+        if self.labelled is None and (self.graded.sample or self.graded.strata is not None):
+            # A sample leaves results unjudged by design, and these measures allow for that.
+            measures = [measure for measure in measures if not measure.definition.uses_sample]
         return holes.warnings(self.graded, measures, self.means, self.labelled)
 
     def first_in_doubt(self, measures: Sequence[Measure]) -> Measure | None:

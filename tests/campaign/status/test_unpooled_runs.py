@@ -50,6 +50,16 @@ def test_a_late_run_is_named_and_the_next_step_pools_it(pooled, coordinator, cli
     assert "late" not in cli("status").stderr
 
 
+def test_a_run_that_follows_a_pool_file_is_late(add, late, cli, write):
+    add("one", "ab")
+    cli("add pool", write("pool.tsv", cli("pool one --depth 2").stdout))
+    assert late() == []
+    add("two", "bc")
+    assert late() == ["two"]
+    assert follow_the_advice(cli) == "workbench pool --depth 10"
+    assert late() == []
+
+
 def test_a_replaced_run_is_late_again(pooled, cli, client, late):
     pooled(topics=1)
     team = client("north", "team")

@@ -32,6 +32,8 @@ class _Step(NamedTuple):
 
 def find(store: Store) -> Unpooled | None:
     stored, steps = runs.listing(store), list(_steps_from_runs(store))
+    if not steps:
+        return _after_pool_files(store, stored)
     lacking = [
         (step.recipe, names)
         for step in steps
@@ -55,6 +57,16 @@ def note_joining(store: Store, step_id: int, stored: Iterable[runs.StoredRun]) -
             digests = sorted({*json.loads(held), *(run.digest for run in stored)})
             sql = "UPDATE pool_steps SET run_digests = ? WHERE id = ?"
             store.execute(sql, (json.dumps(digests), step_id))
+
+
+def _after_pool_files(store: Store, stored: Sequence[runs.StoredRun]) -> Unpooled | None:
+    """A pool file names no runs, so it is taken to come from those that the campaign had then."""
+    sql = "SELECT max(created_at) FROM pool_steps WHERE strategy = 'file' AND NOT withdrawn"
+    pooled_at = store.value(sql) or 0
+    if all(run.added_at > pooled_at for run in runs.listing(store, with_withdrawn=True)):
+        return None
+    late = sorted(run.name for run in stored if run.added_at > pooled_at)
+    return Unpooled(late, Recipe(depth=_BUDGET_FOR_A_RUN)) if late else None
 
 
 def _steps_from_runs(store: Store) -> Iterator[_Step]:

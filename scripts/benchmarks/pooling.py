@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from workbench.analysis.replay.cost import FULL_BUDGET, Needs, cost, drops_when_left_out
+from workbench.analysis.replay.cost import FULL_BUDGET, JudgmentsNeeded, cost, drops_when_left_out
 from workbench.analysis.replay.replayer import Replayer
 from workbench.cli.output import print_table
 from workbench.formats.io.options import ReadOptions
@@ -43,7 +43,10 @@ def read(data: Path, name: str) -> Campaign:
 
 def costs(campaigns: dict[str, Campaign]) -> Table:
     needs = {
-        name: [Needs.of(replayer.play(kind, FULL_BUDGET)) for replayer, _ in campaigns.values()]
+        name: [
+            JudgmentsNeeded.of(replayer.play(kind, FULL_BUDGET))
+            for replayer, _ in campaigns.values()
+        ]
         for name, kind in STRATEGIES.items()
     }
     rows: list[list[Cell]] = [

@@ -55,7 +55,7 @@ class Figures:
         return Table(self.columns, rows, [*reasons, *self.notes])
 
 
-class Work(NamedTuple):
+class AssessorActivity(NamedTuple):
     """What is known of one assessor besides the grades that count for agreement."""
 
     seconds: list[float]
@@ -108,13 +108,15 @@ def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) 
     return Figures([*row("", graded[-1], binary[-1])], rows, [note] if left_out else [])
 
 
-def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work]) -> Figures:
+def by_assessor(
+    matrix: GradeMatrix, relevant_from: int, work: Mapping[str, AssessorActivity]
+) -> Figures:
     graded, binary = _against_others(matrix), _against_others(matrix.binary(relevant_from))
     entries = dict(zip(matrix.assessors, np.bincount(matrix.assessor).tolist(), strict=True))
     shared = dict(zip(matrix.assessors, _sums(matrix, matrix.others > 0).tolist(), strict=True))
     alone: Row = {"raw_agreement": _ALONE, "leniency": _ALONE}
 
-    def row(name: str, done: Work) -> Row:
+    def row(name: str, done: AssessorActivity) -> Row:
         known = Confusion.of(done.known, matrix.grades)
         accuracy, binary_accuracy = (
             one.raw_agreement() if done.known else _UNCHECKED
@@ -131,7 +133,9 @@ def by_assessor(matrix: GradeMatrix, relevant_from: int, work: Mapping[str, Work
             **_binary(binary.get(name, alone) | {"accuracy": binary_accuracy}),
         }
 
-    return Figures([*row("", Work([], []))], [row(name, work[name]) for name in sorted(work)])
+    return Figures(
+        [*row("", AssessorActivity([], []))], [row(name, work[name]) for name in sorted(work)]
+    )
 
 
 def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None = None) -> Figures:

@@ -21,7 +21,7 @@ from workbench.campaign.ingest import user_histories
 from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.judging import assignments
 from workbench.campaign.labels import labellers
-from workbench.campaign.labels.job import Job, Labelled
+from workbench.campaign.labels.job import Labelled, LabellingJob
 from workbench.campaign.labels.requests import Scope
 from workbench.campaign.pool import budgets, pool_steps, settling
 from workbench.campaign.qrels import releases, resolve
@@ -218,7 +218,7 @@ class Campaign:
         It returns a grade, a grade and a reason, a model's reply as text, or None.
         """
         labeller = labellers.of_function(function, name, self._store.settings.scale, parallel)
-        job = Job(self._store, labeller, Scope(holes, depth, limit))
+        job = LabellingJob(self._store, labeller, Scope(holes, depth, limit))
         return job.dry_run(self._store) if dry_run else job.run(self._store)
 
     def invite(self, *names: str, **request: Any) -> dict[str, str]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import click
 
 from workbench.campaign.labels import labellers
-from workbench.campaign.labels.job import Job
+from workbench.campaign.labels.job import LabellingJob
 from workbench.campaign.labels.requests import Endpoint, Scope
 from workbench.cli.options import db_option, open_campaign
 from workbench.cli.output import print_table, progress, remark
@@ -31,7 +31,7 @@ def label(endpoint: Endpoint, prompt: str | None, scope: Scope, dry_run: bool) -
     if prompt:
         endpoint = replace(endpoint, template=read_bytes(prompt).decode())
     store = open_campaign()
-    job = Job(store, labellers.at_endpoint(endpoint, store.settings), scope)
+    job = LabellingJob(store, labellers.at_endpoint(endpoint, store.settings), scope)
     if dry_run:
         remark(job.dry_run(store))
         return

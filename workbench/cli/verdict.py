@@ -15,7 +15,7 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import print_table, progress, remark, write_output
 from workbench.cli.request_options import request_options
-from workbench.forecasting.reports import Outlook, VerdictRequest
+from workbench.forecasting.reports import AnnotatedForecast, VerdictRequest
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pools import format_pool
 from workbench.rankings import Qrels, Run
@@ -85,7 +85,7 @@ def verdict(
     click.get_current_context().exit(_STATUSES.get(report.verdict, 0) if report else 0)
 
 
-def _of_campaign(request: VerdictRequest, options: ReadOptions) -> Outlook:
+def _of_campaign(request: VerdictRequest, options: ReadOptions) -> AnnotatedForecast:
     """A name that is not one of the campaign's runs may be a file's."""
     from workbench.campaign.contents import runs
     from workbench.usecases.campaign_source import CampaignSource

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.demo.collection import SEED, Collection, Label
+from workbench.demo.collection import SEED, Collection, DemoLabel
 from workbench.records import SCALES, Pair
 from workbench.seeded import draw
 
@@ -28,7 +28,7 @@ def simulate(assessor: Assessor, pool: Sequence[Pair], collection: Collection) -
     }
 
 
-def _grade(assessor: Assessor, pair: Pair, label: Label) -> int:
+def _grade(assessor: Assessor, pair: Pair, label: DemoLabel) -> int:
     higher = draw(SEED, "leans", assessor.name, *pair) < assessor.leniency
     if label.or_grade is not None:
         return (max if higher else min)(label.grade, label.or_grade)

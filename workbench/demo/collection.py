@@ -17,7 +17,7 @@ DATA = Path(__file__).parent / "data"
 SEED = 1
 
 
-class Label(NamedTuple):
+class DemoLabel(NamedTuple):
     grade: int
     or_grade: int | None = None
 
@@ -26,10 +26,10 @@ class Label(NamedTuple):
 class Collection:
     topics: list[Topic]
     documents: list[Document]
-    labels: dict[Pair, Label]
+    labels: dict[Pair, DemoLabel]
 
-    def label(self, pair: Pair) -> Label:
-        return self.labels.get(pair, Label(0))
+    def label(self, pair: Pair) -> DemoLabel:
+        return self.labels.get(pair, DemoLabel(0))
 
 
 def read_collection() -> Collection:
@@ -52,7 +52,7 @@ def read_collection() -> Collection:
     for number, (topic_id, entry) in enumerate(entries, 1):
         document = Document(f"doc-{number:03}", _unwrap(entry["text"]), entry["title"])
         documents.append(document)
-        labels[topic_id, document.id] = Label(entry["grade"], entry.get("or_grade"))
+        labels[topic_id, document.id] = DemoLabel(entry["grade"], entry.get("or_grade"))
     return Collection(topics, documents, labels)
 
 

@@ -23,7 +23,7 @@ HOLE_SHIFT = -0.75
 Columns = dict[str, Values | csr_array]  # by the name of their prior
 
 
-class Results(NamedTuple):
+class ResultRanks(NamedTuple):
     """Where the runs rank the pairs: a row for each result."""
 
     pair: Indices
@@ -70,7 +70,7 @@ class Features:
     def of(
         cls,
         offsets: Indices,
-        results: Results,
+        results: ResultRanks,
         depth: int,
         topics_with: Indices,
         labels: Values | None = None,
@@ -139,7 +139,9 @@ class Features:
         return cls(topic, len(offsets) - 1, offset, *columns, np.hstack(by_step), label_doubt)
 
 
-def _traits(results: Results, mean_vote: Values, weights: Values, topics_with: Indices) -> Values:
+def _traits(
+    results: ResultRanks, mean_vote: Values, weights: Values, topics_with: Indices
+) -> Values:
     """What the runs say of each pair together, centred. The first column is their fusion."""
     best = np.full(len(mean_vote), results.rank.max())
     np.minimum.at(best, results.pair, results.rank)

@@ -32,7 +32,7 @@ _TAIL = 0.01
 _TRIAL_PICKS = 40
 
 
-class Estimate(NamedTuple):
+class Prediction(NamedTuple):
     """What full judging would give, with a 95% interval."""
 
     value: float
@@ -107,10 +107,10 @@ class Forecast(Tabular):
         """All that `to_judge` could ask for, in order of topic. This fits no model."""
         return self._target.pairs(self._open)
 
-    def score(self, run: str) -> Estimate:
+    def score(self, run: str) -> Prediction:
         return _estimate(self._scores[:, self._index(run)])
 
-    def gap(self, run: str, against: str) -> Estimate:
+    def gap(self, run: str, against: str) -> Prediction:
         """The first run's score less the second's."""
         return _estimate(self._scores[:, self._index(run)] - self._scores[:, self._index(against)])
 
@@ -166,7 +166,7 @@ class Forecast(Tabular):
     def table(self) -> Table:
         """Each run's score, the best first."""
         best_first = sorted(self.runs, key=lambda run: -self.score(run).value)
-        return Table(["run", *Estimate._fields], [[run, *self.score(run)] for run in best_first])
+        return Table(["run", *Prediction._fields], [[run, *self.score(run)] for run in best_first])
 
     def __repr__(self) -> str:
         return (
@@ -268,9 +268,9 @@ def _scale(grades: Iterable[int] | None, qrels: Qrels, relevant_from: int) -> In
     return scale
 
 
-def _estimate(draws: Values) -> Estimate:
+def _estimate(draws: Values) -> Prediction:
     low, high = np.quantile(draws, [_TAIL, 1 - _TAIL], method="weibull").tolist()
     if draws.min() == draws.max():
-        return Estimate(low, low, high)
+        return Prediction(low, low, high)
     value = float(draws.mean())
-    return Estimate(value, min(low, value), max(high, value))
+    return Prediction(value, min(low, value), max(high, value))

@@ -131,7 +131,7 @@ class LeaderboardReport(Table):
 
 
 @dataclass(frozen=True)
-class Outlook:
+class AnnotatedForecast:
     """A forecast, with what its reader should know of the grades behind it."""
 
     forecast: "Forecast"

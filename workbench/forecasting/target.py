@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio
-from workbench.forecasting.features import VOTING_DEPTH, Features, Holes, Results
+from workbench.forecasting.features import VOTING_DEPTH, Features, Holes, ResultRanks
 from workbench.ids import Ids
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
@@ -50,7 +50,7 @@ class Target:
     def features(self, labels: Qrels | None, lowest_grade: int) -> Features:
         hits = Join.of(self.runs, self.pool).top(max(self.depth, VOTING_DEPTH)).hits
         run = hits.ranking // len(self.pool.topics)
-        results = Results(hits.row, run, hits.rank, len(self.pool), len(self.runs))
+        results = ResultRanks(hits.row, run, hits.rank, len(self.pool), len(self.runs))
         _, document, topics_with = np.unique(
             self.pool.documents.hashes(), return_inverse=True, return_counts=True
         )

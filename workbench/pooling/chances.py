@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from workbench.arrays import Values
-from workbench.forecasting.features import Features, Results
+from workbench.forecasting.features import Features, ResultRanks
 from workbench.forecasting.relevance import RelevanceModel, Steps
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.strategy import TopicState
@@ -22,7 +22,7 @@ class Chances:
         offsets = np.cumsum([0, *map(len, topics)])
         self._relevant_from = relevant_from
         self._rows = dict(zip(candidates.topics, map(slice, offsets, offsets[1:]), strict=True))
-        results = Results(
+        results = ResultRanks(
             np.concatenate([t.candidate + at for t, at in zip(topics, offsets, strict=False)]),
             np.concatenate([topic.run for topic in topics]),
             np.concatenate([topic.rank for topic in topics]),

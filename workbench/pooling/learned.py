@@ -24,7 +24,7 @@ LEAST_USE = 0.1  # of a relevant document, even one that would mislead for now
 _NEGLIGIBLE = 1e-12
 
 
-class Outlook(NamedTuple):
+class TopicProjection(NamedTuple):
     """A topic's AP now and with everything judged, and how its shortlist would change each."""
 
     shortlist: NDArray[np.intp]
@@ -35,7 +35,7 @@ class Outlook(NamedTuple):
     change_final: Values
 
     @classmethod
-    def of(cls, state: TopicState, chances: Values, count: int) -> "Outlook":
+    def of(cls, state: TopicState, chances: Values, count: int) -> "TopicProjection":
         topic = state.candidates
         promise = chances * topic.best_rank**-0.25  # AP hardly notices a document far down
         shortlist = state.best(promise, max(SHORTLIST, 2 * count))
@@ -68,13 +68,15 @@ class Learned(Strategy):
             if topic in wanted or pooled.get(topic)
         }
         outlooks = {
-            topic: Outlook.of(states[topic], chances, wanted.get(topic, 0))
+            topic: TopicProjection.of(states[topic], chances, wanted.get(topic, 0))
             for topic, chances in self.chances.given(states).items()
         }
         return _steer(outlooks, wanted)
 
 
-def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[str, list[int]]:
+def _steer(
+    outlooks: Mapping[str, TopicProjection], wanted: Mapping[str, int]
+) -> dict[str, list[int]]:
     """Pick so that the gaps between close runs move toward what judging everything would show."""
     now = np.sum([outlook.ap_now for outlook in outlooks.values()], axis=0)
     final = np.sum([outlook.ap_final for outlook in outlooks.values()], axis=0)
@@ -84,7 +86,7 @@ def _steer(outlooks: Mapping[str, Outlook], wanted: Mapping[str, int]) -> dict[s
         scale = final.std() / now.std()
         bias = final - scale * now
 
-    close = _close_pairs(final, reduce(np.add, map(Outlook.covariance, outlooks.values())))
+    close = _close_pairs(final, reduce(np.add, map(TopicProjection.covariance, outlooks.values())))
     lists = {topic: outlook for topic, outlook in outlooks.items() if len(outlook.shortlist)}
     # For each document: how it would move the close gaps, and how much of them hangs on it.
     pulls = {topic: scale * outlook.change_now @ close for topic, outlook in lists.items()}

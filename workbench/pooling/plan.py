@@ -48,7 +48,7 @@ class PlanRequest(Request):
     with_judged: bool = option(False, "Count the work of pairs judged already.")
 
 
-class Work(NamedTuple):
+class TopicWork(NamedTuple):
     """How far one topic's judging has come."""
 
     judged: Collection[str]  # documents that need nothing more
@@ -155,7 +155,7 @@ class Plan:
 
 def make_plan(
     candidates_to: Callable[[int], Candidates],
-    work: Mapping[str, Work],
+    work: Mapping[str, TopicWork],
     request: PlanRequest,
     pace: Pace,
 ) -> Plan:
@@ -171,12 +171,12 @@ def make_plan(
 
 
 def _counts_by_depth(
-    candidates: Candidates, work: Mapping[str, Work], overlap: int
+    candidates: Candidates, work: Mapping[str, TopicWork], overlap: int
 ) -> NDArray[np.int64]:
     """Three rows: the pairs, those judged, and the judgments to make."""
     counts = np.zeros((3, candidates.depth + 1), np.int64)
     for topic_id, topic in candidates.topics.items():
-        judged, needed = work.get(topic_id, Work((), {}))
+        judged, needed = work.get(topic_id, TopicWork((), {}))
         done = [topic.numbers[one] for one in judged if one in topic.numbers]
         begun = {topic.numbers[one]: needed[one] for one in needed if one in topic.numbers}
         to_make = np.full(len(topic), overlap)

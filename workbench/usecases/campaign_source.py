@@ -12,9 +12,9 @@ from workbench.campaign.qrels import resolve
 from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError
-from workbench.forecasting.reports import Outlook
+from workbench.forecasting.reports import AnnotatedForecast
 from workbench.pooling.candidates import Candidates
-from workbench.pooling.plan import Pace, Work
+from workbench.pooling.plan import Pace, TopicWork
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
@@ -36,7 +36,7 @@ class CampaignSource(Source):
     def pace(self) -> Pace:
         return planning.pace(self.store)
 
-    def work(self, overlap: int) -> dict[str, Work]:
+    def work(self, overlap: int) -> dict[str, TopicWork]:
         return planning.work(self.store, overlap)
 
     def pool(self, recipe: Recipe, dry_run: bool = False) -> PoolResult:
@@ -67,7 +67,7 @@ class CampaignSource(Source):
 
     def outlook(
         self, ranked: Sequence[Run], measure: Measure, method: Method, reference: Sequence[Run]
-    ) -> Outlook:
+    ) -> AnnotatedForecast:
         method = scores.completed(self.store, method, self.choice)
         return forecasts.outlook(self.store, ranked, measure, self.choice, method, reference)
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from workbench.analysis.audit.figures import Audit, AuditRequest
     from workbench.analysis.estimates import Estimates
     from workbench.analysis.replay.replayer import Replayer
-    from workbench.pooling.plan import Pace, Work
+    from workbench.pooling.plan import Pace, TopicWork
     from workbench.pooling.recipe import Recipe
     from workbench.usecases.requests import EstimateRequest
 
@@ -84,10 +84,12 @@ class FileSource(Source):
 
         return Pace()
 
-    def work(self, overlap: int) -> dict[str, "Work"]:
-        from workbench.pooling.plan import Work
+    def work(self, overlap: int) -> dict[str, "TopicWork"]:
+        from workbench.pooling.plan import TopicWork
 
-        return {topic: Work(ids, dict.fromkeys(ids, 0)) for topic, ids in self._judged().items()}
+        return {
+            topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in self._judged().items()
+        }
 
     def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult:
         from workbench.pooling.selection import PoolState, select

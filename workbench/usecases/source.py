@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from workbench.analysis.audit.figures import Audit, AuditRequest
     from workbench.analysis.estimates import Estimates
     from workbench.pooling.candidates import Candidates
-    from workbench.pooling.plan import Pace, Plan, PlanRequest, Work
+    from workbench.pooling.plan import Pace, Plan, PlanRequest, TopicWork
     from workbench.pooling.recipe import Recipe
     from workbench.usecases.requests import EstimateRequest
 
@@ -41,7 +41,7 @@ class Source(ABC):
     def pace(self) -> "Pace": ...
 
     @abstractmethod
-    def work(self, overlap: int) -> Mapping[str, "Work"]:
+    def work(self, overlap: int) -> Mapping[str, "TopicWork"]:
         """By topic, how far judging has come."""
 
     @abstractmethod

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from workbench.forecasting.reports import Outlook, VerdictReport, VerdictRequest, basis_notes
+from workbench.forecasting.reports import (
+    AnnotatedForecast,
+    VerdictReport,
+    VerdictRequest,
+    basis_notes,
+)
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
@@ -26,19 +31,21 @@ def of_files(
     method: Method,
     labels: Qrels | None = None,
     reference: Sequence[Run] = (),
-) -> Outlook:
+) -> AnnotatedForecast:
     from workbench.forecasting.forecast import Forecast  # slow to import
 
     if len(qrels):
         Join.of(ranked, qrels).require_shared_topics()
     forecast = Forecast(qrels, ranked, measure, labels=labels, method=method, reference=reference)
     of_runs = {topic_id for run in ranked for topic_id in run.topics}
-    return Outlook(forecast, basis_notes(forecast, of_runs, has_labels=labels is not None))
+    return AnnotatedForecast(
+        forecast, basis_notes(forecast, of_runs, has_labels=labels is not None)
+    )
 
 
 def of_campaign(
     campaign: "CampaignSource", request: VerdictRequest, from_files: Sequence[Run] = ()
-) -> Outlook:
+) -> AnnotatedForecast:
     """Starts a step if the request asks to judge. `from_files` are those of its runs not stored."""
     from workbench.campaign.contents import runs
     from workbench.campaign.pool import forecasts, settling
@@ -46,7 +53,7 @@ def of_campaign(
     store = campaign.store
     step = settling.start(store, request) if request.judge else None
     names = [name for name in request.runs if name not in {run.name for run in from_files}]
-    stored = forecasts.standing_runs(store, names) if names or not from_files else []
+    stored = forecasts.active_runs(store, names) if names or not from_files else []
     ranked = [*runs.load(store, stored), *from_files]
     outlook = forecasts.outlook(store, ranked, request.parsed_measure)
     if step is None:

@@ -6,7 +6,7 @@ import pytrec_eval
 from scipy.stats import kendalltau
 
 from tests.support.invented_runs import campaign, run
-from workbench.analysis.replay.cost import Needs, cost, drops_when_left_out
+from workbench.analysis.replay.cost import JudgmentsNeeded, cost, drops_when_left_out
 from workbench.analysis.replay.replayer import Replayer
 from workbench.pooling.registry import STRATEGIES
 from workbench.rankings import Qrels
@@ -86,11 +86,11 @@ def test_tau_is_scipys_over_trec_evals_mean_ap():
 def test_a_figure_never_reached_counts_as_one_step_more():
     runs = [run("one", t="abcdefgh"), run("two", t="stuvwxyz")]
     played = Replayer(runs, Qrels.from_dict({"t": {"z": 1}})).play(STRATEGIES["depth"], 10)
-    assert Needs.of(played, 10) == (15, 15)
+    assert JudgmentsNeeded.of(played, 10) == (15, 15)
 
 
 def test_cost_is_a_geometric_mean():
-    assert cost([Needs(10, 40)], [Needs(40, 40)]) == pytest.approx(0.5)
+    assert cost([JudgmentsNeeded(10, 40)], [JudgmentsNeeded(40, 40)]) == pytest.approx(0.5)
 
 
 @pytest.fixture(scope="module")
@@ -105,13 +105,15 @@ def dl19(data):
     [("depth", 150), ("rbp", 145), ("rrf", 115), ("mtf", 115), ("maxmean", 100), ("hedge", 100)],
 )
 def test_baselines_match_a_separate_implementation(dl19, name, found):
-    assert Needs.of(dl19[0].play(STRATEGIES[name], 160), 160).found == pytest.approx(found, abs=5)
+    assert JudgmentsNeeded.of(dl19[0].play(STRATEGIES[name], 160), 160).found == pytest.approx(
+        found, abs=5
+    )
 
 
 def test_learned_is_cheaper_than_depth_and_as_fair(dl19):
     replayer, teams = dl19
     kinds = STRATEGIES["learned"], STRATEGIES["depth"]
-    learned, depth = (Needs.of(replayer.play(kind, 300)) for kind in kinds)
+    learned, depth = (JudgmentsNeeded.of(replayer.play(kind, 300)) for kind in kinds)
     assert cost([learned], [depth]) < 0.62
     learned, depth = (drops_when_left_out(replayer, kind, teams, [50]).values() for kind in kinds)
     assert sum(drop for (drop,) in learned) <= sum(drop for (drop,) in depth)

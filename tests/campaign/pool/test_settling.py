@@ -41,7 +41,7 @@ def finish(contested, store):
 
 
 def progress(store):
-    return settling.standing_steps(store)[-1].progress
+    return settling.active_steps(store)[-1].progress
 
 
 def verdict():

@@ -67,7 +67,7 @@ def test_a_visitor_to_the_demo_presses_one_button_and_sees_it_settle(serve, visi
         # Nobody reads so fast, so the test lets the step and the line catch up.
         with Store.open(Path("workbench-demo/campaign.db")) as store:
             settling.advance(store)
-            if settling.standing_steps(store)[0].progress == "settled":
+            if settling.active_steps(store)[0].progress == "settled":
                 expect(line).to_contain_text("has settled")
     assert 10 < judged < 40
     line.get_by_role("link").click()

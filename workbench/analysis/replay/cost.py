@@ -20,14 +20,14 @@ ENOUGH_FOUND = 0.7
 _ROUND_BUDGETS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000)
 
 
-class Needs(NamedTuple):
+class JudgmentsNeeded(NamedTuple):
     """The judgments a topic that each goal takes, or a step past the budget if it is missed."""
 
     ranking: int  # to keep tau high enough from then on
     found: int  # to find enough of the relevant candidates
 
     @classmethod
-    def of(cls, replay: Replay, budget: int = FULL_BUDGET) -> "Needs":
+    def of(cls, replay: Replay, budget: int = FULL_BUDGET) -> "JudgmentsNeeded":
         budgets = [*range(STEP, budget, STEP), budget]
         ranking = never = budget + STEP
         for each in reversed(budgets):
@@ -38,7 +38,7 @@ class Needs(NamedTuple):
         return cls(ranking, next(enough, never))
 
 
-def cost(needs: Iterable[Needs], baseline: Iterable[Needs]) -> float:
+def cost(needs: Iterable[JudgmentsNeeded], baseline: Iterable[JudgmentsNeeded]) -> float:
     """The geometric mean of a strategy's needs over the baseline's, campaign by campaign."""
     return geometric_mean(np.ravel(list(needs)) / np.ravel(list(baseline)))
 
@@ -48,7 +48,7 @@ def progress_table(replay: Replay, budget: int) -> Table:
     budgets = [*(each for each in _ROUND_BUDGETS if each < budget), budget]
     figures = (replay.judgments, replay.found, replay.share_found, replay.tau)
     rows = [[each, *(figure(each) for figure in figures)] for each in budgets]
-    needs, relevant = Needs.of(replay, budget), int(replay.replayer.relevant.sum())
+    needs, relevant = JudgmentsNeeded.of(replay, budget), int(replay.replayer.relevant.sum())
     ranking, found = (
         Message(
             "from {n} judgments a topic" if need <= budget else "not within this budget", n=need

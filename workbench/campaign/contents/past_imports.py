@@ -16,7 +16,7 @@ from workbench.tables import Table
 
 # The judgments that came after import :id, which finished at :time.
 _LATER = "FROM judgments WHERE (import_id > :id OR (import_id IS NULL AND made_at >= :time))"
-_STANDING = "(SELECT id FROM imports WHERE finished_at IS NOT NULL AND id > :id)"
+_LATER_IMPORTS = "(SELECT id FROM imports WHERE finished_at IS NOT NULL AND id > :id)"
 
 
 class PastImport(NamedTuple):
@@ -231,7 +231,7 @@ class _Kind(NamedTuple):
 def _replaced_in(table: str, key: str) -> str:
     return (
         f"SELECT later.import_id FROM {table} later JOIN {table} own USING ({key}) "
-        f"WHERE own.import_id = :id AND later.import_id IN {_STANDING} ORDER BY 1 DESC"
+        f"WHERE own.import_id = :id AND later.import_id IN {_LATER_IMPORTS} ORDER BY 1 DESC"
     )
 
 

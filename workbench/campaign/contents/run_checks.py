@@ -21,7 +21,7 @@ def keep_warnings(store: Store, run_id: int, problems: Iterable[Problem]) -> Non
 
 
 def warnings(store: Store) -> dict[str, list[str]]:
-    """What the checker said when each standing run was added, by name, less what `misfits` says."""
+    """What the checker said when each active run was added, by name, less what `misfits` says."""
     said_now = misfits(store)
     found = {
         name: [text for text in json.loads(texts) if text != said_now.get(name)]
@@ -41,17 +41,17 @@ def stray_topics(store: Store) -> set[str]:
 
 
 def misfits(store: Store) -> dict[str, str]:
-    """The standing runs whose ids do not fit the campaign as it is now, by name, with the reason.
+    """The active runs whose ids do not fit the campaign as it is now, by name, with the reason.
 
     Topics and documents often come after the runs, so the checker could not always know.
     """
-    standing = runs.listing(store)
+    active = runs.listing(store)
     with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
     stray = frozenset(stray_topics(store))
     return store.cache.get(
         "misfit runs",
-        (tuple(standing), with_text, stray, documents.count(store)),
-        lambda: _wrong_documents(store, standing) | _wrong_topics(store, with_text, stray),
+        (tuple(active), with_text, stray, documents.count(store)),
+        lambda: _wrong_documents(store, active) | _wrong_topics(store, with_text, stray),
     )
 
 
@@ -67,8 +67,8 @@ def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]
     return found
 
 
-def _wrong_documents(store: Store, standing: Sequence[StoredRun]) -> dict[str, str]:
-    tops = {run: _top_results(store, run) for run in standing}
+def _wrong_documents(store: Store, active: Sequence[StoredRun]) -> dict[str, str]:
+    tops = {run: _top_results(store, run) for run in active}
     if (example := documents.example_id(store)) is not None:
         return {
             run.name: unmatched_ids("document", "the run", top, "the documents", [example])

@@ -12,7 +12,7 @@ from workbench.campaign.contents import runs
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
 from workbench.campaign.results import estimates
-from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, standings_of
+from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, judgments_of
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
@@ -46,9 +46,9 @@ def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
     ):
         marked[topic_id].append(doc_id)
     return sum(
-        standing.has_cannot_judge
+        judgments.has_cannot_judge
         for topic_id in marked.keys() - set(leave_out)
-        for standing in standings_of(store, topic_id, marked[topic_id]).values()
+        for judgments in judgments_of(store, topic_id, marked[topic_id]).values()
     )
 
 
@@ -89,7 +89,7 @@ def freeze(store: Store, name: str, request: FreezeRequest) -> Release:
             (name, run.id, run.name, run.team, run.priority, run.withdrawn)
             for run in runs.listing(store, with_withdrawn=True)
         ]
-        sample_rows = [(name, step["id"]) for step in estimates.standing_samples(store)]
+        sample_rows = [(name, step["id"]) for step in estimates.active_samples(store)]
     topic_rows = [
         (name, topic, owners[topic], _json(docs), _json({doc: sources[topic, doc] for doc in docs}))
         for topic, docs in grades.items()

@@ -27,9 +27,9 @@ def as_table(store: Store, anonymous: bool = False) -> Table:
     # An owner who has judged nothing breaks no tie, and need not be named.
     topics = {id: (shown.get(owner, ""), round, dropped) for id, owner, round, dropped in rows}
 
-    def entry(judgment: Judgment) -> judgment_log.Entry:
+    def entry(judgment: Judgment) -> judgment_log.LogEntry:
         person = everyone[judgment.assessor]
-        return judgment_log.Entry(
+        return judgment_log.LogEntry(
             judgment._replace(assessor=shown[person.name]) if anonymous else judgment,
             "model" if person.is_model else person.role.value,
             person.excluded,

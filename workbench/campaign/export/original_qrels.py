@@ -10,7 +10,7 @@ from workbench.campaign.export import freezing
 from workbench.campaign.ingest import judgment_import
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import ASSESSOR_RULE
-from workbench.campaign.state.pair_judgments import all_standings
+from workbench.campaign.state.pair_judgments import all_judgments
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, WorkbenchError, unmatched_ids
 from workbench.messages import Message, counted
@@ -121,9 +121,9 @@ def who_added(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Tab
 def _checks(store: Store, release: str) -> dict[str, list[tuple[int, int]]]:
     """By assessor: their grade and the release's, for each of its pairs that checked them."""
     earlier, both = releases.grades(store, release), defaultdict(list)
-    for (topic_id, doc_id), standing in all_standings(store).items():
+    for (topic_id, doc_id), judgments in all_judgments(store).items():
         if (grade := earlier.get(topic_id, {}).get(doc_id)) is not None:
-            for one in standing.answers:
+            for one in judgments.answers:
                 if one.purpose == Purpose.CHECK and one.grade is not None:
                     both[one.assessor].append((one.grade, grade))
     return both

@@ -19,7 +19,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, expand, stem
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
-from workbench.formats.qrels.judgment_log import Entry, is_judgment_log, read_judgment_log
+from workbench.formats.qrels.judgment_log import LogEntry, is_judgment_log, read_judgment_log
 from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment, Scale
@@ -33,7 +33,7 @@ _INSERT = (
 
 class _Given(NamedTuple):
     judgments: list[Judgment]  # of sheets and qrels
-    logs: list[list[Entry]]  # each is another campaign's export
+    logs: list[list[LogEntry]]  # each is another campaign's export
     # The file of each topic, document and assessor whose name may well be somebody else's too.
     unsure: dict[tuple[str, str, str], Path]
 
@@ -140,7 +140,7 @@ def _read(
 ) -> _Given:
     files, scale = _Given([], [], {}), store.settings.scale
     earlier: dict[Key, tuple[Path, Judgment]] = {}
-    numbered: list[tuple[Path, list[Entry]]] = []
+    numbered: list[tuple[Path, list[LogEntry]]] = []
     for path in sorted(expand(paths)):
         file = PairFile(path, options)
         if is_judgment_log(file):

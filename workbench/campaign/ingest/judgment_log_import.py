@@ -9,12 +9,12 @@ from workbench.campaign.contents import people
 from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
-from workbench.formats.qrels.judgment_log import Entry, time_text
+from workbench.formats.qrels.judgment_log import LogEntry, time_text
 from workbench.messages import Message, counted, joined
 from workbench.records import Judgment
 
 
-def not_yet_held(store: Store, files: Iterable[Sequence[Entry]]) -> list[Judgment]:
+def not_yet_held(store: Store, files: Iterable[Sequence[LogEntry]]) -> list[Judgment]:
     """Each judgment once, though an earlier and a later export overlap."""
     held = _held(store)
     new = []
@@ -29,12 +29,12 @@ def not_yet_held(store: Store, files: Iterable[Sequence[Entry]]) -> list[Judgmen
     return new
 
 
-def is_numbered(entries: Sequence[Entry]) -> bool:
+def is_numbered(entries: Sequence[LogEntry]) -> bool:
     """Whether the export is an anonymous one."""
     return all(entry.judgment.assessor.isdecimal() for entry in entries)
 
 
-def named_after(name: str, entries: Sequence[Entry]) -> list[Entry]:
+def named_after(name: str, entries: Sequence[LogEntry]) -> list[LogEntry]:
     """An anonymous export's 1 and 2 become "name 1" and "name 2"."""
     return [
         one._replace(
@@ -46,7 +46,7 @@ def named_after(name: str, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def strangers(
-    store: Store, exports: Sequence[tuple[Path, Sequence[Entry]]]
+    store: Store, exports: Sequence[tuple[Path, Sequence[LogEntry]]]
 ) -> dict[tuple[str, str, str], Path]:
     """The file of each topic, document and number, where the number may be another person's.
 
@@ -61,7 +61,7 @@ def strangers(
     return found
 
 
-def adopt_facts(store: Store, entries: Sequence[Entry], import_id: int) -> list[str]:
+def adopt_facts(store: Store, entries: Sequence[LogEntry], import_id: int) -> list[str]:
     """Take on what the rows say of people, topics and the seed, in the import's last commit.
 
     Wherever this campaign has judgments already, its own choices stand, so an old export undoes
@@ -106,7 +106,7 @@ def enrol_judge(store: Store, name: str, is_model: bool) -> None:
         people.enrol(store, name, people.Role.ASSESSOR, is_model)
 
 
-def _adopt_person(store: Store, entry: Entry, has_judged: bool) -> bool:
+def _adopt_person(store: Store, entry: LogEntry, has_judged: bool) -> bool:
     """Whether the campaign is left differing from the file."""
     name = entry.judgment.assessor
     if entry.role == people.Role.COORDINATOR and not people.find(store, name):
@@ -118,7 +118,7 @@ def _adopt_person(store: Store, entry: Entry, has_judged: bool) -> bool:
     return (person.excluded, person.is_model) != (entry.excluded, entry.role == "model")
 
 
-def _adopt_topic(store: Store, entry: Entry, is_judged: bool) -> bool:
+def _adopt_topic(store: Store, entry: LogEntry, is_judged: bool) -> bool:
     """Whether the campaign is left differing from the file."""
     facts = {
         "id": entry.judgment.topic_id,

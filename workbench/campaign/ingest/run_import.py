@@ -127,7 +127,7 @@ def keep_origins(
 
 
 def is_revision(run: Run, earlier: StoredRun) -> bool:
-    """Whether it has other results than a standing run, under that run's tag or file name."""
+    """Whether it has other results than an active run, under that run's tag or file name."""
     is_namesake = run.tag == earlier.tag and (run.tag or stem(run.source) == stem(earlier.file))
     return bool(is_namesake) and not earlier.withdrawn and run.digest() != earlier.digest
 

@@ -87,8 +87,8 @@ def submit(
     sent = [run for file in files for run in file.runs]
     if old and len(sent) > 1:
         raise WorkbenchError("{count} runs cannot replace one; send just one", count=len(sent))
-    standing = [run for run in kept.values() if not run.withdrawn]
-    new = [run for run in sent if old or not run_import.same_run(run, standing)]
+    active = [run for run in kept.values() if not run.withdrawn]
+    new = [run for run in sent if old or not run_import.same_run(run, active)]
     with importing(store) as this:
         run_ids = [runs.stage(this, run, team) for run in new]
         with this.last_commit():

@@ -9,7 +9,7 @@ from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Person, Role
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.judging import queues, saving
-from workbench.campaign.judging.basis import version_of
+from workbench.campaign.judging.preconditions import version_of
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, is_answer
 from workbench.campaign.state.store import Store
@@ -24,7 +24,7 @@ class Notepad(NamedTuple):
     words: str = ""  # to highlight
 
 
-class Progress(NamedTuple):
+class DeskProgress(NamedTuple):
     judged: int  # in the topic
     left: int
     waiting: int  # for their text
@@ -76,7 +76,7 @@ def own_judgments(store: Store, assessor: Person, topic_id: str | None = None) -
     return [judgment for judgment in latest.values() if is_answer(judgment)]
 
 
-def progress(store: Store, assessor: Person, topic_id: str) -> Progress:
+def progress(store: Store, assessor: Person, topic_id: str) -> DeskProgress:
     times = store.column(
         "SELECT seconds FROM judgment_rows WHERE assessor = ? AND topic_id = ? "
         "AND seconds NOT NULL ORDER BY made_at DESC LIMIT ?",
@@ -85,7 +85,7 @@ def progress(store: Store, assessor: Person, topic_id: str) -> Progress:
     judged, left = queues.judged_and_left(store, assessor, topic_id)
     sql = "SELECT count(*) FROM pairs WHERE topic_id = ? AND digest IS NULL AND waiting AND missing"
     waiting_here = store.value(sql, (topic_id,))
-    return Progress(judged, left, waiting_here, median(times) if times else None)
+    return DeskProgress(judged, left, waiting_here, median(times) if times else None)
 
 
 def waiting(store: Store) -> Waiting:

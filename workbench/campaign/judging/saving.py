@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from workbench.campaign.contents.people import Person
 from workbench.campaign.judging import queues
-from workbench.campaign.judging.basis import (
+from workbench.campaign.judging.preconditions import (
     ANSWER,
-    NO_BASIS,
+    NO_PRECONDITIONS,
     REMARKS,
-    Basis,
+    Preconditions,
     answers_version,
     merge,
     scale_version,
@@ -18,8 +18,8 @@ from workbench.campaign.state import pairs, queue_entries, rounds
 from workbench.campaign.state.pair_judgments import (
     is_answer,
     is_no_older,
+    judgments_of,
     newest,
-    standings_of,
     stored_judgments,
 )
 from workbench.campaign.state.store import Store
@@ -37,7 +37,7 @@ def save(
     assessor: Person,
     judgment: Judgment,
     client_id: str | None = None,
-    basis: Basis = NO_BASIS,
+    preconditions: Preconditions = NO_PRECONDITIONS,
 ) -> Saved:
     """Append the judgment; it is on disk on return. A retry with the same id changes nothing.
 
@@ -49,10 +49,10 @@ def save(
     require_pair(store, pair)
     with store.transaction():
         earlier = latest(store, assessor.name, pair, _is_decision(judgment))
-        if stored := _stored_under(store, client_id, judgment, basis):
+        if stored := _stored_under(store, client_id, judgment, preconditions):
             return Saved(stored == earlier, earlier or stored)
-        _check(store, judgment, basis)
-        stored = _append(store, assessor, judgment, earlier, client_id, basis)
+        _check(store, judgment, preconditions)
+        stored = _append(store, assessor, judgment, earlier, client_id, preconditions)
     counts = is_no_older(stored, earlier)
     return Saved(counts, earlier if earlier and not counts else stored)
 
@@ -85,7 +85,7 @@ def _is_decision(judgment: Judgment) -> bool:
 
 
 def _stored_under(
-    store: Store, client_id: str | None, judgment: Judgment, basis: Basis
+    store: Store, client_id: str | None, judgment: Judgment, preconditions: Preconditions
 ) -> Judgment | None:
     """What an earlier try of this request stored."""
     if client_id is None:
@@ -93,7 +93,11 @@ def _stored_under(
     stored = newest(
         stored_judgments(store, "assessor = ? AND client_id = ?", (judgment.assessor, client_id))
     )
-    sent = [name for name in ("topic_id", "doc_id", *ANSWER, *REMARKS) if name not in basis.keeps]
+    sent = [
+        name
+        for name in ("topic_id", "doc_id", *ANSWER, *REMARKS)
+        if name not in preconditions.keeps
+    ]
     if stored and (
         _is_decision(stored) != _is_decision(judgment)
         or any(getattr(stored, name) != getattr(judgment, name) for name in sent)
@@ -104,9 +108,9 @@ def _stored_under(
     return stored
 
 
-def _check(store: Store, judgment: Judgment, basis: Basis) -> None:
+def _check(store: Store, judgment: Judgment, preconditions: Preconditions) -> None:
     scale, pair = store.settings.scale, (judgment.topic_id, judgment.doc_id)
-    if judgment.grade is not None and basis.scale not in (None, scale_version(scale)):
+    if judgment.grade is not None and preconditions.scale not in (None, scale_version(scale)):
         raise ConflictError("the scale has changed; grade the document on the new one")
     if judgment.grade is not None and judgment.grade not in scale.values:
         raise WorkbenchError(
@@ -116,9 +120,9 @@ def _check(store: Store, judgment: Judgment, basis: Basis) -> None:
         )
     if judgment.grade is not None and judgment.cannot_judge:
         raise WorkbenchError('a "cannot judge" has no grade; send one or the other')
-    if judgment.grade is not None and basis.answers is not None:
-        standing = standings_of(store, pair[0], [pair[1]]).get(pair)
-        if basis.answers != answers_version(standing.weighed if standing else []):
+    if judgment.grade is not None and preconditions.answers is not None:
+        judgments = judgments_of(store, pair[0], [pair[1]]).get(pair)
+        if preconditions.answers != answers_version(judgments.weighed if judgments else []):
             raise ConflictError("an assessor's grade has changed; look at the document again")
     revoked = "SELECT 1 FROM revocations WHERE name = :me AND began_at < :at AND :at < ended_at"
     if store.value(revoked, {"me": judgment.assessor, "at": judgment.made_at}):
@@ -131,17 +135,19 @@ def _append(
     judgment: Judgment,
     earlier: Judgment | None,
     client_id: str | None,
-    basis: Basis,
+    preconditions: Preconditions,
 ) -> Judgment:
     pair = (judgment.topic_id, judgment.doc_id)
     now_round = rounds.of_pair(store, pair)
     is_decision = _is_decision(judgment)
     asked_for = None if is_decision else _asked_for(store, judgment, earlier, now_round)
     # A pair that is handed out again, as in a new round, is shown without its old answer.
-    starts_afresh = asked_for and basis.replaces and not is_answer(basis.replaces)
+    starts_afresh = asked_for and preconditions.replaces and not is_answer(preconditions.replaces)
     current = earlier if earlier and not starts_afresh else Judgment(*pair, grade=None)
-    judgment = merge(judgment, current, basis)._replace(made_at=_time_of(judgment, earlier, basis))
-    changes_answer = is_no_older(judgment, earlier) and "grade" not in basis.keeps
+    judgment = merge(judgment, current, preconditions)._replace(
+        made_at=_time_of(judgment, earlier, preconditions)
+    )
+    changes_answer = is_no_older(judgment, earlier) and "grade" not in preconditions.keeps
     if is_decision:
         judgment = judgment._replace(round=now_round)
     elif earlier and not (asked_for and changes_answer and is_answer(judgment)):
@@ -151,7 +157,7 @@ def _append(
         purpose = asked_for or _unasked_purpose(store, pair)
         judgment = judgment._replace(purpose=purpose, round=now_round)
     store.insert(
-        "judgment_rows", **judgment._asdict(), client_id=client_id, restores=basis.restores
+        "judgment_rows", **judgment._asdict(), client_id=client_id, restores=preconditions.restores
     )
     pairs.refresh(store, *pair)
     if not is_decision and changes_answer and judgment.round == now_round:
@@ -162,13 +168,13 @@ def _append(
     return judgment
 
 
-def _time_of(judgment: Judgment, earlier: Judgment | None, basis: Basis) -> float:
+def _time_of(judgment: Judgment, earlier: Judgment | None, preconditions: Preconditions) -> float:
     # Neither a client's fast clock nor the server's being set back may pin an old judgment.
     previous = (earlier and earlier.made_at) or 0
     now = max(time.time(), previous)
     made_at = now if judgment.made_at is None else min(judgment.made_at, now)
     # Whoever saw the earlier judgment came after it, whatever their clock says.
-    return made_at if basis.replaces is None else max(made_at, previous)
+    return made_at if preconditions.replaces is None else max(made_at, previous)
 
 
 def _asked_for(

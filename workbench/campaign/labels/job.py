@@ -70,7 +70,7 @@ class Labelled:
         return self.message
 
 
-class Job:
+class LabellingJob:
     def __init__(self, store: Store, labeller: Labeller, scope: Scope) -> None:
         """This only chooses the pairs, and writes nothing."""
         chosen = selection.select(store, labeller.name, scope, bool(labeller.endpoint))

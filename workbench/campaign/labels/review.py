@@ -125,6 +125,6 @@ def _at_random(store: Store, labels: dict[Pair, Label], count: int) -> list[Pair
 
 def _most_needed(store: Store, count: int) -> list[Pair]:
     """To settle the order of all the runs, by the measure that a verdict uses by default."""
-    ranked = runs.load(store, forecasts.standing_runs(store))
+    ranked = runs.load(store, forecasts.active_runs(store))
     outlook = forecasts.outlook(store, ranked, VerdictRequest().parsed_measure)
     return outlook.forecast.to_judge(count, waiting=outlook.without_text)

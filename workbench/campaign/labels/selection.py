@@ -16,14 +16,14 @@ _ENOUGH_JUDGED = 100
 _PAIRS_FOR_EACH_JUDGED = 10
 
 
-class Selection(NamedTuple):
+class PairsToLabel(NamedTuple):
     pairs: list[Pair]
     judged: int  # how many of them have a grade from people
     without_text: int  # left out, since there is nothing to show
     depth: int
 
 
-def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Selection:
+def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> PairsToLabel:
     """Unjudged pairs come first. Their order is random, so any part of them is a fair sample."""
     depth = _default_depth(store, name, scope) if scope.depth is None else scope.depth
     # An identical document carries its original's label, as it does its grade.
@@ -49,7 +49,7 @@ def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Se
     judged = judged[: checks if scope.holes else limit - len(unjudged)]
     # Pairs that have failed before go last, or they could end each job before it reached the rest.
     chosen = sorted([*unjudged, *judged], key=failed.__contains__)
-    return Selection(chosen, len(judged), len(wanted) - len(shown), depth)
+    return PairsToLabel(chosen, len(judged), len(wanted) - len(shown), depth)
 
 
 def _top_results(store: Store, depth: int) -> set[Pair]:
@@ -62,7 +62,7 @@ def _top_results(store: Store, depth: int) -> set[Pair]:
 def _default_depth(store: Store, name: str, scope: Scope) -> int:
     """No less than last time, so that a job goes on as it began, whatever has been pooled since."""
     last = store.value("SELECT depth FROM label_sets WHERE name = ?", (name,))
-    is_growing = store.value("SELECT 1 FROM pairs_to_come") or settling.standing_steps(store)
+    is_growing = store.value("SELECT 1 FROM pairs_to_come") or settling.active_steps(store)
     is_open = is_growing or not pool_steps.size(store)
     return max(last or 0, VERDICT_DEPTH if scope.holes or is_open else 0)
 

@@ -8,7 +8,7 @@ from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 
 
-def standing_steps(store: Store) -> dict[int, Recipe]:
+def active_steps(store: Store) -> dict[int, Recipe]:
     return {
         step_id: Recipe.of_step(strategy, settings)
         for step_id, strategy, settings in store.rows(
@@ -21,7 +21,7 @@ def standing_steps(store: Store) -> dict[int, Recipe]:
 def candidate_ids(store: Store) -> set[str]:
     """Every document that they may choose."""
     doc_ids: set[str] = set()
-    for recipe in standing_steps(store).values():
+    for recipe in active_steps(store).values():
         stored = first_choices(runs.listing(store), recipe.per_team)
         for topic in planning.candidates(store, stored, recipe.reach).topics.values():
             doc_ids.update(topic.documents)

@@ -11,7 +11,7 @@ from workbench.campaign.pool import planning
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.forecasting.reports import Outlook, basis_notes
+from workbench.forecasting.reports import AnnotatedForecast, basis_notes
 from workbench.messages import Message, counted
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
@@ -21,7 +21,7 @@ from workbench.scoring.method import Method
 AS_USUAL = Method()
 
 
-def standing_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]:
+def active_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]:
     """The runs of these names, or all."""
     stored = [runs.named(store, name) for name in names] or planning.runs_to_pool(store)
     for run in stored:
@@ -38,7 +38,7 @@ def outlook(
     method: Method = AS_USUAL,
     reference: Iterable[Run] = (),
     ungraded: Collection[Pair] = (),
-) -> Outlook:
+) -> AnnotatedForecast:
     """Model labels are always evidence and never grades, whatever the choice says of them.
 
     The forecast is made as if the pairs in `ungraded` had no grade yet.
@@ -68,7 +68,7 @@ def outlook(
     if count := _count_read(unjudgeable, ranked, measure):
         pairs = counted(count, "pair")
         notes.append(Message("Assessors could not judge {pairs}, left unjudged here.", pairs=pairs))
-    return Outlook(forecast, notes, _without_text(store, forecast.unjudged_pairs()))
+    return AnnotatedForecast(forecast, notes, _without_text(store, forecast.unjudged_pairs()))
 
 
 def has_peoples_grades(store: Store, choice: QrelsChoice) -> bool:

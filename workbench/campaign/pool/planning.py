@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.messages import Message, Remedy
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
-from workbench.pooling.plan import Pace, Work
+from workbench.pooling.plan import Pace, TopicWork
 from workbench.records import Purpose
 
 _FEWEST_TIMED = 20
@@ -53,11 +53,11 @@ def pace(store: Store) -> Pace:
     return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
 
 
-def work(store: Store, overlap: int) -> dict[str, Work]:
-    def in_topic(topic_id: str) -> Work:
+def work(store: Store, overlap: int) -> dict[str, TopicWork]:
+    def in_topic(topic_id: str) -> TopicWork:
         needed = pairs.missing_if_picked(store, topic_id, overlap)
         sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND (grade NOT NULL OR unjudgeable)"
         answered = store.column(sql, (topic_id,))
-        return Work([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
+        return TopicWork([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
 
     return store.cached_by_topic("work", lambda ids: {id: in_topic(id) for id in ids}, overlap)

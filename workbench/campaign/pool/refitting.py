@@ -28,7 +28,7 @@ def withdraw_or_restore(store: Store, step_id: int, withdrawn: bool) -> str:
     for it until they are chosen again.
     """
     moved = pool_steps.set_withdrawn(store, step_id, withdrawn)
-    if adaptive.standing_steps(store):
+    if adaptive.active_steps(store):
         Refitting(store).refit()
     settling.advance(store)
     if withdrawn:
@@ -51,7 +51,7 @@ class Refitting:
     def refit(self, every_topic: bool = True) -> None:
         """The topics under way come first. Those not yet begun may be left for a later call."""
         store, scale = self._store, self._store.settings.scale
-        steps, stored = adaptive.standing_steps(store), runs.listing(store)
+        steps, stored = adaptive.active_steps(store), runs.listing(store)
         set_up = (steps, stored, scale, topics.dropped_ids(store))
         if is_new := set_up != self._set_up:
             self._strategies = {}

@@ -19,7 +19,7 @@ from workbench.campaign.state.pairs import SETTLING
 from workbench.campaign.state.store import Store
 from workbench.errors import StorageError, WorkbenchError
 from workbench.forecasting import visits
-from workbench.forecasting.reports import Outlook, VerdictRequest
+from workbench.forecasting.reports import AnnotatedForecast, VerdictRequest
 from workbench.messages import Message, Remedy, counted
 from workbench.pooling.selection import Pick
 from workbench.records import Pair
@@ -37,7 +37,7 @@ _LOOKAHEAD = 4
 _CONFIRMING = 10
 
 
-class Progress(StrEnum):
+class SettlingState(StrEnum):
     JUDGING = "judging"
     SETTLED = "settled"
     SPENT = "budget spent"
@@ -45,28 +45,28 @@ class Progress(StrEnum):
     PAUSED = "paused"
 
 
-class Step(NamedTuple):
+class SettlingStep(NamedTuple):
     id: int
     request: VerdictRequest
-    progress: Progress
+    progress: SettlingState
     to_go: int  # an estimate
 
     @property
     def message(self) -> Message:
         match self.progress:
-            case Progress.JUDGING:
+            case SettlingState.JUDGING:
                 return Message(
                     "Step {step} is handing out the pairs that matter: about {judgments} to go.",
                     step=self.id,
                     judgments=counted(self.to_go, "judgment"),
                 )
-            case Progress.SETTLED:
+            case SettlingState.SETTLED:
                 return Message("Step {step} has stopped: it is settled.", step=self.id)
-            case Progress.SPENT:
+            case SettlingState.SPENT:
                 return Message(
                     "Step {step} has spent its budget; give a larger one to go on.", step=self.id
                 )
-            case Progress.NEEDS_TEXT:
+            case SettlingState.NEEDS_TEXT:
                 return Message(
                     "Step {step} is waiting for the text of the pairs that are left; {remedy}.",
                     step=self.id,
@@ -94,26 +94,28 @@ class _Listed(NamedTuple):
         return self.is_open and not self.was_answered
 
 
-def standing_steps(store: Store) -> list[Step]:
+def active_steps(store: Store) -> list[SettlingStep]:
     rows = store.rows(
         "SELECT * FROM pool_steps WHERE strategy = ? AND NOT withdrawn ORDER BY id", (SETTLING,)
     )
     return [
-        Step(row["id"], _request(row["settings"]), Progress(row["progress"]), row["to_go"])
+        SettlingStep(
+            row["id"], _request(row["settings"]), SettlingState(row["progress"]), row["to_go"]
+        )
         for row in rows
     ]
 
 
-def find(store: Store, request: VerdictRequest) -> Step | None:
+def find(store: Store, request: VerdictRequest) -> SettlingStep | None:
     """The step for these runs, in either order, and this measure."""
     asked = (set(request.runs), request.parsed_measure)
-    steps = reversed(standing_steps(store))
+    steps = reversed(active_steps(store))
     return next(
         (one for one in steps if (set(one.request.runs), one.request.parsed_measure) == asked), None
     )
 
 
-def start(store: Store, request: VerdictRequest) -> Step | None:
+def start(store: Store, request: VerdictRequest) -> SettlingStep | None:
     """Safe to repeat: a step that stands goes on, with the new budget. None if none is needed."""
     outlook = _outlook(store, request)
     if not find(store, request) and not _to_go(outlook, request):
@@ -127,7 +129,7 @@ def start(store: Store, request: VerdictRequest) -> Step | None:
             step_id = step.id
             store.execute("UPDATE pool_steps SET settings = ? WHERE id = ?", (stored, step_id))
         else:
-            values = {"progress": Progress.JUDGING, "to_go": 0, "created_at": time.time()}
+            values = {"progress": SettlingState.JUDGING, "to_go": 0, "created_at": time.time()}
             step_id = store.insert("pool_steps", strategy=SETTLING, settings=stored, **values)
         # Otherwise the verdict would narrow to the topics of the first round.
         sql = "INSERT OR IGNORE INTO topics (id) VALUES (?)"
@@ -136,22 +138,22 @@ def start(store: Store, request: VerdictRequest) -> Step | None:
     return find(store, request)
 
 
-def _watched(steps: Sequence[Step]) -> list[Step]:
+def _watched(steps: Sequence[SettlingStep]) -> list[SettlingStep]:
     """Each costs a fit for every grade, so of those that have ended only the newest is watched."""
-    ended = (Progress.SETTLED, Progress.SPENT)
+    ended = (SettlingState.SETTLED, SettlingState.SPENT)
     return [step for step in steps if step.progress not in ended or step is steps[-1]]
 
 
-def advance(store: Store, seen: dict[int, Hashable] | None = None) -> list[Step]:
+def advance(store: Store, seen: dict[int, Hashable] | None = None) -> list[SettlingStep]:
     """Bring the steps up to date, and give those that moved. `seen` saves a second look."""
-    seen, before = {} if seen is None else seen, standing_steps(store)
+    seen, before = {} if seen is None else seen, active_steps(store)
     for step in _watched(before):
         free = sum(one.is_free for one in _listed(store, step.id))
         version = (step, free, fingerprint(store), documents.count(store))
         if seen.get(step.id) != version:
             _advance(store, step.id, step.request)
             seen[step.id] = version
-    return [step for step in standing_steps(store) if step not in before]
+    return [step for step in active_steps(store) if step not in before]
 
 
 def open_pairs(store: Store, step_id: int) -> list[Pair]:
@@ -161,8 +163,8 @@ def open_pairs(store: Store, step_id: int) -> list[Pair]:
 
 def candidate_ids(store: Store) -> set[str]:
     """Every document that the unfinished steps may ask for."""
-    going = (Progress.JUDGING, Progress.NEEDS_TEXT)
-    steps = [step for step in standing_steps(store) if step.progress in going]
+    going = (SettlingState.JUDGING, SettlingState.NEEDS_TEXT)
+    steps = [step for step in active_steps(store) if step.progress in going]
     pairs = (_outlook(store, step.request).forecast.unjudged_pairs() for step in steps)
     return {doc_id for of_step in pairs for _, doc_id in of_step}
 
@@ -173,20 +175,22 @@ def _request(settings: str) -> VerdictRequest:
     return VerdictRequest(names, stored["measure"], judge=True, budget=stored["budget"])
 
 
-def _outlook(store: Store, request: VerdictRequest, ungraded: Sequence[Pair] = ()) -> Outlook:
-    stored = forecasts.standing_runs(store, request.runs)
+def _outlook(
+    store: Store, request: VerdictRequest, ungraded: Sequence[Pair] = ()
+) -> AnnotatedForecast:
+    stored = forecasts.active_runs(store, request.runs)
     ranked = runs.load(store, stored)
     return forecasts.outlook(store, ranked, request.parsed_measure, ungraded=ungraded)
 
 
-def _to_go(outlook: Outlook, request: VerdictRequest) -> int:
+def _to_go(outlook: AnnotatedForecast, request: VerdictRequest) -> int:
     if request.runs:
         return outlook.forecast.to_settle(*request.runs)
     return 0 if outlook.leaderboard().is_settled else outlook.forecast.unjudged
 
 
 def _is_confirmed(
-    store: Store, request: VerdictRequest, outlook: Outlook, listed: Sequence[_Listed]
+    store: Store, request: VerdictRequest, outlook: AnnotatedForecast, listed: Sequence[_Listed]
 ) -> bool:
     if not outlook.forecast.unjudged:
         return True
@@ -205,11 +209,11 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     except StorageError:
         raise
     except WorkbenchError:  # a run was withdrawn, or the topics were dropped
-        _stop(store, step_id, Progress.PAUSED)
+        _stop(store, step_id, SettlingState.PAUSED)
         return
     to_settle = _to_go(outlook, request)
     if not to_settle and _is_confirmed(store, request, outlook, listed):
-        _stop(store, step_id, Progress.SETTLED)
+        _stop(store, step_id, SettlingState.SETTLED)
         return
     # The list keeps only what is still of use, as after a run was replaced, and within the budget.
     useful = set(outlook.forecast.unjudged_pairs()).difference(outlook.without_text)
@@ -225,11 +229,11 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     to_go = min(to_settle + to_confirm, outlook.forecast.unjudged, room + len(coming) - len(kept))
     chosen = _next_round(outlook, request, coming, to_go, room - len(kept))
     if coming or chosen:
-        progress = Progress.JUDGING
+        progress = SettlingState.JUDGING
     elif not to_settle:
-        progress = Progress.SETTLED
+        progress = SettlingState.SETTLED
     else:
-        progress = Progress.NEEDS_TEXT if room or not request.budget else Progress.SPENT
+        progress = SettlingState.NEEDS_TEXT if room or not request.budget else SettlingState.SPENT
     with store.transaction():
         # A server and a command may both have worked out a round. Only one of them adds it.
         if [one.pair for one in _listed(store, step_id)] == [one.pair for one in listed]:
@@ -241,7 +245,7 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
 
 
 def _next_round(
-    outlook: Outlook,
+    outlook: AnnotatedForecast,
     request: VerdictRequest,
     coming: Sequence[_Listed],
     to_go: int,
@@ -260,7 +264,7 @@ def _next_round(
     return visits.by_topic(ranked, size)
 
 
-def _stop(store: Store, step_id: int, progress: Progress) -> None:
+def _stop(store: Store, step_id: int, progress: SettlingState) -> None:
     with store.transaction():
         _take_back(
             store, step_id, {one.pair for one in _listed(store, step_id) if one.is_untouched}
@@ -268,7 +272,7 @@ def _stop(store: Store, step_id: int, progress: Progress) -> None:
         _note(store, step_id, progress, 0)
 
 
-def _note(store: Store, step_id: int, progress: Progress, to_go: int) -> None:
+def _note(store: Store, step_id: int, progress: SettlingState, to_go: int) -> None:
     sql = "UPDATE pool_steps SET progress = ?, to_go = ? WHERE id = ?"
     store.execute(sql, (progress, to_go, step_id))
 

@@ -13,7 +13,7 @@ from workbench.agreement.rules import RULES, PairGrades, median
 from workbench.arrays import Mask
 from workbench.campaign.contents import label_sources, people
 from workbench.campaign.qrels import releases
-from workbench.campaign.state.pair_judgments import Standing, all_standings, topic_standings
+from workbench.campaign.state.pair_judgments import PairJudgments, all_judgments, topic_judgments
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
@@ -41,24 +41,24 @@ def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
         return _residual(resolved(store, replace(choice, residual=None)), store, choice.residual)
     if choice.release:
         return releases.qrels_of(store, choice.release)
-    standings = all_standings(store)
-    grades = _by_rule(store, standings, choice.rule)
-    labels = _model_labels(store, standings) if choice.with_models else {}
+    by_pair = all_judgments(store)
+    grades = _by_rule(store, by_pair, choice.rule)
+    labels = _model_labels(store, by_pair) if choice.with_models else {}
     merged = _with_copies(store, labels) | _with_copies(store, grades)
     return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
 
 
 def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
     """For each pair of the qrels as they stand, the judgments that its grade is made from."""
-    standings = all_standings(store)
+    by_pair = all_judgments(store)
     if choice.rule in RULES:
-        graded = {pair: made for pair, one in standings.items() if (made := _counted(one))}
+        graded = {pair: made for pair, one in by_pair.items() if (made := _counted(one))}
     else:
-        graded = {pair: [one] for pair, one in _answers(store, standings, choice.rule).items()}
+        graded = {pair: [one] for pair, one in _answers(store, by_pair, choice.rule).items()}
     labels = {
-        pair: [one for one in standing.model_answers if one.grade is not None]
-        for pair, standing in standings.items()
-        if choice.with_models and standing.model_grades()
+        pair: [one for one in judgments.model_answers if one.grade is not None]
+        for pair, judgments in by_pair.items()
+        if choice.with_models and judgments.model_grades()
     }
     return _with_copies(store, labels) | _with_copies(store, graded)
 
@@ -98,7 +98,7 @@ def model_labels(store: Store) -> Qrels:
     def read(topic_ids: list[str]) -> dict[str, dict[Pair, int]]:
         sql = "SELECT 1 FROM pairs WHERE topic_id = ? AND label_count"
         labelled = (id for id in topic_ids if store.value(sql, (id,)))
-        found = {id: _model_labels(store, topic_standings(store, id)) for id in labelled}
+        found = {id: _model_labels(store, topic_judgments(store, id)) for id in labelled}
         return {id: found.get(id, {}) for id in topic_ids}
 
     by_topic = store.cached_by_topic("model labels", read, store.settings.seed)
@@ -191,21 +191,21 @@ def topic_owners(store: Store) -> dict[str, str | None]:
     return {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
 
 
-def _by_rule(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, int]:
+def _by_rule(store: Store, by_pair: Mapping[Pair, PairJudgments], rule: str) -> dict[Pair, int]:
     if rule not in RULES:
-        answers = _answers(store, standings, rule).items()
+        answers = _answers(store, by_pair, rule).items()
         return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
     owners = topic_owners(store)
     graded = [
         PairGrades(topic_id, doc_id, grades, owners[topic_id])
-        for (topic_id, doc_id), standing in standings.items()
-        if (grades := standing.grades(Purpose.GRADE))
+        for (topic_id, doc_id), judgments in by_pair.items()
+        if (grades := judgments.grades(Purpose.GRADE))
     ]
     by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
     decided = {
-        pair: standing.decision.grade
-        for pair, standing in standings.items()
-        if standing.decision and standing.decision.grade is not None
+        pair: judgments.decision.grade
+        for pair, judgments in by_pair.items()
+        if judgments.decision and judgments.decision.grade is not None
     }
     return {(one.topic_id, one.doc_id): grade for one, grade in by_rule} | decided
 
@@ -221,17 +221,19 @@ def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
     return remaining
 
 
-def _counted(standing: Standing) -> list[Judgment]:
+def _counted(judgments: PairJudgments) -> list[Judgment]:
     """The decision if there is one, and otherwise each assessor's latest grade."""
-    if standing.decision:
-        return [standing.decision]
-    grades = standing.grades(Purpose.GRADE)
-    graded = (one for one in standing.answers if one.grade is not None)
+    if judgments.decision:
+        return [judgments.decision]
+    grades = judgments.grades(Purpose.GRADE)
+    graded = (one for one in judgments.answers if one.grade is not None)
     latest = {one.assessor: one for one in graded if one.purpose == Purpose.GRADE}
     return [latest[name] for name in grades]
 
 
-def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dict[Pair, Judgment]:
+def _answers(
+    store: Store, by_pair: Mapping[Pair, PairJudgments], rule: str
+) -> dict[Pair, Judgment]:
     """The grades of the one assessor that `rule` names, in the topics that they judged.
 
     A few second opinions do not make a topic theirs: most of its relevant documents would be
@@ -248,8 +250,8 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
         )
     answers = {
         pair: answer
-        for pair, standing in standings.items()
-        for answer in (*standing.answers, *standing.model_answers)
+        for pair, judgments in by_pair.items()
+        for answer in (*judgments.answers, *judgments.model_answers)
         if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
     }
     judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
@@ -262,12 +264,12 @@ def _answers(store: Store, standings: Mapping[Pair, Standing], rule: str) -> dic
     return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
 
 
-def _model_labels(store: Store, standings: Mapping[Pair, Standing]) -> dict[Pair, int]:
+def _model_labels(store: Store, by_pair: Mapping[Pair, PairJudgments]) -> dict[Pair, int]:
     seed = store.settings.seed
     return {
         pair: median(PairGrades(*pair, labels), seed)
-        for pair, standing in standings.items()
-        if (labels := standing.model_grades())
+        for pair, judgments in by_pair.items()
+        if (labels := judgments.model_grades())
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from workbench.campaign.qrels import resolve
-from workbench.campaign.state.pair_judgments import Standing, topic_standings
+from workbench.campaign.state.pair_judgments import PairJudgments, topic_judgments
 from workbench.campaign.state.store import Store
 from workbench.records import Purpose
 
@@ -15,7 +15,7 @@ class TopicGrades:
     """Its mappings are by document id. It equals only itself, so it can be a cache's version."""
 
     id: str
-    standings: dict[str, Standing]
+    by_document: dict[str, PairJudgments]
     official: dict[str, int]  # in the order of the qrels
     copies: dict[str, list[str]]  # the identical documents that carry a document's grade
     known: dict[str, int]
@@ -23,7 +23,7 @@ class TopicGrades:
     @cached_property
     def by_state(self) -> dict[str, list[str]]:
         """The documents that are disputed, marked "cannot judge", or decided."""
-        documents = self.standings.items()
+        documents = self.by_document.items()
         return {
             "disputed": [id for id, one in documents if one.disputed],
             "cannot-judge": [id for id, one in documents if one.has_cannot_judge],
@@ -34,8 +34,8 @@ class TopicGrades:
     def grades(self) -> dict[str, dict[str, int]]:
         """The grades that count for agreement, by assessor."""
         return {
-            doc_id: standing.grades(Purpose.GRADE, Purpose.SECOND_OPINION)
-            for doc_id, standing in self.standings.items()
+            doc_id: judgments.grades(Purpose.GRADE, Purpose.SECOND_OPINION)
+            for doc_id, judgments in self.by_document.items()
         }
 
     def rows(self, doc_id: str, first_row: int) -> list[int]:
@@ -65,8 +65,10 @@ def _read(store: Store, topic_ids: list[str]) -> dict[str, TopicGrades]:
         copies[topic_id].setdefault(original, []).append(doc_id)
 
     def read(id: str) -> TopicGrades:
-        standings = {pair[1]: one for pair, one in topic_standings(store, id).items()}
+        by_document = {pair[1]: one for pair, one in topic_judgments(store, id).items()}
         known = store.rows("SELECT doc_id, grade FROM known_grades WHERE topic_id = ?", (id,))
-        return TopicGrades(id, standings, official.get(id, {}), copies[id], dict(map(tuple, known)))
+        return TopicGrades(
+            id, by_document, official.get(id, {}), copies[id], dict(map(tuple, known))
+        )
 
     return {id: read(id) for id in topic_ids}

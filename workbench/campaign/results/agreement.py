@@ -7,7 +7,7 @@ from typing import Literal
 
 from workbench.agreement import figures
 from workbench.agreement.confusion import Confusion
-from workbench.agreement.figures import Figures, Row, Work
+from workbench.agreement.figures import AssessorActivity, Figures, Row
 from workbench.agreement.matrix import GradeMatrix
 from workbench.campaign.contents import people
 from workbench.campaign.db.import_report import OnProgress
@@ -89,15 +89,15 @@ class Agreement:
 
     @cached_property
     def by_assessor(self) -> Figures:
-        work: dict[str, Work] = defaultdict(lambda: Work([], []))
+        work: dict[str, AssessorActivity] = defaultdict(lambda: AssessorActivity([], []))
         for topic in self._topics:
-            for doc_id, standing in topic.standings.items():
-                for answer in standing.answers:
+            for doc_id, judgments in topic.by_document.items():
+                for answer in judgments.answers:
                     done = work[answer.assessor]
                     if answer.seconds is not None:
                         done.seconds.append(answer.seconds)
                 if doc_id in topic.known:
-                    latest = {a.assessor: a.grade for a in standing.answers if a.grade is not None}
+                    latest = {a.assessor: a.grade for a in judgments.answers if a.grade is not None}
                     for name, grade in latest.items():
                         work[name].known.append((grade, topic.known[doc_id]))
         return figures.by_assessor(self._matrix, self._scale.relevant_from, work)
@@ -111,8 +111,8 @@ class Agreement:
         """Each model's labels against the official qrels, which are people's grades alone."""
         both: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for topic in self._topics:
-            for doc_id, standing in topic.standings.items():
-                for name, label in standing.model_grades().items():
+            for doc_id, judgments in topic.by_document.items():
+                for name, label in judgments.model_grades().items():
                     grade = topic.official.get(doc_id)
                     both[name] += [] if grade is None else [(label, grade)]
         confusions = {name: Confusion.of(both[name], self._scale.values) for name in sorted(both)}
@@ -122,8 +122,8 @@ class Agreement:
         """Of two people or models; with no second, of the first and the official qrels."""
         both = []
         for topic in self._topics:
-            for doc_id, standing in topic.standings.items():
-                grades = topic.grades[doc_id] | standing.model_grades()
+            for doc_id, judgments in topic.by_document.items():
+                grades = topic.grades[doc_id] | judgments.model_grades()
                 other = topic.official.get(doc_id) if second is None else grades.get(second)
                 if first in grades and other is not None:
                     both.append((grades[first], other))

@@ -15,11 +15,11 @@ from workbench.campaign.contents import people, runs
 from workbench.campaign.contents.people import Person, Role
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.judging import saving
-from workbench.campaign.judging.basis import NO_BASIS, Basis
+from workbench.campaign.judging.preconditions import NO_PRECONDITIONS, Preconditions
 from workbench.campaign.qrels import topic_grades
 from workbench.campaign.qrels.topic_grades import TopicGrades
 from workbench.campaign.results import scores
-from workbench.campaign.state.pair_judgments import Standing, standings_of
+from workbench.campaign.state.pair_judgments import PairJudgments, judgments_of
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import Message
@@ -46,19 +46,19 @@ class DisputesRequest(Request):
 class Dispute(NamedTuple):
     topic_id: str
     doc_id: str
-    standing: Standing
+    judgments: PairJudgments
     grade: int | None  # in the official qrels
     effect: Effect | None = None  # None where there is no leaderboard to move
 
     @property
     def answers(self) -> list[Judgment]:
-        return self.standing.weighed
+        return self.judgments.weighed
 
     @property
     def state(self) -> str:
-        if self.standing.decision:
-            return "reopened" if self.standing.reopened else "decided"
-        return "disputed" if self.standing.disputed else "cannot-judge"
+        if self.judgments.decision:
+            return "reopened" if self.judgments.reopened else "decided"
+        return "disputed" if self.judgments.disputed else "cannot-judge"
 
 
 class Stability(NamedTuple):
@@ -96,7 +96,7 @@ def listing(
         has_effects = request.show == "disputed" and any(map(_open, topics))
         effects = _effects(store, topics, measure, on_progress) if has_effects else {}
     found = [
-        Dispute(one.id, id, one.standings[id], one.official.get(id), effects.get((one.id, id)))
+        Dispute(one.id, id, one.by_document[id], one.official.get(id), effects.get((one.id, id)))
         for one in topics
         for id in one.by_state[request.show]
     ]
@@ -116,7 +116,7 @@ def of_pair(store: Store, pair: Pair) -> Dispute:
     """Any pair of the pool can be decided, whether or not it is in dispute."""
     saving.require_pair(store, pair)
     grade = store.value("SELECT grade FROM pairs WHERE topic_id = ? AND doc_id = ?", pair)
-    return Dispute(*pair, standings_of(store, pair[0], [pair[1]]).get(pair, Standing()), grade)
+    return Dispute(*pair, judgments_of(store, pair[0], [pair[1]]).get(pair, PairJudgments()), grade)
 
 
 def decide(
@@ -124,13 +124,13 @@ def decide(
     coordinator: Person,
     decision: Judgment,
     client_id: str | None = None,
-    basis: Basis = NO_BASIS,
+    preconditions: Preconditions = NO_PRECONDITIONS,
 ) -> saving.Saved:
     """The decision overrides any rule and erases nothing. One with no grade takes it back."""
     if decision.cannot_judge:
         raise WorkbenchError('a decision cannot be "cannot judge"; give a grade, or take it back')
     decision = decision._replace(purpose=Purpose.ADJUDICATION)
-    return saving.save(store, coordinator, decision, client_id, basis)
+    return saving.save(store, coordinator, decision, client_id, preconditions)
 
 
 def decide_as(store: Store, name: str, decision: Judgment) -> None:
@@ -139,8 +139,8 @@ def decide_as(store: Store, name: str, decision: Judgment) -> None:
     with store.transaction():
         people.enrol(store, name, Role.COORDINATOR)
         keeps_note = decision.grade is not None and not decision.note
-        basis = Basis(keeps=("note",)) if keeps_note else NO_BASIS
-        decide(store, people.named(store, name), decision, basis=basis)
+        preconditions = Preconditions(keeps=("note",)) if keeps_note else NO_PRECONDITIONS
+        decide(store, people.named(store, name), decision, preconditions=preconditions)
 
 
 def stability(
@@ -217,7 +217,7 @@ def _effects(
 
 
 def _decided_at(one: Dispute) -> float:
-    return (one.standing.decision and one.standing.decision.made_at) or 0
+    return (one.judgments.decision and one.judgments.decision.made_at) or 0
 
 
 def _in_words(answers: list[Judgment]) -> str:

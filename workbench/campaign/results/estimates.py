@@ -79,7 +79,7 @@ def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str,
     return format_sampled(graded, judged.strata.tolist()), remarks
 
 
-def standing_samples(store: Store, release: str | None = None) -> list[Row]:
+def active_samples(store: Store, release: str | None = None) -> list[Row]:
     """The steps that stand, or that stood when the release was frozen. The latest is first."""
     if release is None:
         return [step for step in _sample_steps(store) if not step["withdrawn"]]
@@ -97,8 +97,8 @@ def _sample_steps(store: Store) -> list[Row]:
 
 
 def _require_samples(store: Store, release: str | None) -> list[Row]:
-    if standing := standing_samples(store, release):
-        return standing
+    if active := active_samples(store, release):
+        return active
     if release:
         raise NotFoundError(
             "release {release!r} was frozen with no random sample; judge one, and freeze again",

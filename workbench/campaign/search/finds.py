@@ -37,20 +37,20 @@ class Hit(NamedTuple):
     grade: int | None = None
 
 
-class Results(NamedTuple):
+class SearchResults(NamedTuple):
     query: str
     topic: Topic | None
     hits: list[Hit]
 
 
-def search(store: Store, engine: Engine, request: SearchRequest) -> Results:
+def search(store: Store, engine: Engine, request: SearchRequest) -> SearchResults:
     topic = _topic_of(store, request)
     query = request.query or (topic.title if topic else "")
     found = {one.id: one for one in engine.search(query, RESULTS_SHOWN)} if query else {}
     sql = "SELECT doc_id, pooled, grade FROM pairs WHERE topic_id = ?"
     states = {doc_id: state for doc_id, *state in store.rows(sql, (topic and topic.id,))}
     hits = [Hit(rank, one, *states.get(one.id, ())) for rank, one in enumerate(found.values(), 1)]
-    return Results(query, topic, hits)
+    return SearchResults(query, topic, hits)
 
 
 def add_topic(store: Store, query: str) -> Topic:

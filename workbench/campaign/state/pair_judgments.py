@@ -12,7 +12,7 @@ JUDGMENT_COLUMNS = ", ".join(Judgment._fields)
 
 
 @dataclass
-class Standing:
+class PairJudgments:
     """Each assessor's latest answer in each round, in which excluded assessors have no part."""
 
     answers: list[Judgment] = field(default_factory=list)  # grades and "cannot judge"
@@ -76,33 +76,35 @@ def stored_judgments(
     return map(Judgment._make, store.execute(sql, parameters))
 
 
-def all_standings(store: Connection) -> dict[Pair, Standing]:
+def all_judgments(store: Connection) -> dict[Pair, PairJudgments]:
     """Every pair that has a judgment, in ascending order, less those of dropped topics."""
-    return _standings(
+    return _by_pair(
         store, stored_judgments(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
     )
 
 
-def topic_standings(store: Connection, topic_id: str) -> dict[Pair, Standing]:
-    return _standings(store, stored_judgments(store, "topic_id = ?", (topic_id,)))
+def topic_judgments(store: Connection, topic_id: str) -> dict[Pair, PairJudgments]:
+    return _by_pair(store, stored_judgments(store, "topic_id = ?", (topic_id,)))
 
 
-def standings_of(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[Pair, Standing]:
+def judgments_of(
+    store: Connection, topic_id: str, doc_ids: Iterable[str]
+) -> dict[Pair, PairJudgments]:
     where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
-    return _standings(store, stored_judgments(store, where, (topic_id, json.dumps(list(doc_ids)))))
+    return _by_pair(store, stored_judgments(store, where, (topic_id, json.dumps(list(doc_ids)))))
 
 
-def _standings(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, Standing]:
+def _by_pair(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, PairJudgments]:
     set_apart = store.rows("SELECT name, is_model, excluded FROM people WHERE is_model OR excluded")
     models = {person["name"] for person in set_apart if person["is_model"]}
     excluded = {person["name"] for person in set_apart if person["excluded"]}
     return {
-        pair: _standing(of_pair, models, excluded)
+        pair: _current(of_pair, models, excluded)
         for pair, of_pair in groupby(judgments, lambda one: (one.topic_id, one.doc_id))
     }
 
 
-def _standing(judgments: Iterable[Judgment], models: set[str], excluded: set[str]) -> Standing:
+def _current(judgments: Iterable[Judgment], models: set[str], excluded: set[str]) -> PairJudgments:
     latest: dict[tuple[int, str], Judgment] = {}
     decision, reopened = None, False
     for judgment in judgments:
@@ -120,7 +122,7 @@ def _standing(judgments: Iterable[Judgment], models: set[str], excluded: set[str
             reopened |= judgment.grade not in (None, (earlier or decision).grade)
     answers = [latest[key] for key in sorted(latest) if is_answer(latest[key])]
     decided = decision is not None and decision.grade is not None
-    return Standing(
+    return PairJudgments(
         answers=[answer for answer in answers if answer.assessor not in models],
         model_answers=[answer for answer in answers if answer.assessor in models],
         decision=decision if decided else None,

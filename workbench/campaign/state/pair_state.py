@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from workbench.agreement.rules import PairGrades, median
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.state.pair_judgments import Standing
+from workbench.campaign.state.pair_judgments import PairJudgments
 from workbench.records import Judgment, Pair, Purpose
 from workbench.seeded import draw
 
-_UNJUDGED = Standing()
+_UNJUDGED = PairJudgments()
 
 
 class TopicFacts(NamedTuple):
@@ -55,16 +55,16 @@ def name_mark(name: str) -> str:
 
 def derive(
     identical: Sequence[PairFacts],
-    standings: Mapping[Pair, Standing],
+    by_pair: Mapping[Pair, PairJudgments],
     topic: TopicFacts,
     settings: Settings,
 ) -> list[PairState]:
     """The states of pairs whose documents are identical. Mostly there is just one."""
-    own = [standings.get((topic.id, pair.doc_id), _UNJUDGED) for pair in identical]
+    own = [by_pair.get((topic.id, pair.doc_id), _UNJUDGED) for pair in identical]
     states = [_state(*both, topic, settings) for both in zip(identical, own, strict=True)]
     if len(identical) == 1:
         return states
-    judged = [_is_judged(standing) for standing in own]
+    judged = [_is_judged(judgments) for judgments in own]
     original = min(
         range(len(identical)),
         key=lambda i: (
@@ -97,19 +97,21 @@ def derive(
     ]
 
 
-def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Settings) -> PairState:
+def _state(
+    pair: PairFacts, judgments: PairJudgments, topic: TopicFacts, settings: Settings
+) -> PairState:
     # Withdrawing a step takes out only its unjudged pairs.
     is_wanted = pair.picked or bool(pair.shortlisted)
-    pooled = is_wanted or (pair.pick_id is not None and _is_judged(standing))
+    pooled = is_wanted or (pair.pick_id is not None and _is_judged(judgments))
     waiting = topic.lacks_text or (topic.campaign_has_documents and pair.digest is None)
     now_round = max(topic.round, topic.pair_rounds.get(pair.doc_id, 1))
-    current = [answer for answer in standing.answers if answer.round >= now_round]
+    current = [answer for answer in judgments.answers if answer.round >= now_round]
     ordinary = [answer for answer in current if answer.purpose == Purpose.GRADE]
     others = [answer for answer in current if answer.purpose != Purpose.GRADE]
-    decided = standing.decision is not None and standing.decision.round >= now_round
+    decided = judgments.decision is not None and judgments.decision.round >= now_round
     is_open = is_wanted and not topic.dropped and not decided
     needed = settings.overlap if pair.picked else 1
-    grade = _grade(pair, standing, topic, settings)
+    grade = _grade(pair, judgments, topic, settings)
     return PairState(
         pooled=pooled,
         waiting=waiting,
@@ -124,28 +126,30 @@ def _state(pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Set
             and not any(answer.purpose == Purpose.SECOND_OPINION for answer in others)
             and draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
         ),
-        graded_by=_names([*ordinary, *standing.model_answers]),
+        graded_by=_names([*ordinary, *judgments.model_answers]),
         checked_by=_names(others),
         grade=grade,
-        disputed=standing.disputed,
+        disputed=judgments.disputed,
         unjudgeable=grade is None and any(answer.cannot_judge for answer in ordinary),
-        judgment_count=len(standing.answers) + bool(standing.decision),
-        label_count=len(standing.model_answers),
+        judgment_count=len(judgments.answers) + bool(judgments.decision),
+        label_count=len(judgments.model_answers),
     )
 
 
 def _grade(
-    pair: PairFacts, standing: Standing, topic: TopicFacts, settings: Settings
+    pair: PairFacts, judgments: PairJudgments, topic: TopicFacts, settings: Settings
 ) -> int | None:
-    if standing.decision:
-        return standing.decision.grade
-    if standing.answers and (grades := standing.grades(Purpose.GRADE)):
+    if judgments.decision:
+        return judgments.decision.grade
+    if judgments.answers and (grades := judgments.grades(Purpose.GRADE)):
         return median(PairGrades(topic.id, pair.doc_id, grades, topic.owner), settings.seed)
     return None
 
 
-def _is_judged(standing: Standing) -> bool:
-    return bool(standing.decision) or any(one.purpose == Purpose.GRADE for one in standing.answers)
+def _is_judged(judgments: PairJudgments) -> bool:
+    return bool(judgments.decision) or any(
+        one.purpose == Purpose.GRADE for one in judgments.answers
+    )
 
 
 def _names(judgments: Iterable[Judgment]) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.connection import Connection
-from workbench.campaign.state.pair_judgments import standings_of
+from workbench.campaign.state.pair_judgments import judgments_of
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
 from workbench.seeded import draw
 
@@ -80,11 +80,11 @@ def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[st
         key = facts.digest if facts.picked else None
         groups[key or facts.doc_id].append(facts._replace(picked=True))
     doc_ids = [facts.doc_id for group in groups.values() for facts in group]
-    standings, topic = standings_of(store, topic_id, doc_ids), _topic_facts(store, topic_id)
+    by_pair, topic = judgments_of(store, topic_id, doc_ids), _topic_facts(store, topic_id)
     derived = (
         state.missing
         for group in groups.values()
-        for state in derive(group, standings, topic, settings)
+        for state in derive(group, by_pair, topic, settings)
     )
     return dict(map(tuple, current)) | dict(zip(doc_ids, derived, strict=True))
 
@@ -164,14 +164,14 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
 
 def _write(store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:
     doc_ids = [facts.doc_id for group in groups for facts in group]
-    standings = standings_of(store, topic_id, doc_ids)
+    by_pair = judgments_of(store, topic_id, doc_ids)
     topic, settings = _topic_facts(store, topic_id), store.settings
     store.execute_many(
         _UPSERT,
         [
             (topic_id, *facts, *state)
             for group in groups
-            for facts, state in zip(group, derive(group, standings, topic, settings), strict=True)
+            for facts, state in zip(group, derive(group, by_pair, topic, settings), strict=True)
         ],
     )
     store.execute("UPDATE topics SET revision = revision + 1 WHERE id = ?", (topic_id,))

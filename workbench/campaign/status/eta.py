@@ -13,7 +13,7 @@ _DAY = 24 * 3600
 _RECENT_DAYS = 7
 
 
-class Estimate(NamedTuple):
+class TimeLeft(NamedTuple):
     judgments: int  # still needed
     seconds_each: float
     pace_source: str
@@ -48,11 +48,11 @@ class Estimate(NamedTuple):
         )
 
 
-def estimate(store: Store, judgments: int) -> Estimate | None:
+def estimate(store: Store, judgments: int) -> TimeLeft | None:
     if not judgments:
         return None
     pace = planning.pace(store)
-    return Estimate(judgments, pace.seconds, pace.source, _each_day(store))
+    return TimeLeft(judgments, pace.seconds, pace.source, _each_day(store))
 
 
 def _each_day(store: Store) -> float | None:

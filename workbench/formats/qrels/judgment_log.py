@@ -27,7 +27,7 @@ from workbench.tables import Table
 ROLES = ("assessor", "coordinator", "model")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     judgment: Judgment
     role: str = "assessor"
     excluded: bool = False
@@ -43,7 +43,7 @@ def time_text(moment: float | None, precision: str = "microseconds") -> str:
     return text.replace("+00:00", "Z")
 
 
-def as_table(entries: Iterable[Entry]) -> Table:
+def as_table(entries: Iterable[LogEntry]) -> Table:
     return Table(
         list(_COLUMNS),
         [
@@ -66,12 +66,12 @@ def is_judgment_log(file: PairFile) -> bool:
     return _header(file) is not None
 
 
-def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> list[Entry]:
+def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> list[LogEntry]:
     """Every row of a file that `is_judgment_log`, in the order saved."""
     converted = conversions(options, file.path)
     readers = _COLUMNS | {"grade": _Column(partial(_grade, converted, scale), _grade_remedy(scale))}
     header = None if file.is_json() else _header(file)
-    entries: list[Entry] = []
+    entries: list[LogEntry] = []
     for line, cells in _table_rows(file, header) if header else _json_rows(file):
         if not entries and not file.report.has_errors():
             first = {role: cells[role] for role in _REQUIRED[:4]}
@@ -93,10 +93,10 @@ def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> lis
     return entries
 
 
-def _entry(values: dict[str, Any]) -> Entry:
-    facts = {name: values.pop(name) for name in Entry._fields if name in values}
+def _entry(values: dict[str, Any]) -> LogEntry:
+    facts = {name: values.pop(name) for name in LogEntry._fields if name in values}
     pair = values.pop("topic"), values.pop("document")
-    return Entry(Judgment(*pair, made_at=values.pop("time"), **values), **facts)
+    return LogEntry(Judgment(*pair, made_at=values.pop("time"), **values), **facts)
 
 
 def _header(file: PairFile) -> Header | None:

@@ -10,14 +10,14 @@ from workbench.formats.io.table import read_table
 _ROLES = ["topic", "document"]
 
 
-class Choice(NamedTuple):
+class HistoryItem(NamedTuple):
     user: str
     item: str
     details: list[str]  # the row's other cells, such as a date
 
 
-def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Choice]:
-    choices: list[Choice] = []
+def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[HistoryItem]:
+    choices: list[HistoryItem] = []
     pairs = set()
     for line, row, others in read_table(path, _ROLES, options=options):
         user, item = (check_id(row[role], role, path, line) for role in _ROLES)
@@ -25,7 +25,7 @@ def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> li
         check_repeats(path, line, len(choices), len(pairs))
         if not choices:
             options.report(path, "a table", user=user, item=item)
-        choices.append(Choice(user, item, list(filter(None, others))))
+        choices.append(HistoryItem(user, item, list(filter(None, others))))
     if not choices:
         raise empty_file(path, "histories")
     return choices

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents, pictures, topics
 from workbench.campaign.judging import desk, own_changes, saving
-from workbench.campaign.judging.basis import scale_version
+from workbench.campaign.judging.preconditions import scale_version
 from workbench.errors import ConflictError
 from workbench.messages import Message
 from workbench.records import Judgment
@@ -49,14 +49,14 @@ def own_judgments() -> ResponseReturnValue:
 @for_assessors
 def change_grade() -> ResponseReturnValue:
     store, me = current_store(), current_person()
-    judgment, basis = grade_row()
+    judgment, preconditions = grade_row()
     pair = (judgment.topic_id, judgment.doc_id)
     if judgment.grade is None or saving.latest(store, me.name, pair) is None:
         abort(400, Message("Choose one of your own judgments, and a grade."))
     desk.require_seen(store, me, pair)
     query = list(request.args.items(multi=True))
     try:
-        saved = saving.save(store, me, judgment, basis=basis)
+        saved = saving.save(store, me, judgment, preconditions=preconditions)
     except ConflictError as error:
         problem = Message("Document {id} was not changed: {reason}.", id=pair[1], reason=error)
         flash(worded(problem), "problem")

@@ -6,7 +6,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents
-from workbench.campaign.judging.basis import answers_version
+from workbench.campaign.judging.preconditions import answers_version
 from workbench.campaign.results import disputes
 from workbench.campaign.results.disputes import Dispute, DisputesRequest
 from workbench.errors import ConflictError
@@ -41,11 +41,11 @@ def page() -> ResponseReturnValue:
 
 @blueprint.post("/disputes")
 def decide() -> ResponseReturnValue:
-    decision, basis = grade_row()
+    decision, preconditions = grade_row()
     values = {"document": decision.doc_id, "topic": decision.topic_id, "grade": decision.grade}
     back = request.script_root + request.full_path
     try:
-        disputes.decide(current_store(), current_person(), decision, basis=basis)
+        disputes.decide(current_store(), current_person(), decision, preconditions=preconditions)
     except ConflictError as error:
         refusal = Message(
             "Document {document} of topic {topic} was not changed: {reason}.",
@@ -76,14 +76,14 @@ def queue() -> ResponseReturnValue:
 def dispute() -> ResponseReturnValue:
     store = current_store()
     one = disputes.of_pair(store, (request.args["topic_id"], request.args["doc_id"]))
-    decision = one.standing.decision
+    decision = one.judgments.decision
     return {
         **texts_json(store, (one.topic_id, one.doc_id)),
         **versions_json(store),
         "answers_version": answers_version(one.answers),
         "answers": [_with_assessor(answer) for answer in one.answers],
         "judgment": decision and _with_assessor(decision),
-        "reopened": one.standing.reopened,
+        "reopened": one.judgments.reopened,
     }
 
 
@@ -91,12 +91,12 @@ def dispute() -> ResponseReturnValue:
 def save_decision() -> ResponseReturnValue:
     body = read_body(JudgmentBody)
     store, me = current_store(), named_sender()
-    saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.basis())
+    saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.preconditions())
     return saved_json(saved), 201
 
 
 def _as_seen(one: Dispute) -> dict[str, Any]:
-    decision = one.standing.decision
+    decision = one.judgments.decision
     replaces = decision and _with_assessor(decision)
     return {"replaces": replaces, "answers_version": answers_version(one.answers)}
 

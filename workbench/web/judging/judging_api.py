@@ -10,7 +10,7 @@ from msgspec import UNSET
 from workbench.campaign.contents import documents
 from workbench.campaign.contents.people import Person
 from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
-from workbench.campaign.judging.basis import scale_version
+from workbench.campaign.judging.preconditions import scale_version
 from workbench.campaign.state.pair_judgments import is_answer
 from workbench.campaign.state.store import Store
 from workbench.messages import Message
@@ -65,7 +65,7 @@ def save_judgment() -> ResponseReturnValue:
     store, me, body = current_store(), named_sender(), read_body(JudgmentBody)
     judgment = body.judgment()
     desk.require_own_work(store, me, body.pair())
-    return saved_json(saving.save(store, me, judgment, body.client_id(), body.basis())), 201
+    return saved_json(saving.save(store, me, judgment, body.client_id(), body.preconditions())), 201
 
 
 @blueprint.get("/judgments")

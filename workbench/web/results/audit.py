@@ -38,7 +38,7 @@ def page() -> ResponseReturnValue:
         most_teams=MOST_TEAMS,
         least_judged=LEAST_JUDGED,
         pool_size=pool_steps.size(current_store()),
-        has_sample=bool(estimates.standing_samples(current_store())),
+        has_sample=bool(estimates.active_samples(current_store())),
     )
 
 

@@ -7,7 +7,7 @@ from workbench.agreement import figures
 from workbench.campaign.contents import documents, people, topics
 from workbench.campaign.ingest import jobs
 from workbench.campaign.labels import labellers, review, sets
-from workbench.campaign.labels.job import Job
+from workbench.campaign.labels.job import LabellingJob
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Check, Scope
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
@@ -94,13 +94,13 @@ def check() -> ResponseReturnValue:
     return forms.done(done, _url(name))
 
 
-def _job(name: str, scope: Scope) -> Job:
+def _job(name: str, scope: Scope) -> LabellingJob:
     """With the endpoint that a command last named. No page can name another."""
     store = current_store()
     if not (found := sets.find(store, name)) or not found.endpoint:
         raise WorkbenchError("{name!r} has no endpoint; only a command can name one", name=name)
     labeller = labellers.at_endpoint(found.endpoint, store.settings)
-    return Job(store, labeller, scope)
+    return LabellingJob(store, labeller, scope)
 
 
 def _url(name: str) -> str:

@@ -76,7 +76,7 @@ def one() -> str:
         run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
         model_rule=MODEL_RULE,
         label_provenance=label_provenance(store, QrelsChoice(release=release.name)),
-        has_sample=bool(estimates.standing_samples(store, release.name)),
+        has_sample=bool(estimates.active_samples(store, release.name)),
         layouts=exports.QRELS_LAYOUTS,
         traced=traced,
         not_traced=not_traced,

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import settling
-from workbench.campaign.pool.settling import Progress, Step
+from workbench.campaign.pool.settling import SettlingState, SettlingStep
 from workbench.campaign.results import scores
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
@@ -22,10 +22,10 @@ from workbench.usecases import verdicts
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms
-from workbench.web.support.access import for_coordinators
+from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 
-blueprint = Blueprint("verdicts", __name__)
+blueprint = CoordinatorPages("verdicts", __name__)
 
 
 class Card(NamedTuple):
@@ -35,7 +35,7 @@ class Card(NamedTuple):
     measure: Measure
     report: VerdictReport | None  # None until a large forecast is asked for
     can_judge: bool
-    step: Step | None
+    step: SettlingStep | None
 
 
 def card(query: ScoreQuery, comparison: Comparison | None = None) -> Card | None:
@@ -48,7 +48,7 @@ def card(query: ScoreQuery, comparison: Comparison | None = None) -> Card | None
         return None
     names = (request.args.get("first", ""), request.args.get("second", ""))
     measure = query.focus if request.args.get("sort") else verdicts.measure_for(query.asked)
-    on_two = [step for step in settling.standing_steps(store) if step.request.runs]
+    on_two = [step for step in settling.active_steps(store) if step.request.runs]
     if on_two and not request.args:
         first, second = on_two[-1].request.runs
         names, measure = (first, second), on_two[-1].request.parsed_measure
@@ -71,7 +71,6 @@ def card(query: ScoreQuery, comparison: Comparison | None = None) -> Card | None
 
 
 @blueprint.get("/leaderboard/forecast")
-@for_coordinators
 def leaderboard() -> str:
     store, asked = current_store(), forms.read(VerdictRequest, request.args)
     report = chart = None
@@ -91,29 +90,27 @@ def leaderboard() -> str:
 
 
 @blueprint.post("/verdict/judge")
-@for_coordinators
 def judge() -> ResponseReturnValue:
     names = tuple(request.form.getlist("run"))
     asked = forms.read(VerdictRequest, request.form, runs=names, judge=True)
     step = settling.start(current_store(), asked)
-    if names and step and step.progress == Progress.JUDGING:
+    if names and step and step.progress == SettlingState.JUDGING:
         return redirect(url_for("desk.page"), 303)
     return forms.done(step.message if step else Message("It is settled already."), _page_of(asked))
 
 
 @blueprint.get("/verdict/progress")
-@for_coordinators
 def progress() -> str:
     """A line for the coordinator's own desk. It does not say which way the verdict leans."""
-    steps = settling.standing_steps(current_store())
+    steps = settling.active_steps(current_store())
     step = next((one for one in steps if one.id == request.args.get("step", type=int)), None)
     return render_template("scores/progress.html", step=step, url=step and _page_of(step.request))
 
 
 @blueprint.app_template_global()
-def step_under_way() -> Step | None:
-    steps = reversed(settling.standing_steps(current_store()))
-    return next((step for step in steps if step.progress == Progress.JUDGING), None)
+def step_under_way() -> SettlingStep | None:
+    steps = reversed(settling.active_steps(current_store()))
+    return next((step for step in steps if step.progress == SettlingState.JUDGING), None)
 
 
 def _page_of(asked: VerdictRequest) -> str:

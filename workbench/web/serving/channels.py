@@ -27,7 +27,7 @@ _IDLE_SECONDS = 1  # a connection that was active more recently is never closed 
 _LINGER_SECONDS = 30
 
 
-class Server(TcpWSGIServer):
+class BodyLimitServer(TcpWSGIServer):
     """`largest_body` says how many bytes may follow a request's headers, or raises a refusal."""
 
     active_channels: dict[int, HTTPChannel]  # type: ignore[assignment]  # the stubs are wrong
@@ -69,7 +69,7 @@ class Server(TcpWSGIServer):
 
 
 class _Channel(HTTPChannel):
-    server: Server
+    server: BodyLimitServer
     is_refusing = False  # whether the client may still be sending a body that was refused
     _lingers_until: float | None = None
 

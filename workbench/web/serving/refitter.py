@@ -54,7 +54,7 @@ class Refitter:
                 self._wanted.clear()
                 try:
                     store.file.require_in_place()
-                    if adaptive.standing_steps(store) or settling.standing_steps(store):
+                    if adaptive.active_steps(store) or settling.active_steps(store):
                         self._refit()
                     else:
                         self._end_process()

@@ -42,7 +42,7 @@ def serve(
     listener = _listen(host, port)
     app = create_app(path, engine)
     public_url = app.config["PUBLIC_URL"]
-    server = channels.Server(
+    server = channels.BodyLimitServer(
         app,
         listener,
         partial(_largest_body, app),

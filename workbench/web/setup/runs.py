@@ -26,7 +26,7 @@ def page(problem: str = "") -> str:
     return render_template(
         "runs/page.html",
         page=paginate(held, _RUNS_ON_A_PAGE),
-        standing=len(active),
+        active_count=len(active),
         teams=len({run.team for run in active}),
         misfits=run_checks.misfits(store),
         warnings=run_checks.warnings(store),

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from flask import request
 from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert
 
-from workbench.campaign.judging.basis import ANSWER, REMARKS, Basis
+from workbench.campaign.judging.preconditions import ANSWER, REMARKS, Preconditions
 from workbench.errors import RequestError
 from workbench.messages import Message
 from workbench.records import Judgment, Pair
@@ -92,18 +92,18 @@ class JudgmentBody(PairBody):
             answer = self.restores or _Answer()
         return answer.on(self.pair())._replace(made_at=self.made_at, seconds=self.seconds)
 
-    def basis(self) -> Basis:
+    def preconditions(self) -> Preconditions:
         """Where the body says what it `replaces`, the parts that it leaves out stay as they are."""
         restores = self.undo is True and self.restores is not UNSET
         if self.replaces is UNSET:
-            return Basis(self.scale, None, self.answers_version, (), restores)
+            return Preconditions(self.scale, None, self.answers_version, (), restores)
         seen = self.replaces or _Answer()
         replaces = seen.on(self.pair())._replace(assessor=seen.assessor or "")
         left_out = tuple(name for name in REMARKS if getattr(self, name) is None)
         keeps = () if self.undo is True else left_out
         if self._changes_only_remarks():
             keeps += ANSWER
-        return Basis(self.scale, replaces, self.answers_version, keeps, restores)
+        return Preconditions(self.scale, replaces, self.answers_version, keeps, restores)
 
     def _changes_only_remarks(self) -> bool:
         seen = self.replaces or _Answer()
@@ -118,7 +118,7 @@ def read_body(kind: type[S]) -> S:
     return _checked(kind, _object_in(request.get_data()))
 
 
-def grade_row() -> tuple[Judgment, Basis]:
+def grade_row() -> tuple[Judgment, Preconditions]:
     """What the form in a list's row posts. A button with no grade takes the answer back."""
     form, grade = request.form, request.form.get("grade", type=int)
     if form["grade"] and grade is None:
@@ -126,7 +126,7 @@ def grade_row() -> tuple[Judgment, Basis]:
     seen = _object_in(form["seen"]) if "seen" in form else {}
     pair = {"topic_id": form["topic_id"], "doc_id": form["doc_id"]}
     body = _checked(JudgmentBody, seen | pair | {"grade": grade, "undo": grade is None})
-    return body.judgment(), body.basis()._replace(keeps=() if grade is None else REMARKS)
+    return body.judgment(), body.preconditions()._replace(keeps=() if grade is None else REMARKS)
 
 
 def _checked(kind: type[S], fields: dict[str, Any]) -> S:

@@ -15,7 +15,7 @@ ANSWER = ("grade", "cannot_judge")
 REMARKS = ("note", "evidence")
 
 
-class Basis(NamedTuple):
+class Preconditions(NamedTuple):
     """What the writer saw. A field that is None is not checked."""
 
     scale: str | None = None  # its `scale_version`
@@ -25,7 +25,7 @@ class Basis(NamedTuple):
     restores: bool = False  # the write is an Undo, which brings back an earlier answer
 
 
-NO_BASIS = Basis()
+NO_PRECONDITIONS = Preconditions()
 
 
 def version_of(*parts: object) -> str:
@@ -42,17 +42,21 @@ def answers_version(answers: Iterable[Judgment]) -> str:
     return version_of([(one.assessor, one.grade, one.cannot_judge) for one in answers])
 
 
-def merge(judgment: Judgment, current: Judgment, basis: Basis) -> Judgment:
+def merge(judgment: Judgment, current: Judgment, preconditions: Preconditions) -> Judgment:
     """The judgment to store over `current`, unless it would change a part that was not seen."""
-    kept = {name: getattr(current, name) for name in basis.keeps} if is_answer(current) else {}
+    kept = (
+        {name: getattr(current, name) for name in preconditions.keeps} if is_answer(current) else {}
+    )
     merged = judgment._replace(**kept)
-    if basis.replaces is None:
+    if preconditions.replaces is None:
         return merged
-    seen = basis.replaces._replace(assessor=basis.replaces.assessor or judgment.assessor)
+    seen = preconditions.replaces._replace(
+        assessor=preconditions.replaces.assessor or judgment.assessor
+    )
     for before, now, after in zip(_parts(seen), _parts(current), _parts(merged), strict=True):
         if now not in (before, after):
             raise ConflictError(_conflict_with(current, judgment))
-    if is_answer(seen) and not is_answer(current) and "grade" in basis.keeps:
+    if is_answer(seen) and not is_answer(current) and "grade" in preconditions.keeps:
         raise ConflictError(_conflict_with(current, judgment))
     return merged
 

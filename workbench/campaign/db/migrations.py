@@ -22,7 +22,6 @@ def first_format(db: Database) -> None:
 
 @migrations(name="002_second_format")
 def second_format(db: Database) -> None:
-    for script in sorted(Path(__file__).parent.glob("format_2*.sql")):
-        db.executescript(script.read_text(encoding="utf-8"))
+    db.executescript(Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8"))
     format_2_releases.migrate(db)
     db.execute("PRAGMA user_version = 2")

@@ -45,7 +45,8 @@ def measure(campaign: Campaign) -> list[list[str]]:
         for contest in contests:
             verdict, judged = play(contest)
             truth = contest.truth()
-            test = ttest_rel(*(truth[run.name] for run in contest.runs))
+            first, second = (truth[run.name] for run in contest.runs)
+            test = ttest_rel(first, second)
             is_backward = verdict == ("worse" if test.statistic > 0 else "better")
             is_clear = verdict != "no clear difference"
             missed = not test.pvalue < 0.10 if is_clear else test.pvalue < 0.02

@@ -49,9 +49,13 @@ def wait_for_an_empty_log():
 
 @on_posix
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGQUIT"])
-def test_a_signal_to_stop_leaves_one_file(judged, name):
-    server, _ = judged
-    server.process.send_signal(getattr(signal, name))
+def test_a_signal_to_stop_leaves_one_file(request, name):
+    # Tests that run in the background may ignore the signal, and the server would inherit that.
+    number = getattr(signal, name)
+    before = signal.signal(number, signal.SIG_DFL)
+    server, _ = request.getfixturevalue("judged")
+    signal.signal(number, before)
+    server.process.send_signal(number)
     assert server.process.wait(60) == 0
     assert judgments_in("campaign.db") == 7
     assert not Path("campaign.db-wal").exists()

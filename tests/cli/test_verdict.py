@@ -1,6 +1,7 @@
 """`verdict`, and what `score` and `compare` say where judging is unfinished."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,7 @@ def test_labels_alone_decide_nothing(contest, cli):
     contest.qrels("labels.txt", contest.top("new", "old"))
     result = cli(f"verdict {FILES} --labels labels.txt", fails=True)
     assert result.exit_code == 4
-    assert "undecided" in result.stdout and "more judgments would settle it" in result.stdout
+    assert "undecided" in result.stdout and re.search(r"About \d+0 more judgments", result.stdout)
 
 
 def test_a_campaign_files_and_python_agree(contested, cli):

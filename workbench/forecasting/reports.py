@@ -1,5 +1,6 @@
 """A forecast in words and tables. Importing this module loads no model."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -102,7 +103,8 @@ class VerdictReport(Tabular):
     def cost(self) -> Message | None:
         if self.verdict != "undecided":
             return None
-        more = counted(self.to_settle, "more judgment")
+        # The estimate is rough and runs low near the line, so it is rounded up to a ten.
+        more = counted(min(math.ceil(self.to_settle / 10) * 10, self.unjudged), "more judgment")
         return Message("About {judgments} would settle it.", judgments=more)
 
     def lines(self) -> list[Message]:

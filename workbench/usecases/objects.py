@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError, WorkbenchError
-from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report, file_error
-from workbench.formats.io.table import Required, named_header
+from workbench.formats.io.table import HeaderFinder, Required
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_rows import Numbers, PairRows, Stretches
 from workbench.formats.runs.run_order import rank_rows
@@ -158,7 +158,7 @@ def _columns(
             return {"topic": [], "document": [], "grade": []}
         raise file_error(source, None, "there are no rows", "give some")
     texts = list(map(str, names))
-    header = named_header(texts, source, required, optional, options)
+    header = HeaderFinder(source, required, optional, options).match(texts)
     if header is None:
         roles = ", ".join(role if isinstance(role, str) else role[0] for role in required)
         what = Message(
@@ -208,7 +208,7 @@ def _entries(table: Any, naming: "Naming") -> Iterator["Entry"]:
             if not isinstance(fields[name], str):
                 raise _bad_id(fields[name], naming.kind, source)
         if is_results is None:
-            is_results = bool(named_header(list(fields), source, _RUN_COLUMNS, [], DEFAULTS))
+            is_results = bool(HeaderFinder(source, _RUN_COLUMNS).match(list(fields)))
         if is_results:  # assessors must not see a run's ranks and scores
             fields = {names[0]: fields[names[0]] for names in claims.values()}
         if isinstance(fields.get("body"), bytes) and hasattr(record, "default_text"):

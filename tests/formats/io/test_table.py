@@ -8,7 +8,7 @@ from tests.support.refusals import refused
 from tests.support.text_strategies import ids, texts
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.table import find_header, likeliest_header, read_table
+from workbench.formats.io.table import HeaderFinder, read_table
 from workbench.tables import Table
 
 GRADED = ["topic", "document", "grade"]
@@ -53,7 +53,7 @@ def test_tables_as_people_save_them(write, content):
     ],
 )
 def test_data_and_comments_are_not_headers(head):
-    assert find_header(head, "t", ["topic", "document"]) is None
+    assert HeaderFinder("t", ["topic", "document"]).find(head) is None
 
 
 def test_ambiguous_columns_are_settled_by_an_option(write):
@@ -85,7 +85,7 @@ def test_stray_quotes_in_tsv_are_text(write):
 
 def test_a_comma_is_decimal_only_where_the_table_shows_it():
     def header(text):
-        return find_header(text, "t", ["document", "score"])
+        return HeaderFinder("t", ["document", "score"]).find(text)
 
     assert header("doc;score\na;1,234\n").number("1,234") == 1.234
     assert header("doc\tscore\na\t1,234\nb\t0,5\n").number("1,234") == 1.234
@@ -94,11 +94,11 @@ def test_a_comma_is_decimal_only_where_the_table_shows_it():
 
 @pytest.mark.parametrize("cell", ["1,234.5", "1.234,5", "1\u00a0234,5", "1'234.5"])
 def test_thousands_are_plain_beside_a_decimal_mark(cell):
-    assert find_header("doc,score\n", "t", ["document", "score"]).number(cell) == 1234.5
+    assert HeaderFinder("t", ["document", "score"]).find("doc,score\n").number(cell) == 1234.5
 
 
 def test_the_likeliest_header_need_not_have_every_role():
-    header = likeliest_header("My list\nuser;sku\n7;a\n8;b\n", GRADED)
+    header = HeaderFinder("t", GRADED).likeliest("My list\nuser;sku\n7;a\n8;b\n")
     assert (header.names, header.columns) == (["user", "sku"], {"topic": 0})
 
 

@@ -63,7 +63,7 @@ def preview(path: Path, roles: Roles, options: ReadOptions) -> Preview:
         lines = [_cut(line, _LONGEST_LINE) for line in head.split("\n", _ROWS)[:_ROWS]]
         if is_json(head) or is_markup(head):
             return Preview(lines, has_fields=True)
-        header = table.likeliest_header(head, list(roles), options, roles)
+        header = table.HeaderFinder(path, list(roles), (), options, roles).likeliest(head)
         if header is None:
             return Preview()
         if len(header.columns) < 2 and _is_data(header):

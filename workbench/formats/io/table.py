@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import InputError
 from workbench.formats.io.columns import ROLES, Roles, listed, match_columns
@@ -62,55 +63,90 @@ class Header:
             return math.nan
 
 
-def find_header(
-    head: str,
-    path: object,
-    required: Required,
-    optional: Sequence[str] = (),
-    options: ReadOptions = DEFAULTS,
-    roles: Roles = ROLES,
-) -> Header | None:
-    """The header with the `required` roles, if `head`, the start of a file, holds one."""
-    for line, separator, cells in _possible_headers(head):
-        if header := named_header(cells, path, required, optional, options, roles, line):
-            return _completed(header, head, separator)
-    return None
+class HeaderFinder(NamedTuple):
+    """Looks in one file for a header that has the `required` roles."""
 
+    path: object
+    required: Required
+    optional: Sequence[str] = ()
+    options: ReadOptions = DEFAULTS
+    roles: Roles = ROLES
 
-def named_header(
-    names: list[str],
-    path: object,
-    required: Required,
-    optional: Sequence[str] = (),
-    options: ReadOptions = DEFAULTS,
-    roles: Roles = ROLES,
-    line: int = 1,
-) -> Header | None:
-    """Cells, or the keys of a JSON object, as a header if they have the `required` roles."""
-    claims = match_columns(names, [*_all_roles(required), *optional], options.columns, roles)
-    if _missing(required, claims):
+    def find(self, head: str) -> Header | None:
+        """The header, if `head`, the start of the file, holds one."""
+        for line, separator, cells in _possible_headers(head):
+            if header := self.match(cells, line):
+                return _completed(header, head, separator)
         return None
-    for role, found in claims.items():
-        chosen = listed(options.columns.get(role, ""))
-        if len(found) < len(chosen):
-            what = Message("there is no column {chosen}", chosen=" or no ".join(map(repr, chosen)))
-            raise file_error(
-                path, line, what, Remedy("choose one of {names}", names=", ".join(names))
-            )
-        if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
-            rivals = [names[at].strip() for at in found]
-            what = Message(
-                "the columns {rivals} could each be the {role}",
-                rivals=" and ".join(map(repr, rivals)),
-                role=role,
-            )
-            remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
-            raise file_error(
-                path, line, what, remedy if len(set(rivals)) > 1 else Message("rename one")
-            )
-    columns = {role: found[0] for role, found in claims.items() if found}
-    grades = claims.get("grade", [])
-    return Header(line, ",", names, columns, assessors=grades if len(grades) > 1 else ())
+
+    def match(self, names: list[str], line: int = 1) -> Header | None:
+        """Cells, or the keys of a JSON object, as a header if they have the required roles."""
+        claims = self._claims(names, self.optional)
+        if self._missing(claims):
+            return None
+        for role, found in claims.items():
+            chosen = listed(self.options.columns.get(role, ""))
+            if len(found) < len(chosen):
+                absent = " or no ".join(map(repr, chosen))
+                what = Message("there is no column {chosen}", chosen=absent)
+                remedy = Remedy("choose one of {names}", names=", ".join(names))
+                raise file_error(self.path, line, what, remedy)
+            if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
+                rivals = [names[at].strip() for at in found]
+                what = Message(
+                    "the columns {rivals} could each be the {role}",
+                    rivals=" and ".join(map(repr, rivals)),
+                    role=role,
+                )
+                remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
+                raise file_error(
+                    self.path, line, what, remedy if len(set(rivals)) > 1 else Message("rename one")
+                )
+        columns = {role: found[0] for role, found in claims.items() if found}
+        grades = claims.get("grade", [])
+        return Header(line, ",", names, columns, assessors=grades if len(grades) > 1 else ())
+
+    def likeliest(self, head: str) -> Header | None:
+        """The early line that names most of the required roles. Ambiguous ones are left out."""
+
+        def roles_named(cells: list[str]) -> int:
+            return sum(map(bool, self._claims(cells).values()))
+
+        lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
+        lines = _possible_headers(head) + lone_cell
+        if not lines:
+            return None
+        line, separator, cells = max(lines, key=lambda one: roles_named(one[2]))
+        columns = {role: found[0] for role, found in self._claims(cells).items() if len(found) == 1}
+        return _completed(Header(line, separator, cells, columns), head, separator)
+
+    def refusal(self, head: str | list[str]) -> InputError:
+        """The error for a file's start, or for JSON keys, in which no header was found."""
+        if isinstance(head, list):
+            line, names = 1, head
+        elif header := self.likeliest(head):
+            line, names = header.line, header.names
+        else:
+            return empty_file(self.path, "table")
+        missing = self._missing(self._claims(names))
+        shown = ", ".join(repr(name[:30]) for name in names[:12])
+        if not missing:
+            what = Message("{shown} is no header of a table", shown=shown)
+            return file_error(self.path, line, what, "check the line")
+        what = Message(
+            "found no column for the {missing} among {shown}",
+            missing=" or for the ".join(missing),
+            shown=shown,
+        )
+        return file_error(self.path, line, what, Remedy("add a header, or choose the columns"))
+
+    def _claims(self, names: list[str], further: Sequence[str] = ()) -> dict[str, list[int]]:
+        wanted = chain(*map(listed, self.required), further)
+        return match_columns(names, wanted, self.options.columns, self.roles)
+
+    def _missing(self, claims: dict[str, list[int]]) -> list[str]:
+        needs = map(listed, self.required)
+        return [" or ".join(need) for need in needs if not any(map(claims.get, need))]
 
 
 def headerless(
@@ -136,64 +172,20 @@ def read_table(
     roles: Roles = ROLES,
 ) -> Iterator[tuple[int, dict[str, str], list[str]]]:
     """For each row of a file with a header: its line, its cells by role, and its other cells."""
+    finder = HeaderFinder(path, required, optional, options, roles)
     with open_text(path, options) as text:
-        header = find_header(text.head, path, required, optional, options, roles)
-        if header is None:
-            raise no_header(text.head, path, required, options, roles)
+        if not (header := finder.find(text.head)):
+            raise finder.refusal(text.head)
         others = [at for at in range(len(header.names)) if at not in header.columns.values()]
-        for line, cells in read_rows(text, path, header):
+        for line, cells in read_rows(text, header):
             by_role = {role: cells[at] for role, at in header.columns.items()}
             yield line, by_role, [cells[at] for at in others]
 
 
-def likeliest_header(
-    head: str, wanted: Sequence[str], options: ReadOptions = DEFAULTS, roles: Roles = ROLES
-) -> Header | None:
-    """The early line that names most of the `wanted` roles. Ambiguous ones are left out."""
-    lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
-    headers = []
-    for line, separator, cells in _possible_headers(head) + lone_cell:
-        claims = match_columns(cells, wanted, options.columns, roles)
-        columns = {role: found[0] for role, found in claims.items() if len(found) == 1}
-        headers.append((sum(map(bool, claims.values())), Header(line, separator, cells, columns)))
-    if not headers:
-        return None
-    best = max(headers, key=lambda each: each[0])[1]
-    return _completed(best, head, best.separator)
-
-
-def no_header(
-    head: str | list[str],
-    path: object,
-    required: Required,
-    options: ReadOptions = DEFAULTS,
-    roles: Roles = ROLES,
-) -> InputError:
-    """The error for a file's start, or for JSON keys, in which no header was found."""
-    wanted = _all_roles(required)
-    if isinstance(head, list):
-        line, names = 1, head
-    elif header := likeliest_header(head, wanted, options, roles):
-        line, names = header.line, header.names
-    else:
-        return empty_file(path, "table")
-    missing = _missing(required, match_columns(names, wanted, options.columns, roles))
-    shown = ", ".join(repr(name[:30]) for name in names[:12])
-    if not missing:
-        what = Message("{shown} is no header of a table", shown=shown)
-        return file_error(path, line, what, "check the line")
-    what = Message(
-        "found no column for the {missing} among {shown}",
-        missing=" or for the ".join(missing),
-        shown=shown,
-    )
-    return file_error(path, line, what, Remedy("add a header, or choose the columns"))
-
-
-def read_rows(lines: Iterable[str], path: object, header: Header) -> Iterator[Row]:
-    """The rows under `header`, given all the file's lines. Faults are raised at the end."""
-    report = Report(path)
-    yield from rows_below(islice(lines, header.line, None), header, report)
+def read_rows(text: Text, header: Header) -> Iterator[Row]:
+    """The rows under `header`. Faults are raised at the end."""
+    report = Report(text.path)
+    yield from rows_below(islice(text, header.line, None), header, report)
     report.raise_errors()
 
 
@@ -262,14 +254,6 @@ def _possible_headers(head: str) -> list[tuple[int, str, list[str]]]:
             widest_above = max(widest_above, filled) if filled else 0
     # Any title splits at its spaces, so that comes last.
     return sorted(found, key=lambda row: (row[1] == " ", row[0], -len(row[2])))
-
-
-def _all_roles(required: Required) -> list[str]:
-    return list(chain.from_iterable(map(listed, required)))
-
-
-def _missing(required: Required, claims: dict[str, list[int]]) -> list[str]:
-    return [" or ".join(need) for need in map(listed, required) if not any(map(claims.get, need))]
 
 
 def _completed(header: Header, head: str, separator: str) -> Header:

@@ -9,21 +9,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.formats.io.columns import listed
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import Shape, data_lines, split_fields, split_line
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import MAX_LINE, MB, read_pieces
-from workbench.formats.io.table import (
-    ITERATIONS,
-    Header,
-    Required,
-    Row,
-    find_header,
-    headerless,
-    named_header,
-    no_header,
-)
+from workbench.formats.io.table import ITERATIONS, Header, HeaderFinder, Required, Row, headerless
 from workbench.formats.pairs.cells import nested_pieces, row_pieces, table_pieces, table_rows
 from workbench.formats.pairs.pair_rows import Layout
 from workbench.messages import Message, quoted
@@ -74,8 +66,9 @@ class PairFile:
 
     def layout(self, formats: PairFormats) -> Layout | None:
         """None if the file's lines are in none of these formats."""
+        finder = HeaderFinder(self.path, formats.required, formats.optional, self._options)
         if self.is_json():
-            return self._json_layout(formats)
+            return self._json_layout(finder, formats.number)
         is_trec = re.match(r"\s*\S+\s+Q?0\s", self.first_line()[1])  # whose ids may hold commas
         if not is_trec and (header := self._headerless(formats, ",;")):
             return self._table_layout(header)
@@ -83,13 +76,10 @@ class PairFile:
         shapes = {self._shape(line, formats.fits) for _, line in self.sample[:2]}
         if len(shapes) == 1 and (shape := shapes.pop()):
             return self._line_layout(formats, shape)
-        header = find_header(
-            self.head, self.path, formats.required, formats.optional, self._options
-        )
-        if header := header or self._headerless(formats, "\t"):
+        if header := finder.find(self.head) or self._headerless(formats, "\t"):
             return self._table_layout(header)
         if self._starts_with_names():
-            raise no_header(self.head, self.path, formats.required, self._options)
+            raise finder.refusal(self.head)
         for fits in (formats.fits, formats.resembles):
             counts = Counter(filter(None, (self._shape(line, fits) for _, line in self.sample)))
             if counts:  # lines of any other shape will be reported
@@ -97,7 +87,7 @@ class PairFile:
         return None
 
     def table_layout(self, required: Required) -> Layout | None:
-        header = find_header(self.head, self.path, required, options=self._options)
+        header = HeaderFinder(self.path, required, options=self._options).find(self.head)
         return self._table_layout(header) if header else None
 
     def pieces(self, below: int = 0) -> Iterator[bytes]:
@@ -159,26 +149,24 @@ class PairFile:
         name = "a table with a column for each assessor"
         return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
 
-    def _json_layout(self, formats: PairFormats) -> Layout:
+    def _json_layout(self, finder: HeaderFinder, number: str) -> Layout:
         from workbench.formats.io.json_text import JsonCursor, records_in
 
         held: list[tuple[str, Any]] = []
-
-        def header_of(keys: list[str]) -> Header | None:
-            return named_header(keys, self.path, formats.required, formats.optional, self._options)
 
         def are_columns(keys: list[str]) -> bool:
             """Columns with unusual names still share one index, which counts from 0."""
             indexes = {tuple(one) for _, one in held if isinstance(one, dict)}
             is_frame = len(keys) > 2 and len(indexes) == 1 and indexes.pop()[:1] == ("0",)
-            return bool(header_of(keys)) or (is_frame and not re.search(r"\d", "".join(keys)))
+            return bool(finder.match(keys)) or (is_frame and not re.search(r"\d", "".join(keys)))
 
         def members() -> Iterator[tuple[str, Any]]:
             keys = []
             for _, key in cursor.members():
                 keys.append(key)
                 yield key, cursor.value()
-            if cursor.peek() or (cursor.size_read > MAX_LINE and header_of(keys[:_MOST_COLUMNS])):
+            is_too_long = cursor.size_read > MAX_LINE
+            if cursor.peek() or (is_too_long and finder.match(keys[:_MOST_COLUMNS])):
                 what = Message(
                     "this is not one object of topics, or a table within {mb} MB", mb=MAX_LINE // MB
                 )
@@ -189,7 +177,7 @@ class PairFile:
         is_record = re.match(r'\s*\{\s*"[^"]*"\s*:\s*[^\s{\[]', self.head)
         is_wrapped = re.search(r'"judgmentRatings"\s*:', self.head)
         if cursor.peek() == "[" or (is_record and not is_wrapped):
-            return self._records_layout(formats, cursor.objects())
+            return self._records_layout(finder, cursor.objects())
         rest = members()
         for member in rest:
             held.append(member)
@@ -197,26 +185,25 @@ class PairFile:
                 break
         else:
             if (records := records_in(dict(held), are_columns, self.path)) is not None:
-                return self._records_layout(formats, ((0, record) for record in records))
+                return self._records_layout(finder, ((0, record) for record in records))
         first = held[0][1] if held else None
-        if isinstance(first, dict) and len(first) <= _MOST_COLUMNS and header_of(list(first)):
+        if isinstance(first, dict) and len(first) <= _MOST_COLUMNS and finder.match(list(first)):
             by_index = ((0, one if isinstance(one, dict) else {}) for _, one in chain(held, rest))
-            return self._records_layout(formats, by_index)
-        pieces = nested_pieces(chain(held, rest), formats.number, self.report)
-        return Layout("JSON by topic", _places(["topic", "document", formats.number]), pieces)
+            return self._records_layout(finder, by_index)
+        pieces = nested_pieces(chain(held, rest), number, self.report)
+        return Layout("JSON by topic", _places(["topic", "document", number]), pieces)
 
     def _records_layout(
-        self, formats: PairFormats, records: Iterator[tuple[int, dict[str, Any]]]
+        self, finder: HeaderFinder, records: Iterator[tuple[int, dict[str, Any]]]
     ) -> Layout:
         first = next(records, None)
         if first is None:
-            return self.rows_layout("", ["topic", "document", formats.number], [])
+            return self.rows_layout("", [listed(need)[0] for need in finder.required], [])
         keys = [key for key, value in first[1].items() if not isinstance(value, dict | list)]
-        header = named_header(keys, self.path, formats.required, formats.optional, self._options)
-        if header is None:
-            raise no_header(keys, self.path, formats.required, self._options)
+        if not (header := finder.match(keys)):
+            raise finder.refusal(keys)
         wanted = keys if header.assessors else [keys[at] for at in header.columns.values()]
-        needed = [keys[at] for role, at in header.columns.items() if role not in formats.optional]
+        needed = [keys[at] for role, at in header.columns.items() if role not in finder.optional]
 
         def rows() -> Iterator[Row]:
             for line, record in chain([first], records):

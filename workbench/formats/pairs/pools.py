@@ -8,7 +8,7 @@ from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
-from workbench.formats.io.table import Row, find_header, headerless, is_all_quoted, read_rows
+from workbench.formats.io.table import HeaderFinder, Row, headerless, is_all_quoted, read_rows
 from workbench.messages import counted
 from workbench.records import Pair
 from workbench.tables import quote
@@ -28,9 +28,9 @@ def format_pool(pairs: Iterable[Pair]) -> str:
 def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
     """The pairs in the file's order, each once."""
     with open_text(path, options) as text:
-        header = find_header(text.head, path, _ROLES, options=options)
+        header = HeaderFinder(path, _ROLES, options=options).find(text.head)
         header = header or headerless(text.head, ",;", _roles)
-        rows = read_rows(text, path, header) if header else _bare_rows(text)
+        rows = read_rows(text, header) if header else _bare_rows(text)
         topic, doc = (header.columns["topic"], header.columns["document"]) if header else (0, 1)
         pairs: dict[Pair, None] = {}
         for count, (line, row) in enumerate(rows):

@@ -16,7 +16,7 @@ from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import check_id
-from workbench.formats.io.table import Header, find_header
+from workbench.formats.io.table import Header, HeaderFinder
 from workbench.formats.pairs.cells import sound_rows, table_rows
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.grades import Conversions, conversions
@@ -101,7 +101,7 @@ def _entry(values: dict[str, Any]) -> LogEntry:
 
 def _header(file: PairFile) -> Header | None:
     optional = [name for name in _COLUMNS if name not in _REQUIRED]
-    return find_header(file.head, file.path, _REQUIRED, optional, roles={})
+    return HeaderFinder(file.path, _REQUIRED, optional, roles={}).find(file.head)
 
 
 def _table_rows(file: PairFile, header: Header) -> Iterator[tuple[int, Mapping[str, str]]]:

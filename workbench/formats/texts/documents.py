@@ -216,7 +216,7 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
     """Lines with no header and no quoting, the id first."""
     rows = tabbed_rows(text.head)
     if not rows or len(rows[0]) < 2:
-        raise naming.no_header(text.head)
+        raise naming.finder.refusal(text.head)
     naming.check_headerless(rows, text.head)
     width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
     names = _column_names([row[1:] for row in rows if len(row) == width])

@@ -9,26 +9,17 @@ from typing import Any, NamedTuple
 from workbench.errors import InputError
 from workbench.formats.io.columns import Roles, listed, match_columns, plain, untyped
 from workbench.formats.io.json_text import JsonCursor, records_in
-from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id
-from workbench.formats.io.table import (
-    ITERATIONS,
-    Header,
-    Required,
-    find_header,
-    headerless,
-    named_header,
-    no_header,
-    read_rows,
-)
+from workbench.formats.io.table import ITERATIONS, Header, HeaderFinder, headerless, read_rows
 from workbench.messages import Message, Remedy
 
 Values = dict[str, str | list[str]]
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]"])')
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_PAIR_ROLES: Required = ["topic", "document", ("grade", "rank")]
+_PAIR_ROLES = ("topic", "document", ("grade", "rank"))
 _MOST_BEFORE_LIST = 20  # members, such as a version, ahead of the list that holds the records
 
 
@@ -42,9 +33,10 @@ class Naming:
 
     def __init__(self, roles: Roles, path: object, options: ReadOptions) -> None:
         self.roles, self.path = roles, path
-        self.kind, *self._others = roles
+        self.kind, *others = roles
         chosen = {self.kind if role == "id" else role: n for role, n in options.columns.items()}
         self.options = replace(options, columns=chosen)
+        self.finder = HeaderFinder(path, [self.kind], others, self.options, roles)
         self.claims = functools.lru_cache(maxsize=1024)(self._claims)
 
     def _claims(self, names: tuple[str, ...]) -> Mapping[str, list[str]]:
@@ -110,7 +102,7 @@ class Naming:
 
     def header(self, head: str) -> Header | None:
         """A table's header, or the one that a spreadsheet's two columns of id and text lack."""
-        header = find_header(head, self.path, [self.kind], self._others, self.options, self.roles)
+        header = self.finder.find(head)
         # A first line such as `q1<TAB>user` is data, and prose always splits at spaces.
         if header is None or header.separator == " ":
             return headerless(head, ",;", self._id_and_text)
@@ -118,16 +110,13 @@ class Naming:
             return header
         if re.search(r"\d", header.names[0]):
             return headerless(head, ",;", self._id_and_text)
-        if named_header(header.names, self.path, _PAIR_ROLES, [], DEFAULTS):
+        if HeaderFinder(self.path, _PAIR_ROLES).match(header.names):
             raise self._wrong_kind(header.line)
         return header
 
     def _id_and_text(self, cells: list[str]) -> list[str] | None:
         is_id = len(cells) == 2 and re.fullmatch(r"[^\s:,;\d]*+\d[^\s:,;]*", cells[0])
         return ["id", "text"] if is_id and not self.options.columns else None
-
-    def no_header(self, head: str) -> InputError:
-        return no_header(head, self.path, [self.kind], self.options, self.roles)
 
     def _wrong_kind(self, line: int) -> InputError:
         what = Message("this looks like a run or qrels, not {kind}s", kind=self.kind)
@@ -141,7 +130,7 @@ class Naming:
         numbered = [bool(re.search(r"\d", row[0])) for row in rows]
         is_unlike = len(below) > 1 and all(numbered[1:])
         if first[0] and not numbered[0] and (is_unlike or any(map(self.role_of, first))):
-            raise self.no_header(head)
+            raise self.finder.refusal(head)
 
 
 def joined(value: str | list[str], between: str = "\n\n") -> str:
@@ -167,7 +156,7 @@ def tabbed_rows(head: str) -> list[list[str]]:
 def table_entries(text: Text, header: Header) -> Iterator[Entry]:
     names = [untyped(name) or f"column {number}" for number, name in enumerate(header.names, 1)]
     collect = dict if len(set(names)) == len(names) else gather
-    for line, cells in read_rows(text, text.path, header):
+    for line, cells in read_rows(text, header):
         yield Entry(line, dict(collect(zip(names, cells, strict=True))))
 
 

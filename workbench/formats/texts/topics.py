@@ -10,7 +10,7 @@ from workbench.formats.io.columns import QUERY_TEXT, TOPIC_ID, USER, candidates,
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
-from workbench.formats.io.table import Header, bare_lines, find_header
+from workbench.formats.io.table import Header, HeaderFinder, bare_lines
 from workbench.formats.texts import query_logs
 from workbench.formats.texts.entries import (
     Entry,
@@ -178,13 +178,12 @@ def _header_of_queries(text: Text, naming: Naming) -> Header | None:
     if _query_columns((first,)) or first == naming.options.columns.get("title"):
         separator = "," if "," in first else "\t"  # after pandas' index, which has no name
         return Header(1, separator, first.split(separator), {})
-    header = find_header(
-        text.head, text.path, ["title"], (), naming.options, {"title": [QUERY_TEXT]}
-    )
+    finder = HeaderFinder(text.path, ["title"], (), naming.options, {"title": [QUERY_TEXT]})
+    header = finder.find(text.head)
     if header is None or header.separator == " " or re.search(r"\d", header.names[0]):
         return None
     if "topic" in naming.options.columns or _may_hold_ids(tuple(header.ignored())):
-        raise naming.no_header(text.head)
+        raise naming.finder.refusal(text.head)
     return header
 
 
@@ -247,7 +246,7 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
     if len(rows[0]) > 1:
         are_counts = [row[-1].isdigit() for row in rows]
         if are_counts[:2] == [False, True] and all(are_counts[1:]) and not mostly(r"\S*\d\S*$"):
-            raise naming.no_header(text.head)  # counts, under a header whose names are unusual
+            raise naming.finder.refusal(text.head)  # counts, under a header whose names are unusual
         is_log = len(rows[0]) == 2 and mostly(r"\d+$", 1) and not mostly(r".*\d")
         names = ["query"] if is_log or mostly(_WORDS) else names
         if names == ["query"] and len(rows[0]) == 2 and all(are_counts):
@@ -257,7 +256,7 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
         has_priority = all(re.match(r"\d+:[1-4]:", row[0]) for row in rows)  # Million Query's
         separator, names = ":", ["id", "priority", "title"] if has_priority else names
     elif mostly(_NO_LIST) or rows[0][0].startswith(".I ") or any(row[1:] for row in rows):
-        raise naming.no_header(text.head)
+        raise naming.finder.refusal(text.head)
     else:
         names = ["query"]
     if names != ["query"]:

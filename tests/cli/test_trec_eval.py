@@ -7,7 +7,7 @@ import pytest
 
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.qrels.reader import read_qrels
-from workbench.formats.runs.run_files import load_runs
+from workbench.formats.runs.run_files import map_runs
 from workbench.scoring.trec_report import TrecFlags, trec_report
 
 QRELS = "1 0 a 1\n1 0 b 0\n1 0 c 2\n2 0 a 1\n"
@@ -52,10 +52,10 @@ def test_every_real_run_matches_trec_eval_10(data, campaign, level, count):
     for row in table(folder / "trec_eval-10.tsv"):
         expected[row["file"]][row["measure"]] = row["value"].strip()
     qrels = read_qrels(folder / "qrels.txt")
-    runs = load_runs([folder / "runs"], ReadOptions(order="score"))
+    runs = map_runs([folder / "runs"], lambda run: run, ReadOptions(order="score"))
     assert len(runs) == len(expected) == count
     flags = TrecFlags(["all_trec"], complete=True, relevant_from=level)
-    for run in runs:
+    for _, run in runs:
         lines = (line.split() for line in trec_report(run, qrels, flags).splitlines()[1:])
         assert {name: value for name, _, value in lines} == expected[Path(run.source).stem], (
             run.name

@@ -16,7 +16,8 @@ from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.times import read_times
 from workbench.formats.pairs.pair_files import PairFile
-from workbench.formats.qrels.reader import format_qrels, judgments_in, read_qrels
+from workbench.formats.qrels.qrels_text import format_qrels
+from workbench.formats.qrels.reader import judgments_in, read_qrels
 from workbench.formats.runs.reader import read_runs
 from workbench.rankings import Qrels
 from workbench.records import SCALES, Judgment

@@ -7,7 +7,7 @@ import pytest
 from workbench.cli.wording import worded
 from workbench.errors import InputError
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.runs.run_files import RunLabel, load_runs, map_runs, name_runs
+from workbench.formats.runs.run_files import RunLabel, map_runs, name_runs
 
 
 def tagged(tag, document="a"):
@@ -27,8 +27,8 @@ def test_results_are_sorted_by_name_whatever_the_order_given(write):
 def test_runs_that_share_a_tag_stay_apart(write):
     write("runs/one.txt", tagged("s", "a"))
     write("runs/two.txt", tagged("s", "b"))
-    runs = load_runs(["runs", "runs/../runs/one.txt"])
-    assert {run.name: run.documents.tolist() for run in runs} == {"one": ["a"], "two": ["b"]}
+    runs = map_runs(["runs", "runs/../runs/one.txt"], lambda run: run.documents.tolist())
+    assert {run.name: documents for run, documents in runs} == {"one": ["a"], "two": ["b"]}
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,14 @@ def test_naming(runs, taken, names):
 def test_errors_of_all_files_come_together(write):
     paths = [write("a", "7 Q0 a 1 x s\n"), write("b", tagged("s")), write("c", b"\xff")]
     with pytest.raises(InputError) as raised:
-        load_runs(paths)
+        map_runs(paths, len)
     assert [problem.file for problem in raised.value.problems] == ["a", "c"]
 
 
 def test_a_script_needs_no_main_guard_and_may_read_a_pipe(write):
     write("a", tagged("file"))
-    code = "from workbench.formats.runs.run_files import load_runs\n"
-    script = write("script.py", code + "print(*(run.name for run in load_runs(['a', '-'])))")
+    code = "from workbench.formats.runs.run_files import map_runs\n"
+    script = write("script.py", code + "print(*(run.name for run, _ in map_runs(['a', '-'], len)))")
     done = subprocess.run(
         [sys.executable, script], input=tagged("piped"), capture_output=True, text=True
     )

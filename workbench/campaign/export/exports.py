@@ -12,7 +12,7 @@ from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
-from workbench.formats.qrels.reader import format_qrels
+from workbench.formats.qrels.qrels_text import format_qrels
 from workbench.messages import Message, counted
 from workbench.requests import Request, option
 from workbench.scoring.evaluation import threshold_sentence

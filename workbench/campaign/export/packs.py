@@ -17,7 +17,7 @@ from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import scores
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.formats.qrels.reader import format_qrels
+from workbench.formats.qrels.qrels_text import format_qrels
 from workbench.formats.runs.run_text import fits_trec, format_run
 from workbench.messages import Message, counted
 from workbench.rankings import Qrels, Run

@@ -13,7 +13,7 @@ from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
-from workbench.formats.qrels.sampled import format_sampled
+from workbench.formats.qrels.qrels_text import format_sampled
 from workbench.messages import Message, Remedy, counted, first_few, joined, quoted
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
 from workbench.records import Pair

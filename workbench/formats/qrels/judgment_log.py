@@ -69,7 +69,12 @@ def is_judgment_log(file: PairFile) -> bool:
 def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> list[LogEntry]:
     """Every row of a file that `is_judgment_log`, in the order saved."""
     converted = conversions(options, file.path)
-    readers = _COLUMNS | {"grade": _Column(partial(_grade, converted, scale), _grade_remedy(scale))}
+    off_scale = Message(
+        "this campaign's scale is {scale}; use the scale it was judged on, or {remedy}",
+        scale=scale,
+        remedy=Remedy("convert the grades"),
+    )
+    readers = _COLUMNS | {"grade": _Column(partial(_grade, converted, scale), off_scale)}
     header = None if file.is_json() else _header(file)
     entries: list[LogEntry] = []
     for line, cells in _table_rows(file, header) if header else _json_rows(file):
@@ -80,7 +85,7 @@ def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> lis
         for name, cell in cells.items():
             try:
                 values[name] = readers[name].read(cell)
-            except (ValueError, OverflowError, RecursionError):
+            except (ValueError, OverflowError, RecursionError, InputError):
                 what = Message(
                     "the {column} {cell} cannot be read",
                     column=name.replace("_", " "),
@@ -135,14 +140,6 @@ def _grade(converted: Conversions, scale: Scale, cell: str) -> int | None:
     return scale.values[scale.values.index(converted.get(int(cell), int(cell)))]
 
 
-def _grade_remedy(scale: Scale) -> str:
-    return Message(
-        "this campaign's scale is {scale}; use the scale it was judged on, or {remedy}",
-        scale=scale,
-        remedy=Remedy("convert the grades"),
-    )
-
-
 def _time(cell: str) -> float:
     moment = datetime.fromisoformat(cell.strip())
     return max(0, (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
@@ -165,14 +162,11 @@ def _copies(cell: str) -> tuple[str, ...]:
     ids = json.loads(cell) if cell.strip() else []
     if not (isinstance(ids, list) and all(isinstance(id, str) for id in ids)):
         raise ValueError(cell)
-    try:
-        return tuple(check_id(id, "document", "", None) for id in ids)
-    except InputError:
-        raise ValueError(cell) from None
+    return tuple(check_id(id, "document", "", None) for id in ids)
 
 
 class _Column(NamedTuple):
-    read: Callable[[str], Any]  # raises ValueError
+    read: Callable[[str], Any]  # raises ValueError or InputError
     remedy: str
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import check_id
@@ -20,6 +20,15 @@ def format_qrels(qrels: Qrels, layout: str) -> str:
         for document in documents:
             check_id(document, "document", "qrels", None)
     return LAYOUTS[layout](grades)
+
+
+def format_sampled(qrels: Qrels, strata: Iterable[int]) -> str:
+    """NIST's topic, 0, document, stratum and grade (-1 if not drawn), given each row's stratum."""
+    plain = (line.rpartition(" ") for line in format_qrels(qrels, "trec").splitlines())
+    return "".join(
+        f"{pair} {stratum} {grade}\n"
+        for (pair, _, grade), stratum in zip(plain, strata, strict=True)
+    )
 
 
 Nested = dict[str, dict[str, int]]

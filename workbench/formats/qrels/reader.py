@@ -15,12 +15,9 @@ from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.pairs.pair_rows import PairRows, read_pair_rows
 from workbench.formats.qrels.grades import read_grades
 from workbench.formats.qrels.judgment_log import is_judgment_log
-from workbench.formats.qrels.qrels_text import format_qrels
 from workbench.messages import Message, Remedy, joined, quoted
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Scale
-
-__all__ = ["format_qrels", "judgments_in", "read_pairs", "read_qrels"]
 
 
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
@@ -107,8 +104,8 @@ class _Pairs:
 
     def __init__(self, rows: PairRows, report: Report) -> None:
         self._report = report
-        self.topics, self.offsets, self.order = rows.by_topic()
-        self.topic_index = np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
+        self.topics, self.offsets, self.order = grouping = rows.by_topic()
+        self.topic_index = grouping.topic_index()
         self.documents = rows.documents[self.order]
         self.grades = rows.numbers["grade"][self.order]
         self._lines = rows.lines[self.order]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -49,11 +48,6 @@ def map_runs(
         for name, (label, result) in zip(names, results, strict=True)
     ]
     return sorted(named, key=lambda each: each[0].name)
-
-
-def load_runs(paths: Iterable[str | Path], options: ReadOptions = DEFAULTS) -> list[Run]:
-    """The runs in these files and folders, named and sorted by name."""
-    return [replace(run, name=label.name) for label, run in map_runs(paths, lambda r: r, options)]
 
 
 def run_paths(paths: Iterable[str | Path]) -> list[Path]:

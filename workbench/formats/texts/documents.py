@@ -63,6 +63,8 @@ _DOCNO = re.compile(r"\s*<DOCNO>\s*([^<&\s]+)\s*</DOCNO>")
 _PAGE_START = re.compile(r"</DOCHDR>|(?=<(?:!doctype\s+html|html)\b)", re.I)
 _URL = re.compile(r"(?:https?|ftp)://[^\s<]+", re.I)
 
+Keep = Container[str] | None  # the ids of the documents to read, or None for all
+
 
 class _File(NamedTuple):
     path: Path
@@ -70,15 +72,10 @@ class _File(NamedTuple):
     size: int
 
 
-class _Everything:
-    def __contains__(self, _: object) -> bool:
-        return True
-
-
 def read_documents(
     paths: Iterable[str | Path],
     options: ReadOptions = DEFAULTS,
-    keep: Container[str] | None = None,
+    keep: Keep = None,
     progress: Progress | None = None,
 ) -> Iterator[tuple[Path, Document]]:
     """Each document whose id is in `keep`, or every one, with the file that holds it."""
@@ -93,12 +90,11 @@ def read_documents(
                 progress((start + share * size) / total)
 
         with open_text(file.path, options, report) as text:
-            wanted = _Everything() if keep is None else keep
             naming = Naming(ROLES, file.path, options)
             if _is_one_document(text, naming, is_alone):
-                name, documents = "one document", _whole_file(text, file.name, wanted)
+                name, documents = "one document", _whole_file(text, file.name, keep)
             else:
-                name, documents = _collection(text, naming, wanted)
+                name, documents = _collection(text, naming, keep)
             for count, document in enumerate(documents):
                 if not count:
                     first = {"document": document.id, "title": document.title}
@@ -134,8 +130,9 @@ def _is_one_document(text: Text, naming: Naming, is_alone: bool) -> bool:
     return not (is_tabbed or is_table or is_sgml or is_json(text.head))
 
 
-def _whole_file(text: Text, name: str, keep: Container[str]) -> Iterator[Document]:
-    if check_id(name, "document", text.path, None) not in keep:
+def _whole_file(text: Text, name: str, keep: Keep) -> Iterator[Document]:
+    check_id(name, "document", text.path, None)
+    if keep is not None and name not in keep:
         return
     content = ""
     for block in text.blocks():
@@ -149,7 +146,7 @@ def _whole_file(text: Text, name: str, keep: Container[str]) -> Iterator[Documen
         yield Document(name, content.replace("\r\n", "\n").strip(), line=1)
 
 
-def _collection(text: Text, naming: Naming, keep: Container[str]) -> tuple[str, Iterator[Document]]:
+def _collection(text: Text, naming: Naming, keep: Keep) -> tuple[str, Iterator[Document]]:
     """The format's name, and the documents."""
     entries: Iterable[Entry]
     if is_json(text.head):
@@ -166,9 +163,7 @@ def _collection(text: Text, naming: Naming, keep: Container[str]) -> tuple[str, 
     return name, from_entries(entries, naming, keep)
 
 
-def from_entries(
-    entries: Iterable[Entry], naming: Naming, keep: Container[str] | None
-) -> Iterator[Document]:
+def from_entries(entries: Iterable[Entry], naming: Naming, keep: Keep) -> Iterator[Document]:
     entry = None
     for entry in entries:
         doc_id = naming.id_of(entry)
@@ -181,12 +176,12 @@ def from_entries(
         raise empty_file(naming.path, "documents")
 
 
-def _markup_entries(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Entry]:
+def _markup_entries(text: Text, naming: Naming, keep: Keep) -> Iterator[Entry]:
     by_docno = naming.kind not in naming.options.columns
     for record in markup_records(text, naming):
         docno = _DOCNO.match(record.body)
-        if by_docno and docno and docno[1] not in keep:  # its id is all that will be needed
-            yield Entry(record.line, {"docno": docno[1]})
+        if by_docno and docno and keep is not None and docno[1] not in keep:
+            yield Entry(record.line, {"docno": docno[1]})  # its id is all that will be needed
         else:
             yield _markup_entry(record, naming)
 
@@ -212,7 +207,7 @@ def _markup_entry(record: Record, naming: Naming) -> Entry:
     return Entry(record.line, gather(named))
 
 
-def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Document]:
+def _tabbed(text: Text, naming: Naming, keep: Keep) -> Iterator[Document]:
     """Lines with no header and no quoting, the id first."""
     rows = tabbed_rows(text.head)
     if not rows or len(rows[0]) < 2:
@@ -224,7 +219,7 @@ def _tabbed(text: Text, naming: Naming, keep: Container[str]) -> Iterator[Docume
     for line, content in bare_lines(text):
         doc_id, tab, rest = content.partition("\t")
         doc_id = doc_id if is_exact else doc_id.strip()
-        if (tab and doc_id not in keep) or not content.strip():
+        if (tab and keep is not None and doc_id not in keep) or not content.strip():
             continue
         # A tab too many is harmless only where the text comes last.
         cells = rest.rstrip("\r\n").split("\t", width - 2 if names[-1] == "text" else -1)

@@ -18,7 +18,7 @@ from workbench.formats.io.source import MAX_LINE, MB, read_pieces
 from workbench.formats.io.table import ITERATIONS, Header, HeaderFinder, Required, Row, headerless
 from workbench.formats.pairs.cells import nested_pieces, row_pieces, table_pieces, table_rows
 from workbench.formats.pairs.pair_rows import Layout
-from workbench.messages import Message, quoted
+from workbench.messages import Message, counted, quoted
 
 PIECE = 2 * MB
 _HEAD = 1 << 16
@@ -39,6 +39,8 @@ class PairFormats(NamedTuple):
     fits: Fits  # whether a line's fields are those of one of `lines`
     resembles: Fits  # whether they would be, were its numbers sound
     comments: Callable[[Report, int, str, str], None]  # reports a comment that `fits`
+    usual: str  # the fields of the commonest of `lines`, in words
+    remedy: Callable[[list[str]], str]  # given the fields of a first line that is in no layout
 
 
 class PairFile:
@@ -64,8 +66,7 @@ class PairFile:
         """The first line that is neither blank nor a comment, with its number."""
         return self.sample[0] if self.sample else (1, "")
 
-    def layout(self, formats: PairFormats) -> Layout | None:
-        """None if the file's lines are in none of these formats."""
+    def layout(self, formats: PairFormats) -> Layout:
         finder = HeaderFinder(self.path, formats.required, formats.optional, self._options)
         if self.is_json():
             return self._json_layout(finder, formats.number)
@@ -84,7 +85,11 @@ class PairFile:
             counts = Counter(filter(None, (self._shape(line, fits) for _, line in self.sample)))
             if counts:  # lines of any other shape will be reported
                 return self._line_layout(formats, counts.most_common(1)[0][0])
-        return None
+        line, text = self.first_line()
+        fields = split_line(text, by_tabs=False)
+        found = counted(len(fields), "field")
+        what = Message("the line has {found}, and is not {usual}", found=found, usual=formats.usual)
+        raise file_error(self.path, line, what, formats.remedy(fields))
 
     def table_layout(self, required: Required) -> Layout | None:
         header = HeaderFinder(self.path, required, options=self._options).find(self.head)

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from workbench.errors import InputError
 from workbench.formats.io.columns import plain
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import split_line
@@ -18,7 +17,7 @@ from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
 from workbench.ids import Ids
-from workbench.messages import Message, Remedy, counted
+from workbench.messages import Message, Remedy
 from workbench.records import Scale
 
 _LARGEST_GRADE = 10**9
@@ -44,16 +43,21 @@ def read_grades(
     converted: dict[float | str, int] = {"false": 0, "true": 1}  # a spreadsheet's tick boxes
     converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
     converted.update(conversions(options, file.path))
-    comments = Report.warning if options.lenient else Report.error
     formats = PairFormats(
-        _ROLES, further, "grade", _LINES, partial(_fits, converted), _is_trec_line, comments
+        required=_ROLES,
+        optional=further,
+        number="grade",
+        lines=_LINES,
+        fits=partial(_fits, converted),
+        resembles=lambda fields: len(fields) == 4 and fields[1] in ITERATIONS,
+        comments=Report.warning if options.lenient else Report.error,
+        usual=Message("topic, 0, document and grade"),
+        remedy=_remedy,
     )
     is_ranklib = not file.is_json() and _RANKLIB.match(file.first_line()[1])
     layout = (
         file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(formats)
     )
-    if layout is None:
-        raise _not_qrels(file)
     is_named = is_ranklib or file.is_json() or (layout.header and layout.header.line)
     if layout.header and layout.header.line:
         _check_header(file, layout.header, options)
@@ -97,10 +101,6 @@ def _fits(converted: Conversions, fields: list[str]) -> bool:
     if len(fields) not in _LINES:
         return False
     return is_number(re.sub(r"^L(?=\d$)", "", fields[-1])) or fields[-1].casefold() in converted
-
-
-def _is_trec_line(fields: list[str]) -> bool:
-    return len(fields) == 4 and fields[1] in ITERATIONS
 
 
 def _numbers(converted: Conversions, piece: Piece) -> Numbers:
@@ -186,15 +186,7 @@ def _check_three_fields(file: PairFile, rows: PairRows) -> None:
     raise file_error(file.path, file.first_line()[0], what, remedy)
 
 
-def _not_qrels(file: PairFile) -> InputError:
-    line, text = file.first_line()
-    fields = split_line(text, by_tabs=False)
-    what = Message(
-        "the line has {fields}, and is not topic, 0, document and grade",
-        fields=counted(len(fields), "field"),
-    )
+def _remedy(fields: list[str]) -> str:
     if len(fields) == 6 and is_number(fields[4]):
-        remedy = Message("this looks like a run, so check which file goes where")
-    else:
-        remedy = Message("write it so, or add a header that names the columns")
-    return file_error(file.path, line, what, remedy)
+        return Message("this looks like a run, so check which file goes where")
+    return Message("write it so, or add a header that names the columns")

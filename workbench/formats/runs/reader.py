@@ -8,16 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
 from workbench.formats.io.decimals import parse_decimal
-from workbench.formats.io.fields import split_line
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.table import ITERATIONS
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
-from workbench.messages import Message, Remedy, counted, quoted
+from workbench.messages import Message, Remedy, quoted
 from workbench.rankings import Run, has_neighbour
 
 _THIRD = "rank or score"
@@ -34,6 +32,14 @@ def _fits(fields: list[str]) -> bool:
     return len(fields) in (3, 6) and is_number(fields[2 if len(fields) == 3 else 4])
 
 
+def _remedy(fields: list[str]) -> str:
+    if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
+        return Message("this looks like qrels, so check which file goes where")
+    return Message(
+        "write it so, with tabs if ids hold spaces, or add a header that names the columns"
+    )
+
+
 _RUNS = PairFormats(
     required=["topic", "document", ("score", "rank")],
     optional=["run"],
@@ -46,6 +52,8 @@ _RUNS = PairFormats(
     fits=_fits,
     resembles=lambda fields: len(fields) == 6,
     comments=Report.warning,
+    usual=Message("topic, Q0, document, rank, score and tag"),
+    remedy=_remedy,
 )
 
 
@@ -72,8 +80,6 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     if not file.sample:
         return []
     layout = file.layout(_RUNS)
-    if layout is None:
-        raise _not_a_run(file)
     rows = read_pair_rows(layout, partial(_numbers, options), options, file.report)
     if not len(rows):
         return []
@@ -196,19 +202,3 @@ def _fault(text: str) -> str:
     if math.isfinite(parse_decimal(text)):
         return Message("has a point that may mark thousands, since others have a decimal comma")
     return Message("is not a finite number")
-
-
-def _not_a_run(file: PairFile) -> InputError:
-    line, text = file.first_line()
-    fields = split_line(text, by_tabs=False)
-    what = Message(
-        "the line has {fields}, and is not topic, Q0, document, rank, score and tag",
-        fields=counted(len(fields), "field"),
-    )
-    if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
-        remedy = Message("this looks like qrels, so check which file goes where")
-    else:
-        remedy = Message(
-            "write it so, with tabs if ids hold spaces, or add a header that names the columns"
-        )
-    return file_error(file.path, line, what, remedy)

@@ -35,12 +35,13 @@ _STATES: dict[str, Callable[[TopicProgress], object]] = {
 @blueprint.get("/topics")
 def page(problem: str = "") -> str:
     every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
+    in_state = list(filter(_STATES.get(request.args.get("state", "")), every))
     changed = changed_documents.find(current_store())
     return render_template(
         "topics/page.html",
         changed=changed and changed_documents.notice(changed),
         has_any=bool(every),
-        page=paginate(list(filter(_passes_filters, every))),
+        page=paginate(in_state, texts=lambda topic: (topic.id, topic.title, *topic.assessors)),
         states=[(name, name.capitalize()) for name in _STATES],
         owners=_owners(),
         problem=problem,
@@ -132,12 +133,6 @@ def _require_assessors_as_shown(topic_ids: list[str], chosen: list[str]) -> None
             "page; check the list below, and assign again",
             topics=first_few([name.removeprefix("assessors-") for name in changed]),
         )
-
-
-def _passes_filters(topic: TopicProgress) -> bool:
-    words, is_in_state = request.args.get("find", ""), _STATES.get(request.args.get("state", ""))
-    written = "\n".join((topic.id, topic.title or "", *topic.assessors))
-    return words.casefold() in written.casefold() and bool(not is_in_state or is_in_state(topic))
 
 
 def _owners(*at_work: str) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
-"""Long lists, a page at a time. The `pager` macro draws the links."""
+"""Long lists, searched and shown a page at a time by the `search_box` and `pager` macros."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 from urllib.parse import urlencode
@@ -15,18 +15,56 @@ T = TypeVar("T")
 class Page(Generic[T]):
     rows: Sequence[T]
     number: int
-    pages: int
-    total: int
+    size: int
+    total: int  # the rows that match the search, on all pages
+
+    @property
+    def pages(self) -> int:
+        return max(1, math.ceil(self.total / self.size))
+
+    @property
+    def start(self) -> int:
+        """How many rows come before this page's first."""
+        return (self.number - 1) * self.size
 
     def url(self, number: int) -> str:
-        kept = [(name, value) for name, value in request.args.items(multi=True) if name != "page"]
-        return "?" + urlencode([*kept, ("page", number)])
+        return "?" + urlencode([*self.query_without(), ("page", number)])
+
+    def is_narrowed_by(self, *names: str) -> bool:
+        return any(map(request.args.get, names))
+
+    def query_without(self, *names: str) -> list[tuple[str, str]]:
+        """The address's other arguments, which a link or a search has to keep."""
+        return [pair for pair in request.args.items(multi=True) if pair[0] not in (*names, "page")]
 
 
-def paginate(rows: Sequence[T], size: int = 100) -> Page[T]:
-    pages = max(1, math.ceil(len(rows) / size))
-    number = min(max(1, request.args.get("page", 1, type=int)), pages)
-    return Page(rows[(number - 1) * size : number * size], number, pages, len(rows))
+def paginate(
+    rows: Sequence[T], size: int = 100, texts: Callable[[T], Iterable[str | None]] | None = None
+) -> Page[T]:
+    """The page that `?page=` asks for. With `texts`, only of the rows that match `?find=`.
+
+    Rows may be mere indices, such as a range, so that only those shown need to be built.
+    """
+    if texts:
+        rows = matching(rows, texts)
+    number = max(1, min(request.args.get("page", 1, type=int), math.ceil(len(rows) / size)))
+    return Page(rows[(number - 1) * size : number * size], number, size, len(rows))
+
+
+def matching(rows: Sequence[T], texts: Callable[[T], Iterable[str | None]]) -> Sequence[T]:
+    """The rows whose texts hold every word of `?find=`, in any case.
+
+    Whole matches come first, so that user 12 is not lost among 112, 120 and thousands more.
+    """
+    words = request.args.get("find", "").casefold().split()
+    if not words:
+        return rows
+    whole, in_part, line = [], [], f"\n{' '.join(words)}\n"
+    for row in rows:
+        written = "\n".join(filter(None, texts(row))).casefold()
+        if words[0] in written and all(word in written for word in words):
+            (whole if line in f"\n{written}\n" else in_part).append(row)
+    return whole + in_part
 
 
 def by_number(id: str) -> tuple[int, str]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from workbench.campaign.db.connection import Connection, Parameters
 from workbench.records import Judgment, Pair, Purpose
@@ -18,7 +19,7 @@ class PairJudgments:
     answers: list[Judgment] = field(default_factory=list)  # grades and "cannot judge"
     model_answers: list[Judgment] = field(default_factory=list)
     decision: Judgment | None = None
-    reopened: bool = False  # a grade changed after the decision
+    reopened: bool = False  # a grade is no longer what it was when the decision was made
 
     @property
     def weighed(self) -> list[Judgment]:
@@ -51,6 +52,17 @@ class PairJudgments:
         if len(self.answers) < 2:
             return False
         return len(set(self.grades(Purpose.GRADE, Purpose.SECOND_OPINION).values())) > 1
+
+
+class _Decision(NamedTuple):
+    judgment: Judgment
+    seen: dict[tuple[int, str], Judgment]  # each assessor's latest by then, by round and name
+
+    def is_reopened_by(self, answer: Judgment) -> bool:
+        """An assessor's first grade is news only if it differs from the decision."""
+        before = self.seen.get((answer.round, answer.assessor))
+        known = before.grade if before and before.grade is not None else self.judgment.grade
+        return answer.purpose != Purpose.CHECK and answer.grade not in (None, known)
 
 
 def is_answer(judgment: Judgment) -> bool:
@@ -99,32 +111,45 @@ def _by_pair(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, Pai
     models = {person["name"] for person in set_apart if person["is_model"]}
     excluded = {person["name"] for person in set_apart if person["excluded"]}
     return {
-        pair: _current(of_pair, models, excluded)
+        pair: _current(store, of_pair, models, excluded)
         for pair, of_pair in groupby(judgments, lambda one: (one.topic_id, one.doc_id))
     }
 
 
-def _current(judgments: Iterable[Judgment], models: set[str], excluded: set[str]) -> PairJudgments:
+def _current(
+    store: Connection, judgments: Iterable[Judgment], models: set[str], excluded: set[str]
+) -> PairJudgments:
     latest: dict[tuple[int, str], Judgment] = {}
-    decision, reopened = None, False
+    decisions: list[_Decision] = []
     for judgment in judgments:
         if judgment.purpose == Purpose.ADJUDICATION:
-            if is_no_older(judgment, decision):
-                decision, reopened = judgment, False
+            if not decisions or is_no_older(judgment, decisions[-1].judgment):
+                seen = dict(latest)
+                if _undoes_the_last(store, judgment, decisions):
+                    decisions.pop()
+                    seen = decisions.pop().seen
+                decisions.append(_Decision(judgment, seen))
             continue
         key = (judgment.round, judgment.assessor)
-        earlier = latest.get(key)
-        if judgment.assessor in excluded or not is_no_older(judgment, earlier):
-            continue
-        latest[key] = judgment
-        if decision and judgment.assessor not in models and judgment.purpose != Purpose.CHECK:
-            # An assessor's first grade is news only if it differs from the decision.
-            reopened |= judgment.grade not in (None, (earlier or decision).grade)
+        if judgment.assessor not in excluded and is_no_older(judgment, latest.get(key)):
+            latest[key] = judgment
     answers = [latest[key] for key in sorted(latest) if is_answer(latest[key])]
-    decided = decision is not None and decision.grade is not None
-    return PairJudgments(
+    found = PairJudgments(
         answers=[answer for answer in answers if answer.assessor not in models],
         model_answers=[answer for answer in answers if answer.assessor in models],
-        decision=decision if decided else None,
-        reopened=reopened and decided,
     )
+    if decisions and decisions[-1].judgment.grade is not None:
+        found.decision = decisions[-1].judgment
+        found.reopened = any(map(decisions[-1].is_reopened_by, found.answers))
+    return found
+
+
+def _undoes_the_last(store: Connection, decision: Judgment, earlier: list[_Decision]) -> bool:
+    """An Undo brings back the decision before the last, and with it what that one had seen."""
+    if len(earlier) < 2 or earlier[-2].judgment.grade != decision.grade:
+        return False
+    sql = (
+        "SELECT 1 FROM judgments WHERE topic_id = ? AND doc_id = ? AND +made_at = ? "
+        "AND +purpose = ? AND restores"
+    )
+    return bool(store.value(sql, (*decision[:2], decision.made_at, decision.purpose)))

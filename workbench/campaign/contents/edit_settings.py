@@ -185,3 +185,8 @@ def _check_scale_change(store: Store, before: Scale, after: Scale) -> None:
             "meaning; export the judgments, and map their grades as you import them into a new "
             "campaign"
         )
+    if not is_same and store.value("SELECT 1 FROM practice_pairs"):
+        raise WorkbenchError(
+            "the practice pairs have grades on the present scale; remove them, and add them "
+            "again on the new one"
+        )

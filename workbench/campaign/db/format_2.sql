@@ -214,3 +214,59 @@ ALTER TABLE pool_steps ADD COLUMN to_go INTEGER;  -- about how many more judgmen
 -- The first standing pick by which such a step asks for the pair. It does not count as `picked`.
 ALTER TABLE pairs ADD COLUMN shortlisted INTEGER;
 CREATE INDEX shortlisted_pairs ON pairs (shortlisted, position) WHERE shortlisted AND missing;
+
+-- Practice is kept apart from the judgments, so that no qrels or agreement figure can read it.
+CREATE TABLE practice_pairs (
+    topic_id TEXT NOT NULL REFERENCES topics,
+    doc_id TEXT NOT NULL,
+    grade INTEGER NOT NULL,
+    explanation TEXT NOT NULL,
+    PRIMARY KEY (topic_id, doc_id)
+) STRICT;
+ALTER TABLE campaign ADD COLUMN pass_mark INTEGER NOT NULL DEFAULT 0;  -- in percent
+
+CREATE TABLE trainees (
+    name TEXT PRIMARY KEY REFERENCES people,
+    attempt INTEGER NOT NULL DEFAULT 1,
+    repeats INTEGER NOT NULL DEFAULT 0,  -- no pair was new to them, so the attempt has them all
+    outcome TEXT CHECK (outcome IN ('passed', 'failed', 'let in'))
+) STRICT;
+
+-- Each row means that the assessor has been shown the answer, so it outlasts its practice pair.
+CREATE TABLE practice_answers (
+    assessor TEXT NOT NULL REFERENCES trainees,
+    topic_id TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    grade INTEGER NOT NULL,
+    expected INTEGER NOT NULL,
+    digest BLOB,  -- of the text that they saw
+    PRIMARY KEY (assessor, topic_id, doc_id, attempt)
+) STRICT, WITHOUT ROWID;
+
+-- Those who get no work until they are through practice. Nobody who was ever given a pair is one.
+CREATE VIEW newcomers AS
+    SELECT name FROM people WHERE role = 'assessor' AND NOT is_model AND NOT excluded
+    AND EXISTS (SELECT 1 FROM practice_pairs)
+    AND NOT EXISTS (SELECT 1 FROM trainees WHERE name = people.name AND outcome != 'failed')
+    AND NOT EXISTS (SELECT 1 FROM queues WHERE assessor = name)
+    AND NOT EXISTS (SELECT 1 FROM judgments WHERE assessor = name)
+    AND NOT EXISTS (SELECT 1 FROM recalled WHERE assessor = name);
+
+CREATE INDEX practice_answers_by_topic ON practice_answers (topic_id, doc_id);
+
+-- The pairs whose grade practice has given away to an assessor, who is never asked for them.
+CREATE VIEW revealed_pairs AS
+    SELECT assessor, alike.topic_id, alike.doc_id FROM practice_answers AS seen
+    CROSS JOIN pairs AS alike ON alike.topic_id = seen.topic_id AND (
+        alike.doc_id = seen.doc_id OR alike.digest = seen.digest OR alike.digest = (
+            SELECT digest FROM pairs WHERE topic_id = seen.topic_id AND doc_id = seen.doc_id));
+
+-- The id of the last judgment whose note this coordinator has marked as read.
+ALTER TABLE people ADD COLUMN notes_read INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX judgments_with_notes ON judgment_rows (assessor, id) WHERE note != '';
+
+-- Format 1 reopened a decision even where the grades had ended up as they were.
+UPDATE topics SET stale = 1 WHERE id IN (
+    SELECT topic_id FROM pairs JOIN judgment_rows USING (topic_id, doc_id)
+    WHERE disputed AND purpose = 'adjudication');

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Person, Role
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.judging import queues, saving
+from workbench.campaign.judging import practice, queues, saving
 from workbench.campaign.judging.preconditions import version_of
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, is_answer
@@ -52,12 +52,17 @@ def require_seen(store: Store, assessor: Person, pair: Pair) -> None:
 def require_own_work(store: Store, assessor: Person, pair: Pair) -> None:
     """An assessor judges what they may read, and the rest of a topic that they hold.
 
-    A model is given the whole pool, and a coordinator could decide any pair anyway.
+    Holding a topic is no way round practice, nor to a pair whose answer it showed. A model is
+    given the whole pool, and a coordinator could decide any pair anyway.
     """
     if assessor.is_model or assessor.role == Role.COORDINATOR:
         return
     holds = "SELECT 1 FROM assignments WHERE topic_id = ? AND assessor = ? AND NOT given_back"
-    if not store.value(holds, (pair[0], assessor.name)):
+    if (
+        not store.value(holds, (pair[0], assessor.name))
+        or practice.is_due(store, assessor.name)
+        or practice.has_revealed(store, assessor.name, pair)
+    ):
         saving.require_pair(store, pair)
         require_seen(store, assessor, pair)
 

@@ -24,6 +24,8 @@ NOT_GRADED = "NOT instr(graded_by, :mark)"
 NOT_SEEN = f"{NOT_GRADED} AND NOT instr(checked_by, :mark)"
 NOT_QUEUED = """NOT EXISTS (SELECT 1 FROM queues
     WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND assessor = :me)"""
+NOT_REVEALED = """NOT EXISTS (SELECT 1 FROM revealed_pairs
+    WHERE assessor = :me AND topic_id = p.topic_id AND doc_id = p.doc_id)"""
 # A verdict waits for its first answer, and `shortlist` alone hands it out.
 AWAITED = "shortlisted AND grade IS NULL AND NOT unjudgeable"
 _NEEDS_ME = {
@@ -81,8 +83,10 @@ class Needs:
         return self.store.value(sql, self._values | values)
 
     def wanted(self, purpose: Purpose) -> str:
-        """The condition that a pair needs this assessor."""
-        return _NEEDS_A_MODEL if self.assessor.is_model else _NEEDS_ME[purpose]
+        """The condition that the pair `p` needs this assessor."""
+        if self.assessor.is_model:
+            return _NEEDS_A_MODEL
+        return f"{_NEEDS_ME[purpose]} AND {NOT_REVEALED}"
 
     def free(self, purpose: Purpose) -> str:
         """The same, where it is neither queued yet nor held by enough others. Takes `:purpose`."""

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from workbench.campaign.state.pair_judgments import is_answer
-from workbench.errors import ConflictError
+from workbench.errors import ConflictError, WorkbenchError
 from workbench.messages import Message
 from workbench.records import Judgment, Purpose, Scale
 
@@ -36,6 +36,16 @@ def version_of(*parts: object) -> str:
 def scale_version(scale: Scale) -> str:
     """A digest of the grades and their labels, without their descriptions or the threshold."""
     return version_of([(grade.value, grade.label) for grade in scale.grades])
+
+
+def check_grade(scale: Scale, grade: int, chosen_from: str | None) -> None:
+    """`chosen_from` is the version of the scale that the writer saw."""
+    if chosen_from not in (None, scale_version(scale)):
+        raise ConflictError("the scale has changed; grade the document on the new one")
+    if grade not in scale.values:
+        raise WorkbenchError(
+            "grade {grade} is not on the scale; use one of {scale}", grade=grade, scale=scale
+        )
 
 
 def answers_version(answers: Iterable[Judgment]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from workbench.campaign.contents.people import Person
 from workbench.campaign.db.connection import Row
-from workbench.campaign.judging import assignments, checks, next_topic, shortlist
+from workbench.campaign.judging import assignments, checks, next_topic, practice, shortlist
 from workbench.campaign.judging.eligibility import AWAITED, MINE, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
 from workbench.campaign.state import queue_entries
@@ -26,7 +26,7 @@ _COLUMNS = "assessor, topic_id, doc_id, purpose, turn, handed_at"
 
 def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
     """What the assessor should judge next; nothing when there is no work for them."""
-    if assessor.excluded:
+    if assessor.excluded or practice.is_due(store, assessor.name):
         return []
     queue = _Queue(store, assessor)
     queued = queue.read()
@@ -100,7 +100,7 @@ class _Queue:
             "SELECT topic_id, doc_id, purpose, turn, put_off, came_back, position, "
             f"{AWAITED} AS awaited, "
             f"NOT dropped AND {self.needs.not_overtaken()} AND CASE purpose {cases} END AS wanted "
-            "FROM queues JOIN pairs USING (topic_id, doc_id) JOIN topics t ON id = topic_id "
+            "FROM queues JOIN pairs p USING (topic_id, doc_id) JOIN topics t ON id = topic_id "
             "WHERE assessor = :me ORDER BY put_off, turn"
         )
 

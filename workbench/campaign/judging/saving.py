@@ -11,8 +11,8 @@ from workbench.campaign.judging.preconditions import (
     REMARKS,
     Preconditions,
     answers_version,
+    check_grade,
     merge,
-    scale_version,
 )
 from workbench.campaign.state import pairs, queue_entries, rounds
 from workbench.campaign.state.pair_judgments import (
@@ -109,15 +109,9 @@ def _stored_under(
 
 
 def _check(store: Store, judgment: Judgment, preconditions: Preconditions) -> None:
-    scale, pair = store.settings.scale, (judgment.topic_id, judgment.doc_id)
-    if judgment.grade is not None and preconditions.scale not in (None, scale_version(scale)):
-        raise ConflictError("the scale has changed; grade the document on the new one")
-    if judgment.grade is not None and judgment.grade not in scale.values:
-        raise WorkbenchError(
-            "grade {grade} is not on the scale; use one of {scale}",
-            grade=judgment.grade,
-            scale=scale,
-        )
+    pair = (judgment.topic_id, judgment.doc_id)
+    if judgment.grade is not None:
+        check_grade(store.settings.scale, judgment.grade, preconditions.scale)
     if judgment.grade is not None and judgment.cannot_judge:
         raise WorkbenchError('a "cannot judge" has no grade; send one or the other')
     if judgment.grade is not None and preconditions.answers is not None:

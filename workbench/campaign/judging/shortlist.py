@@ -7,6 +7,7 @@ from workbench.campaign.judging.eligibility import (
     NOT_GIVEN_BACK,
     NOT_GRADED,
     NOT_QUEUED,
+    NOT_REVEALED,
     Needs,
 )
 from workbench.campaign.pool.settling import HOLD_SECONDS
@@ -23,7 +24,7 @@ KEEPS_ITS_PLACE = f"""(put_off OR EXISTS (SELECT 1 FROM pairs
 
 _FREE = f"""FROM pairs p INDEXED BY shortlisted_pairs CROSS JOIN topics t ON t.id = p.topic_id
     WHERE {AWAITED} AND missing AND NOT waiting AND {NOT_GRADED} AND {NOT_QUEUED}
-    AND {NOT_GIVEN_BACK} AND NOT EXISTS (SELECT 1 FROM queues q
+    AND {NOT_REVEALED} AND {NOT_GIVEN_BACK} AND NOT EXISTS (SELECT 1 FROM queues q
         WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND handed_at > :since
         AND (SELECT NOT is_model AND NOT excluded FROM people WHERE name = q.assessor))"""
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from workbench.messages import counted_forms
+
 # For each call, as a pattern, the positions of the arguments that are templates.
 _TEMPLATES = {
     r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage|Reply|Temporary)Error": [0],
@@ -58,6 +60,6 @@ def extract(
     for name, node in templates(ast.parse(file.read())):
         if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and text:
             if name == "counted":
-                yield node.lineno, "ngettext", (text, f"{text}s"), []
+                yield node.lineno, "ngettext", counted_forms(text), []
             else:
                 yield node.lineno, "gettext", (text,), []

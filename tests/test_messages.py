@@ -49,7 +49,7 @@ def test_a_front_end_words_the_remedy_and_leaves_users_text_alone():
 def test_templates_and_plurals_are_translated_and_values_are_not():
     message = Message("Added {runs}: {names}", runs=counted(1200, "run"), names="a {b}")
     assert message == "Added 1,200 runs: a {b}"
-    assert Wording({}, Brackets())(message) == "[Added [1,200 <run>]: a {b}]"
+    assert Wording({}, Brackets)(message) == "[Added <1,200 run>: a {b}]"
 
 
 def test_lists_stay_data():
@@ -104,14 +104,14 @@ def unrelated():
     text = "unrelated"
 """)
     assert extracted(tmp_path, tmp_path) == {
-        *("help", "named", "other", ("run", "runs"), "remedy", "error", "fix error"),
+        *("help", "named", "other", ("{count:,} run", "{count:,} runs"), "remedy", "error", "fix error"),
         *("warning", "fix warning", "what", "fix file", "missing"),
     }
 
 
 def test_babel_finds_the_products_templates(tmp_path):
     found = extracted(ROOT, tmp_path)
-    assert found >= {*command_wording._REMEDIES, ("pair", "pairs"), "Leave this topic out."}
+    assert found >= {*command_wording._REMEDIES, ("{count:,} pair", "{count:,} pairs"), "Leave this topic out."}
 
 
 def test_the_extractor_knows_every_error_that_takes_a_template():

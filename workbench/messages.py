@@ -1,6 +1,6 @@
 """Messages as data: a template and its values, which each front end words for its own user."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from gettext import NullTranslations
 from typing import Any, Self
 
@@ -34,42 +34,54 @@ class Remedy(Message):
     """What to do about a problem, where a front end may have a more exact way to say it."""
 
 
-class _Noun(str):
-    """A noun that agrees with a count."""
+class Plural(Message):
+    """A message whose words agree with `count`, which is one of its values."""
 
-    singular: str
-    number: int
+    forms: tuple[str, str]
 
 
 class Wording:
     """How one front end words messages: with its own remedies, and in its user's language."""
 
     def __init__(
-        self, remedies: Mapping[str, str], translations: NullTranslations | None = None
+        self,
+        remedies: Mapping[str, str],
+        translations: Callable[[], NullTranslations] = NullTranslations,
     ) -> None:
         """`remedies` goes from the template of a `Remedy` to the one to use in its place."""
-        self._remedies, self._translations = remedies, translations or NullTranslations()
+        self._remedies, self._translations = remedies, translations
 
     def __call__(self, text: Any) -> Any:
         """Anything but a message, such as a user's own text, is left as it is."""
-        if isinstance(text, _Noun):
-            return self._translations.ngettext(text.singular, f"{text.singular}s", text.number)
         message = text.message if hasattr(type(text), "message") else text  # errors and problems
         if not isinstance(message, Message):
             return text
+        template = self.template(message)
+        values = {name: self(value) for name, value in message.values.items()}
+        return template.format(**values) if values else template
+
+    def template(self, message: Message) -> str:
+        if isinstance(message, Plural):
+            return self._translations().ngettext(*message.forms, message.values["count"])
         template = message.template
         if isinstance(message, Remedy):
             template = self._remedies.get(template, template)
-        template = template and self._translations.gettext(template)
-        values = {name: self(value) for name, value in message.values.items()}
-        return template.format(**values) if values else template
+        return template and self._translations().gettext(template)
+
+
+def ngettext(singular: str, plural: str, count: int, /, **values: Any) -> Message:
+    message = Plural(singular if count == 1 else plural, count=count, **values)
+    message.forms = singular, plural
+    return message
 
 
 def counted(count: int, noun: str) -> Message:
     """As in: 1,200 pairs. The noun is a literal, for gettext to find."""
-    word = _Noun(noun if count == 1 else f"{noun}s")
-    word.singular, word.number = noun, count
-    return Message("{count:,} {noun}", count=count, noun=word)
+    return ngettext(*counted_forms(noun), count)
+
+
+def counted_forms(noun: str) -> tuple[str, str]:
+    return f"{{count:,}} {noun}", f"{{count:,}} {noun}s"
 
 
 def joined(parts: Iterable[str], separator: str = " ") -> Message:

@@ -1,11 +1,12 @@
 // The adjudication page: connects its buttons to the queue, and draws whatever comes of them.
 
 import { get, isShutOut, Refusal } from "../desk/api.js";
-import { announce, byId, counted, element, onClicks, showNews } from "../desk/dom.js";
+import { announce, byId, element, onClicks, showNews } from "../desk/dom.js";
 import { Drafts } from "../desk/drafts.js";
 import { announceScaleChange, frameClicks, showNote, showPause } from "../desk/frame.js";
 import { highlightPattern } from "../desk/highlights.js";
 import { listenForKeys, markDocumentShown } from "../desk/keys.js";
+import { counted } from "../desk/messages.js";
 import { Outbox } from "../desk/outbox.js";
 import { topicOf } from "../desk/pairs.js";
 import { describe, gradeButton, markGiven, onGrade } from "../desk/scale.js";

@@ -2,12 +2,13 @@
 
 import { isOfRemarks } from "./answers.js";
 import { isShutOut, Refusal } from "./api.js";
-import { announce, byId, counted, onClicks, showNews } from "./dom.js";
+import { announce, byId, onClicks, showNews } from "./dom.js";
 import { Drafts, joined } from "./drafts.js";
 import { announceScaleChange, frameClicks, showNote, showPause } from "./frame.js";
 import { Guidelines } from "./guidelines.js";
 import { highlightPattern } from "./highlights.js";
 import { listenForKeys, markDocumentShown } from "./keys.js";
+import { _, counted, ngettext } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { fetchPair, topicOf } from "./pairs.js";
 import { PrefetchQueue } from "./prefetch.js";
@@ -60,7 +61,7 @@ function draw() {
   if (item && topicOf(item) !== shownTopic) {
     drawTopic();
     markWords();
-    showNews("The coordinator has changed this topic's text. Read it again before you go on.");
+    showNews(_("The coordinator has changed this topic's text. Read it again before you go on."));
   }
   drawDraft();
   byId("pause").hidden = Boolean(item);
@@ -74,7 +75,7 @@ function draw() {
   markGiven(given);
   byId("looking-back").hidden = !given;
   byId("given").textContent = given ? describe(given) : "";
-  byId("last").textContent = work.lastChange ? `Last: ${describe(work.lastChange.after)}` : "";
+  byId("last").textContent = work.lastChange ? _("Last: {answer}", { answer: describe(work.lastChange.after) }) : "";
 }
 
 function showItem(item) {
@@ -123,11 +124,11 @@ function markWords() {
 
 function drawPause() {
   const { waiting, fault } = queue;
-  let [heading, reason] = ["", "Loading…"];
-  if (fault instanceof Refusal) [heading, reason] = ["Judging has stopped", fault.message];
-  else if (fault) [heading, reason] = ["Waiting for the server", "You have judged all that was loaded. Judging goes on when the server is back."];
-  else if (outbox.isHeldUp) [heading, reason] = ["Waiting for the server", "Judging goes on when your work has been saved."];
-  else if (waiting && !work.current) [heading, reason] = ["Nothing to judge just now", whyNoWork(waiting)];
+  let [heading, reason] = ["", _("Loading…")];
+  if (fault instanceof Refusal) [heading, reason] = [_("Judging has stopped"), fault.message];
+  else if (fault) [heading, reason] = [_("Waiting for the server"), _("You have judged all that was loaded. Judging goes on when the server is back.")];
+  else if (outbox.isHeldUp) [heading, reason] = [_("Waiting for the server"), _("Judging goes on when your work has been saved.")];
+  else if (waiting && !work.current) [heading, reason] = [_("Nothing to judge just now"), whyNoWork(waiting)];
   showPause(heading, reason);
   if (waiting && !work.current) {
     byId("topic").hidden = byId("progress").hidden = true;
@@ -137,9 +138,11 @@ function drawPause() {
 
 function whyNoWork({ for_text: forText, with_others: withOthers }) {
   const reasons = [];
-  if (forText) reasons.push(`The coordinator has yet to add the text for ${counted(forText, "pair")}.`);
-  if (withOthers) reasons.push(`${counted(withOthers, "pair")} still to be judged ${withOthers === 1 ? "is" : "are"} for other assessors.`);
-  return `${reasons.join(" ") || "No pair is left to judge. Thank you."} New work appears here by itself.`;
+  if (forText) reasons.push(_("The coordinator has yet to add the text for {pairs}.", { pairs: counted(forText, "pair") }));
+  if (withOthers) {
+    reasons.push(ngettext("{count:,} pair still to be judged is for other assessors.", "{count:,} pairs still to be judged are for other assessors.", withOthers));
+  }
+  return `${reasons.join(" ") || _("No pair is left to judge. Thank you.")} ${_("New work appears here by itself.")}`;
 }
 
 /** Do something to the work, show the result, and leave the keys ready to scroll the document. */
@@ -148,8 +151,8 @@ function act(change, announcement = "") {
   showNews();
   draw();
   byId("document").focus({ preventScroll: true });
-  const topic = byId("new-topic").hidden ? "" : `New topic: ${shownTopic.title}. `;
-  announce(`${announcement} ${topic}${shown ? shown.document.title || `Document ${shown.doc_id}` : ""}`);
+  const topic = byId("new-topic").hidden ? "" : `${_("New topic:")} ${shownTopic.title}. `;
+  announce(`${announcement} ${topic}${shown ? shown.document.title || _("Document {id}", { id: shown.doc_id }) : ""}`);
   if (work.isLookingBack) work.catchUp(draw).catch(() => {}); // tried again at the next sync
   return true;
 }
@@ -177,9 +180,9 @@ function setEvidence(evidence) {
 function takeEvidence() {
   const selection = getSelection();
   const isInDocument = !selection.isCollapsed && byId("document-body").contains(selection.anchorNode);
-  if (!isInDocument) return showNews("Select a passage of the document first.");
+  if (!isInDocument) return showNews(_("Select a passage of the document first."));
   const evidence = joined(drafts.of(shown).evidence, selection.toString().trim(), "evidence");
-  if (evidence.length > LONGEST_EVIDENCE) return showNews("That is too much to keep as evidence. Select a shorter passage.");
+  if (evidence.length > LONGEST_EVIDENCE) return showNews(_("That is too much to keep as evidence. Select a shorter passage."));
   showNews();
   setEvidence(evidence);
 }
@@ -191,7 +194,8 @@ function undo() {
     work.undo();
     showItem(null);
   };
-  if (act(takeBack, "Undone.")) showNews(`Undone: ${isOfRemarks(change) ? "the change to your note or evidence" : describe(change.after)}.`);
+  if (!act(takeBack, _("Undone."))) return;
+  showNews(_("Undone: {change}.", { change: isOfRemarks(change) ? _("the change to your note or evidence") : describe(change.after) }));
 }
 
 onClicks({
@@ -199,7 +203,7 @@ onClicks({
   back: () => act(() => work.step(-1)),
   forward: () => act(() => work.step(1)),
   resume: () => act(() => work.step(Infinity)),
-  later: () => act(() => work.putOff(), "Put off."),
+  later: () => act(() => work.putOff(), _("Put off.")),
   "cannot-judge": () => byId("cannot-dialog").showModal(),
   ...frameClicks,
   "take-evidence": takeEvidence,

@@ -8,8 +8,6 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 /** Connect buttons by their ids. One that is marked data-once takes a double click as one click. */
 export function onClicks(listeners) {
   for (const [id, listener] of Object.entries(listeners)) {

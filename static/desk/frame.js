@@ -2,6 +2,7 @@
 
 import { byId, showNews } from "./dom.js";
 import { markDocumentShown } from "./keys.js";
+import { _ } from "./messages.js";
 import { followScale } from "./scale.js";
 import { jump } from "./texts.js";
 
@@ -28,7 +29,7 @@ export function showPause(heading, reason) {
 
 export async function announceScaleChange(version, draw) {
   if (!(await followScale(version))) return;
-  showNews("The scale has changed. Read the grades before you go on.");
+  showNews(_("The scale has changed. Read the grades before you go on."));
   markDocumentShown();
   draw();
 }

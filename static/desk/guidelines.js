@@ -2,6 +2,7 @@
 
 import { get } from "./api.js";
 import { byId } from "./dom.js";
+import { _ } from "./messages.js";
 import { prose } from "./texts.js";
 
 export class Guidelines {
@@ -23,7 +24,7 @@ export class Guidelines {
     }
     byId("guidelines-panel").hidden = !guidelines.text;
     if (guidelines.text && isNews) {
-      byId("guidelines-heading").textContent = guidelines.read ? "The guidelines have changed" : "Before you start";
+      byId("guidelines-heading").textContent = guidelines.read ? _("The guidelines have changed") : _("Before you start");
       byId("guidelines-dialog").showModal();
       byId("guidelines-dialog").scrollTop = 0;
     }

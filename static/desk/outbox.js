@@ -3,17 +3,18 @@
 // its own, so two tabs never overwrite one another; if both send it, its id makes that harmless.
 
 import { pageUrl, post, Refusal, stamp } from "./api.js";
-import { byId, counted, element } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { Drafts } from "./drafts.js";
+import { _, _nodes, ngettext } from "./messages.js";
 import { idsOf, keyOf } from "./pairs.js";
 import { StorageFull, Stored } from "./storage.js";
 
 const RETRY_MS = 1500;
 const WAIT_TO_LEAVE_MS = 1500;
 const NEVER_ACCEPTED = [400, 404, 409, 413];
-const STORAGE_FULL = "This browser cannot save your work, because its storage is full. Free some space, or use another browser.";
+const STORAGE_FULL = _("This browser cannot save your work, because its storage is full. Free some space, or use another browser.");
 // For each call that saves an answer: what the answer is called, and the page that shows its pair.
-const ANSWERS = { judgments: ["judgment", "judge"], decisions: ["decision", "adjudicate"] };
+const ANSWERS = { judgments: [_("judgment"), "judge"], decisions: [_("decision"), "adjudicate"] };
 
 export class Outbox {
   #stored = new Stored();
@@ -102,7 +103,7 @@ export class Outbox {
         this.#stored.remove(entry.key);
       } catch (error) {
         if (!NEVER_ACCEPTED.includes(error.status) || !this.attempt(() => this.#setAside(entry, error.message))) {
-          this.#obstacle = error instanceof Refusal ? error.message : "The server cannot be reached.";
+          this.#obstacle = error instanceof Refusal ? error.message : _("The server cannot be reached.");
           return;
         }
       }
@@ -139,16 +140,18 @@ export class Outbox {
     const entries = this.#entries();
     const [refused, pending] = [entries.filter((entry) => entry.refusal), entries.filter((entry) => !entry.refusal)];
     const unsaved = pending.filter((entry) => entry.path in ANSWERS).length;
-    let [text, tone] = ["All saved", "good"];
-    if (Stored.isFull) [text, tone] = ["Cannot save", "problem"];
-    else if (pending.length) [text, tone] = [unsaved ? `${unsaved} unsaved` : "Saving", this.#obstacle ? "warning" : ""];
-    else if (refused.length) [text, tone] = [`${refused.length} refused`, "problem"];
+    let [text, tone] = [_("All saved"), "good"];
+    if (Stored.isFull) [text, tone] = [_("Cannot save"), "problem"];
+    else if (pending.length) [text, tone] = [unsaved ? _("{count} unsaved", { count: unsaved }) : _("Saving"), this.#obstacle ? "warning" : ""];
+    else if (refused.length) [text, tone] = [_("{count} refused", { count: refused.length }), "problem"];
     Object.assign(byId("save-state"), { textContent: text, className: `tag ${tone}` });
 
     const trouble = refused.map((entry) => this.#refusalNotice(entry));
     if (this.#obstacle && pending.length) {
-      const kept = unsaved ? `This browser is keeping ${counted(unsaved, "unsaved judgment")}` : "This browser keeps your work";
-      trouble.unshift(element("p", { className: "notice warning" }, `${this.#obstacle} ${kept} and will keep trying.`));
+      const kept = unsaved
+        ? ngettext("This browser is keeping {count:,} unsaved judgment and will keep trying.", "This browser is keeping {count:,} unsaved judgments and will keep trying.", unsaved)
+        : _("This browser keeps your work and will keep trying.");
+      trouble.unshift(element("p", { className: "notice warning" }, `${this.#obstacle} ${kept}`));
     }
     if (Stored.isFull) trouble.unshift(element("p", { className: "notice problem" }, STORAGE_FULL));
     const box = byId("save-trouble");
@@ -165,15 +168,17 @@ export class Outbox {
     };
     const [noun, page] = ANSWERS[path] ?? [];
     const link = page && element("a", { href: pageUrl(page, idsOf(body)) }, element("bdi", {}, body.doc_id));
-    const what = link ? [`Your ${body.undo ? "undo" : noun} of `, link] : ["A change"];
+    const what = link
+      ? _nodes("Your {answer} of {link} was not saved: {refusal}.", { answer: body.undo ? _("undo") : noun, link, refusal })
+      : [_("A change was not saved: {refusal}.", { refusal })];
     const typed = body.note || body.text;
     return element(
       "p",
       { className: "notice problem" },
       ...what,
-      ` was not saved: ${refusal}. `,
-      ...(typed ? ["You wrote: ", element("q", { dir: "auto" }, typed), " "] : []),
-      element("button", { className: "small", onclick: dismiss }, "Dismiss"),
+      " ",
+      ...(typed ? [..._nodes("You wrote: {text}", { text: element("q", { dir: "auto" }, typed) }), " "] : []),
+      element("button", { className: "small", onclick: dismiss }, _("Dismiss")),
     );
   }
 }

@@ -1,6 +1,7 @@
 // The grade buttons, which follow the campaign's scale.
 
 import { byId } from "./dom.js";
+import { _ } from "./messages.js";
 
 const PATIENCE_MS = 20_000;
 
@@ -34,5 +35,5 @@ export function markGiven(judgment) {
 }
 
 export function describe({ grade, cannot_judge: reason }) {
-  return reason ? `cannot judge (${reason})` : `${grade} ${gradeButton(grade)?.dataset.label ?? ""}`;
+  return reason ? _("cannot judge ({reason})", { reason }) : `${grade} ${gradeButton(grade)?.dataset.label ?? ""}`;
 }

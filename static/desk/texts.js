@@ -2,6 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { mark } from "./highlights.js";
+import { _ } from "./messages.js";
 
 // A long text goes in blocks, which the browser lays out only as they scroll into view.
 const BLOCK_LENGTH = 4000;
@@ -25,7 +26,7 @@ export function showDocument(docId, shown) {
     parts.push(element("p", { className: "address" }, link));
   }
   if (shown.url && shown.url !== shown.link) parts.push(element("p", { className: "address" }, shown.url));
-  if (shown.picture) parts.push(element("img", { src: shown.picture, alt: "The item's picture", referrerPolicy: "no-referrer" }));
+  if (shown.picture) parts.push(element("img", { src: shown.picture, alt: _("The item's picture"), referrerPolicy: "no-referrer" }));
   const text = element("div", { className: "text" });
   for (const block of blocks(shown.text.normalize())) text.append(element("p", { className: "markable" }, block));
   const fields = element("dl", { className: "fields" }, ...fieldRows(shown.fields, "markable"));

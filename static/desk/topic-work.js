@@ -1,7 +1,8 @@
 // The assessor's own side of the shown topic: progress, notepad and words to highlight.
 
 import { get } from "./api.js";
-import { byId, counted } from "./dom.js";
+import { byId } from "./dom.js";
+import { _, counted, ngettext } from "./messages.js";
 
 const SAVE_AFTER_MS = 800;
 const REFRESH_AFTER_MS = 5000;
@@ -92,14 +93,19 @@ export class TopicWork {
     if (!progress) return;
     const { judged, left, waiting, seconds_each: secondsEach } = progress;
     Object.assign(byId("progress-bar"), { max: judged + left || 1, value: judged });
-    const timeLeft = secondsEach && left ? ` · ${roughly(secondsEach * left)} left` : "";
-    byId("progress-text").textContent = `${judged} of ${judged + left} in this topic${timeLeft}`;
+    const timeLeft = secondsEach && left ? ` · ${_("{time} left", { time: roughly(secondsEach * left) })}` : "";
+    byId("progress-text").textContent = _("{judged} of {total} in this topic", { judged, total: judged + left }) + timeLeft;
     byId("waiting").hidden = !waiting;
-    byId("waiting").textContent = `${counted(waiting, "more document")} will follow when the coordinator adds the text.`;
+    byId("waiting").textContent = ngettext(
+      "{count:,} more document will follow when the coordinator adds the text.",
+      "{count:,} more documents will follow when the coordinator adds the text.",
+      waiting,
+    );
   }
 }
 
 function roughly(seconds) {
-  if (seconds < 60) return "under a minute";
-  return `about ${seconds < 5400 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour")}`;
+  if (seconds < 60) return _("under a minute");
+  const time = seconds < 5400 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour");
+  return _("about {time}", { time });
 }

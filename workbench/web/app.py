@@ -14,7 +14,15 @@ from jinja2 import StrictUndefined
 
 from workbench.campaign.state.store import Store
 from workbench.engines.fetching import Engine
-from workbench.web.support import access, connections, errors, guards, repeats, templating
+from workbench.web.support import (
+    access,
+    connections,
+    errors,
+    guards,
+    languages,
+    repeats,
+    templating,
+)
 
 # Modules of this package that each hold a `blueprint`.
 AREAS = [
@@ -72,7 +80,7 @@ def create_app(path: Path, engine: Engine | None = None) -> Flask:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     connections.install(app, path)
-    for part in (guards, access, errors, templating):
+    for part in (guards, access, errors, languages, templating):
         part.install(app)
     for area in AREAS:
         app.register_blueprint(import_module(f"workbench.web.{area}").blueprint)

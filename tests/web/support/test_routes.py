@@ -13,6 +13,7 @@ from workbench.web.support.json_body import GuidelinesBody, JudgmentBody, Notepa
 # A route that opens to outsiders must be added here on purpose.
 SIGNED_OUT_MAY_USE = {
     "static",
+    "choose_language",
     "overview.home",
     "sign_in.invitation",
     "sign_in.ask_to_switch",

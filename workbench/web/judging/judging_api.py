@@ -27,6 +27,7 @@ from workbench.web.support.json_body import (
     TopicBody,
     read_body,
 )
+from workbench.web.support.templating import worded_scale
 
 blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
 
@@ -137,7 +138,7 @@ def guidelines() -> ResponseReturnValue:
     store, settings = current_store(), current_store().settings
     return {
         "text": settings.guidelines,
-        "grades": [grade._asdict() for grade in settings.scale.grades],
+        "grades": [grade._asdict() for grade in worded_scale(settings.scale).grades],
         "scale": scale_version(settings.scale),
         "version": desk.guidelines_version(settings),
         "read": desk.guidelines_read(store, current_person()),

@@ -5,10 +5,12 @@ from typing import Any
 
 from flask import Flask, request, url_for
 from jinja2.runtime import Macro
+from markupsafe import Markup, escape
 
 from workbench.campaign.contents.people import Role
 from workbench.errors import StorageError
-from workbench.messages import Message, counted
+from workbench.messages import Message, counted, ngettext
+from workbench.records import SCALES, Grade, Scale
 from workbench.tables import Cell, cell_text
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
@@ -42,8 +44,10 @@ _NAVIGATION = {
             "Releases": "releases.page",
         },
     },
-    Role.ASSESSOR: {"": {"Judge": "desk.page", "My judgments": "desk.own_judgments"}},
-    Role.TEAM: {"": {"Our runs": "teams.page"}},
+    Role.ASSESSOR: {
+        "": {Message("Judge"): "desk.page", Message("My judgments"): "desk.own_judgments"}
+    },
+    Role.TEAM: {"": {Message("Our runs"): "teams.page"}},
 }
 
 
@@ -51,13 +55,61 @@ def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
     app.add_template_global(as_shown)
-    for function in (figure, percent, counted, ago, duration, sentence, as_options):
+    app.jinja_env.globals |= {"_": _gettext, "ngettext": _ngettext}
+    for function in (
+        bdi,
+        worded_scale,
+        figure,
+        percent,
+        counted,
+        ago,
+        duration,
+        sentence,
+        as_options,
+    ):
         app.add_template_filter(function)
     app.add_template_filter(worded, "worded")
     app.jinja_env.finalize = worded
     for name in ("shared/parts.html", "shared/forms.html"):
         exported = vars(app.jinja_env.get_template(name).module).values()
         app.jinja_env.globals |= {one.name: one for one in exported if isinstance(one, Macro)}
+
+
+def _gettext(template: str, /, **values: Any) -> str:
+    return _for_template(Message(template, **values))
+
+
+def _ngettext(singular: str, plural: str, count: int, /, **values: Any) -> str:
+    return _for_template(ngettext(singular, plural, count, **values))
+
+
+def _for_template(message: Message) -> str:
+    """Where a value is markup, the translation and the other values are escaped around it."""
+    if not any(isinstance(value, Markup) for value in message.values.values()):
+        return str(worded(message))
+    values = {name: worded(value) for name, value in message.values.items()}
+    return escape(worded.template(message)).format(**values)
+
+
+def bdi(text: str) -> Markup:
+    """A user's text as a value in a sentence, whose direction it must not upset."""
+    return Markup("<bdi>{}</bdi>").format(text)
+
+
+def worded_scale(scale: Scale) -> Scale:
+    """A built-in scale in the reader's language. What a coordinator wrote stays as it is."""
+    labels = [grade.label for grade in scale.grades]
+    for built_in in SCALES.values():
+        if labels == [grade.label for grade in built_in.grades]:
+            grades = map(_worded_grade, scale.grades, built_in.grades)
+            return Scale(tuple(grades), scale.relevant_from)
+    return scale
+
+
+def _worded_grade(grade: Grade, built_in: Grade) -> Grade:
+    is_unchanged = grade.description == built_in.description
+    description = Message(grade.description) if is_unchanged else grade.description
+    return Grade(grade.value, worded(Message(grade.label)), worded(description))
 
 
 def figure(value: Cell) -> str:
@@ -73,9 +125,13 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if seconds >= 2 * length:
-            return counted(round(seconds / length), unit)
+    minutes, hours, days = seconds / 60, seconds / 3600, seconds / 86400
+    if days >= 2:
+        return counted(round(days), "day")
+    if hours >= 2:
+        return counted(round(hours), "hour")
+    if minutes >= 2:
+        return counted(round(minutes), "minute")
     return counted(round(seconds), "second")
 
 

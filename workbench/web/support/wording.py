@@ -1,6 +1,7 @@
 """Remedies as the pages word them, where a page or a control can be named."""
 
 from workbench.messages import Wording
+from workbench.web.support.languages import current_translations
 
 _REMEDIES = {
     "draw one": "draw one on the Pool page",
@@ -17,4 +18,4 @@ _REMEDIES = {
     ),
     "choose its column, or none for the run's": "choose its column, or None for the run's",
 }
-worded = Wording(_REMEDIES)
+worded = Wording(_REMEDIES, current_translations)

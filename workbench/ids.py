@@ -15,6 +15,7 @@ Words = NDArray[np.uint64]
 WORD = 8
 SLACK = bytes(128)  # after a buffer's last id, so that whole words can be read without a copy
 _BLOCK_ROWS = 1 << 16
+_SIEVE_WORDS = 1 << 22
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -204,6 +205,27 @@ _MASKS = {
     words: (np.tri(words * WORD + 1, words * WORD, -1, np.uint8) * 255).view("<u8")
     for words in range(1, len(SLACK) // WORD + 1)
 }
+
+
+def distinct(columns: Iterable[Ids]) -> set[str]:
+    """Every id in these columns. It is quickest where repeats come close together.
+
+    Making a string of each takes the time, so a table that keeps the last id seen for each hash
+    sieves out most repeats first.
+    """
+    found: set[str] = set()
+    tables: dict[int, Words] = {}
+    for column in columns:
+        for rows, block in column._blocks():
+            words = block.shape[1]
+            if words not in tables:
+                tables[words] = np.zeros((_SIEVE_WORDS // words or 1, words), np.uint64)
+            table = tables[words]
+            slots = _hash(block) % np.uint32(len(table))
+            new = np.flatnonzero(_any_word(table.take(slots, axis=0) != block))
+            table[slots[new]] = block[new]
+            found.update(column[rows][new].tolist())
+    return found
 
 
 def id_fault(value: object) -> str | None:

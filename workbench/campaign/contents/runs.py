@@ -14,7 +14,7 @@ from workbench.campaign.contents import people
 from workbench.campaign.contents.batched_import import Import
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
-from workbench.ids import Ids
+from workbench.ids import Ids, distinct
 from workbench.messages import Remedy
 from workbench.rankings import Run
 from workbench.requests import Request, option
@@ -96,6 +96,16 @@ def load_one(store: Store, stored: StoredRun) -> Run:
         documents=Ids.from_bytes(b"".join(part["documents"] for part in parts)),
         scores=np.frombuffer(b"".join(part["scores"] for part in parts), dtype="<f8"),
     )
+
+
+def retrieved_ids(store: Store) -> set[str]:
+    """The documents that any run has, less withdrawn runs. One part is held at a time."""
+    parts = store.column(
+        "SELECT run_parts.rowid FROM run_parts JOIN runs ON id = run_id "
+        "WHERE NOT withdrawn ORDER BY part"
+    )
+    sql = "SELECT documents FROM run_parts WHERE rowid = ?"
+    return distinct(Ids.from_bytes(store.value(sql, (part,))) for part in parts)
 
 
 def stage(this: Import, run: Run, team: str | None) -> int:

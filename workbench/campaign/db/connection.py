@@ -45,6 +45,12 @@ _STORAGE_FAULTS = {
     sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
 }
 
+# sqlite3 searches a value of these types for an adapter, which takes five times as long as finding
+# one. These give the value that it would have stored anyway.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(bytes, bytes)
+sqlite3.register_adapter(type(None), {None: None}.get)
+
 
 class Connection:
     """Use one from one thread at a time."""

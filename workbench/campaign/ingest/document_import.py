@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.batched_import import Import, importing
@@ -15,7 +15,7 @@ from workbench.campaign.pool import adaptive, changed_documents, settling
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import check_id
+from workbench.formats.io.source import are_ids, check_id
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Document
 
@@ -24,20 +24,18 @@ Sourced = tuple[Path | str, Document]  # with the name of its source, for messag
 # A batch is about a thousand passages, or a megabyte of longer documents.
 _BATCH_SIZE = 1_200_000
 _SIZE_OF_A_ROW = 900
-_SORTED_TOGETHER = 20_000_000
+_SORTED_TOGETHER = 120_000_000
 _SAMPLED_IDS = 1000
+_INSERT = "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)"
+_AS_JSON = json.JSONEncoder(ensure_ascii=False).encode
 _TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
     OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
 
 
-class _Row(NamedTuple):
-    id: str
-    import_id: int
-    digest: bytes | None
-    title: str
-    url: str
-    fields: str
-    text: str
+# The columns of `document_rows`, and then the size, source and line. A named tuple would take as
+# long to make as a row takes to insert.
+_Row = tuple[str, int, bytes | None, str, str, str, str, int, Path | str, int | None]
+_ID, _COLUMNS, _SIZE = itemgetter(0), itemgetter(slice(7)), itemgetter(7)
 
 
 def add(
@@ -70,10 +68,10 @@ def stage(
     store = this.store
     earlier = store.column("SELECT id FROM imports WHERE finished_at IS NOT NULL")
     seen = added = new_ids = 0
-    for batch in _batches(records):
+    for batch in _batches(_rows(records, this.id)):
         rows, replaced = _new_rows(this, batch, request.replace)
         with this.batch():
-            store.execute_many("INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            store.execute_many(_INSERT, map(_COLUMNS, rows))
         seen += len(batch)
         added += len(rows)
         new_ids += len(rows) - replaced
@@ -106,12 +104,11 @@ def _holds_only_found(this: Import) -> bool:
 
 
 def wanted_ids(store: Store, only: Only) -> set[str]:
-    wanted = set(store.column("SELECT doc_id FROM pairs"))
     if only == "retrieved":
-        for run in runs.load(store):
-            wanted.update(run.documents.tolist())
+        wanted = runs.retrieved_ids(store)
     else:
-        wanted |= adaptive.candidate_ids(store) | settling.candidate_ids(store)
+        wanted = adaptive.candidate_ids(store) | settling.candidate_ids(store)
+    wanted.update(store.column("SELECT doc_id FROM pairs"))
     if not wanted and only == "pooled":
         raise WorkbenchError("no document has been pooled yet; build the pool first")
     if not wanted:
@@ -119,57 +116,60 @@ def wanted_ids(store: Store, only: Only) -> set[str]:
     return wanted
 
 
-def _batches(read: Iterable[Sourced]) -> Iterator[list[Sourced]]:
+def _rows(records: Iterable[Sourced], import_id: int) -> Iterator[_Row]:
+    for path, (doc_id, text, title, url, given, line) in records:
+        fields = _AS_JSON(dict(given)) if given else "{}"
+        digest = None
+        if title or url or given or text.strip():
+            heading = title or ("" if text else doc_id)  # as the desk shows it
+            shown = f"{heading}\0{url}\0{fields}\0{text}"
+            digest = blake2b(shown.encode(), digest_size=16).digest()
+        size = _SIZE_OF_A_ROW + len(text) + len(fields)
+        yield doc_id, import_id, digest, title, url, fields, text, size, path, line
+
+
+def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
     """Ids that are near each other share pages of the index, so that a commit writes few."""
-
-    def size(one: Sourced) -> int:
-        _, document = one
-        fields = len(str(document.fields)) if document.fields else 0
-        return _SIZE_OF_A_ROW + len(document.text) + fields
-
-    for stretch in in_batches(read, _SORTED_TOGETHER, size):
-        yield from in_batches(sorted(stretch, key=lambda one: one[1].id), _BATCH_SIZE, size)
+    for stretch in in_batches(rows, _SORTED_TOGETHER, _SIZE):
+        stretch.sort(key=_ID)
+        yield from in_batches(stretch, _BATCH_SIZE, _SIZE)
+        stretch.clear()
 
 
-def _new_rows(this: Import, batch: list[Sourced], replace: bool) -> tuple[list[_Row], int]:
+def _new_rows(this: Import, batch: list[_Row], replace: bool) -> tuple[list[_Row], int]:
     """The rows to write, and how many of them replace another text."""
+    ids = list(map(_ID, batch))
+    if not are_ids(ids):
+        for doc_id, *_, path, line in batch:
+            check_id(doc_id, "document", path, line)
     held = {
         doc_id: (import_id, digest)
         for doc_id, import_id, digest in this.store.execute(
             "SELECT d.id, import_id, digest FROM json_each(?) JOIN document_rows d ON d.id = value "
             "JOIN imports ON imports.id = import_id WHERE finished_at IS NOT NULL OR import_id = ? "
             "ORDER BY import_id",
-            (json.dumps([document.id for _, document in batch]), this.id),
+            (json.dumps(ids), this.id),
         )
     }
+    if not held and len(set(ids)) == len(ids):
+        return batch, 0
     rows, replaced = [], 0
-    for path, document in batch:
-        check_id(document.id, "document", path, document.line)
-        row = _row(document, this.id)
-        if row.id in held:
-            import_id, digest = held[row.id]
-            if digest == row.digest:
+    for row in batch:
+        doc_id, _, digest, *_, path, line = row
+        if doc_id in held:
+            import_id, held_digest = held[doc_id]
+            if held_digest == digest:
                 continue
             if import_id == this.id:
-                what = Message("document {id!r} came earlier with another text", id=row.id)
-                raise InputError.at(path, document.line, what, Message("keep one text for each id"))
-            if not replace and digest is not None:
-                what = Message("document {id!r} is in the campaign with another text", id=row.id)
-                raise InputError.at(path, document.line, what, Remedy("choose to replace texts"))
+                what = Message("document {id!r} came earlier with another text", id=doc_id)
+                raise InputError.at(path, line, what, Message("keep one text for each id"))
+            if not replace and held_digest is not None:
+                what = Message("document {id!r} is in the campaign with another text", id=doc_id)
+                raise InputError.at(path, line, what, Remedy("choose to replace texts"))
             replaced += 1
-        held[row.id] = (this.id, row.digest)
+        held[doc_id] = (this.id, digest)
         rows.append(row)
     return rows, replaced
-
-
-def _row(document: Document, import_id: int) -> _Row:
-    fields = json.dumps(dict(document.fields), ensure_ascii=False) if document.fields else "{}"
-    digest = None
-    if document.text.strip() or document.title or document.url or document.fields:
-        heading = document.title or ("" if document.text else document.id)  # as the desk shows it
-        shown = "\0".join((heading, document.url, fields, document.text))
-        digest = blake2b(shown.encode(), digest_size=16).digest()
-    return _Row(document.id, import_id, digest, document.title, document.url, fields, document.text)
 
 
 def _refuse_rival_texts(this: Import, earlier: list[int]) -> None:

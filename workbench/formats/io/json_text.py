@@ -2,9 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
+
+import msgspec
 
 from workbench.errors import InputError
 from workbench.formats.io.problems import file_error
@@ -34,6 +37,8 @@ _DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,  # a data frame's missing value
     strict=False,
 )
+# Three times as quick, but it would respell numbers, so it is given only records of text.
+_TEXTS = msgspec.json.Decoder(dict[str, str | list[str] | dict[str, str] | None])
 
 
 class JsonCursor:
@@ -46,6 +51,7 @@ class JsonCursor:
         self._blocks = blocks
         self._text = ""
         self._at = 0
+        self._block_tried = 0
 
     def peek(self) -> str:
         """The next character that is not white space, or nothing at the end."""
@@ -117,6 +123,19 @@ class JsonCursor:
         while start := self.peek():
             for _ in self.elements() if start == "[" else [None]:
                 yield self.next_object()
+            yield from self._whole_lines()
+
+    def _whole_lines(self) -> Iterable[tuple[int, dict[str, Any]]]:
+        """The objects on the lines held, all at once. If any line is unusual, none is passed."""
+        if self._block_tried == self.size_read:
+            return ()
+        self._block_tried = self.size_read
+        end = self._text.rfind("\n", self._at)
+        rest_of_line, _, text = self._text[self._at : max(end, 0)].partition("\n")
+        if rest_of_line not in ("", "\r") or not (found := _objects_by_line(text)):
+            return ()
+        first, self.line, self._at = self.line + 1, self.line + len(found), end
+        return enumerate(found, first)
 
     def take(self, expected: str) -> str:
         """Pass the next character, which must be one of `expected`."""
@@ -166,6 +185,22 @@ def records_in(
     except (TypeError, ValueError, LookupError):
         what = Message("the rows of this JSON table do not all have its columns")
         raise file_error(path, None, what, "export it again") from None
+
+
+def _objects_by_line(text: str) -> list[dict[str, Any]] | None:
+    """None unless each line is one sound object."""
+    lines = text.split("\n")
+    with suppress(msgspec.DecodeError):
+        found = list(map(_TEXTS.decode, lines))
+        # A key that hid another would have taken its quotation marks with it.
+        if msgspec.json.encode(found).count(b'"') == text.count('"') + text.count("\\u0022"):
+            return found
+    with suppress(json.JSONDecodeError, RecursionError, _RepeatedKeyError):
+        found = list(map(_DECODER.decode, lines))
+        _check_depth(found, depth=0)
+        if set(map(type, found)) == {dict}:
+            return found
+    return None
 
 
 def _check_depth(value: Any, depth: int = 1) -> None:

@@ -82,6 +82,11 @@ def stem(path: str | Path) -> str:
     return "stdin" if Path(path) == STDIN else _SUFFIXES.sub("", Path(path).name)
 
 
+def are_ids(texts: list[str]) -> bool:
+    """Whether `check_id` would pass them all."""
+    return all(map(str.strip, texts)) and not _ID_FAULT.search("".join(texts))
+
+
 def check_id(text: str, kind: str, path: object, line: int | None) -> str:
     """`text`, if it can be an id. `kind` is "topic", "document" or the like."""
     if not text or text.isspace():

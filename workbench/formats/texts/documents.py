@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import chain, islice, repeat
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.formats.io.columns import DOCUMENT_ID
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -14,6 +16,7 @@ from workbench.formats.io.source import (
     STDIN,
     Progress,
     Text,
+    are_ids,
     check_id,
     empty_file,
     expand,
@@ -24,6 +27,7 @@ from workbench.formats.io.table import bare_lines, is_all_quoted
 from workbench.formats.texts.entries import (
     Entry,
     Naming,
+    are_plain,
     flatten,
     gather,
     is_json,
@@ -35,7 +39,7 @@ from workbench.formats.texts.entries import (
 from workbench.formats.texts.markup import Record, elements, is_markup, markup_records, paragraphs
 from workbench.formats.texts.web_pages import is_web_page, read_page
 from workbench.messages import Message
-from workbench.records import Document
+from workbench.records import NO_FIELDS, Document, Fields
 
 ROLES = {
     "document": [
@@ -62,8 +66,10 @@ _DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|x?html?))?" + _COMPRESSION, re.I
 _DOCNO = re.compile(r"\s*<DOCNO>\s*([^<&\s]+)\s*</DOCNO>")
 _PAGE_START = re.compile(r"</DOCHDR>|(?=<(?:!doctype\s+html|html)\b)", re.I)
 _URL = re.compile(r"(?:https?|ftp)://[^\s<]+", re.I)
+_RECORDS_AT_ONCE = 100
 
 Keep = Container[str] | None  # the ids of the documents to read, or None for all
+Records = Iterable[tuple[int, Mapping[str, Any]]]  # each with its line; values may be nested
 
 
 class _File(NamedTuple):
@@ -95,11 +101,11 @@ def read_documents(
                 name, documents = "one document", _whole_file(text, file.name, keep)
             else:
                 name, documents = _collection(text, naming, keep)
-            for count, document in enumerate(documents):
-                if not count:
-                    first = {"document": document.id, "title": document.title}
-                    options.report(file.path, name, **first, text=document.text)
+            for document in islice(documents, 1):
+                first = {"document": document.id, "title": document.title}
+                options.report(file.path, name, **first, text=document.text)
                 yield file.path, document
+            yield from zip(repeat(file.path), documents)
         done += file.size
     if progress:
         progress(1)
@@ -148,10 +154,9 @@ def _whole_file(text: Text, name: str, keep: Keep) -> Iterator[Document]:
 
 def _collection(text: Text, naming: Naming, keep: Keep) -> tuple[str, Iterator[Document]]:
     """The format's name, and the documents."""
-    entries: Iterable[Entry]
+    entries: Records
     if is_json(text.head):
-        entries = (Entry(line, flatten(record)) for line, record in json_objects(text, naming))
-        name = "JSON records"
+        name, entries = "JSON records", json_objects(text, naming)
     elif is_markup(text.head):
         name, entries = "SGML or XML", _markup_entries(text, naming, keep)
     elif header := naming.header(text.head):
@@ -163,17 +168,58 @@ def _collection(text: Text, naming: Naming, keep: Keep) -> tuple[str, Iterator[D
     return name, from_entries(entries, naming, keep)
 
 
-def from_entries(entries: Iterable[Entry], naming: Naming, keep: Keep) -> Iterator[Document]:
-    entry = None
-    for entry in entries:
+def from_entries(entries: Records, naming: Naming, keep: Keep) -> Iterator[Document]:
+    return chain.from_iterable(_groups(iter(entries), naming, keep))
+
+
+def _groups(entries: Records, naming: Naming, keep: Keep) -> Iterator[Iterable[Document]]:
+    is_empty = True
+    while group := list(islice(entries, _RECORDS_AT_ONCE)):
+        is_empty = False
+        documents = _by_column(group, naming)
+        if documents is None:
+            yield _one_by_one(group, naming, keep)
+        else:
+            yield documents if keep is None else [one for one in documents if one.id in keep]
+    if is_empty:
+        raise empty_file(naming.path, "documents")
+
+
+def _one_by_one(entries: Records, naming: Naming, keep: Keep) -> Iterator[Document]:
+    for line, record in entries:
+        entry = Entry(line, flatten(record))
         doc_id = naming.id_of(entry)
         if keep is None or doc_id in keep:
-            found, fields = naming.divide(entry)
-            body, title = joined(found.get("text", "")), joined(found.get("title", ""), " ")
-            url = joined(found.get("url", ""), " ")
-            yield Document(doc_id, body, title, url, fields, entry.line)
-    if entry is None:
-        raise empty_file(naming.path, "documents")
+            yield _document(doc_id, entry, naming)
+
+
+def _document(doc_id: str, entry: Entry, naming: Naming) -> Document:
+    found, fields = naming.divide(entry)
+    body, title = joined(found.get("text", "")), joined(found.get("title", ""), " ")
+    return Document(doc_id, body, title, joined(found.get("url", ""), " "), fields, entry.line)
+
+
+def _by_column(entries: Records, naming: Naming) -> Iterator[Document] | None:
+    """The quick way, for records that have the same names and only plain, sound values."""
+    lines, records = zip(*entries, strict=True)
+    names, *others = set(map(tuple, records))
+    if others:
+        return None
+    columns = {name: list(map(itemgetter(name), records)) for name in names}
+    # BEIR gives every record an empty object, which adds nothing to it.
+    columns = {name: one for name, one in columns.items() if one.count({}) < len(one)}
+    id_names = naming.claims(tuple(columns)).get(naming.kind, ())
+    if len(id_names) != 1 or "" in columns or not are_plain(chain(columns, *columns.values())):
+        return None
+    if not are_ids(columns[id_names[0]]):
+        return None
+    # Reading a record whose values are its names shows which column goes where.
+    places = _document(id_names[0], Entry(0, {name: name for name in columns}), naming)
+    parts = (columns.get(name) or repeat("") for name in places[:4])
+    fields: Iterable[Fields] = repeat(NO_FIELDS)
+    if shown := [(label, joined(name)) for label, name in places.fields.items()]:
+        fields = ({label: one[name] for label, name in shown if one[name]} for one in records)
+    return map(Document._make, zip(*parts, fields, lines, strict=False))
 
 
 def _markup_entries(text: Text, naming: Naming, keep: Keep) -> Iterator[Entry]:

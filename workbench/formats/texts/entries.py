@@ -57,14 +57,13 @@ class Naming:
     def id_of(self, entry: Entry) -> str:
         line, values = entry
         names = self.claims(tuple(values)).get(self.kind)
-        remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
         if not names:
             what = Message(
                 "the {kind} has no id among its fields ({names})",
                 kind=self.kind,
                 names=", ".join(list(values)[:12]),
             )
-            raise file_error(self.path, line, what, remedy)
+            raise self.unclear_id(line, what)
         found = values[names[0]]
         if isinstance(found, list):
             raise file_error(
@@ -80,8 +79,12 @@ class Naming:
             what = Message(
                 "the fields {names} could each be the id", names=" and ".join(map(repr, names))
             )
-            raise file_error(self.path, line, what, remedy)
+            raise self.unclear_id(line, what)
         return check_id(found, self.kind, self.path, line)
+
+    def unclear_id(self, line: int, what: str) -> InputError:
+        remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
+        return file_error(self.path, line, what, remedy)
 
     def divide(self, entry: Entry) -> tuple[Values, Values]:
         """The values that have a role, by role, and the rest that are not empty, by name."""
@@ -176,8 +179,7 @@ def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, An
         yield from _members(cursor, naming)
         if cursor.peek():
             what = Message("the first object has no {kind} id", kind=naming.kind)
-            remedy = Remedy("choose the column that holds the {kind}", kind=naming.kind)
-            raise file_error(text.path, 1, what, remedy)
+            raise naming.unclear_id(1, what)
     yield from cursor.objects()
 
 
@@ -222,6 +224,15 @@ def _by_id(line: int, key: str, value: Any, naming: Naming) -> tuple[int, dict[s
         remedy = Remedy("write a list of objects, or choose the columns")
         raise file_error(naming.path, line, what, remedy)
     return line, record if naming.kind in claims else {"id": key, **record}
+
+
+def are_plain(values: Iterable[Any]) -> bool:
+    """Whether each is one text that needs no repair."""
+    try:
+        text = "".join(values)
+    except TypeError:
+        return False
+    return _repaired(text) is text
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> Values:

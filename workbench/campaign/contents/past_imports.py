@@ -217,8 +217,6 @@ def _remove_unused_topics(store: Store, topic_ids: Iterable[str]) -> None:
     for table, column in [*referring, ("judgments", "topic_id")]:
         unused.difference_update(store.column(f"SELECT DISTINCT {column} FROM {table}"))
     ids = [(topic_id,) for topic_id in unused]
-    remember = "INSERT OR REPLACE INTO removed_topics SELECT id, revision FROM topics WHERE id = ?"
-    store.execute_many(remember, ids)
     store.execute_many("DELETE FROM topics WHERE id = ?", ids)
 
 

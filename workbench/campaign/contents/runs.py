@@ -29,7 +29,7 @@ _OF_A_RELEASE = """(
 
 
 class StoredRun(NamedTuple):
-    id: int  # never reused, and its results never change, so it is safe to cache by
+    id: int  # never reused, and its results never change
     name: str
     tag: str | None
     file: str
@@ -41,6 +41,11 @@ class StoredRun(NamedTuple):
     added_at: float  # seconds since 1970, UTC
     fetched_from: str | None  # how a search engine was asked, if it did not come from a file
     withdrawn_by_team: bool = False  # and so the team may restore it
+
+    @property
+    def version(self) -> tuple[str, float]:
+        """Stands for its results in the cache. A copy of the campaign may reuse its id."""
+        return self.digest, self.added_at
 
     @property
     def added(self) -> str:
@@ -84,8 +89,16 @@ def load(store: Store, stored: Iterable[StoredRun] | None = None) -> Iterator[Ru
     return (load_one(store, one) for one in (listing(store) if stored is None else stored))
 
 
+def topic_sizes(store: Store, run: StoredRun) -> dict[str, int]:
+    """The run's number of results for each of its topics, in order."""
+    sizes: dict[str, int] = json.loads(
+        store.value("SELECT sizes FROM run_rows WHERE id = ?", (run.id,))
+    )
+    return sizes
+
+
 def load_one(store: Store, stored: StoredRun) -> Run:
-    sizes = json.loads(store.value("SELECT sizes FROM run_rows WHERE id = ?", (stored.id,)))
+    sizes = topic_sizes(store, stored)
     parts = store.rows("SELECT * FROM run_parts WHERE run_id = ? ORDER BY part", (stored.id,))
     return Run(
         name=stored.name,

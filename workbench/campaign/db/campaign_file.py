@@ -27,7 +27,7 @@ class CampaignFile:
         self.path, self.log = path, log_of(path)
         # Threads wait their turn here, which is fairer and quicker than polling SQLite's lock.
         self.write_lock = threading.Lock()
-        self.cache = Cache()
+        self.cache = Cache(path)
         self.inode, self._log_inode = _inode(path), _inode(self.log)
         self._changed_at = 0
         self._commits: Commits | None = None

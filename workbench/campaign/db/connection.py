@@ -151,7 +151,6 @@ class Connection:
 
     @property
     def cache(self) -> Cache:
-        """Shared by this process's connections to the file, until the last one closes."""
         return self.file.cache
 
     @property
@@ -194,6 +193,14 @@ class Connection:
         """The first column of the first row, or None."""
         row = self.row(sql, parameters)
         return None if row is None else row[0]
+
+    def blob(self, table: str, column: str, row: int, start: int, size: int) -> bytes:
+        """Part of a large value, which SQL could only read whole."""
+        with (
+            self._storage_errors(),
+            self.connection.blobopen(table, column, row, readonly=True) as blob,
+        ):
+            return blob[start : start + size]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -8,7 +8,6 @@ from workbench.campaign.state.store import Store
 
 def fingerprint(store: Store) -> Hashable:
     """Changes whenever the runs, the pool, the judgments or the settings do."""
-    revisions = tuple(store.revisions().items())
-    # An adaptive step that has picked nothing yet raises no topic's revision.
+    # An adaptive step that has picked nothing yet changes no topic's revision.
     steps = tuple(store.column("SELECT id FROM pool_steps WHERE NOT withdrawn ORDER BY id"))
-    return revisions, steps, tuple(runs.listing(store)), store.settings
+    return store.revision(), steps, tuple(runs.listing(store)), store.settings

@@ -8,11 +8,12 @@ from functools import lru_cache
 from typing import TypeVar
 
 from workbench.campaign.db.connection import Connection, Parameters
+from workbench.campaign.db.packing import digest
 from workbench.campaign.state import pairs
 
 T = TypeVar("T")
 
-# The table, the views that are built on it, and the number that each derivation raises.
+# The table, the views that are built on it, and the number that each derivation changes.
 _DERIVED = re.compile(
     r"\b(pairs|live_pairs|unspent|pairs_to_come|standing_imported_copies|revision)\b"
 )
@@ -58,7 +59,13 @@ class Store(Connection):
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Every read in the block sees the same commit, with current pairs. It blocks nobody."""
+        """Every read in the block sees the same commit, with current pairs. It blocks nobody.
+
+        Inside another snapshot, or a transaction, it joins that one.
+        """
+        if self.connection.in_transaction:
+            yield
+            return
         while True:
             self.catch_up()
             self.execute("BEGIN")
@@ -69,8 +76,20 @@ class Store(Connection):
             finally:
                 self.connection.rollback()
 
+    def revision(self, after: str = "", last: str | None = None) -> bytes:
+        """A digest of the revisions of all topics in play, or of those with `after < id <= last`.
+
+        Read it in the same snapshot as whatever is cached by it.
+        """
+        sql = (
+            "SELECT (SELECT lineage FROM commits), json_group_array(id), group_concat(revision), "
+            "group_concat(nullif(stale, 0)) "
+            f"FROM topics WHERE NOT dropped AND id > :after {'AND id <= :last' if last else ''}"
+        )
+        return digest(tuple(self.rows(sql, {"after": after, "last": last})[0]))
+
     def revisions(self) -> dict[str, int]:
-        """For each topic in play, a number that rises whenever its pairs may have changed."""
+        """For each topic in play, a number that changes whenever its pairs may have changed."""
         return dict(map(tuple, self.rows("SELECT id, revision FROM topics WHERE NOT dropped")))
 
     def cached_by_topic(

@@ -1,0 +1,76 @@
+"""Reading some topics of a stored run, without loading the rest."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Indices
+from workbench.campaign.contents.runs import StoredRun, topic_sizes
+from workbench.campaign.state.store import Store
+from workbench.ids import Ids
+from workbench.rankings import Run
+
+_SCORE = np.dtype("<f8")
+
+
+@dataclass(frozen=True)
+class RunIndex:
+    """Where each topic, and each stored part, begins in a run. Each array ends with the total."""
+
+    topics: Ids
+    topic_rows: Indices
+    topic_bytes: Indices  # in the run's document ids
+    part_rows: Indices
+    part_bytes: Indices
+
+    @classmethod
+    def of(cls, store: Store, run: StoredRun) -> "RunIndex":
+        return store.cache.stored(
+            ("run index", run.id), run.version, cls, lambda: _index(store, run)
+        )
+
+    def read(self, store: Store, run: StoredRun, after: str, last: str) -> Run:
+        """The run's topics after the one id, and up to the other."""
+        places = range(len(self.topics))
+        first, end = (bisect_right(places, id, key=self.topics.at) for id in (after, last))
+        rows = self.topic_rows[first : end + 1]
+        documents = _bytes(store, run, "documents", self.part_bytes, self.topic_bytes[[first, end]])
+        size = _SCORE.itemsize
+        scores = _bytes(store, run, "scores", size * self.part_rows, size * rows[[0, -1]])
+        return Run(
+            name=run.name,
+            tag=run.tag,
+            source=run.file,
+            topics=tuple(self.topics[first:end].tolist()),
+            offsets=rows - rows[0],
+            documents=Ids.from_bytes(documents),
+            scores=np.frombuffer(scores, _SCORE),
+        )
+
+
+def _index(store: Store, run: StoredRun) -> RunIndex:
+    sizes = topic_sizes(store, run)
+    topic_rows = np.cumsum([0, *sizes.values()])
+    topic_bytes, part_rows, part_bytes = np.zeros_like(topic_rows), [0], [0]
+    sql = "SELECT documents FROM run_parts WHERE run_id = ? ORDER BY part"
+    for (documents,) in store.execute(sql, (run.id,)):
+        ends = np.flatnonzero(np.frombuffer(documents, np.uint8) == 0) + 1
+        before = part_rows[-1]
+        ending_here = slice(*np.searchsorted(topic_rows, [before, before + len(ends)], "right"))
+        topic_bytes[ending_here] = part_bytes[-1] + ends[topic_rows[ending_here] - before - 1]
+        part_rows.append(before + len(ends))
+        part_bytes.append(part_bytes[-1] + len(documents))
+    return RunIndex(Ids.of(sizes), topic_rows, topic_bytes, *map(np.array, (part_rows, part_bytes)))
+
+
+def _bytes(store: Store, run: StoredRun, column: str, parts: Indices, span: Indices) -> bytes:
+    """A span of a column, taken as if its parts were joined. `parts` is where each begins."""
+    begins, (start, end), pieces = parts.tolist(), span.tolist(), []
+    while start < end:
+        part = bisect_right(begins, start) - 1
+        sql = "SELECT rowid FROM run_parts WHERE run_id = ? AND part = ?"
+        row, stop = store.value(sql, (run.id, part)), min(end, begins[part + 1])
+        pieces.append(store.blob("run_parts", column, row, start - begins[part], stop - start))
+        start = stop
+    return b"".join(pieces)

@@ -19,8 +19,8 @@ from workbench.pooling.registry import STRATEGIES
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_tutorial_runs_and_prints_what_it_shows(cli, serve, monkeypatch):
-    steps = "".join(blocks("tutorial.md", "console")).split("$ ")[1:]
+def test_the_campaign_guide_runs_and_prints_what_it_shows(cli, serve, monkeypatch):
+    steps = "".join(blocks("campaign.md", "console")).split("$ ")[1:]
     for command, *shown in map(str.splitlines, steps):
         program, name, *arguments = shlex.split(command)
         if program == "cd":
@@ -37,9 +37,9 @@ def test_the_tutorial_runs_and_prints_what_it_shows(cli, serve, monkeypatch):
 
 
 def test_the_reference_has_every_command_and_option():
-    preamble, table = page("commands.md").split("| Command |")
+    preamble, _, tables = page("commands.md").partition("| Command |")
     for name, command in commands():
-        (row,) = re.findall(rf"^\| `{name}[ `].*", table, re.MULTILINE)
+        (row,) = re.findall(rf"^\| `{name}[ `].*", tables, re.MULTILINE)
         options = [one for one in command.params if isinstance(one, click.Option)]
         for option in options:
             named = (re.search(f"`{flag}[ `]", preamble + row) for flag in option.opts)
@@ -48,9 +48,7 @@ def test_the_reference_has_every_command_and_option():
         assert set(re.findall(r"`(-\S+)`", row)) <= flags, name
 
 
-@pytest.mark.parametrize(
-    ("name", "names"), [("strategies.md", STRATEGIES), ("agreement.md", RULES)]
-)
+@pytest.mark.parametrize(("name", "names"), [("pooling.md", STRATEGIES), ("judging.md", RULES)])
 def test_the_reference_has_every_strategy_and_rule(name, names):
     assert [one for one in names if f"`{one}`" not in page(name)] == []
 
@@ -99,7 +97,15 @@ def test_a_measure_is_added_as_the_architecture_page_shows(write):
     assert "Hits@5\t2" in subprocess.check_output([sys.executable, "-c", script, *score], text=True)
 
 
+def anchors(path):
+    headings = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", path.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link

@@ -1,4 +1,4 @@
-"""The pooling strategies by the yardstick of docs/strategies.md."""
+"""The pooling strategies by the yardstick of docs/pooling.md."""
 
 import time
 from pathlib import Path

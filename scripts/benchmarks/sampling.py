@@ -1,4 +1,4 @@
-"""The figures of docs/sampling.md and docs/audit.md, from campaigns whose grades are known."""
+"""The figures of docs/audit.md, from campaigns whose grades are known."""
 
 import math
 from collections.abc import Iterable

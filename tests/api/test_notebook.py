@@ -41,9 +41,8 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_the_ten_lines(cli, browser, monkeypatch, capsys):
-    (code,) = blocks("notebook.md", "python")
-    assert len(code.splitlines()) == 10
+def test_the_notebook(cli, browser, monkeypatch, capsys):
+    (code,) = blocks("holes.md", "python")
     cli("init --db holes.db")
     with Campaign.open("holes.db") as campaign:
         campaign.settings(port=0)
@@ -85,7 +84,7 @@ def test_the_shell_commands(cli, write, serve, client):
     texts = pd.DataFrame(DOCUMENTS.items(), columns=["id", "text"])
     write("documents.jsonl", texts.to_json(orient="records", lines=True))
     write("qrels.txt", frame(QRELS, "label").to_csv(index=False))
-    first, export, before, after = blocks("notebook.md", "console")[0].split("$ workbench ")[1:]
+    first, export, before, after = blocks("holes.md", "console")[0].split("$ workbench ")[1:]
     assert "The qrels lack 2 pairs" in serve(*shlex.split(first), "--no-browser").output()
     assert len(client("Ann").judge_all(lambda pair: int(pair[1][-1] != "b"))) == 4
     assert any(

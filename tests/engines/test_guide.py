@@ -8,7 +8,7 @@ from tests.support.docs import blocks
 from tests.support.engines import Reply
 from workbench.cli import workbench
 
-GUIDE = "relevance-testing.md"
+GUIDE = "rankers.md"
 BEST_FIRST, WORST_FIRST = [3, 2, 0, 0], [0, 0, 2, 3]
 
 
@@ -37,7 +37,8 @@ def test_from_a_query_log_to_a_verdict_in_ci(cli, write, stand_in, serve, client
     stand_in.answer = lambda received: answer(received, BEST_FIRST)
     (log,) = blocks(GUIDE, "csv")
     write("queries.csv", log + "".join(f"size {n} boots,{n}\n" for n in range(30, 40)))
-    for name, text in zip(("production", "candidate"), blocks(GUIDE, "toml"), strict=True):
+    production, candidate, _ = blocks(GUIDE, "toml")
+    for name, text in (("production", production), ("candidate", candidate)):
         write(f"{name}.toml", text.replace("http://localhost:9200", stand_in.url))
     (session,) = blocks(GUIDE, "console")
     *setting_up, ask_for_judgments, start_server = session.split("$ workbench ")[1:]

@@ -62,7 +62,7 @@ def test_the_deepest_pool_within_a_budget(cli, runs, budget, verdict):
 
 
 def test_the_offer_of_learned_is_the_documented_figure(cli, runs):
-    assert f"**{LEARNED_COST:.2f}**" in (ROOT / "docs/strategies.md").read_text(encoding="utf-8")
+    assert f"**{LEARNED_COST:.2f}**" in (ROOT / "docs/pooling.md").read_text(encoding="utf-8")
     assert f"about {LEARNED_COST:.0%} of a depth pool" in cli("plan runs").stderr
 
 

@@ -1,6 +1,6 @@
 """The `learned` strategy: likely relevant documents, first those that put the runs in order.
 
-docs/strategies.md explains it on one page.
+docs/pooling.md explains it.
 """
 
 from collections.abc import Mapping

@@ -17,7 +17,7 @@ from workbench.tables import Table
 
 USUAL_DEPTHS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100)
 ASSUMED_SECONDS = 30.0
-LEARNED_COST = 0.54  # the cautious end of the range in docs/strategies.md
+LEARNED_COST = 0.54  # the cautious end of the range in docs/pooling.md
 LEARNED_OFFER = Message(
     "In replays of four public campaigns, the learned strategy needed about {cost:.0%} of a depth "
     "pool's judgments to rank the runs as well and find as many relevant documents. Your gain "

@@ -95,4 +95,4 @@ def test_the_baseline_scores_what_the_docs_say(cli, data, name, figure):
     cli("add documents", folder / "corpus.jsonl")
     cli("fetch builtin --depth 10 -o run --topics", folder / "queries.jsonl")
     assert figure in cli("score run -m nDCG@10 --qrels", folder / "qrels/test.tsv").stdout
-    assert figure in page("engines.md")
+    assert figure in page("rankers.md")

@@ -11,7 +11,12 @@ from workbench.errors import StorageError, WorkbenchError
 
 # An unfinished import that has been silent this long was killed, and its rows can go.
 _ABANDONED_AFTER_SECONDS = 6 * 3600
-_ROWS_DELETED_AT_ONCE = {"document_rows": 1000, "judgment_rows": 1000, "run_rows": 1}
+_ROWS_DELETED_AT_ONCE = {
+    "class_rows": 1000,
+    "document_rows": 1000,
+    "judgment_rows": 1000,
+    "run_rows": 1,
+}
 
 
 @dataclass(frozen=True)

@@ -270,3 +270,42 @@ CREATE INDEX judgments_with_notes ON judgment_rows (assessor, id) WHERE note != 
 UPDATE topics SET stale = 1 WHERE id IN (
     SELECT topic_id FROM pairs JOIN judgment_rows USING (topic_id, doc_id)
     WHERE disputed AND purpose = 'adjudication');
+
+-- The documents that have a near-copy in their topic. Derived, and only as new as its last search.
+CREATE TABLE near_copies (
+    topic_id TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    group_id TEXT NOT NULL,  -- the first of the documents that near-copies link together
+    PRIMARY KEY (topic_id, doc_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX near_copies_by_group ON near_copies (topic_id, group_id);
+CREATE TABLE near_copy_searches (
+    topic_id TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    fingerprint BLOB NOT NULL  -- of the texts, since every judgment raises the revision too
+) STRICT, WITHOUT ROWID;
+
+-- Imported classes, whose documents share a grade in every topic as identical ones do.
+CREATE TABLE class_rows (
+    doc_id TEXT NOT NULL,
+    import_id INTEGER NOT NULL REFERENCES imports,
+    class TEXT NOT NULL,
+    PRIMARY KEY (doc_id, import_id)
+) STRICT;
+CREATE INDEX classes_by_import ON class_rows (import_id);
+-- Written by such an import's last commit, so that nobody need count millions of rows.
+CREATE TABLE class_imports (
+    import_id INTEGER PRIMARY KEY REFERENCES imports,
+    digest BLOB NOT NULL,
+    size INTEGER NOT NULL,
+    example TEXT NOT NULL
+) STRICT;
+
+-- The near-copies that the coordinator has accepted as a class, in one topic.
+CREATE TABLE accepted_copies (
+    topic_id TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    class TEXT NOT NULL,
+    digest BLOB NOT NULL,  -- a document leaves the class when its text is replaced
+    PRIMARY KEY (topic_id, doc_id)
+) STRICT, WITHOUT ROWID;

@@ -28,7 +28,8 @@ _SORTED_TOGETHER = 120_000_000
 _SAMPLED_IDS = 1000
 _INSERT = "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)"
 _AS_JSON = json.JSONEncoder(ensure_ascii=False).encode
-_TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale
+# Until a campaign has documents, a class gives its pairs a digest without any text.
+_TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale OR EXISTS (SELECT 1 FROM class_imports)
     OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.connection import Connection
+from workbench.campaign.state.copy_classes import shared_digests
 from workbench.campaign.state.pair_judgments import judgments_of
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
 from workbench.seeded import draw
@@ -151,6 +152,7 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
     # A link or picture that is found by the id tells otherwise identical documents apart.
     ids_matter = bool(settings.document_url or settings.picture_folder)
     digest_of = {id: one + id.encode() if one and ids_matter else one for id, one in digests}
+    digest_of |= shared_digests(store, topic_id, digest_of)
     # Of identical documents only one is judged, which need not be the one that was shortlisted.
     awaited = {digest_of.get(doc_id): pick_id for doc_id, pick_id in shortlisted.items()}
     for doc_id, digest in digest_of.items():

@@ -4,6 +4,7 @@ from workbench.campaign.db.connection import Connection, Parameters
 from workbench.records import Pair, Purpose
 
 ONE = "topic_id = ? AND doc_id = ? AND assessor = ?"
+COLUMNS = "assessor, topic_id, doc_id, purpose, turn, handed_at"
 _TABLES = ("queues", "recalled")
 
 

@@ -1,0 +1,129 @@
+"""The near-copies among each topic's documents. A topic is searched when somebody needs it."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from typing import NamedTuple
+
+from workbench.campaign.contents import documents
+from workbench.campaign.db.batches import in_batches
+from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.state.copy_classes import TEXT_DIGEST
+from workbench.campaign.state.store import Store
+from workbench.records import Document
+from workbench.similarity import minhash
+from workbench.similarity.word_diff import Span, compare
+
+_ROWS_IN_A_BATCH = 2000
+_TEXTS = f"""
+    SELECT doc_id, {TEXT_DIGEST} FROM pairs WHERE topic_id = ? AND digest NOT NULL ORDER BY doc_id"""
+_GROUP = f"""
+    SELECT doc_id, {TEXT_DIGEST} FROM near_copies WHERE topic_id = ?1 AND group_id = (
+        SELECT group_id FROM near_copies WHERE topic_id = ?1 AND doc_id = ?2) ORDER BY doc_id"""
+_UNSEARCHED = """
+    SELECT id FROM topics LEFT JOIN near_copy_searches AS search ON topic_id = id
+    WHERE NOT dropped AND search.revision IS NOT topics.revision
+    AND EXISTS (SELECT 1 FROM imports WHERE new_documents)"""
+_AS_SEARCHED = """
+    SELECT topics.revision, search.revision, fingerprint FROM topics
+    LEFT JOIN near_copy_searches AS search ON topic_id = id WHERE id = ?"""
+
+
+class Differences(NamedTuple):
+    """A document, with what it adds to another and what it lacks."""
+
+    title: list[Span]
+    text: list[Span]
+    fields: dict[str, list[Span]]  # only those that differ
+
+
+class _Search(NamedTuple):
+    topic_id: str
+    revision: int
+    fingerprint: bytes
+    groups: list[list[str]] | None  # None where the texts are as they were
+
+
+def search(store: Store, topic_ids: Iterable[str]) -> None:
+    """Bring these topics' rows in `near_copies` up to date. Call it outside a transaction."""
+    found = filter(None, (_search(store, topic_id) for topic_id in topic_ids))
+    for batch in in_batches(found, _ROWS_IN_A_BATCH, _size):
+        with store.batch():
+            for one in batch:
+                _write(store, one)
+
+
+def search_all(
+    store: Store, on_progress: OnProgress = lambda _: None, seconds: float = math.inf
+) -> int:
+    """No further topic is begun after so many seconds. Returns how many are then left."""
+    topic_ids, deadline, begun = store.column(_UNSEARCHED), time.monotonic() + seconds, 0
+
+    def in_time() -> Iterator[str]:
+        nonlocal begun
+        while begun < len(topic_ids) and time.monotonic() < deadline:
+            on_progress(begun / len(topic_ids))
+            yield topic_ids[begun]
+            begun += 1
+
+    search(store, in_time())
+    return len(topic_ids) - begun
+
+
+def group_of(store: Store, topic_id: str, doc_id: str) -> dict[str, bytes]:
+    """The document and its near-copies, each with the digest of its text; none if it has none."""
+    return {id: digest for id, digest in store.rows(_GROUP, (topic_id, doc_id)) if digest}
+
+
+def differences(twin: Document, document: Document) -> Differences | None:
+    """None if they are far apart, as the ends of a chain of near-copies or a new text may be."""
+    if max(len(_text_of(one)) for one in (twin, document)) > minhash.LONGEST_TEXT:
+        return None
+    old, new = _fields_of(twin), _fields_of(document)
+    title, text = compare(twin.title, document.title), compare(twin.text, document.text)
+    fields = {name: compare(old.get(name, ""), new.get(name, "")) for name in new | old}
+    spans = [span for part in (title, text, *fields.values()) for span in part]
+    same = sum(len(span.text) for span in spans if span.kind == "same")
+    if same < sum(len(span.text) for span in spans if span.kind == "added") / 2:
+        return None
+    changed = {name: fields[name] for name in fields if old.get(name) != new.get(name)}
+    return Differences(title, text, changed)
+
+
+def _search(store: Store, topic_id: str) -> _Search | None:
+    # The revision is read first, so that a change made meanwhile leaves the search out of date.
+    revision, searched_at, held = store.row(_AS_SEARCHED, (topic_id,)) or (None, None, None)
+    if revision == searched_at:
+        return None
+    texts = dict(map(tuple, store.rows(_TEXTS, (topic_id,))))
+    fingerprint = blake2b(repr(texts).encode(), digest_size=16).digest()
+    if fingerprint == held:
+        return _Search(topic_id, revision, fingerprint, None)
+    groups = minhash.groups(list(texts), lambda id: _text_of(documents.get(store, id)))
+    return _Search(topic_id, revision, fingerprint, groups)
+
+
+def _size(found: _Search) -> int:
+    return 10 + sum(map(len, found.groups or ()))
+
+
+def _write(store: Store, found: _Search) -> None:
+    store.execute("REPLACE INTO near_copy_searches VALUES (?, ?, ?)", found[:3])
+    if found.groups is not None:
+        store.execute("DELETE FROM near_copies WHERE topic_id = ?", (found.topic_id,))
+        store.execute_many(
+            "INSERT INTO near_copies VALUES (?, ?, ?)",
+            [(found.topic_id, doc_id, group[0]) for group in found.groups for doc_id in group],
+        )
+
+
+def _fields_of(document: Document) -> dict[str, str]:
+    return {
+        name: value if isinstance(value, str) else "\n".join(value)
+        for name, value in document.fields.items()
+    }
+
+
+def _text_of(document: Document) -> str:
+    return "\n".join([document.title, document.text, *_fields_of(document).values()])

@@ -1,0 +1,1 @@
+"""Finding texts that are nearly the same, and the words in which they differ."""

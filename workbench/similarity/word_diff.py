@@ -1,0 +1,55 @@
+"""The words that a text adds to its near-copy, and those that it lacks."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+# Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words, so each letter stands alone.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# The vowel signs that would be drawn wrongly apart from their letter: `\w` leaves them out.
+_MARKS = "".join(
+    letter for letter in map(chr, range(0x300, 0x1800)) if unicodedata.category(letter)[0] == "M"
+)
+_WORD_AND_SPACE = re.compile(rf"(?:(?:[^\W{_UNSPACED}][{_MARKS}]*)+|\S[{_MARKS}]*)\s*")
+_KEPT_END = 120  # characters
+_KEPT_SPANS = 40
+
+
+class Span(NamedTuple):
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
+def compare(old: str, new: str) -> list[Span]:
+    """The spans other than the removed ones make up `new`. Spacing alone is no difference."""
+    before, after = (
+        _WORD_AND_SPACE.findall(unicodedata.normalize("NFC", text)) for text in (old, new)
+    )
+    # The hint that few words differ makes the time near linear where that is so.
+    edits = Levenshtein.opcodes(
+        [word.rstrip() for word in before], [word.rstrip() for word in after], score_hint=32
+    )
+    spans = []
+    for is_same, group in groupby(edits, lambda edit: edit.tag == "equal"):
+        run = list(group)
+        removed = "".join(before[run[0].src_start : run[-1].src_end])
+        added = "".join(after[run[0].dest_start : run[-1].dest_end])
+        spans += (
+            [Span("same", added)] if is_same else [Span("removed", removed), Span("added", added)]
+        )
+    return [span for span in spans if span.text]
+
+
+def abridged(spans: Sequence[Span]) -> list[Span]:
+    """For a list's row: the first spans, with the middle of any long one left out."""
+    shown = [
+        Span(kind, f"{text[:_KEPT_END]} … {text[-_KEPT_END:]}")
+        if len(text) > 3 * _KEPT_END
+        else Span(kind, text)
+        for kind, text in spans[:_KEPT_SPANS]
+    ]
+    return [*shown, Span("same", " …")] if len(spans) > _KEPT_SPANS else shown

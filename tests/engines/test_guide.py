@@ -55,3 +55,12 @@ def test_from_a_query_log_to_a_verdict_in_ci(cli, write, stand_in, serve, client
     assert run_ci_job().exit_code == 3
     stand_in.answer_in_turn(Reply(b"", 503))
     assert run_ci_job().exit_code == 1
+
+
+def test_the_example_of_another_service_fetches_a_run(cli, write, stand_in, monkeypatch):
+    *_, example = blocks(GUIDE, "toml")
+    write("shop.toml", example.replace("https://shop.example.org", stand_in.url))
+    monkeypatch.setenv("SEARCH_KEY", "key")
+    stand_in.answer = lambda received: {"data": {"items": [{"sku": "007", "label": "Boots"}]}}
+    fetched = cli("fetch shop.toml --topics", write("topics.tsv", "1\tboots\n"))
+    assert fetched.stdout.split()[:4] == ["1", "Q0", "007", "1"]

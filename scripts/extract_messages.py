@@ -1,24 +1,72 @@
-"""Finds the templates of messages for Babel, as babel.cfg asks.
+"""Finds the templates of messages in Python, Jinja and JavaScript.
 
-Babel's own extractor misses calls inside other calls, and takes one template from each call.
+Babel's own extractors miss calls inside other calls, take one template from each call, and do not
+know `counted`.
 """
 
 import ast
+import json
 import re
 from collections.abc import Iterator
-from typing import IO
+
+from jinja2 import Environment, nodes
 
 from workbench.messages import counted_forms
+
+MessageId = str | tuple[str, str]  # a template, or its singular and plural
 
 # For each call, as a pattern, the positions of the arguments that are templates.
 _TEMPLATES = {
     r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage|Reply|Temporary)Error": [0],
+    r"chained|Added|_some": [0],
+    r"ngettext": [0, 1],
     r"counted|option": [1],
+    r"Grade": [1, 2],
     r"file_error|InputError\.at": [2, 3],
     r".*report\.(error|warning)": [1, 2],
     r".*report\.errors": [3],
     r"unmatched_ids": [0, 1, 3],
 }
+_TAKE_A_NOUN = ("counted", "Added", "_some")
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_SCRIPT_CALL = re.compile(
+    rf"\b_(?:nodes)?\(\s*{_STRING}|\bngettext\(\s*{_STRING},\s*{_STRING}"
+    rf'|\bcounted\([^"`\n]*, {_STRING}\)'
+)
+
+
+def in_python(text: str, only: str = "") -> Iterator[MessageId]:
+    """`only` names the one function or class to look in."""
+    module = ast.parse(text)
+    if only:
+        module.body = [one for one in module.body if getattr(one, "name", "") == only]
+    literals = (
+        (name, node.value)
+        for name, node in templates(module)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value
+    )
+    for name, literal in literals:
+        if name == "ngettext":
+            yield literal, next(literals)[1]
+        else:
+            yield counted_forms(literal) if name in _TAKE_A_NOUN else literal
+
+
+def in_template(text: str) -> Iterator[MessageId]:
+    for call in Environment().parse(text).find_all((nodes.Call, nodes.Filter)):
+        match call:
+            case nodes.Call(node=nodes.Name(name="_"), args=[nodes.Const(value=template)]):
+                yield template
+            case nodes.Call(node=nodes.Name(name="ngettext"), args=[singular, plural, _]):
+                yield singular.as_const(), plural.as_const()
+            case nodes.Filter(name="counted", args=[nodes.Const(value=noun)]):
+                yield counted_forms(noun)
+
+
+def in_script(text: str) -> Iterator[MessageId]:
+    for call in _SCRIPT_CALL.finditer(text):
+        template, singular, plural, noun = (json.loads(one or '""') for one in call.groups())
+        yield counted_forms(noun) if noun else template or (singular, plural)
 
 
 def templates(module: ast.Module) -> Iterator[tuple[str, ast.expr]]:
@@ -52,14 +100,3 @@ def _alternatives(node: ast.expr, assignments: list[ast.Assign]) -> list[ast.exp
         case _:
             return [node]
     return [one for choice in choices for one in _alternatives(choice, assignments)]
-
-
-def extract(
-    file: IO[bytes], *_: object, **__: object
-) -> Iterator[tuple[int, str, tuple[str, ...], list[str]]]:
-    for name, node in templates(ast.parse(file.read())):
-        if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and text:
-            if name == "counted":
-                yield node.lineno, "ngettext", counted_forms(text), []
-            else:
-                yield node.lineno, "gettext", (text,), []

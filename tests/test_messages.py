@@ -7,16 +7,15 @@ import re
 from gettext import NullTranslations
 
 import pytest
-from babel.messages.frontend import CommandLineInterface
-from babel.messages.pofile import read_po
 
-from scripts.extract_messages import templates
+from scripts.extract_messages import in_python, in_script, in_template, templates
 from tests.support.paths import ROOT
 from workbench.cli import wording as command_wording
 from workbench.errors import InputError, NotFoundError
 from workbench.messages import Message, Remedy, Wording, counted, first_few, joined
 from workbench.web.support import wording as page_wording
 
+RUNS = ("{count:,} run", "{count:,} runs")
 SOURCES = {
     path.relative_to(ROOT / "workbench"): ast.parse(path.read_text(encoding="utf-8"))
     for path in sorted((ROOT / "workbench").rglob("*.py"))
@@ -81,17 +80,8 @@ def test_no_template_is_built_from_its_values():
     assert built == []
 
 
-def extracted(folder, tmp_path):
-    catalog = tmp_path / "messages.pot"
-    arguments = ["-q", "extract", "-F", ROOT / "babel.cfg", "-o", catalog, folder]
-    CommandLineInterface().run(["pybabel", *map(str, arguments)])
-    with catalog.open("rb") as file:
-        return {message.id for message in read_po(file) if message.id}
-
-
-def test_babel_finds_the_templates_of_every_kind_of_call(tmp_path):
-    (tmp_path / "workbench").mkdir()
-    (tmp_path / "workbench" / "sample.py").write_text("""
+def test_the_templates_of_every_kind_of_call_are_found():
+    code = """
 depth = option("default", "help", "K")
 def read(report, runs):
     text = "named" if runs else "other"
@@ -102,16 +92,27 @@ def read(report, runs):
     raise file_error("file", 1, "what", "fix file") from NotFoundError("missing")
 def unrelated():
     text = "unrelated"
-""")
-    assert extracted(tmp_path, tmp_path) == {
-        *("help", "named", "other", ("{count:,} run", "{count:,} runs"), "remedy", "error", "fix error"),
-        *("warning", "fix warning", "what", "fix file", "missing"),
+    return ngettext("one is", "some are", 2)
+"""
+    assert set(in_python(code)) == {
+        *("help", "named", "other", RUNS, "remedy", "error", "fix error"),
+        *("warning", "fix warning", "what", "fix file", "missing", ("one is", "some are")),
     }
+    assert list(in_python(code, only="unrelated")) == [("one is", "some are")]
 
 
-def test_babel_finds_the_products_templates(tmp_path):
-    found = extracted(ROOT, tmp_path)
-    assert found >= {*command_wording._REMEDIES, ("{count:,} pair", "{count:,} pairs"), "Leave this topic out."}
+@pytest.mark.parametrize(
+    ("find", "text"),
+    [
+        (in_template, '{{ f(_("a {n}", n=x | counted("run"))) }} {{ ngettext("b", "c", 2) }} d'),
+        (
+            in_script,
+            'f(_("a {n}", { n: counted(g(x, 2), "run") })); ngettext(\n"b", "c", 2); h_("d")',
+        ),
+    ],
+)
+def test_the_templates_in_pages_and_scripts_are_found(find, text):
+    assert list(find(text)) == ["a {n}", RUNS, ("b", "c")]
 
 
 def test_the_extractor_knows_every_error_that_takes_a_template():

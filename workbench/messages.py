@@ -1,6 +1,7 @@
 """Messages as data: a template and its values, which each front end words for its own user."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from gettext import NullTranslations
 from typing import Any, Self
 
@@ -88,6 +89,26 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
     """One message from several, each of which can still be worded."""
     values = {f"part{number}": part for number, part in enumerate(parts)}
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
+def chained(template: str, parts: Iterable[str]) -> str:
+    """The parts, with the template's words between them: as in "{one} or {other}"."""
+    return reduce(lambda one, other: Message(template, one=one, other=other), parts)
+
+
+def without(text: str, unwanted: str) -> str:
+    """Take something out of a text, or out of a message's values so that it stays a message."""
+    if unwanted not in text:
+        return text
+    if not isinstance(text, Message):
+        return text.replace(unwanted, "")
+    values = {
+        name: without(value, unwanted) if isinstance(value, str) else value
+        for name, value in text.values.items()
+    }
+    shorter = type(text)(text.template, **values)
+    vars(shorter).update(vars(text), values=values)
+    return shorter
 
 
 def first_few(names: Sequence[str]) -> Message:

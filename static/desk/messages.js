@@ -4,7 +4,7 @@ const translations = JSON.parse(document.getElementById("messages").textContent)
 const language = document.documentElement.lang;
 const FIELD = /(\{\w+(?::,)?\})/;
 
-/** As in `_("New topic: {title}", { title })`. A field written {count:,} groups a number's digits. */
+/** As in `_("Last: {answer}", { answer })`. A field written {count:,} groups a number's digits. */
 export const _ = (template, values) => _nodes(template, values).join("");
 
 /** The same where a value is an element: the pieces, to append. */

@@ -129,8 +129,10 @@ def test_later_means_the_end_of_the_topic_and_then_the_end_of_all(pooled, client
     assert hard not in ann.judge_all(most=29)
     assert ann.next() == [hard]
     ann.post("/api/later", json=put_off)
-    rest = ann.judge_all()
-    assert len(rest) == 31 and rest[-1] == hard
+    for _ in range(30):
+        assert hard not in ann.next(24)  # nor among those that the desk loads ahead
+        ann.judge_all(most=1)
+    assert ann.judge_all() == [hard]
 
 
 def test_a_model_labels_everything_and_takes_nothing_from_people(pooled, client, exported):

@@ -16,7 +16,7 @@ from workbench.formats.io.source import stem
 from workbench.formats.runs.checker import CheckedFile, Expected, check_records, check_runs
 from workbench.formats.runs.run_files import name_runs
 from workbench.formats.runs.teams import Teams
-from workbench.messages import Message, counted
+from workbench.messages import Message, counted, without
 from workbench.rankings import Run
 
 
@@ -46,7 +46,7 @@ def checked(
         return replace(run, source=str(Path(run.source).relative_to(within)))
 
     def reworded(problem: Problem) -> Problem:
-        return problem._replace(what=problem.what.replace(f"{within}{os.sep}", ""))
+        return problem._replace(what=without(problem.what, f"{within}{os.sep}"))
 
     return [
         file._replace(runs=list(map(moved, file.runs)), problems=list(map(reworded, file.problems)))

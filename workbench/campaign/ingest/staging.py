@@ -16,7 +16,7 @@ from workbench.campaign.db import scratch
 from workbench.errors import InputError, NotFoundError, Problem, StorageError, WorkbenchError
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.source import read_pieces
-from workbench.messages import Message, quoted
+from workbench.messages import Message, quoted, without
 
 Sent = tuple[str, IO[bytes]]  # a file's name, as its sender gave it, and its content
 
@@ -57,7 +57,7 @@ class Upload:
     def without_folders(self, text: str) -> str:
         """A message with the files' own names in place of their paths here."""
         for part in ("files", "teams"):
-            text = text.replace(f"{self.folder / part}{os.sep}", "")
+            text = without(text, f"{self.folder / part}{os.sep}")
         return text
 
     def as_sent(self, problems: Iterable[Problem]) -> list[Problem]:

@@ -35,6 +35,8 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
     if not _ahead(queued) or queue.topic_to_draw_from(queued):
         queued = queue.restock()
     wanted = [row for row in queued if row["wanted"]]
+    # The desk goes straight on to what it has loaded ahead, before it hears of the next topic.
+    wanted = [row for row in wanted if row["put_off"] < 2] or wanted
     found = [(row["topic_id"], row["doc_id"]) for row in wanted]
     if wanted and wanted[0]["put_off"] and not wanted[0]["came_back"]:
         with store.transaction():

@@ -12,7 +12,7 @@ import msgspec
 from workbench.errors import InputError
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import MAX_JSON_DEPTH, MAX_LINE, too_long
-from workbench.messages import Message
+from workbench.messages import Message, chained
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
@@ -141,7 +141,7 @@ class JsonCursor:
         """Pass the next character, which must be one of `expected`."""
         found = self.peek()
         if not found or found not in expected:
-            wanted = " or ".join(map(repr, expected))
+            wanted = chained("{one} or {other}", map(repr, expected))
             error = json.JSONDecodeError(f"expecting {wanted}", self._text, self._at)
             raise _refusal(error, self.path, self.line)
         self._at += 1

@@ -15,7 +15,7 @@ from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Text, empty_file, open_text
-from workbench.messages import Message, Remedy, counted
+from workbench.messages import Message, Remedy, chained, counted
 from workbench.tables import unguard_formula
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -87,7 +87,7 @@ class HeaderFinder(NamedTuple):
         for role, found in claims.items():
             chosen = listed(self.options.columns.get(role, ""))
             if len(found) < len(chosen):
-                absent = " or no ".join(map(repr, chosen))
+                absent = chained("{one} or no {other}", map(repr, chosen))
                 what = Message("there is no column {chosen}", chosen=absent)
                 remedy = Remedy("choose one of {names}", names=", ".join(names))
                 raise file_error(self.path, line, what, remedy)
@@ -95,7 +95,7 @@ class HeaderFinder(NamedTuple):
                 rivals = [names[at].strip() for at in found]
                 what = Message(
                     "the columns {rivals} could each be the {role}",
-                    rivals=" and ".join(map(repr, rivals)),
+                    rivals=chained("{one} and {other}", map(repr, rivals)),
                     role=role,
                 )
                 remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
@@ -135,7 +135,7 @@ class HeaderFinder(NamedTuple):
             return file_error(self.path, line, what, "check the line")
         what = Message(
             "found no column for the {missing} among {shown}",
-            missing=" or for the ".join(missing),
+            missing=chained("{one} or for the {other}", missing),
             shown=shown,
         )
         return file_error(self.path, line, what, Remedy("add a header, or choose the columns"))
@@ -146,7 +146,9 @@ class HeaderFinder(NamedTuple):
 
     def _missing(self, claims: dict[str, list[int]]) -> list[str]:
         needs = map(listed, self.required)
-        return [" or ".join(need) for need in needs if not any(map(claims.get, need))]
+        return [
+            chained("{one} or {other}", need) for need in needs if not any(map(claims.get, need))
+        ]
 
 
 def headerless(

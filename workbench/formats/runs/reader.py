@@ -15,10 +15,10 @@ from workbench.formats.io.table import ITERATIONS
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
-from workbench.messages import Message, Remedy, quoted
+from workbench.messages import Message, Remedy, chained, quoted
 from workbench.rankings import Run, has_neighbour
 
-_THIRD = "rank or score"
+_THIRD = Message("rank or score")
 _BEIR_QRELS = ["query-id", "corpus-id", "score"]
 _HIGHEST_GRADE = 4
 _FEWEST_TO_TELL = 10  # a run made by hand may well score its few results 1 and 0
@@ -140,7 +140,7 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
     if "score" in rows.numbers:
         again &= np.diff(rows.numbers["score"][order]) != 0
     if again.any():
-        names = " or ".join(map(quoted, ignored[:8]))
+        names = chained("{one} or {other}", map(quoted, ignored[:8]))
         what = Message(
             "the ranks start again within a topic, so {names} may tell runs or topics apart",
             names=names,

@@ -56,7 +56,7 @@ def submit() -> ResponseReturnValue:
     try:
         added = _add(sent_files(), request.form)
     except InputError as error:
-        return page(report=worded(error).splitlines()), 400
+        return page(report=[problem.message for problem in error.problems]), 400
     return page(report=added.lines(), accepted=True)
 
 
@@ -107,7 +107,7 @@ def add_runs() -> ResponseReturnValue:
         added=added.count_added,
         unchanged=added.count_unchanged,
         problems=list(map(_as_json, added.warnings)),
-        remarks=added.remarks,
+        remarks=list(map(worded, added.remarks)),
         runs=held.records(),
     )
     return reply, 201 if added.count_added else 200
@@ -130,4 +130,4 @@ def _add(files: list[Sent], given: Mapping[str, str]) -> Added:
 
 
 def _as_json(problem: Problem) -> dict[str, Any]:
-    return problem._replace(remedy=worded(problem.remedy))._asdict()
+    return problem._replace(what=worded(problem.what), remedy=worded(problem.remedy))._asdict()

@@ -10,6 +10,15 @@ from workbench.web.support.sent_files import size_limit
 from workbench.web.support.wording import worded
 
 _WRONG_HOST = Message("This server does not answer to that name; start it with its public URL.")
+# In place of Werkzeug's own descriptions, which cannot be translated.
+_USUAL_CAUSES = {
+    400: Message("The request lacks something that it needs. Open the page afresh, and try again."),
+    404: Message("There is nothing at this address. Check its spelling."),
+    405: Message("This address does not take that kind of request."),
+    500: Message(
+        "The server met a fault of its own. Try again, and tell the coordinator if it recurs."
+    ),
+}
 _HEADINGS = {
     403: Message("Not open to you"),
     404: Message("Not found"),
@@ -32,7 +41,10 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         return f"{worded(_WRONG_HOST)}\n", 400, {"Content-Type": "text/plain"}
     if error.code == 413:
         return _reply(413, size_limit())
-    return _reply(error.code or 500, error.description or error.name)
+    status = error.code or 500
+    if isinstance(error.description, Message):
+        return _reply(status, error.description)
+    return _reply(status, _USUAL_CAUSES.get(status) or error.description or error.name)
 
 
 def _reply(status: int, message: str) -> ResponseReturnValue:

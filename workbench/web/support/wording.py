@@ -1,6 +1,6 @@
 """Remedies as the pages word them, where a page or a control can be named."""
 
-from workbench.messages import Wording
+from workbench.messages import Message, Wording
 from workbench.web.support.languages import current_translations
 
 _REMEDIES = {
@@ -16,6 +16,6 @@ _REMEDIES = {
     "export its qrels, or import them as judgments": (
         "download its qrels, or import them on the Upload page"
     ),
-    "choose its column, or none for the run's": "choose its column, or None for the run's",
+    "choose its column, or none for the run's": Message("choose its column, or None for the run's"),
 }
 worded = Wording(_REMEDIES, current_translations)

@@ -50,7 +50,7 @@ def choosing(**columns):
 
 
 def judged(path, options):
-    found = judgments_in(PairFile(path, options), options, SCALES["graded"])
+    found = judgments_in(PairFile(path, options), options, SCALES["graded"]).judgments
     return [(one.doc_id, one.grade, one.assessor) for one in found]
 
 

@@ -47,7 +47,7 @@ FORMS = [
 
 
 def read_judgments(path, options=DEFAULTS, scale=None):
-    return judgments_in(PairFile(path, options), options, scale)
+    return judgments_in(PairFile(path, options), options, scale).judgments
 
 
 @pytest.mark.parametrize("content", FORMS)

@@ -1,7 +1,9 @@
 """Judgments and known grades that come from files."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
-from workbench.campaign.ingest.repeated_judgments import Key, Ledger, New, key_of
+from workbench.campaign.ingest.repeated_judgments import Key, Ledger, key_of
 from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, stored_judgments
 from workbench.campaign.state.store import Store
@@ -29,6 +31,7 @@ _INSERT = (
     f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, import_id) "
     f"VALUES ({'?, ' * len(Judgment._fields)}?, ?)"
 )
+_PAIR_AND_ASSESSOR = attrgetter("topic_id", "doc_id", "assessor")
 
 
 class _Given(NamedTuple):
@@ -84,16 +87,14 @@ def _add(
     now = time.time()
     ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
     unheld = judgment_log_import.not_yet_held(store, logs) if entries else []
-    # Times that are ahead all count as now, so the order saved must tell them apart.
-    news = (one for one in present if not ledger.has(one))
-    unheld += sorted(news, key=lambda one: max(one.made_at or now, now))
-    new = list(map(ledger.placed, unheld))
-    _refuse_unsure_replacements(ledger, new, unsure)
-    remarks = _remarks_on_overruled(ledger.overruled(present, new))
+    new = list(map(ledger.placed, unheld + ledger.news(present)))
+    rivals = ledger.rivals(new)
+    _refuse_unsure_replacements(ledger, rivals, unsure)
+    remarks = _remarks_on_overruled(ledger.overruled(present, rivals))
     with importing(store) as this:
         for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
             batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
-            rows = [(*judgment, stated_at, this.id) for judgment, stated_at in batch]
+            rows = [(*one[:4], made, *one[5:], stated, this.id) for one, made, stated in batch]
             with this.batch():
                 store.execute_many(_INSERT, rows)
             if on_progress:
@@ -105,7 +106,7 @@ def _add(
                 remarks += judgment_log_import.adopt_facts(store, entries, this.id)
             for name in names:
                 judgment_log_import.enrol_judge(store, name, is_model)
-            store.mark_stale({judgment.topic_id for judgment, _ in new})
+            store.mark_stale({one.given.topic_id for one in new})
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
 
@@ -139,7 +140,7 @@ def _read(
     allow_logs: bool = True,
 ) -> _Given:
     files, scale = _Given([], [], {}), store.settings.scale
-    earlier: dict[Key, tuple[Path, Judgment]] = {}
+    sheets: dict[Path, list[Judgment]] = {}
     numbered: list[tuple[Path, list[LogEntry]]] = []
     for path in sorted(expand(paths)):
         file = PairFile(path, options)
@@ -158,18 +159,15 @@ def _read(
                 numbered.append((path, entries))
             files.logs.append(entries)
             continue
-        read, name = judgments_in(file, options, scale), stem(path)
-        if assessor:
+        read, are_named = judgments_in(file, options, scale, assessor or stem(path))
+        if are_named and assessor:
             _refuse_merging(path, read)
-        in_file = [one._replace(assessor=assessor or one.assessor or name) for one in read]
-        if not assessor:
-            files.unsure.update({(*one[:2], name): path for one in read if not one.assessor})
-        for key, last in {key_of(judgment): judgment for judgment in in_file}.items():
-            other_path, other = earlier.setdefault(key, (path, last))
-            is_unordered = None in (other.made_at, last.made_at) or key[:3] in files.unsure
-            if other.grade != last.grade and is_unordered:
-                raise _contradiction(path, last, other, other_path)
-        files.judgments.extend(in_file)
+            read = [one._replace(assessor=assessor) for one in read]
+        elif not are_named and not assessor:
+            files.unsure.update(dict.fromkeys(map(_PAIR_AND_ASSESSOR, read), path))
+        sheets[path] = read
+        files.judgments.extend(read)
+    _refuse_contradictions(sheets, files.unsure)
     files.unsure.update(judgment_log_import.strangers(store, numbered))
     # The latest export has the last word, whatever the files are called.
     files.logs.sort(key=lambda rows: max((e.judgment.made_at or 0 for e in rows), default=0))
@@ -198,6 +196,20 @@ def _refuse_merging(path: Path, judgments: Iterable[Judgment]) -> None:
             raise InputError.at(path, None, what, remedy)
 
 
+def _refuse_contradictions(
+    sheets: dict[Path, list[Judgment]], unsure: dict[tuple[str, str, str], Path]
+) -> None:
+    """Two files may give an assessor two grades for a pair only if their times tell the later."""
+    files_of = Counter(name for read in sheets.values() for name in {one.assessor for one in read})
+    earlier: dict[Key, tuple[Path, Judgment]] = {}
+    for path, read in sheets.items():
+        for key, last in {key_of(one): one for one in read if files_of[one.assessor] > 1}.items():
+            other_path, other = earlier.setdefault(key, (path, last))
+            is_unordered = None in (other.made_at, last.made_at) or key[:3] in unsure
+            if other.grade != last.grade and is_unordered:
+                raise _contradiction(path, last, other, other_path)
+
+
 def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path) -> InputError:
     what = Message(
         "{one.assessor!r} gives {pair} grade {one.grade} here and {other.grade} in {file}",
@@ -211,11 +223,11 @@ def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path)
 
 
 def _refuse_unsure_replacements(
-    ledger: Ledger, new: Sequence[New], unsure: dict[tuple[str, str, str], Path]
+    ledger: Ledger, rivals: Sequence[Judgment], unsure: dict[tuple[str, str, str], Path]
 ) -> None:
     """Two people's files may both be called qrels.txt, and every anonymous export has a 1."""
-    for judgment, _ in new:
-        path = unsure.get((judgment.topic_id, judgment.doc_id, judgment.assessor))
+    for judgment in rivals:
+        path = unsure.get(_PAIR_AND_ASSESSOR(judgment))
         if path and (old := ledger.replaced_by(judgment)):
             what = Message(
                 "this would replace the grades of {assessor!r}, such as the {grade} for "

@@ -21,8 +21,13 @@ class Held(NamedTuple):
 
 
 class New(NamedTuple):
-    judgment: Judgment  # with the time at which it counts
+    given: Judgment
+    made_at: float  # the time at which it counts
     stated_at: float
+
+    @property
+    def judgment(self) -> Judgment:
+        return self.given._replace(made_at=self.made_at)
 
 
 class Ledger:
@@ -37,21 +42,31 @@ class Ledger:
                 judgment = Judgment._make(fields)
                 self._held[key_of(judgment)].append(Held(judgment, stated_at, bool(import_id)))
 
-    def has(self, given: Judgment) -> bool:
-        """Whether the row was said before, even if something else has been said since."""
-        return any(_repeats(given, held) for held in self._of(given))
+    def news(self, given: list[Judgment]) -> list[Judgment]:
+        """The rows that were never said before, even if something else has been said since."""
+        if self._held:
+            given = [one for one in given if not any(_repeats(one, old) for old in self._of(one))]
+        # Times that are ahead all count as now, so the order saved must tell them apart.
+        ahead = [one for one in given if one.made_at and one.made_at > self._now]
+        others = [one for one in given if not one.made_at or one.made_at <= self._now]
+        return others + sorted(ahead, key=lambda one: one.made_at or 0)
 
     def placed(self, given: Judgment) -> New:
         """A time that is ahead counts as now, but never as later than a row that it precedes."""
-        stated_at = self._now if given.made_at is None else given.made_at
+        if (stated_at := given.made_at) is None:
+            return New(given, self._now, self._now)
         made_at = min(stated_at, self._now)
-        for held in self._of(given) if given.made_at is not None else ():
+        for held in self._of(given):
             if held.stated_at is not None and stated_at <= held.stated_at:
                 gap = _JUST_BEFORE if stated_at < held.stated_at else 0
                 made_at = min(made_at, (held.judgment.made_at or 0) - gap)
         if stated_at > self._now and (rival := self._perhaps_later(given, stated_at)):
             made_at = min(made_at, (rival.made_at or 0) - _JUST_BEFORE)
-        return New(given._replace(made_at=made_at), stated_at)
+        return New(given, made_at, stated_at)
+
+    def rivals(self, new: Sequence[New]) -> list[Judgment]:
+        """Those of a pair on which their assessor has said something already."""
+        return [one.judgment for one in new if self._of(one.given)] if self._held else []
 
     def latest(self, given: Judgment) -> Judgment | None:
         """The same assessor's judgment of the pair that counts now."""
@@ -63,11 +78,11 @@ class Ledger:
         is_changed = latest and latest.grade not in (None, new.grade) and is_no_older(new, latest)
         return latest if is_changed else None
 
-    def overruled(self, given: Sequence[Judgment], new: Sequence[New]) -> list[Judgment]:
+    def overruled(self, given: Sequence[Judgment], rivals: Sequence[Judgment]) -> list[Judgment]:
         """The rows whose grades will not count, because the campaign holds later ones."""
-        counting = {
-            key_of(one) for one, _ in new if self._held and is_no_older(one, self.latest(one))
-        }
+        if not self._held:
+            return []
+        counting = {key_of(one) for one in rivals if is_no_older(one, self.latest(one))}
         last = {key_of(one): one for one in given if self._of(one)}
         return [
             one

@@ -1,8 +1,9 @@
 """Reading qrels and judgments."""
 
 import re
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,11 @@ from workbench.formats.qrels.judgment_log import is_judgment_log
 from workbench.messages import Message, Remedy, joined, quoted
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Scale
+
+
+class Sheet(NamedTuple):
+    judgments: list[Judgment]
+    names_assessors: bool
 
 
 def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
@@ -70,10 +76,10 @@ def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     return pairs.where(~np.isin(np.arange(len(rows)), twice))
 
 
-def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> list[Judgment]:
+def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None, assessor: str = "") -> Sheet:
     """The judgment that counts for each pair and assessor, in the file's order.
 
-    A negative grade is no judgment. `assessor` is "" where the file names none.
+    A negative grade is no judgment. `assessor` stands in where the file names none.
     """
     graded = read_grades(file, options, ["time", "assessor", "note"], scale)
     pairs = _Pairs(graded, file.report)
@@ -82,21 +88,15 @@ def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None) -> l
     file.report.raise_errors()
     rows = pairs.counted[pairs.grades[pairs.counted] >= 0]
     rows = rows[np.argsort(pairs.order[rows])]
-    return [
-        Judgment(
-            pairs.topics[topic],
-            document,
-            int(grade),
-            **{field: values[row] for field, values in pairs.fields.items()},
-        )
-        for topic, document, grade, row in zip(
-            pairs.topic_index[rows].tolist(),
-            pairs.documents[rows].tolist(),
-            pairs.grades[rows].tolist(),
-            rows.tolist(),
-            strict=True,
-        )
-    ]
+    given: dict[str, Any] = {
+        "topic_id": np.array(pairs.topics, object)[pairs.topic_index[rows]].tolist(),
+        "doc_id": pairs.documents[rows].tolist(),
+        "grade": pairs.grades[rows].astype(np.int64).tolist(),
+        **{field: map(values.__getitem__, rows.tolist()) for field, values in pairs.fields.items()},
+    }
+    usual = Judgment("", "", None, assessor)._asdict()
+    columns = (given[name] if name in given else repeat(one) for name, one in usual.items())
+    return Sheet(list(map(Judgment._make, zip(*columns, strict=False))), "assessor" in given)
 
 
 class _Pairs:

@@ -10,6 +10,7 @@ from workbench.campaign.db.connection import Connection, Parameters
 from workbench.records import Judgment, Pair, Purpose
 
 JUDGMENT_COLUMNS = ", ".join(Judgment._fields)
+_OF_DOCUMENTS = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
 
 
 @dataclass
@@ -102,8 +103,18 @@ def topic_judgments(store: Connection, topic_id: str) -> dict[Pair, PairJudgment
 def judgments_of(
     store: Connection, topic_id: str, doc_ids: Iterable[str]
 ) -> dict[Pair, PairJudgments]:
-    where = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
-    return _by_pair(store, stored_judgments(store, where, (topic_id, json.dumps(list(doc_ids)))))
+    values = (topic_id, json.dumps(list(doc_ids)))
+    return _by_pair(store, stored_judgments(store, _OF_DOCUMENTS, values))
+
+
+def sole_answers(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[str, str | None]:
+    """By judged document: all that counts of its one judgment, or None if it has several."""
+    rows = store.execute(
+        "SELECT doc_id, iif(count(*) = 1, json_array(assessor, grade, purpose, round, "
+        f"cannot_judge != ''), NULL) FROM judgments WHERE {_OF_DOCUMENTS} GROUP BY doc_id",
+        (topic_id, json.dumps(list(doc_ids))),
+    )
+    return dict(rows)
 
 
 def _by_pair(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, PairJudgments]:

@@ -1,6 +1,6 @@
 """What a pair still needs and which grade it has: the logic behind the `pairs` table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -97,6 +97,38 @@ def derive(
     ]
 
 
+def likeness(
+    identical: Sequence[PairFacts],
+    sole_answers: Mapping[str, str | None],
+    topic: TopicFacts,
+    settings: Settings,
+) -> Hashable:
+    """Pairs with equal likenesses have equal states, so only one of them needs deriving.
+
+    For a pair with no copy and at most one judgment, it must hold all that `_state` reads.
+    """
+    pair = identical[0]
+    answer = sole_answers.get(pair.doc_id, "")
+    if len(identical) > 1 or answer is None or pair.doc_id in topic.pair_rounds:
+        return topic.id, pair.doc_id
+    return (
+        answer,
+        pair.pick_id is None,
+        pair.picked,
+        pair.shortlisted,
+        pair.digest is None,
+        pair.picked and _is_drawn_for_second_opinion(pair, topic, settings),
+        topic.round,
+        topic.dropped,
+        topic.lacks_text,
+        topic.campaign_has_documents,
+    )
+
+
+def _is_drawn_for_second_opinion(pair: PairFacts, topic: TopicFacts, settings: Settings) -> bool:
+    return draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
+
+
 def _state(
     pair: PairFacts, judgments: PairJudgments, topic: TopicFacts, settings: Settings
 ) -> PairState:
@@ -124,7 +156,7 @@ def _state(
             and settings.overlap == 1
             and len(ordinary) < 2
             and not any(answer.purpose == Purpose.SECOND_OPINION for answer in others)
-            and draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
+            and _is_drawn_for_second_opinion(pair, topic, settings)
         ),
         graded_by=_names([*ordinary, *judgments.model_answers]),
         checked_by=_names(others),

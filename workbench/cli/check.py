@@ -45,8 +45,8 @@ def check(
         expected = replace(expected, topics=[topic.id for topic in topics])
     if max_results:
         expected = replace(expected, max_results=max_results)
-    with progress("Checking runs"):
-        files = check_runs(paths, options, expected)
+    with progress("Checking runs") as on_progress:
+        files = check_runs(paths, options, expected, on_progress=on_progress)
     remark(*(problem for file in files for problem in file.problems))
     columns = ["file", "verdict", "runs", "topics", "results"]
     print_table(Table(columns, list(map(_summary, files))), output_format)
@@ -66,6 +66,6 @@ def _campaign_expectations() -> Expected:
 def _summary(file: CheckedFile) -> list[str | int | None]:
     if file.errors:
         return [file.source, "refused", None, None, None]
-    topics = {topic for run in file.runs for topic in run.topics}
+    results = sum(run.results for run in file.runs)
     verdict = "warnings" if file.problems else "ok"
-    return [file.source, verdict, len(file.runs), len(topics), sum(map(len, file.runs))]
+    return [file.source, verdict, len(file.runs), file.topic_count, results]

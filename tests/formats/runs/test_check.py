@@ -15,7 +15,7 @@ def lacking(*known):
 def test_a_sound_run_has_no_problems(write):
     expected = Expected(topics=["7", "8"], unknown_documents=lacking(*"abc"), max_results=3)
     (file,) = check_runs([write("r", RUN)], expected=expected)
-    assert (file.problems, [len(run) for run in file.runs]) == ([], [4])
+    assert (file.problems, [run.results for run in file.runs]) == ([], [4])
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,22 @@
 """Checking submitted runs against the campaign, and storing them."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.campaign.contents import documents, run_checks, runs, topics
+from workbench.campaign.contents import documents, runs, topics
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.ingest.run_staging import Sent, Staging
 from workbench.campaign.state.store import Store
-from workbench.errors import InputError, Problem, WorkbenchError
+from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import stem
-from workbench.formats.runs.checker import CheckedFile, Expected, check_records, check_runs
+from workbench.formats.runs.checker import Expected
 from workbench.formats.runs.run_files import name_runs
 from workbench.formats.runs.teams import Teams
-from workbench.messages import Message, counted, without
+from workbench.messages import Message, counted
 from workbench.rankings import Run
 
 
@@ -32,28 +32,6 @@ def expectations(store: Store) -> Expected:
     )
 
 
-def checked(
-    paths: Iterable[Path | str], options: ReadOptions, expected: Expected, within: Path | None
-) -> list[CheckedFile]:
-    """Raises if any file has an error. The folder `within` is no part of any run's name."""
-    files = check_runs(paths, options, expected)
-    if any(file.errors for file in files):
-        raise InputError(problem for file in files for problem in file.problems)
-    if within is None:
-        return files
-
-    def moved(run: Run) -> Run:
-        return replace(run, source=str(Path(run.source).relative_to(within)))
-
-    def reworded(problem: Problem) -> Problem:
-        return problem._replace(what=without(problem.what, f"{within}{os.sep}"))
-
-    return [
-        file._replace(runs=list(map(moved, file.runs)), problems=list(map(reworded, file.problems)))
-        for file in files
-    ]
-
-
 def add(
     store: Store,
     paths: Iterable[Path | str],
@@ -64,7 +42,8 @@ def add(
     on_progress: OnProgress | None = None,
 ) -> Added:
     """Import every run, or none if any has an error. One that is held already is left alone."""
-    return _add(store, checked(paths, options, expectations(store), within), teams, on_progress)
+    expected = expectations(store)
+    return _add(store, lambda to: to.read(paths, options, expected, on_progress), teams, within)
 
 
 def add_records(store: Store, records: Iterable[Run], teams: Teams | None = None) -> Added:
@@ -74,78 +53,55 @@ def add_records(store: Store, records: Iterable[Run], teams: Teams | None = None
     ]
     if not all(map(len, named)):
         raise WorkbenchError("a run has no results; give it at least one")
-    return _add(store, check_records(named, expectations(store)), teams, None)
+    return _add(store, lambda to: to.take(named, expectations(store)), teams, None)
 
 
 def _add(
-    store: Store, files: Sequence[CheckedFile], teams: Teams | None, on_progress: OnProgress | None
+    store: Store, fill: Callable[[Staging], None], teams: Teams | None, within: Path | None
 ) -> Added:
     held = runs.listing(store, with_withdrawn=True)
     added_for = dict(map(tuple, store.rows("SELECT id, added_for FROM runs")))
-    new: list[Run] = []
-    repeats: list[tuple[Run, StoredRun]] = []
-    warnings: list[Problem] = []
-    for file in files:
-        matches = [(run, _held_as(run, held, added_for, _team(run, teams))) for run in file.runs]
-        new += [run for run, stored in matches if stored is None]
-        repeats += [(run, stored) for run, stored in matches if stored is not None]
-        if any(stored is None for _, stored in matches):
-            warnings += file.problems
-
     with importing(store) as this:
-        run_ids = []
-        for run in new:
-            run_ids.append(runs.stage(this, run, _team(run, teams)))
-            if on_progress:
-                on_progress(len(run_ids) / len(new))
+        staged = Staging(
+            this,
+            lambda run: _team(run, teams),
+            lambda run: _held_as(run, held, added_for, _team(run, teams)),
+            within,
+        )
+        fill(staged)
+        new, repeats = staged.new, staged.repeats
         with this.last_commit():
-            names = runs.reveal(store, run_ids, lambda taken: name_runs(new, taken))
-            keep_origins(store, run_ids, new, files, sent_by_team=False)
+            labels = [run.label for run in new]
+            names = runs.reveal(store, staged.run_ids, lambda taken: name_runs(labels, taken))
+            staged.keep_origins(sent_by_team=False)
             for run, name in zip(new, names, strict=True):
                 if teams and (priority := teams.priority(run.source, run.tag)):
                     runs.set_priority(store, name, priority)
             changes = [line for both in repeats for line in _apply_table(store, *both, teams)]
     remarks = _remarks(new, names, [stored for _, stored in repeats], teams)
     remarks += _remarks_on_held(new, held, teams)
-    return Added("run", len(new), len(repeats), warnings, [*remarks, *changes])
+    return Added("run", len(new), len(repeats), staged.warnings(), [*remarks, *changes])
 
 
-def keep_origins(
-    store: Store,
-    run_ids: Sequence[int],
-    new: Sequence[Run],
-    files: Sequence[CheckedFile],
-    *,
-    sent_by_team: bool,
-) -> None:
-    """Record how staged runs came, and what the checker said of their files."""
-    problems = {run.source: file.problems for file in files for run in file.runs}
-    for run_id, run in zip(run_ids, new, strict=True):
-        sql = "UPDATE run_rows SET added_for = team, sent_by_team = ? WHERE id = ?"
-        store.execute(sql, (sent_by_team, run_id))
-        run_checks.keep_warnings(store, run_id, problems[run.source])
-
-
-def is_revision(run: Run, earlier: StoredRun) -> bool:
+def is_revision(run: Sent, earlier: StoredRun) -> bool:
     """Whether it has other results than an active run, under that run's tag or file name."""
     is_namesake = run.tag == earlier.tag and (run.tag or stem(run.source) == stem(earlier.file))
-    return bool(is_namesake) and not earlier.withdrawn and run.digest() != earlier.digest
+    return bool(is_namesake) and not earlier.withdrawn and run.digest != earlier.digest
 
 
-def _team(run: Run, teams: Teams | None) -> str | None:
+def _team(run: Sent, teams: Teams | None) -> str | None:
     return teams.of(run.source, run.tag) if teams else None
 
 
-def same_run(run: Run, held: Sequence[StoredRun]) -> StoredRun | None:
+def same_run(run: Sent, held: Sequence[StoredRun]) -> StoredRun | None:
     """The same ranking under the same tag or, where it has no tag, from a file of the same name."""
-    digest = run.digest()
-    alike = [stored for stored in held if (stored.digest, stored.tag) == (digest, run.tag)]
+    alike = [stored for stored in held if (stored.digest, stored.tag) == (run.digest, run.tag)]
     same_file = [stored for stored in alike if stem(stored.file) == stem(run.source)]
     return next(iter(same_file or (alike if run.tag else ())), None)
 
 
 def _held_as(
-    run: Run, held: Sequence[StoredRun], added_for: Mapping[int, str | None], team: str | None
+    run: Sent, held: Sequence[StoredRun], added_for: Mapping[int, str | None], team: str | None
 ) -> StoredRun | None:
     """Another team's run is never the same one, and a run with no team only by its file's name."""
     own = [one for one in held if team in (None, one.team, added_for.get(one.id))]
@@ -154,7 +110,7 @@ def _held_as(
     return same_run(run, own + same_file)
 
 
-def _apply_table(store: Store, run: Run, stored: StoredRun, teams: Teams | None) -> list[str]:
+def _apply_table(store: Store, run: Sent, stored: StoredRun, teams: Teams | None) -> list[str]:
     """Give a held run the team that it lacks, and its priority. Says what changed."""
     changes: list[str] = []
     team, priority = _team(run, teams), teams.priority(run.source, run.tag) if teams else None
@@ -169,7 +125,7 @@ def _apply_table(store: Store, run: Run, stored: StoredRun, teams: Teams | None)
 
 
 def _remarks_on_held(
-    new: Sequence[Run], held: Sequence[StoredRun], teams: Teams | None
+    new: Sequence[Sent], held: Sequence[StoredRun], teams: Teams | None
 ) -> list[str]:
     remarks: list[str] = []
     for run in new:
@@ -196,7 +152,7 @@ def _remarks_on_held(
 
 
 def _remarks(
-    new: Sequence[Run], names: Sequence[str], repeats: Sequence[StoredRun], teams: Teams | None
+    new: Sequence[Sent], names: Sequence[str], repeats: Sequence[StoredRun], teams: Teams | None
 ) -> list[str]:
     remarks: list[str] = [
         Message(

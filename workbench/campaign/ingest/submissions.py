@@ -8,6 +8,7 @@ from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import run_import, staging
+from workbench.campaign.ingest.run_staging import Sent, Staging
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError
@@ -16,7 +17,6 @@ from workbench.formats.runs.checker import Expected
 from workbench.formats.runs.run_files import RunLabel, name_runs
 from workbench.formats.runs.teams import Teams
 from workbench.messages import Message, quoted
-from workbench.rankings import Run
 from workbench.tables import Table
 
 
@@ -82,15 +82,16 @@ def submit(
     old = None if replacing is None else _changeable_run(store, team, replacing)
     kept = {name: run for name, run in own_runs(store, team).items() if run != old}
     expected = _expectations(store, kept)
-    with upload.own_names():
-        files = run_import.checked(upload.files, options, expected, upload.files_folder)
-    sent = [run for file in files for run in file.runs]
-    if old and len(sent) > 1:
-        raise WorkbenchError("{count} runs cannot replace one; send just one", count=len(sent))
-    active = [run for run in kept.values() if not run.withdrawn]
-    new = [run for run in sent if old or not run_import.same_run(run, active)]
+    active = [] if old else [run for run in kept.values() if not run.withdrawn]
     with importing(store) as this:
-        run_ids = [runs.stage(this, run, team) for run in new]
+        staged = Staging(
+            this, lambda _: team, lambda run: run_import.same_run(run, active), upload.files_folder
+        )
+        with upload.own_names():
+            staged.read(upload.files, options, expected)
+        new, run_ids = staged.new, staged.run_ids
+        if old and len(new) > 1:
+            raise WorkbenchError("{count} runs cannot replace one; send just one", count=len(new))
         with this.last_commit():
             require_open(store)
             _refuse_barred(store, team, new)
@@ -101,7 +102,7 @@ def submit(
                         "{replacing} was replaced meanwhile; check it", replacing=quoted(replacing)
                     )
                 runs.hide(store, old.name)
-            run_import.keep_origins(store, run_ids, new, files, sent_by_team=True)
+            staged.keep_origins(sent_by_team=True)
             stored = runs.reveal(store, run_ids, lambda taken: _names(store, team, new, taken))
             if old:
                 runs.set_priority(store, stored[0], old.priority)
@@ -126,8 +127,8 @@ def submit(
         remarks.append(
             Message("Document ids could not be checked, so compare them with the collection's.")
         )
-    warnings = upload.as_sent(problem for file in files for problem in file.problems)
-    return Added("run", len(new), len(sent) - len(new), warnings if new else (), remarks)
+    warnings = upload.as_sent(staged.warnings())
+    return Added("run", len(new), len(staged.repeats), warnings, remarks)
 
 
 def set_withdrawn(store: Store, team: str, name: str, withdrawn: bool) -> None:
@@ -166,11 +167,11 @@ def _changeable_run(store: Store, team: str, name: str) -> StoredRun:
     return run
 
 
-def _refuse_barred(store: Store, team: str, new: Sequence[Run]) -> None:
+def _refuse_barred(store: Store, team: str, new: Sequence[Sent]) -> None:
     """Another tag or file name does not make a withdrawn ranking a new run."""
     barred = {run.digest: name for name, run in own_runs(store, team).items() if is_barred(run)}
     for run in new if barred else ():
-        if name := barred.get(run.digest()):
+        if name := barred.get(run.digest):
             raise WorkbenchError(
                 "{source} has the ranking of {name}, which the coordinator withdrew; ask them "
                 "to restore it",
@@ -188,11 +189,14 @@ def _expectations(store: Store, own: dict[str, StoredRun]) -> Expected:
     return expected
 
 
-def _names(store: Store, team: str, new: Sequence[Run], taken: set[str]) -> list[str]:
+def _names(store: Store, team: str, new: Sequence[Sent], taken: set[str]) -> list[str]:
     """Names under the team's own prefix, where no other team's tag can be in the way."""
     prefix = _prefix(team)
     in_use = {name.removeprefix(prefix) for name in taken if name.startswith(prefix)}
-    return [prefix + name for name in name_runs(new, {*in_use, *own_runs(store, team)})]
+    return [
+        prefix + name
+        for name in name_runs([run.label for run in new], {*in_use, *own_runs(store, team)})
+    ]
 
 
 def _prefix(team: str) -> str:

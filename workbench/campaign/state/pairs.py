@@ -7,15 +7,15 @@ wait for assessors nor a kill half way can follow. `Store` sees to that for ever
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.connection import Connection
 from workbench.campaign.state.copy_classes import shared_digests
-from workbench.campaign.state.pair_judgments import judgments_of
-from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive
+from workbench.campaign.state.pair_judgments import judgments_of, sole_answers
+from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive, likeness
 from workbench.seeded import draw
 
 SETTLING = "verdict"  # the strategy of a step that judges until a verdict is settled
@@ -27,6 +27,8 @@ _UPSERT = (
     f"INSERT INTO pairs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
     f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])}"
 )
+
+_Derived = dict[Hashable, list[PairState]]  # by likeness, and good for one transaction
 
 
 class _Part(NamedTuple):
@@ -53,8 +55,9 @@ def catch_up(store: Connection, only: Container[str] | None = None) -> None:
         parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
         for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
             with store.batch():
+                derived: _Derived = {}
                 for part in batch:
-                    _apply(store, part)
+                    _apply(store, part, derived)
 
 
 def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
@@ -65,7 +68,7 @@ def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
         group = list(_gather(store, topic_id, only=doc_id))
     elif digest := group[0].digest:
         group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
-    _write(store, topic_id, [group])
+    _write(store, topic_id, [group], {})
 
 
 def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[str, int]:
@@ -105,10 +108,10 @@ def _parts(store: Connection, topic_id: str, mark: int) -> Iterator[_Part]:
         yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
 
 
-def _apply(store: Connection, part: _Part) -> None:
+def _apply(store: Connection, part: _Part, derived: _Derived) -> None:
     if not _is_marked(store, part.topic_id, part.mark):
         return
-    _write(store, part.topic_id, part.groups)
+    _write(store, part.topic_id, part.groups, derived)
     if part.is_last:
         store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
 
@@ -164,16 +167,22 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
         yield PairFacts(doc_id, pick_id, is_picked, position, digest, known.get(doc_id), listed)
 
 
-def _write(store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]]) -> None:
-    doc_ids = [facts.doc_id for group in groups for facts in group]
-    by_pair = judgments_of(store, topic_id, doc_ids)
+def _write(
+    store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]], derived: _Derived
+) -> None:
     topic, settings = _topic_facts(store, topic_id), store.settings
+    answers = sole_answers(store, topic_id, [group[0].doc_id for group in groups])
+    keyed = [(likeness(group, answers, topic, settings), group) for group in groups]
+    if unlike := {key: group for key, group in keyed if key not in derived}:
+        doc_ids = [facts.doc_id for group in unlike.values() for facts in group]
+        by_pair = judgments_of(store, topic_id, doc_ids)
+        derived |= {key: derive(group, by_pair, topic, settings) for key, group in unlike.items()}
     store.execute_many(
         _UPSERT,
         [
             (topic_id, *facts, *state)
-            for group in groups
-            for facts, state in zip(group, derive(group, by_pair, topic, settings), strict=True)
+            for key, group in keyed
+            for facts, state in zip(group, derived[key], strict=True)
         ],
     )
     store.execute("UPDATE topics SET revision = revision + 1 WHERE id = ?", (topic_id,))

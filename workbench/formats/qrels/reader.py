@@ -76,7 +76,9 @@ def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     return pairs.where(~np.isin(np.arange(len(rows)), twice))
 
 
-def judgments_in(file: PairFile, options: ReadOptions, scale: Scale | None, assessor: str = "") -> Sheet:
+def judgments_in(
+    file: PairFile, options: ReadOptions, scale: Scale | None, assessor: str = ""
+) -> Sheet:
     """The judgment that counts for each pair and assessor, in the file's order.
 
     A negative grade is no judgment. `assessor` stands in where the file names none.

@@ -6,18 +6,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from workbench.arrays import Indices, Mask
 from workbench.errors import InputError, Problem, unmatched_ids
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report
-from workbench.formats.io.threads import in_threads
+from workbench.formats.io.source import Progress
 from workbench.formats.runs.reader import examine_runs
-from workbench.formats.runs.run_files import run_paths
+from workbench.formats.runs.run_files import RunLabel, map_files, run_paths
 from workbench.formats.runs.run_order import ReadRun
+from workbench.ids import Ids
 from workbench.messages import Message, counted, quoted
 from workbench.rankings import Run
 
 _MOST_EXAMPLES = 5
+_IDS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,20 @@ class Expected:
 ANYTHING = Expected()
 
 
+class CheckedRun(NamedTuple):
+    label: RunLabel  # `name_runs` settles the names
+    digest: str
+    results: int
+
+
+OnRun = Callable[[Run, CheckedRun], None]
+_Examined = tuple[list[ReadRun], Report]
+
+
 class CheckedFile(NamedTuple):
     source: str
-    runs: list[Run]  # none if the file has errors; `name_runs` settles their names
+    runs: list[CheckedRun]  # none if the file has errors
+    topic_count: int
     problems: list[Problem]
 
     @property
@@ -46,11 +61,18 @@ class CheckedFile(NamedTuple):
 
 
 def check_runs(
-    paths: Iterable[str | Path], options: ReadOptions = DEFAULTS, expected: Expected = ANYTHING
+    paths: Iterable[str | Path],
+    options: ReadOptions = DEFAULTS,
+    expected: Expected = ANYTHING,
+    on_run: OnRun | None = None,
+    on_progress: Progress | None = None,
 ) -> list[CheckedFile]:
-    """Every file in `paths`, in order of path. Bad content is reported, never raised."""
+    """Every file in `paths`, in order of path. Bad content is reported, never raised.
 
-    def examine(path: Path) -> tuple[list[ReadRun], Report]:
+    No run is kept. `on_run` is shown each in turn, until a file has an error.
+    """
+
+    def examine(path: Path) -> _Examined:
         try:
             return examine_runs(path, options)
         except InputError as error:
@@ -58,37 +80,49 @@ def check_runs(
             report.add_all(error.problems)
             return [], report
 
-    return _check(in_threads(examine, run_paths(paths)), expected)
-
-
-def check_records(runs: Iterable[Run], expected: Expected) -> list[CheckedFile]:
-    """Check runs that came from no file, each as if it were a file of its own."""
-    reads = (ReadRun(run, np.zeros(len(run), np.uint32)) for run in runs)
-    return _check((([read], Report(read.run.source)) for read in reads), expected)
-
-
-def _check(files: Iterable[tuple[list[ReadRun], Report]], expected: Expected) -> list[CheckedFile]:
-    checked = []
-    seen: dict[str, str] = {
-        digest: Message("the campaign's run {name!r}", name=name)
-        for digest, name in expected.digests.items()
-    }
-    for runs, report in files:
-        is_sound = not report.has_errors()
-        for read in runs:
-            name = (
-                Message("run {name}", name=quoted(read.run.name))
-                if runs[1:]
-                else Message("the run")
-            )
-            _check_topics(read, name, expected, report)
-            _check_sizes(read, name, expected, report)
-            _check_documents(read, name, expected, report)
-            if is_sound:
-                _check_novelty(read.run, name, seen, report)
-        sound_runs = [read.run for read in runs if is_sound]
-        checked.append(CheckedFile(report.file, sound_runs, report.problems()))
+    files, checked = run_paths(paths), []
+    for file in map(_Checker(expected, on_run).check, map_files(examine, files)):
+        checked.append(file)
+        if on_progress:
+            on_progress(len(checked) / len(files))
     return checked
+
+
+def check_records(runs: Iterable[Run], expected: Expected, on_run: OnRun) -> list[CheckedFile]:
+    """Check runs that came from no file, each as if it were a file of its own."""
+    check = _Checker(expected, on_run).check
+    reads = (ReadRun(run, np.zeros(len(run), np.uint32)) for run in runs)
+    return [check(([read], Report(read.run.source))) for read in reads]
+
+
+class _Checker:
+    def __init__(self, expected: Expected, on_run: OnRun | None) -> None:
+        self._expected, self._on_run = expected, on_run
+        self._seen: dict[str, str] = {
+            digest: Message("the campaign's run {name!r}", name=name)
+            for digest, name in expected.digests.items()
+        }
+
+    def check(self, examined: _Examined) -> CheckedFile:
+        reads, report = examined
+        is_sound, sound_runs = not report.has_errors(), []
+        if not is_sound:
+            self._on_run = None
+        for read in reads:
+            run = read.run
+            name = Message("run {name}", name=quoted(run.name)) if reads[1:] else Message("the run")
+            for check in (_check_topics, _check_sizes, _check_documents):
+                check(read, name, self._expected, report)
+            if is_sound:
+                checked = CheckedRun(
+                    RunLabel(run.name, run.tag, run.source), run.digest(), len(run)
+                )
+                _check_novelty(checked, name, self._seen, report)
+                sound_runs.append(checked)
+                if self._on_run:
+                    self._on_run(run, checked)
+        topic_count = len({topic for read in reads for topic in read.run.topics})
+        return CheckedFile(report.file, sound_runs, topic_count, report.problems())
 
 
 def _check_topics(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -130,25 +164,41 @@ def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -
 def _check_documents(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
     if expected.unknown_documents is None:
         return
-    documents = read.run.documents.tolist()
-    distinct = list(dict.fromkeys(documents))
-    unknown = set(expected.unknown_documents(distinct))
-    if not unknown:
+    documents, unknown = read.run.documents, np.zeros(len(read.run), np.bool_)
+    for start in range(0, len(documents), _IDS_AT_ONCE):
+        ids = documents[start : start + _IDS_AT_ONCE].tolist()
+        if lacking := set(expected.unknown_documents(sorted(set(ids)))):
+            unknown[start : start + len(ids)] = list(map(lacking.__contains__, ids))
+    if not unknown.any():
         return
-    if len(unknown) == len(distinct) and expected.example_document:
+    if unknown.all() and expected.example_document:
         known = [expected.example_document]
-        what = unmatched_ids("document", name, distinct[:1], "the documents", known)
+        what = unmatched_ids("document", name, [documents.at(0)], "the documents", known)
         report.warning(0, what, "write document ids just as the collection does")
         return
-    rows = np.flatnonzero([document in unknown for document in documents])
-    rows = rows[np.argsort(read.lines[rows], kind="stable")]
-    in_file_order = list(dict.fromkeys(read.run.documents[rows].tolist()))
-    what = Message("{name} has {some}", name=name, some=_some("unknown document", in_file_order))
+    rows = _first_rows(documents, unknown, read.lines)
+    examples = documents[rows[: _MOST_EXAMPLES + 1]].tolist()
+    some = _some("unknown document", examples, len(rows))
+    what = Message("{name} has {some}", name=name, some=some)
     report.warning(read.lines[rows[0]], what, "check the ids, or add those documents")
 
 
-def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) -> None:
-    digest = run.digest()
+def _first_rows(ids: Ids, among: Mask, lines: NDArray[np.integer]) -> Indices:
+    """The first row of each id among those marked, in the file's order.
+
+    Equal ids have equal hashes, so a large run can be taken a share of the hashes at a time.
+    """
+    shares, firsts = len(ids) // _IDS_AT_ONCE // 4 + 1, []
+    for share in range(shares):
+        rows = np.flatnonzero(among & (ids.hashes() % shares == share))
+        rows = rows[np.argsort(lines[rows], kind="stable")]
+        firsts.append(np.delete(rows, ids[rows].repeats(np.zeros_like(rows))[0]))
+    rows = np.concatenate(firsts)
+    return rows[np.argsort(lines[rows], kind="stable")]
+
+
+def _check_novelty(checked: CheckedRun, name: str, seen: dict[str, str], report: Report) -> None:
+    run, digest, _ = checked
     if digest in seen:
         what = Message(
             "{name} is a duplicate of {seen}, with the same ranking for every topic",
@@ -160,8 +210,10 @@ def _check_novelty(run: Run, name: str, seen: dict[str, str], report: Report) ->
         seen[digest] = Message("{name} in {file}", name=quoted(run.name), file=run.source)
 
 
-def _some(noun: str, ids: Sequence[str]) -> str:
-    """As in: 7 topics ('1', '2', '3', '4', '5'...)."""
+def _some(noun: str, ids: Sequence[str], count: int = 0) -> str:
+    """As in: 7 topics ('1', '2', '3', '4', '5'...). Give `count` if `ids` are only the first."""
     examples = ", ".join(map(quoted, ids[:_MOST_EXAMPLES]))
     examples += "..." if len(ids) > _MOST_EXAMPLES else ""
-    return Message("{count} ({examples})", count=counted(len(ids), noun), examples=examples)
+    return Message(
+        "{count} ({examples})", count=counted(count or len(ids), noun), examples=examples
+    )

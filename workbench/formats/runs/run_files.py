@@ -1,19 +1,22 @@
 """Many files of runs: reading them on several cores, and naming the runs."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from workbench.errors import InputError, Problem
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import expand, stem
+from workbench.formats.io.source import MB, STDIN, expand, stem
 from workbench.formats.io.threads import in_threads
 from workbench.formats.runs.reader import read_runs
 from workbench.rankings import Run
 
 T = TypeVar("T")
+
+_LARGEST_READ_TOGETHER = 32 * MB
+_EXPANSION = {".gz": 5, ".bz2": 7, ".xz": 7, ".parquet": 7}  # roughly, for runs
 
 
 class RunLabel(NamedTuple):
@@ -38,7 +41,7 @@ def map_runs(
         except InputError as error:
             return [], error.problems
 
-    files = list(in_threads(read, run_paths(paths)))
+    files = list(map_files(read, run_paths(paths)))
     if problems := [problem for _, problems in files for problem in problems]:
         raise InputError(problems)
     results = [result for results, _ in files for result in results]
@@ -50,6 +53,15 @@ def map_runs(
     return sorted(named, key=lambda each: each[0].name)
 
 
+def map_files(read: Callable[[Path], T], paths: Sequence[Path]) -> Iterator[T]:
+    """Small files are read side by side. Large ones take turns, and each uses every core."""
+    sizes = (
+        path.stat().st_size * _EXPANSION.get(path.suffix, 1) for path in paths if path != STDIN
+    )
+    are_large = max(sizes, default=0) > _LARGEST_READ_TOGETHER
+    return map(read, paths) if are_large else in_threads(read, paths)
+
+
 def run_paths(paths: Iterable[str | Path]) -> list[Path]:
     """Each file once, however often and by whatever path it is given, in a fixed order."""
     files: dict[Path, Path] = {}
@@ -58,7 +70,7 @@ def run_paths(paths: Iterable[str | Path]) -> list[Path]:
     return list(files.values())
 
 
-def name_runs(runs: Sequence[Run | RunLabel], taken: Collection[str] = ()) -> list[str]:
+def name_runs(runs: Sequence[RunLabel], taken: Collection[str] = ()) -> list[str]:
     """A name for each run that is no other's and not `taken`, whatever the order of `runs`.
 
     It is the tag, or else the file's name less its suffixes, or else that with more to tell it by.
@@ -80,7 +92,7 @@ def name_runs(runs: Sequence[Run | RunLabel], taken: Collection[str] = ()) -> li
     return [names[index] for index in range(len(runs))]
 
 
-def _choices(run: Run | RunLabel, shares_file: bool) -> list[str | None]:
+def _choices(run: RunLabel, shares_file: bool) -> list[str | None]:
     path = Path(run.source)
     own = stem(path) or run.name
     if shares_file and run.tag:

@@ -135,3 +135,10 @@ def test_bad_dicts_are_refused(kind, given, message):
 def test_numpy_values_are_taken():
     assert Run.from_dict({np.str_("1"): {"a": np.float32(0.5)}}).to_dict() == {"1": {"a": 0.5}}
     assert Qrels.from_dict({"1": {"a": np.int8(2)}}).to_dict() == {"1": {"a": 2}}
+
+
+@pytest.mark.parametrize("slots", [1, 1 << 22])
+def test_distinct_ids_are_those_of_a_set_however_their_hashes_clash(monkeypatch, slots):
+    monkeypatch.setattr(ids, "_SIEVE_WORDS", slots)
+    columns = [["a", "b", "a", "보고서 3"], ["b", "x" * 300, "c", "ab"], ["x" * 301, "a", "d"]]
+    assert ids.distinct(map(Ids.of, columns)) == {one for column in columns for one in column}

@@ -180,3 +180,45 @@ def test_mangled_files_raise_only_our_error(tmp_path_factory, content):
     path.write_bytes(content)
     with contextlib.suppress(InputError):
         assert all(document.id.strip() for document in read(path))
+
+
+def among_plain_lines(write, line, ending="\n"):
+    """Far enough in for the reader to be taking many lines at once."""
+    plain = [f'{{"id": "d{n}", "text": "t{n}", "metadata": {{}}}}' for n in range(300)]
+    return write("many.jsonl", ending.join([*plain[:150], line, *plain[150:], ""]))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('{"id": "x", "text": "\\u0022a\\"", "metadata": {}}', Document("x", '"a"')),
+        ('{"id": "x", "text": "a\\ud83d", "metadata": {}}', Document("x", "a\ufffd")),
+        ('{"id": 1.10, "text": "a", "metadata": {}}', Document("1.10", "a")),
+        ('{"id": "x", "text": null, "metadata": {}}', Document("x", "")),
+        ('{"id": "x", "text": "a", "metadata": {"k": "v"}}', Document("x", "a", fields={"k": "v"})),
+        ('{"text": "a", "title": "b", "id": "x", "id": "x"}', Document("x", "a", "b")),
+    ],
+)
+def test_an_unusual_line_is_read_alike_among_many_plain_ones(write, line, expected, ending):
+    found = [one for _, one in read_documents([among_plain_lines(write, line, ending)])]
+    assert found[149:152] == [
+        Document("d149", "t149", line=150),
+        expected._replace(line=151),
+        Document("d150", "t150", line=152),
+    ]
+    assert len(found) == 301
+
+
+@pytest.mark.parametrize(
+    ("line", "fault"),
+    [
+        ('{"id": "x", "text": "a", "text": "\\u0022\\u0022", "metadata": {}}', "two different"),
+        ('{"id": " ", "text": "a", "metadata": {}}', "id is empty"),
+        ('{"id": "x", "text": "a" "metadata": {}}', "not valid JSON"),
+        ('"x"', "not an object"),
+    ],
+)
+def test_a_bad_line_among_many_plain_ones_is_named(write, line, fault):
+    with pytest.raises(InputError, match=f"151.*{fault}"):
+        list(read_documents([among_plain_lines(write, line)]))

@@ -11,6 +11,7 @@ from workbench.errors import StorageError, WorkbenchError
 
 # An unfinished import that has been silent this long was killed, and its rows can go.
 _ABANDONED_AFTER_SECONDS = 6 * 3600
+_CACHE_KILOBYTES = 32_000  # for the pages of indexes, which an import visits again and again
 _ROWS_DELETED_AT_ONCE = {
     "class_rows": 1000,
     "document_rows": 1000,
@@ -49,9 +50,12 @@ def importing(store: Store) -> Iterator[Import]:
     """Unless the block reaches `last_commit`, the campaign is left as it was."""
     with store.transaction():
         started = Import(store, store.insert("imports", active_at=time.time()))
+    usual_cache = store.value("PRAGMA cache_size")
+    store.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     try:
         yield started
     finally:
+        store.execute(f"PRAGMA cache_size = {usual_cache}")
         # Rows that cannot be cleared now stay invisible, and a later import clears them.
         with suppress(StorageError):
             clear_unfinished(store, started.id)

@@ -25,6 +25,7 @@ _OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
 _LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
+_CHECKPOINT_SECONDS = 0.05  # of a long job, while nobody else writes
 _YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
 _NOT_A_CAMPAIGN = Message(
     "this is not a campaign file; {remedy}", remedy=Remedy("name the right one")
@@ -60,6 +61,7 @@ class Connection:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._others_commits: int | None = None
+        self._checkpoint_due = 0.0
         with self._storage_errors():
             self.connection = campaign_file.connect(path, "mode=rw", _PATIENCE_SECONDS)
         # SQLite's own checkpoints are not safe: see `checkpoint`.
@@ -243,10 +245,12 @@ class Connection:
         finally:
             self.execute("PRAGMA synchronous = FULL")
         held = time.monotonic() - started
-        # Done here, with no lock held, it is not left to some assessor's save.
-        self.checkpoint()
         seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
         others_are_writing = seen not in (None, self._others_commits)
+        if others_are_writing or time.monotonic() > self._checkpoint_due:
+            # Done here, with no lock held, it is not left to some assessor's save.
+            self.checkpoint()
+            self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
         time.sleep(_YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS)
 
     def checkpoint(self, empty_log: bool = False) -> None:

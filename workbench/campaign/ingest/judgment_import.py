@@ -26,7 +26,7 @@ from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment, Scale
 
-_JUDGMENTS_IN_A_BATCH = 1000
+_JUDGMENTS_IN_A_BATCH = 2000
 _INSERT = (
     f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, import_id) "
     f"VALUES ({'?, ' * len(Judgment._fields)}?, ?)"

@@ -143,7 +143,7 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
     }
     others = store.column(
         "SELECT doc_id FROM judgments WHERE topic_id = :topic "
-        "UNION SELECT doc_id FROM pairs WHERE topic_id = :topic",
+        "UNION ALL SELECT doc_id FROM pairs WHERE topic_id = :topic",
         {"topic": topic_id},
     )
     digests = store.rows(
@@ -185,7 +185,7 @@ def _write(
             for facts, state in zip(group, derived[key], strict=True)
         ],
     )
-    store.execute("UPDATE topics SET revision = revision + 1 WHERE id = ?", (topic_id,))
+    store.execute("UPDATE topics SET revision = random() WHERE id = ?", (topic_id,))
 
 
 def _topic_facts(store: Connection, topic_id: str) -> TopicFacts:

@@ -1,6 +1,6 @@
 """Runs and qrels as arrays, and the one ranking order."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -159,6 +159,16 @@ class Qrels(ByTopic):
         column = _as_array(pairs, values, Integral, np.int64, "grade", "an integer")
         return cls(grades=column, **vars(pairs))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Qrels"]) -> Self:
+        """Parts whose topics follow one another, as one. It has no strata."""
+        return cls(
+            topics=tuple(topic for part in parts for topic in part.topics),
+            offsets=np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]).cumsum(),
+            documents=Ids.from_bytes(b"".join(part.documents.to_bytes() for part in parts)),
+            grades=np.concatenate([part.grades for part in parts]),
+        )
+
     def to_dict(self) -> dict[str, dict[str, int]]:
         return self._nested(self.grades.tolist())
 
@@ -170,6 +180,19 @@ class Qrels(ByTopic):
         rows = np.flatnonzero(keep)
         strata = None if self.strata is None else self.strata[rows]
         return replace(self, grades=self.grades[rows], strata=strata, **self._kept(rows))
+
+    def between(self, after: str, last: str) -> "Qrels":
+        """The topics with `after < id <= last`."""
+        first, end = bisect_right(self.topics, after), bisect_right(self.topics, last)
+        offsets = self.offsets[first : end + 1]
+        rows = slice(offsets[0], offsets[-1])
+        return Qrels(
+            topics=self.topics[first:end],
+            offsets=offsets - offsets[0],
+            documents=self.documents[rows],
+            grades=self.grades[rows],
+            strata=None if self.strata is None else self.strata[rows],
+        )
 
 
 def ranking(

@@ -86,4 +86,4 @@ class Scores(Tabular):
     def _index(self, run: str | None) -> int:
         if run is None and len(self._evaluation.runs) > 1:
             raise WorkbenchError("there are several runs; name one")
-        return 0 if run is None else self._evaluation.graded.join.index(run)
+        return 0 if run is None else self._evaluation.index(run)

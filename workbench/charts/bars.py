@@ -1,10 +1,12 @@
 """Bar charts, of amounts or of differences."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from workbench.charts import svg
 from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler, title_below
+
+T = TypeVar("T")
 
 _BOTTOM = 290
 _WIDEST_BAR = 48
@@ -27,9 +29,7 @@ def bar_chart(
     `link` gives the address that the bar of a name leads to.
     """
     up = Ruler(y, (bar.value for bar in bars))
-    if len(bars) > _MOST_BARS:
-        # More would be thinner than a pixel, so an even sample is drawn, with both ends.
-        bars = [bars[step * (len(bars) - 1) // (_MOST_BARS - 1)] for step in range(_MOST_BARS)]
+    bars = evenly_sampled(bars)
     left, zero = up.margin, up.place(0, _BOTTOM, PLOT_TOP)
     slot = (PLOT_RIGHT - left) / max(len(bars), 1)
     width = min(slot * 0.8, _WIDEST_BAR) if slot > 3 else slot
@@ -63,6 +63,13 @@ def bar_chart(
     below = _BOTTOM + room + svg.LINE_HEIGHT
     parts += [*names, title_below(x_title, left, below)]
     return svg.chart(title, below + 12, parts, role="group" if link else "img")
+
+
+def evenly_sampled(bars: Sequence[T]) -> Sequence[T]:
+    """More would be thinner than a pixel, so an even sample is drawn, with both ends."""
+    if len(bars) <= _MOST_BARS:
+        return bars
+    return [bars[step * (len(bars) - 1) // (_MOST_BARS - 1)] for step in range(_MOST_BARS)]
 
 
 def _names(names: Sequence[str], middles: Sequence[float], slot: float) -> tuple[list[str], float]:

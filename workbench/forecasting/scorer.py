@@ -12,7 +12,7 @@ from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Hits, Join
 from workbench.scoring.measures import Measure
-from workbench.scoring.method import Method, judged
+from workbench.scoring.method import Method, with_grades
 
 _PROBED_RANKS = 7
 
@@ -34,7 +34,7 @@ class Scorer:
         join = Join.of(target.runs, pairs)
         join.require_shared_topics()
         finders = Join.stack([join, Join.of(reference, pairs)], pairs).select(method.reference)
-        graded = judged(join, qrels, method, finders).graded
+        graded = with_grades(join, qrels, method, finders)
         if measure.cutoff and not dict(measure.parameters).get("judged_only"):
             graded = replace(graded, join=join.top(measure.cutoff))
         self.measure, self.graded, self._depth = measure, graded, target.depth

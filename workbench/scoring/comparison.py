@@ -65,7 +65,7 @@ class Comparison(Tabular):
     def chart(self, run: str, against: str, link: Callable[[str], str] | None = None) -> str:
         """The first measure's differences by topic, as SVG text. `link` gives a topic's address."""
         evaluation, measure = self.evaluation, self.measures[0]
-        other = evaluation.values(measure)[evaluation.graded.join.index(against)]
+        other = evaluation.values(measure)[evaluation.index(against)]
         return difference_chart(evaluation, measure, run, against, other, link)
 
     def latex(self, test: Test = "t", alpha: float = ALPHA) -> str:
@@ -128,11 +128,12 @@ def compare_runs(
     """Test each run against the baseline, or with none, every two runs."""
     measures = measures or compared_by_default()
     _check(evaluation, measures)
+    evaluation.prepare(measures)
     order = evaluation.best_first(measures[0])
     if baseline is None:
         pairs = list(combinations(order, 2))
     else:
-        base = evaluation.graded.join.index(baseline)
+        base = evaluation.index(baseline)
         pairs = [(run, base) for run in order if run != base]
     # The correction multiplies the smallest p-value that can be found by the number of pairs.
     permutations = permutations or min(max(10_000, 50 * len(pairs)), 100_000)

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.arrays import Mask, Values
+from workbench.arrays import Values
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted, first_few, joined
 from workbench.rankings import Qrels, Run
 from workbench.scoring import holes
 from workbench.scoring.graded import Graded
-from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
+from workbench.scoring.join import run_index
+from workbench.scoring.measures import GEOMETRIC_FLOOR, RELEVANT, RESULTS, Measure
 from workbench.scoring.run_ranks import ranks_by
+from workbench.scoring.scored import Formula, Scored
 
 POOL_RECALL = Message(
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
@@ -32,37 +34,54 @@ def _effective_count(weights: Values) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    graded: Graded
+    scored: Scored
     denominator: str = POOL_RECALL  # a sentence on what recall divides by
     is_estimate: bool = False  # nobody judged: agreement between teams stands in for grades
     source: tuple[str, ...] = ()  # sentences that say which qrels these are
     remarks: tuple[str, ...] = ()  # what else to know of the runs and grades
     # By run, the topics for which it has a result with the topic's own id.
     own_ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    labelled: Mask | None = None  # the rows of the qrels that hold a model's label
     # What it was made from, where the source keeps that for a forecast.
     ranked: Mapping[str, Run] = field(default_factory=dict, repr=False)
     qrels: Qrels | None = field(default=None, repr=False)
     weights: Values | None = None  # by topic, with a mean of 1
-    _values: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
+    _means: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def runs(self) -> tuple[str, ...]:
-        return self.graded.join.runs
+        return self.scored.runs
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return self.graded.join.topics
+        return self.scored.topics
+
+    @property
+    def relevant_from(self) -> int:
+        return self.scored.relevant_from
+
+    @property
+    def graded(self) -> Graded:
+        """Only for runs that were joined in memory."""
+        return self.scored.graded  # type: ignore[attr-defined,no-any-return]
 
     @property
     def caption(self) -> str:
         """Which qrels and threshold made the scores. It goes wherever they are shown or saved."""
         if self.is_estimate:
             return joined([self.denominator, *self.source])
-        return joined([*self.source, threshold_sentence(self.graded.relevant_from)])
+        return joined([*self.source, threshold_sentence(self.relevant_from)])
 
     def select(self, runs: Iterable[str]) -> "Evaluation":
-        return replace(self, graded=replace(self.graded, join=self.graded.join.select(runs)))
+        return replace(self, scored=self.scored.select(runs))
+
+    def index(self, run: str) -> int:
+        return run_index(self.runs, run)
+
+    def prepare(self, measures: Sequence[Measure], *others: Formula) -> None:
+        """Have these measures, and what their notes need, computed in one pass over the runs."""
+        unjudged = [replace(one, name="Unjudged") for one in measures if one.name == "P"]
+        on_holes = holes.formulas(self.scored, measures)
+        self.scored.prepare([*measures, *unjudged, *on_holes, RESULTS, RELEVANT, *others])
 
     def weighted(self, by_topic: Mapping[str, float]) -> "Evaluation":
         """With each topic counting in the means by its weight, and not at all if it has none."""
@@ -82,12 +101,12 @@ class Evaluation:
 
     def values(self, measure: Measure) -> Values:
         """By run and topic."""
-        if measure not in self._values:
-            self._values[measure] = measure.values(self.graded)
-        return self._values[measure]
+        return self.scored.values(measure)
 
     def means(self, measure: Measure) -> Values:
-        return measure.summarise(self.values(measure), self.weights)
+        if measure not in self._means:
+            self._means[measure] = measure.summarise(self.values(measure), self.weights)
+        return self._means[measure]
 
     def best_first(self, measure: Measure) -> list[int]:
         """The indexes of the runs. Equal scores go by name."""
@@ -127,6 +146,7 @@ class Evaluation:
         return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
+        self.prepare(measures)
         on_scores = [*self.method_notes(measures), *self.warnings(measures)]
         return [*on_scores, *self.remarks, *self.topic_notes()]
 
@@ -134,10 +154,11 @@ class Evaluation:
         """Where unjudged results or model labels could change a conclusion by these measures."""
         if self.is_estimate:
             return []
-        if self.labelled is None and (self.graded.sample or self.graded.strata is not None):
-            # A sample leaves results unjudged by design, and these measures allow for that.
-            measures = [measure for measure in measures if not measure.definition.uses_sample]
-        return holes.warnings(self.graded, measures, self.means, self.labelled)
+        plain = [measure for measure in measures if not measure.definition.uses_sample]
+        if len(plain) < len(measures) and not self.scored.has_labels and self.scored.has_strata:
+            # A sample leaves results unjudged by design, and the other measures allow for that.
+            measures = plain
+        return holes.warnings(self.scored, measures, self.means)
 
     def first_in_doubt(self, measures: Sequence[Measure]) -> Measure | None:
         return next((measure for measure in measures if self.warnings([measure])), None)
@@ -149,31 +170,38 @@ class Evaluation:
         if uses_recall and not self.is_estimate:
             notes.append(self.denominator)
         if any(measure.definition.uses_sample for measure in measures):
-            notes.append(self.graded.sample_note)
+            notes.append(self._sample_note())
         return notes
 
     def topic_notes(self) -> list[str]:
         """On the topics that count as zero or not at all, or that BEIR would score otherwise."""
-        join = self.graded.join
-        omitted = zip(self.runs, (join.lengths == 0).sum(axis=1).tolist(), strict=True)
+        omitted = zip(self.runs, (self.values(RESULTS) == 0).sum(axis=1).tolist(), strict=True)
         notes = []
         if short := [Message("{run} omits {n}", run=run, n=n) for run, n in sorted(omitted) if n]:
             notes.append(
                 Message("A topic that a run omits counts as zero: {runs}.", runs=first_few(short))
             )
-        if barren := first_few(
-            [self.topics[i] for i in np.flatnonzero(self.graded.all_relevant == 0)]
-        ):
+        has_none = (self.values(RELEVANT)[:1] == 0).any(axis=0)
+        if barren := first_few([self.topics[i] for i in np.flatnonzero(has_none).tolist()]):
             notes.append(
                 Message("Topics with no relevant document count as zero: {ids}.", ids=barren)
             )
-        if (others := first_few(join.topics_left_out())) and self.is_estimate:
+        if (others := first_few(self.scored.topics_left_out())) and self.is_estimate:
             notes.append(
                 Message("Topics with no agreed documents are left out: {ids}.", ids=others)
             )
         elif others:
             notes.append(Message("Topics with no judgments are left out: {ids}.", ids=others))
         return [*notes, *self._own_id_notes()]
+
+    def _sample_note(self) -> str:
+        if self.scored.has_strata:
+            return Message(
+                "infAP is inferred from the sample's strata, as NIST's sample_eval does it."
+            )
+        if self.scored.has_unjudged:
+            return Message("infAP takes the judged pairs for a uniform sample of the pool.")
+        return Message("These qrels have no fully judged random sample, so infAP is just AP.")
 
     def _own_id_notes(self) -> list[str]:
         scored = set(self.topics)

@@ -1,6 +1,5 @@
 """A join with grades: all that a measure needs to know."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values
-from workbench.messages import Message
 from workbench.scoring.join import Hits, Join
 
 
@@ -32,8 +30,8 @@ class Graded:
     reference: Mask | None = None
     cutoff: int | None = None
     strata: Indices | None = None  # for each row, where the qrels are a stratified sample
-    # Where they only include one. Few measures need it, so it is joined on demand.
-    sample: Callable[[], SampleJoin] | None = None
+    sample: SampleJoin | None = None  # where they only include one
+    labelled: Mask | None = None  # the rows that hold a model's label
     _cuts: dict[int, "Graded"] = field(default_factory=dict, init=False, repr=False)
 
     def top(self, cutoff: int) -> "Graded":
@@ -50,20 +48,9 @@ class Graded:
         """Without the grades of pairs that chance did not choose, if there is a sample."""
         if self.sample is None:
             return self
-        join, strata, rows = self.sample()
+        join, strata, rows = self.sample
         grades = np.where(rows >= 0, self.grades[rows], -1)
-        return Graded(join.select(self.join.runs), grades, self.relevant_from, strata=strata)
-
-    @property
-    def sample_note(self) -> str:
-        """How infAP is computed from these qrels."""
-        if self.sample or self.strata is not None:
-            return Message(
-                "infAP is inferred from the sample's strata, as NIST's sample_eval does it."
-            )
-        if (self.grades < 0).any():
-            return Message("infAP takes the judged pairs for a uniform sample of the pool.")
-        return Message("These qrels have no fully judged random sample, so infAP is just AP.")
+        return Graded(join, grades, self.relevant_from, strata=strata)
 
     @property
     def depth(self) -> Indices | int:

@@ -1,13 +1,15 @@
 """Warning of scores that rest on unjudged results or on model labels, without fitting a model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Mask, Values, ratio
+from workbench.arrays import Values, ratio
 from workbench.messages import Message, Remedy, first_few
 from workbench.scoring.graded import Graded
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import RESULTS, Measure
+from workbench.scoring.scored import Formula, Scored
 
 # How far down a measure with no cutoff is looked at. A forecast goes as far.
 _DEPTH = 100
@@ -17,43 +19,59 @@ _ABOUT_HOLES = ("Judged", "Unjudged")
 _FORECAST = Remedy("a forecast says what full judging would give")
 
 
+@dataclass(frozen=True)
+class _InTop:
+    """How many of the top results are judged, or else hold a model's label."""
+
+    depth: int
+    labelled: bool
+
+    def values(self, graded: Graded) -> Values:
+        rows = graded.labelled if self.labelled else graded.grades >= 0
+        assert rows is not None
+        return graded.top(self.depth).hits_among(rows).count.astype(np.float64)
+
+
+def formulas(scored: Scored, measures: Sequence[Measure]) -> list[Formula]:
+    """Those that `warnings` may ask for."""
+    depths = {measure.cutoff or _DEPTH for measure in _affected(measures)}
+    return [_InTop(depth, labelled) for depth in depths for labelled in {False, scored.has_labels}]
+
+
 def warnings(
-    graded: Graded,
-    measures: Sequence[Measure],
-    means: Callable[[Measure], Values],
-    labelled: Mask | None,
+    scored: Scored, measures: Sequence[Measure], means: Callable[[Measure], Values]
 ) -> list[str]:
     """A sentence for each of the two, on the least depth at which it matters."""
-    affected = [
-        measure
-        for measure in measures
-        if measure.definition.summary == "mean" and measure.name not in _ABOUT_HOLES
-    ]
+    affected = _affected(measures)
     found: list[str] = []
-    if not graded.join.lengths.size:
+    if not (scored.runs and scored.topics):
         return found
-    if worst := _worst(affected, means, lambda k: 1 - _share(graded, graded.grades >= 0, k)):
+    if worst := _worst(affected, means, lambda k: 1 - _share(scored, _InTop(k, False))):
         text = (
             "Unjudged results could change a conclusion by {measures}: they are {share} of "
             "the top {depth:,} of {run}; {remedy}."
         )
-        found.append(_warning(text, graded, *worst))
-    if labelled is not None and (
-        worst := _worst(affected, means, lambda k: _share(graded, labelled, k, if_empty=0))
+        found.append(_warning(text, scored, *worst))
+    if scored.has_labels and (
+        worst := _worst(affected, means, lambda k: _share(scored, _InTop(k, True), if_empty=0))
     ):
         text = (
             "Model labels count as grades here, and could make or hide a difference by "
             "{measures}: they cover up to {share} of the top {depth:,} of {run}; {remedy}."
         )
-        found.append(_warning(text, graded, *worst))
+        found.append(_warning(text, scored, *worst))
     return found
 
 
-def _share(graded: Graded, rows: Mask, depth: int, if_empty: int = 1) -> Values:
-    """For each run, the share of its top results that are among these rows of the qrels."""
-    top = graded.top(depth)
-    results = np.minimum(graded.join.lengths, depth).sum(axis=1)
-    return np.where(results, ratio(top.hits_among(rows).count.sum(axis=1), results), if_empty)
+def _affected(measures: Sequence[Measure]) -> list[Measure]:
+    means = (measure for measure in measures if measure.definition.summary == "mean")
+    return [measure for measure in means if measure.name not in _ABOUT_HOLES]
+
+
+def _share(scored: Scored, counted: _InTop, if_empty: int = 1) -> Values:
+    """For each run, the share of its top results that are counted."""
+    results = np.minimum(scored.values(RESULTS), counted.depth).sum(axis=1)
+    return np.where(results, ratio(scored.values(counted).sum(axis=1), results), if_empty)
 
 
 def _worst(
@@ -79,9 +97,9 @@ def _is_within(means: Values, shares: Values) -> bool:
     return bool((gaps < shares).any())
 
 
-def _warning(text: str, graded: Graded, measures: list[str], depth: int, shares: Values) -> Message:
+def _warning(text: str, scored: Scored, measures: list[str], depth: int, shares: Values) -> Message:
     share = float(shares.max())
-    run = min(name for name, own in zip(graded.join.runs, shares, strict=True) if own == share)
+    run = min(name for name, own in zip(scored.runs, shares, strict=True) if own == share)
     written = f"{share:.0%}" if share >= 0.01 else f"{share:.2%}"
     values = {"measures": first_few(measures), "share": written, "depth": depth, "run": run}
     return Message(text, **values, remedy=_FORECAST)

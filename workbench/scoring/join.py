@@ -120,14 +120,7 @@ class Join:
         return cls(runs, qrels.topics, qrels.offsets, lengths, hits, others)
 
     def index(self, run: str) -> int:
-        if run not in self.runs:
-            choices = ", ".join(sorted(self.runs))
-            raise NotFoundError(
-                "there is no run named {run}; choose from {choices}",
-                run=quoted(run),
-                choices=choices,
-            )
-        return self.runs.index(run)
+        return run_index(self.runs, run)
 
     def select(self, runs: Iterable[str]) -> "Join":
         """The named runs alone, in the order given."""
@@ -173,6 +166,16 @@ class Join:
             hits=Hits(hits.count[run], hits.rank[own], hits.row[own]),
             other_topics=self.other_topics[run],
         )
+
+
+def run_index(runs: Sequence[str], run: str) -> int:
+    if run not in runs:
+        raise NotFoundError(
+            "there is no run named {run}; choose from {choices}",
+            run=quoted(run),
+            choices=", ".join(sorted(runs)),
+        )
+    return runs.index(run)
 
 
 def _chain(arrays: Iterable[Indices]) -> Indices:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Indices, Values, ratio
+from workbench.arrays import Values, ratio
 from workbench.scoring import binary, gains  # noqa: F401  (they fill the registry)
 from workbench.scoring.graded import Graded
 from workbench.scoring.registry import DEFINITIONS, At, Definition, Share
@@ -35,13 +35,6 @@ class Measure:
         values = ratio(*found) if isinstance(found, Share) else found
         return np.broadcast_to(values, graded.join.lengths.shape).astype(np.float64)
 
-    def counts(self, graded: Graded) -> Indices | None:
-        """For a measure that is one count over another: the two, by run and topic."""
-        found, shape = self._take(graded), graded.join.lengths.shape
-        if not isinstance(found, Share):
-            return None
-        return np.stack([np.broadcast_to(count, shape) for count in found], axis=-1)
-
     def means(self, graded: Graded) -> Values:
         """For each run, its score over all topics."""
         return self.summarise(self.values(graded))
@@ -59,7 +52,7 @@ class Measure:
         if not values.shape[-1]:
             return np.zeros(values.shape[:-1])
         # np.sum adds in another order than trec_eval, which can change the fourth decimal.
-        total: Values = np.cumsum(values, axis=-1)[..., -1]
+        total: Values = np.cumsum(values, axis=-1)[..., -1].copy()
         if summary == "sum":
             return total
         mean = total / values.shape[-1]
@@ -87,6 +80,21 @@ class Measure:
         inside = ",".join(f"{name}={_written(name, value)}" for name, value in self.parameters)
         at = "" if self.at is None else f"@{self.at}"
         return f"{self.name}({inside}){at}" if inside else f"{self.name}{at}"
+
+
+@dataclass(frozen=True)
+class Divisor:
+    """What a measure divides by, as in "7 of 10"; -1 if it is not one count over another."""
+
+    measure: Measure
+
+    def values(self, graded: Graded) -> Values:
+        found = self.measure._take(graded)
+        whole = found.whole if isinstance(found, Share) else -1
+        return np.broadcast_to(whole, graded.join.lengths.shape).astype(np.float64)
+
+
+RESULTS, RELEVANT = Measure("NumRet"), Measure("NumRel")
 
 
 def _written(name: str, value: Any) -> str:

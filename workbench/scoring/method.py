@@ -13,6 +13,8 @@ from workbench.requests import Count, Request, option
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
+from workbench.scoring.measures import Divisor, Measure
+from workbench.scoring.scored import InMemory, Scored
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
@@ -62,30 +64,50 @@ class Method(Request):
         return run.in_single_precision() if self.version == 9 else run
 
 
-def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = None) -> Evaluation:
+def with_grades(join: Join, qrels: Qrels, method: Method, reference: Join | None = None) -> Graded:
     """`reference` holds the reference runs, if they are not all among those joined."""
     graded = Graded(
         join, qrels.grades, method.relevant_from or 1, method.version, strata=qrels.strata
     )
     if not method.reference:
-        return Evaluation(graded)
+        return graded
     reference = reference or join.select(method.reference)
     found = (reference.top(method.depth) if method.depth else reference).retrieved()
-    graded = replace(graded, reference=found)
+    return replace(graded, reference=found)
+
+
+def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = None) -> Evaluation:
+    scored = InMemory(with_grades(join, qrels, method, reference))
+    return described(scored, method, reference.runs if reference else None)
+
+
+def described(scored: Scored, method: Method, reference: Iterable[str] | None = None) -> Evaluation:
+    """With what recall divides by. `reference` names those runs, if the method has their files."""
+    if method.consensus:
+        denominator = Message(
+            "These are unjudged estimates: a document counts as relevant if at least {teams} of "
+            "the teams put it in their top {depth}. That favours runs which resemble the others.",
+            teams=method.consensus,
+            depth=method.depth or CONSENSUS_DEPTH,
+        )
+        return Evaluation(scored, denominator, is_estimate=True)
+    if not method.reference:
+        return Evaluation(scored)
     text = (
         "Recall is relative: it counts only the relevant documents found in the top {depth} by "
         "{runs}."
         if method.depth
         else "Recall is relative: it counts only the relevant documents found by {runs}."
     )
-    sentences = [Message(text, depth=method.depth, runs=first_few(sorted(reference.runs)))]
-    if empty := int((graded.per_topic(graded.counts_for_recall) == 0).sum()):
+    names = first_few(sorted(set(reference or method.reference)))
+    sentences = [Message(text, depth=method.depth, runs=names)]
+    if empty := int((scored.values(Divisor(Measure("SetR")))[0] == 0).sum()):
         text = "It is zero where there are none, as on {count:,} of the topics."
         sentences.append(Message(text, count=empty))
-    return Evaluation(graded, joined(sentences))
+    return Evaluation(scored, joined(sentences))
 
 
-def consensus_qrels(runs: Iterable[Run], teams: Mapping[str, str], method: Method) -> Qrels:
+def agreed_pairs(runs: Iterable[Run], teams: Mapping[str, str], method: Method) -> Qrels:
     """The pairs that enough teams rank highly, as if relevant. `teams` is by run name."""
     least, depth = method.consensus or 1, method.depth or CONSENSUS_DEPTH
     by_team: defaultdict[str, set[Pair]] = defaultdict(set)
@@ -95,23 +117,14 @@ def consensus_qrels(runs: Iterable[Run], teams: Mapping[str, str], method: Metho
     agreed: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for topic, document in sorted(pair for pair, count in votes.items() if count >= least):
         agreed[topic][document] = 1
-    if not agreed:
-        raise WorkbenchError(
-            "no document is in the top {depth} of {least} teams (there are {count}); ask for "
-            "fewer teams or a greater depth",
-            depth=depth,
-            least=least,
-            count=len(by_team),
-        )
     return Qrels.from_dict(agreed)
 
 
-def estimated(join: Join, consensus: Qrels, method: Method) -> Evaluation:
-    denominator = Message(
-        "These are unjudged estimates: a document counts as relevant if at least {teams} of the "
-        "teams put it in their top {depth}. That favours runs which resemble the others.",
-        teams=method.consensus,
+def no_consensus(teams: Mapping[str, str], method: Method) -> WorkbenchError:
+    return WorkbenchError(
+        "no document is in the top {depth} of {least} teams (there are {count}); ask for "
+        "fewer teams or a greater depth",
         depth=method.depth or CONSENSUS_DEPTH,
+        least=method.consensus,
+        count=len(set(teams.values())),
     )
-    graded = Graded(join, consensus.grades, version=method.version)
-    return Evaluation(graded, denominator, is_estimate=True)

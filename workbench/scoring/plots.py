@@ -7,13 +7,13 @@ import numpy as np
 
 from workbench.arrays import Values
 from workbench.charts.axes import Axis
-from workbench.charts.bars import Bar, bar_chart
+from workbench.charts.bars import Bar, bar_chart, evenly_sampled
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.svg import sheet
 from workbench.messages import Message, joined
 from workbench.scoring.binary import RECALL_LEVELS
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import RESULTS, Measure
 
 _CUTOFFS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
 
@@ -40,14 +40,16 @@ def curves(evaluation: Evaluation) -> list[Curves]:
             Line(run, places, y) for run, y in zip(evaluation.runs, means.tolist(), strict=True)
         ]
 
-    is_relative = evaluation.graded.reference is not None
+    is_relative = evaluation.scored.is_relative
     judged = Message("Relative recall") if is_relative else Message("Pool-based recall")
     recall_title = evaluation.label("Recall") if evaluation.is_estimate else judged
     recall = Axis(recall_title, low=0, high=1, percent=True)
     precision = Axis(evaluation.label("Precision"), low=0, high=1, percent=True)
     cutoff = Axis(Message("Cutoff: results read from the top"), log=True)
-    longest = min(int(evaluation.graded.join.lengths.max(initial=1)), _CUTOFFS[-1])
+    longest = min(int(evaluation.values(RESULTS).max(initial=1)), _CUTOFFS[-1])
     cutoffs = [*(k for k in _CUTOFFS if k < longest), longest]
+    places = {"IPrec": RECALL_LEVELS, "P": cutoffs, "R": cutoffs}
+    evaluation.scored.prepare(Measure(name, at) for name in places for at in places[name])
     return [
         Curves(
             Message("Precision against recall"), lines("IPrec", RECALL_LEVELS), recall, precision
@@ -75,13 +77,16 @@ def difference_chart(
     link: Callable[[str], str] | None = None,
 ) -> str:
     """The run's score on each topic, less the `other` scores, which are called `against`."""
-    gaps = evaluation.values(measure)[evaluation.graded.join.index(run)] - other
-    bars = gains_first(evaluation.topics, gaps)
+    gaps = evaluation.values(measure)[evaluation.index(run)] - other
+    shown = evenly_sampled(gains_first(gaps))
+    bars = [Bar(evaluation.topics[topic], float(gaps[topic])) for topic in shown]
     title = Message("Difference in {measure}", measure=evaluation.label(measure))
     axis = Axis(title, percent=measure.definition.unit == "percent")
     heading = Message("{title}: {run} less {against}", title=title, run=run, against=against)
     return bar_chart(heading, bars, Message("Topics, largest gain first"), axis, link)
 
 
-def gains_first(topics: Sequence[str], gaps: Values) -> list[Bar]:
-    return sorted(map(Bar, topics, gaps.tolist()), key=lambda bar: -bar.value)
+def gains_first(gaps: Values) -> list[int]:
+    """The indexes of the topics."""
+    order: list[int] = np.argsort(-gaps, kind="stable").tolist()
+    return order

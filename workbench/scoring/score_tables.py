@@ -36,6 +36,7 @@ def score_rows(
     intervals: bool = False,
 ) -> Table:
     """A row for each run, topic and measure. The mean has the topic `all`."""
+    evaluation.prepare(measures)
     wanted = ["value", "low", "high", "at_most"] if intervals else ["value"]
     topics = [*evaluation.topics, "all"] if per_topic else ["all"]
     none: _Cells = [[None] * len(topics)] * len(evaluation.runs)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError, unmatched_ids
 from workbench.messages import Message, quoted
 from workbench.rankings import ByTopic, Run
-from workbench.scoring.join import Join
 
 _MOST_NOTES = 3
 
@@ -20,7 +19,11 @@ class Unmatched(NamedTuple):
 
 def unmatched_documents(run: Run, qrels: ByTopic) -> Unmatched | None:
     """It compares all ids as text, so ask only about a run that has no pair of the qrels."""
-    ours, theirs = set(run.documents.tolist()), set(qrels.documents.tolist())
+    return between(set(run.documents.tolist()), set(qrels.documents.tolist()))
+
+
+def between(ours: set[str], theirs: set[str]) -> Unmatched | None:
+    """Given the document ids of a run, and of the qrels."""
     if not ours or not theirs or not ours.isdisjoint(theirs):
         return None
     by_spelling = {_normalised(id): id for id in sorted(theirs)}
@@ -50,13 +53,6 @@ def remarks(by_run: Sequence[tuple[str, Unmatched | None]], refuse: bool = True)
     if more := len(found) - len(notes):
         notes.append(Message("The same is true of {more:,} more of the runs.", more=more))
     return tuple(notes)
-
-
-def remarks_on(join: Join, runs: Sequence[Run], qrels: ByTopic) -> tuple[str, ...]:
-    """For a campaign, where one team's spelling must not keep the others from their scores."""
-    empty = [run for run, hits in zip(runs, join.hits.count, strict=True) if not hits.any()]
-    found = [(run.name, unmatched_documents(run, qrels)) for run in empty]
-    return remarks(found, refuse=len(empty) == len(runs))
 
 
 def _normalised(id: str) -> str:

@@ -1,6 +1,6 @@
 """A campaign as the source of runs, teams and qrels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
@@ -20,6 +20,7 @@ from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
+from workbench.scoring.scored import InMemory
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.requests import EstimateRequest
 from workbench.usecases.source import PoolResult, Source
@@ -59,7 +60,12 @@ class CampaignSource(Source):
         remarks = (*found.remarks, *resolve.caveats(store, choice))
         assert found.qrels is not None
         labelled = resolve.labelled(store, choice, found.qrels)
-        return replace(found, source=tuple(source), remarks=remarks, labelled=labelled)
+        scored = InMemory(replace(found.graded, labelled=labelled))
+        return replace(found, scored=scored, source=tuple(source), remarks=remarks)
+
+    def runs_named(self, names: Collection[str]) -> dict[str, Run]:
+        stored = [run for run in scores.scored_runs(self.store, self.choice) if run.name in names]
+        return {run.name: run for run in runs.load(self.store, stored)}
 
     @property
     def has_peoples_grades(self) -> bool:

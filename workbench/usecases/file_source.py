@@ -15,7 +15,7 @@ from workbench.rankings import Qrels, Run
 from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
-from workbench.scoring.method import Method, consensus_qrels, estimated, judged
+from workbench.scoring.method import Method, agreed_pairs, judged, no_consensus
 from workbench.scoring.own_ids import topics_retrieving_own_id
 from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike, as_qrels, each_run
 from workbench.usecases.source import PoolResult, Source
@@ -123,9 +123,10 @@ class FileSource(Source):
             raise WorkbenchError("runs are scored by qrels or by a consensus; give one of the two")
         if method.consensus:
             read = self.read(method.prepare)
-            loaded = _named(read)
-            agreed = consensus_qrels(loaded, {one.name: one.team for one in read}, method)
-            return estimated(Join.of(loaded, agreed), agreed, method)
+            loaded, teams = _named(read), {one.name: one.team for one in read}
+            if not (agreed := agreed_pairs(loaded, teams, method)):
+                raise no_consensus(teams, method)
+            return judged(Join.of(loaded, agreed), agreed, method)
         qrels = method.remaining(self._qrels())
         return self._evaluation(qrels, method, *self._join(qrels, method))
 

@@ -86,10 +86,12 @@ def beside(
         return None
     if found.is_estimate or (campaign and not campaign.has_peoples_grades):
         return None
-    ranked = [found.ranked[name] for name in names]
+    given, held = set(method.reference), found.ranked
+    if campaign and not held:
+        held = campaign.runs_named({*names, *given})
+    ranked = [held[name] for name in names]
     # A reference run may have been given by its file.
-    given = set(method.reference)
-    reference = [run for run in found.ranked.values() if given & {run.name, run.source}]
+    reference = [run for run in held.values() if given & {run.name, run.source}]
     method = replace(method, reference=tuple(run.name for run in reference))
     reference = [run for run in reference if run.name not in names]
     if campaign:

@@ -1,34 +1,4 @@
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from tests.support.run_strategies import DOCUMENTS, RUNS
-from workbench.rankings import Qrels, Run
-from workbench.scoring.join import Join
-from workbench.scoring.rejoin import rejoined
-
-TOPICS = ["1", "01", "2", "10", "3"]
-GRADES = st.dictionaries(DOCUMENTS, st.just(1), max_size=5)
-
-
-@given(
-    st.lists(RUNS, max_size=3),
-    st.fixed_dictionaries(dict.fromkeys(TOPICS, GRADES)),
-    st.lists(st.tuples(st.sampled_from(TOPICS), GRADES), min_size=1, max_size=4),
-)
-def test_joining_changed_topics_again_equals_joining_afresh(results, grades, changes):
-    runs = [Run.from_dict(run, str(number)) for number, run in enumerate(results)]
-    qrels = Qrels.from_dict(grades)
-    join = Join.of(runs, qrels)
-    for topic, changed in changes:
-        grades = {**grades, topic: changed}
-        before, qrels = qrels, Qrels.from_dict(grades)
-        join, expected = rejoined(join, runs, before, qrels), Join.of(runs, qrels)
-        for part in ("topics", "offsets", "lengths", "other_topics"):
-            np.testing.assert_equal(getattr(join, part), getattr(expected, part))
-        for part in ("shape", "ranking", "rank", "row"):
-            np.testing.assert_equal(getattr(join.hits, part), getattr(expected.hits, part))
 
 
 @pytest.mark.parametrize("flags", ["", "--trec-eval 9 --relevant-from 2", "--reference fair"])

@@ -4,6 +4,7 @@ from tests.support.pages import form_of, run_text, text_of, upload
 from workbench.campaign.contents import documents, past_imports, runs, topics
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
+from workbench.scoring.measures import Measure
 
 
 @pytest.fixture
@@ -55,11 +56,11 @@ def test_judgments_stop_counting_and_stay_in_the_file(add, cli, open_store):
     add("runs", run_text("mine", "d1"))
     add("judgments", "t1 0 d1 0\nmina 0 d1 1\n")
     store = open_store()
-    assert scores.evaluation(store).graded.grades.tolist() == [1, 0]
+    assert scores.evaluation(store).values(Measure("NumRel"))[0].tolist() == [1, 0]
     take_back_last(store)
     assert store.column("SELECT id FROM topics WHERE id = 'mina'") == []
     add("judgments", "t1 0 d1 1\nmina 0 d1 0\n")
-    assert scores.evaluation(store).graded.grades.tolist() == [0, 1]
+    assert scores.evaluation(store).values(Measure("NumRel"))[0].tolist() == [0, 1]
     assert cli("export qrels").stdout == "mina 0 d1 0\nt1 0 d1 1\n"
     with store.transaction():
         store.execute("UPDATE imports SET active_at = 0")

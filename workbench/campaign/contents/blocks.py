@@ -1,7 +1,7 @@
 """Working a block of topics at a time, so that memory follows the block and not the campaign."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -33,19 +33,22 @@ class Blocks:
         self.stored = tuple(runs.listing(store) if stored is None else stored)
         # For the version of any result that reads the runs, but neither their names nor teams.
         self.runs_version = tuple(run.version for run in self.stored)
-        self._key = ("blocks", [run.id for run in self.stored])
+        self._indexes: dict[int, RunIndex] = {}
+        key = ("blocks", [run.id for run in self.stored])
         limits = RESULTS_IN_A_BLOCK, TOPICS_IN_A_BLOCK, FEWEST_BLOCKS
         version = self.runs_version, store.value("SELECT count(*) FROM topics"), limits
-        self._lasts = store.cache.stored(self._key, version, list[str], self._cut)
+        self._lasts = store.cache.stored(key, version, list[str], self._cut)
 
     def all(self) -> list["Block"]:
         """In the order of topics. Each knows its revision as of when that is first asked for."""
         bounds = enumerate(pairwise(["", *self._lasts]))
         return [Block(self, number, after, last) for number, (after, last) in bounds]
 
-    @cached_property
-    def indexes(self) -> list[RunIndex]:
-        return [RunIndex.of(self.store, run) for run in self.stored]
+    def read(self, place: int, after: str, last: str) -> Run:
+        run = self.stored[place]
+        if place not in self._indexes:
+            self._indexes[place] = RunIndex.of(self.store, run)
+        return self._indexes[place].read(self.store, run, after, last)
 
     def _cut(self) -> list[str]:
         sizes = Counter(dict.fromkeys(self.store.column("SELECT id FROM topics"), 0))
@@ -81,10 +84,10 @@ class Block:
     def revision(self) -> bytes:
         return self.store.revision(self.after, self.last)
 
-    def runs(self) -> list[Run]:
-        """Every run, cut to the block, which may leave it with no topics. Each call reads them."""
-        indexed = zip(self.among.indexes, self.among.stored, strict=True)
-        return [index.read(self.store, run, self.after, self.last) for index, run in indexed]
+    def runs(self, places: Iterable[int] | None = None) -> list[Run]:
+        """Every run, or those at these places, cut to the block. Some may have no topics."""
+        places = range(len(self.among.stored)) if places is None else places
+        return [self.among.read(place, self.after, self.last) for place in places]
 
     def stored(self, key: object, version: object, kind: type[T], compute: Callable[[], T]) -> T:
         """As `Cache.stored`, for this block. It adds neither revision nor runs to `version`."""

@@ -66,6 +66,10 @@ def with_text(store: Store) -> list[Topic]:
     return [_topic(row) for row in store.rows("SELECT * FROM topics WHERE title IS NOT NULL")]
 
 
+def field_names(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT key FROM topics, json_each(fields) WHERE fields != '{}'")
+
+
 def dropped_ids(store: Store) -> set[str]:
     return set(store.column("SELECT id FROM topics WHERE dropped"))
 

@@ -53,17 +53,34 @@ class Cache:
 
         A new version replaces the old one. Both may be anything that `pack` takes.
         """
-        name = digest(key)
-        path = self.folder / f"{name[:16].hex()}{_SUFFIX}"
-        header = digest((name, version, self._code))
-        with self._under_way.setdefault(name, threading.RLock()):
-            packed = _read(path, header)
-            if packed is None:
-                packed = memoryview(pack(compute()))
-                with suppress(OSError):
-                    self._write(path, header + _checksum(packed), packed)
+        with self._under_way.setdefault(digest(key), threading.RLock()):
+            held = self._read(key, version)
+            packed = self.write(key, version, compute()) if held is None else held
         # Even a new result is unpacked, so that it cannot differ from one that was kept.
         return unpack(packed, kind)
+
+    def read(self, key: object, version: object, kind: type[T]) -> T | None:
+        packed = self._read(key, version)
+        return None if packed is None else unpack(packed, kind)
+
+    def write(self, key: object, version: object, result: object) -> memoryview:
+        (path, header), packed = self._place(key, version), memoryview(pack(result))
+        with suppress(OSError):
+            self._write(path, header + _checksum(packed), packed)
+        return packed
+
+    def _place(self, key: object, version: object) -> tuple[Path, bytes]:
+        """The result's file, and what it must begin with."""
+        name = digest(key)
+        return self.folder / f"{name[:16].hex()}{_SUFFIX}", digest((name, version, self._code))
+
+    def _read(self, key: object, version: object) -> memoryview | None:
+        path, header = self._place(key, version)
+        with suppress(OSError), path.open("rb", buffering=0) as file:
+            if file.read(len(header)) == header:
+                checksum, packed = file.read(4), memoryview(file.read())
+                return packed if checksum == _checksum(packed) else None
+        return None
 
     def _write(self, path: Path, header: bytes, packed: memoryview) -> None:
         campaign = self._campaign.stat()
@@ -94,14 +111,6 @@ class Cache:
             limit -= max(status.st_size, _LEAST_FILE_SIZE)
             if limit < 0:
                 path.unlink(missing_ok=True)
-
-
-def _read(path: Path, header: bytes) -> memoryview | None:
-    with suppress(OSError), path.open("rb") as file:
-        if file.read(len(header)) == header:
-            checksum, packed = file.read(4), memoryview(file.read())
-            return packed if checksum == _checksum(packed) else None
-    return None
 
 
 def _checksum(packed: memoryview) -> bytes:

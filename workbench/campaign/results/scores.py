@@ -1,33 +1,26 @@
-"""Scores from the stored runs and judgments.
-
-The runs, the qrels and their join are cached between calls, so that a new judgment costs only its
-own topic's work.
-"""
+"""Scores from the stored runs and judgments."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
-from workbench.campaign.contents import documents, runs, topics
+from workbench.campaign.contents import documents, runs
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.results.sample_scores import finished_sample, with_sample
+from workbench.campaign.results.block_scores import Scorer
+from workbench.campaign.results.stored_scores import StoredScores
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import Message, Remedy, counted
-from workbench.rankings import Qrels, Run
 from workbench.records import Document
 from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.join import Join
-from workbench.scoring.method import Method, consensus_qrels, estimated, judged
-from workbench.scoring.own_ids import topics_retrieving_own_id
-from workbench.scoring.rejoin import rejoined
+from workbench.scoring.join import run_index
+from workbench.scoring.method import Method, described, no_consensus
 
 AS_USUAL = Method()
-_NO_QRELS = Qrels.from_dict({})
+# A sample of the results is enough to show whether runs and qrels write ids alike.
+_IDS_COMPARED, _DEPTH_COMPARED = 20_000, 100
 
 
 class Result(NamedTuple):
@@ -41,12 +34,22 @@ def evaluation(
     store: Store, choice: QrelsChoice = OFFICIAL, method: Method = AS_USUAL
 ) -> Evaluation:
     """Of the `scored_runs`. It has no runs or no topics while the campaign has none."""
-    method = completed(store, method, choice)
-    # Read first, so that a judgment made meanwhile leaves the cached value marked as old.
-    revisions, stored = tuple(store.revisions().items()), scored_runs(store, choice)
-    on_runs = tuple(run_remarks(store, choice))
-    version = (tuple(stored), on_runs, revisions, store.settings, choice, method)
-    return store.cache.get("scores", version, lambda: _evaluate(store, choice, method, stored))
+    with store.snapshot():
+        method = completed(store, method, choice)
+        teams = {run.name: run.team for run in scored_runs(store, choice)}
+        for name in method.reference:
+            run_index(list(teams), name)
+        scored = StoredScores(store, choice, method)
+        found = described(scored, method)
+        if method.consensus:
+            if not scored.topics:
+                raise no_consensus(teams, method)
+            return found
+        if choice.residual and not scored.topics:
+            resolve.resolved(store, choice)  # it says why, if the release left nothing
+        remarks = *_unmatched(scored), *resolve.caveats(store, choice), *run_remarks(store, choice)
+        source = tuple(resolve.source(store, choice))
+        return replace(found, source=source, remarks=remarks, own_ids=scored.own_ids)
 
 
 def scored_runs(store: Store, choice: QrelsChoice) -> list[runs.StoredRun]:
@@ -104,73 +107,45 @@ def completed(store: Store, method: Method, choice: QrelsChoice = OFFICIAL) -> M
     return replace(method, relevant_from=resolve.scale_of(store, choice).relevant_from)
 
 
-def ranking(
-    store: Store,
-    choice: QrelsChoice,
-    one_run: Evaluation,
-    method: Method,
-    topic_id: str,
-    ranks: Iterable[int],
-) -> list[Result]:
-    """Some of a run's results for a topic, with the grades that it was scored by."""
-    stored = {run.name: run for run in scored_runs(store, choice)}
-    run = method.prepare(runs.load_one(store, stored[one_run.runs[0]]))
-    rows, hits = run.rows(topic_id), one_run.graded.judged
-    hits = hits.where(hits.topic == one_run.topics.index(topic_id))
-    grades = dict(zip(hits.rank.tolist(), one_run.graded.grades[hits.row].tolist(), strict=True))
-    doc_ids, scores = run.documents[rows].tolist(), run.scores[rows].tolist()
-    return [
-        Result(rank, documents.get(store, doc_ids[rank - 1]), scores[rank - 1], grades.get(rank))
-        for rank in ranks
-    ]
+class Ranking:
+    """A run's results for one topic, with the grades that it is scored by."""
+
+    def __init__(
+        self, store: Store, choice: QrelsChoice, method: Method, name: str, topic_id: str
+    ) -> None:
+        with store.snapshot():
+            scorer = Scorer(store, choice, method)
+            block = next(block for block in scorer.blocks.all() if topic_id <= block.last)
+            qrels = scorer.grades(block).qrels
+            (run,) = scorer.runs(block, [run_index(scorer.names, name)])
+        rows, judged = run.rows(topic_id), qrels.rows(topic_id)
+        self._store, self._scores = store, run.scores[rows].tolist()
+        self.doc_ids = run.documents[rows].tolist()
+        grades = zip(qrels.documents[judged].tolist(), qrels.grades[judged].tolist(), strict=True)
+        self._grades = {doc_id: grade for doc_id, grade in grades if grade >= 0}
+
+    def results(self, ranks: Iterable[int]) -> list[Result]:
+        """At those of the ranks that it has."""
+        shown = ((rank, self.doc_ids[rank - 1]) for rank in ranks if rank <= len(self.doc_ids))
+        return [
+            Result(
+                rank, documents.get(self._store, id), self._scores[rank - 1], self._grades.get(id)
+            )
+            for rank, id in shown
+        ]
 
 
-class _LoadedRuns:
-    """Runs with their latest join, from which the next one takes the topics that are unchanged."""
-
-    def __init__(self, loaded: list[Run]) -> None:
-        self.runs = loaded
-        self.own_ids = {run.name: topics_retrieving_own_id(run) for run in loaded}
-        self._join, self._qrels = Join.of(loaded, _NO_QRELS), _NO_QRELS
-
-    def joined(self, qrels: Qrels) -> Join:
-        self._join, self._qrels = rejoined(self._join, self.runs, self._qrels, qrels), qrels
-        return self._join
-
-
-def _evaluate(
-    store: Store, choice: QrelsChoice, method: Method, stored: list[runs.StoredRun]
-) -> Evaluation:
-    """The cache lets only one thread at a time in here."""
-    loaded = store.cache.get(
-        "scored runs",
-        (tuple((run.id, run.name) for run in stored), method.version, method.without),
-        lambda: _LoadedRuns([method.prepare(run) for run in runs.load(store, stored)]),
-    )
-    if method.consensus:
-        agreed = consensus_qrels(loaded.runs, {run.name: run.team for run in stored}, method)
-        dropped = topics.dropped_ids(store)
-        in_play = np.array([topic not in dropped for topic in agreed.topics])
-        agreed = agreed.where(in_play[agreed.topic_index()])
-        return estimated(loaded.joined(agreed), agreed, method)
-    qrels = method.remaining(_resolved(store, choice))
-    join = loaded.joined(qrels)
-    apart = unmatched.remarks_on(join, loaded.runs, qrels)
-    found = replace(
-        judged(join, qrels, method),
-        source=tuple(resolve.source(store, choice)),
-        remarks=(*apart, *resolve.caveats(store, choice), *run_remarks(store, choice)),
-        own_ids=loaded.own_ids,
-        labelled=resolve.labelled(store, choice, qrels),
-        ranked={run.name: run for run in loaded.runs},
-    )
-    return with_sample(found, finished_sample(store, choice), loaded.runs, qrels, method)
-
-
-def _resolved(store: Store, choice: QrelsChoice) -> Qrels:
-    def read(topic_ids: list[str]) -> dict[str, dict[str, int]]:
-        return {id: {} for id in topic_ids} | resolve.official(store, topic_ids).to_dict()
-
-    if choice != OFFICIAL:
-        return resolve.resolved(store, choice)
-    return Qrels.from_dict(store.cached_by_topic("official grades", read))
+def _unmatched(scored: StoredScores) -> tuple[str, ...]:
+    """On the runs with no judged result. One team's spelling must not cost others their scores."""
+    empty = [run for run, hits in enumerate(scored.hit_counts.tolist()) if not hits]
+    if not (empty and scored.topics):
+        return ()
+    ours: dict[str, set[str]] = {scored.runs[run]: set() for run in empty}
+    theirs: set[str] = set()
+    for block, grades in scored.parts:
+        if grades.qrels and sum(map(len, ours.values())) < _IDS_COMPARED:
+            theirs.update(grades.qrels.documents.tolist())
+            for run in scored.scorer.runs(block, empty):
+                ours[run.name].update(run.top(_DEPTH_COMPARED).documents.tolist())
+    found = [(name, unmatched.between(ids, theirs)) for name, ids in ours.items()]
+    return unmatched.remarks(found, refuse=len(empty) == len(scored.runs))

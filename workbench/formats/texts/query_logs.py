@@ -19,25 +19,25 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,15}|\d{1,3}(,\d{3}){1,4})(\.0)?")
 _NUMBER = re.compile(r"\d{1,15}(\.\d*)?(e-\d+)?")
 
 
-def count_field(topic: Topic) -> str | None:
-    names = list(topic.fields)
+def count_field(field_names: Iterable[str]) -> str | None:
+    names = list(field_names)
     found = candidates(list(map(plain, names)), [_COUNT_NAMES])
     return names[found[0]] if found else None
 
 
-def has_count(topic: Topic) -> bool:
-    return WEIGHT in topic.fields or count_field(topic) is not None
+def has_count(field_names: Sequence[str]) -> bool:
+    return WEIGHT in field_names or count_field(field_names) is not None
 
 
 def searches_in(row: Topic) -> int | None:
     """A row of a log that has no counts is one search. None where its count is no number."""
-    name = count_field(row)
+    name = count_field(row.fields)
     text = "1" if name is None else str(row.fields[name]).strip()
     return int(text.replace(",", "").removesuffix(".0")) if _WHOLE_NUMBER.fullmatch(text) else None
 
 
 def with_count(topic: Topic, count: int) -> Topic:
-    return topic._replace(fields={**topic.fields, count_field(topic) or COUNT: str(count)})
+    return topic._replace(fields={**topic.fields, count_field(topic.fields) or COUNT: str(count)})
 
 
 def weights_of(topics: Iterable[Topic]) -> dict[str, float]:
@@ -72,7 +72,7 @@ def with_weight(topic: Topic, weight: float) -> Topic:
 
 
 def _weight(topic: Topic) -> float | None:
-    name = WEIGHT if WEIGHT in topic.fields else count_field(topic)
+    name = WEIGHT if WEIGHT in topic.fields else count_field(topic.fields)
     if name is None:
         return None
     text = str(topic.fields[name]).strip()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from flask import render_template, request
 
-from workbench.campaign.contents import runs, topics
+from workbench.campaign.contents import topics
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.qrels import resolve
 from workbench.campaign.results import scores
@@ -58,35 +58,27 @@ def side_by_side() -> str:
     if topic_id not in found.topics:
         raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
     index, scale = found.topics.index(topic_id), resolve.scale_of(store, query.choice)
-    rankings = [_ranks(query, one.runs[0], topic_id) for one in both]
-    page = paginate(range(1, max(map(len, rankings)) + 1), size=_RANKS_ON_A_PAGE)
-    shown = [[rank for rank in page.rows if rank <= len(ranking)] for ranking in rankings]
-    results = [
-        scores.ranking(store, query.choice, one, query.method, topic_id, ranks)
-        for one, ranks in zip(both, shown, strict=True)
+    rankings = [
+        scores.Ranking(store, query.choice, query.method, one.runs[0], topic_id) for one in both
     ]
+    longest = max(len(ranking.doc_ids) for ranking in rankings)
+    page = paginate(range(1, longest + 1), size=_RANKS_ON_A_PAGE)
     first, second = (one.values(query.focus)[0] for one in both)
-    order = [bar.name for bar in gains_first(found.topics, first - second)]
+    order = [found.topics[topic] for topic in gains_first(first - second)]
     return render_template(
         "scores/side_by_side.html",
         query=query,
         found=found,
         topic=topics.get(store, topic_id),
         names=[one.runs[0] for one in both],
-        figures=[topic_figures(one, query.focus)[index] for one in both],
-        results=results,
-        ranks=rankings,
+        figures=[topic_figures(one, query.focus, [index])[0] for one in both],
+        results=[ranking.results(page.rows) for ranking in rankings],
+        ranks=[{id: rank for rank, id in enumerate(one.doc_ids, 1)} for one in rankings],
         page=page,
         order=order,
         place=order.index(topic_id),
-        scale=replace(scale, relevant_from=min(found.graded.relevant_from, max(scale.values))),
+        scale=replace(scale, relevant_from=min(found.relevant_from, max(scale.values))),
     )
-
-
-def _ranks(query: ScoreQuery, name: str, topic_id: str) -> dict[str, int]:
-    stored = {run.name: run for run in scores.scored_runs(current_store(), query.choice)}
-    run = query.method.prepare(runs.load_one(current_store(), stored[name]))
-    return {id: rank for rank, id in enumerate(run.documents[run.rows(topic_id)].tolist(), 1)}
 
 
 def _order_added(run: StoredRun) -> tuple[float, int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import Divisor, Measure
 from workbench.web.support.templating import figure, percent
 
 
@@ -32,14 +32,16 @@ def mean_figures(evaluation: Evaluation, measure: Measure) -> list[Figure]:
     return _figures(measure, means.tolist(), details, highest.tolist())
 
 
-def topic_figures(one_run: Evaluation, measure: Measure) -> list[Figure]:
-    """For each topic."""
-    details = [""] * len(one_run.topics)
-    if (counts := measure.counts(one_run.graded)) is not None:
-        details = [f"{part:,} of {whole:,}" for part, whole in counts[0].tolist()]
-    values, at_most = one_run.values(measure), one_run.at_most(measure)
-    highest = values if at_most is None else at_most
-    return _figures(measure, values[0].tolist(), details, highest[0].tolist())
+def topic_figures(one_run: Evaluation, measure: Measure, topics: Sequence[int]) -> list[Figure]:
+    """For the topics at these indexes."""
+    values, at_most = one_run.values(measure)[0, topics], one_run.at_most(measure)
+    wholes = one_run.scored.values(Divisor(measure))[0, topics]
+    details = [
+        f"{round(value * whole):,} of {whole:,.0f}" if whole >= 0 else ""
+        for value, whole in zip(values.tolist(), wholes.tolist(), strict=True)
+    ]
+    highest = values if at_most is None else at_most[0, topics]
+    return _figures(measure, values.tolist(), details, highest.tolist())
 
 
 def _figures(

@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.texts import query_logs
 from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import Divisor, Measure
 from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measure, parse_measures
 from workbench.usecases.requests import ScoreRequest
@@ -65,6 +65,7 @@ class ScoreQuery:
                 query_logs.weights_of(topics.with_text(current_store()))
             )
         measures = asked.to_compare() if to_compare else asked.to_score(evaluation)
+        evaluation.prepare(measures, *map(Divisor, measures))
         sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
         focus = next((measure for measure in measures if measure == sort), measures[0])
         return cls(choice, method, evaluation, asked, measures, focus)
@@ -84,7 +85,7 @@ class ScoreQuery:
 
     @property
     def has_counts(self) -> bool:
-        return any(map(query_logs.has_count, topics.with_text(current_store())))
+        return query_logs.has_count(topics.field_names(current_store()))
 
     @property
     def has_histories(self) -> bool:
@@ -97,7 +98,7 @@ class ScoreQuery:
     def chosen(self, by_default: int | None = None) -> Evaluation:
         """The runs named in the address, or else that many of the best, or else all."""
         found = scores.require_scores(self.evaluation)
-        named = {found.graded.join.index(run) for run in request.args.getlist("run")}
+        named = {found.index(run) for run in request.args.getlist("run")}
         if not named and by_default is None:
             return found
         ranked = found.best_first(self.focus)

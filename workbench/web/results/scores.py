@@ -42,7 +42,7 @@ def leaderboard() -> str:
     query = ScoreQuery.read()
     found, order = query.evaluation, query.evaluation.best_first(query.focus)
     stored = scores.scored_runs(current_store(), query.choice)
-    released = runs.listing(current_store(), release=query.choice.release)
+    released = {run.id for run in runs.listing(current_store(), release=query.choice.release)}
     worst_first = request.args.get("order") == "ascending"
     return _page(
         "leaderboard",
@@ -52,7 +52,7 @@ def leaderboard() -> str:
         places=found.places(query.focus),
         columns=[mean_figures(found, measure) for measure in query.measures],
         teams={run.name: run.team for run in stored},
-        later={run.name for run in stored if run.id not in {one.id for one in released}},
+        later={run.name for run in stored if run.id not in released},
     )
 
 
@@ -60,9 +60,10 @@ def leaderboard() -> str:
 def run() -> str:
     query, name = ScoreQuery.read(), request.args.get("run", "")
     found = scores.require_scores(query.evaluation)
-    index, alone = found.graded.join.index(name), found.select([name])
+    index, alone = found.index(name), found.select([name])
     values = found.values(query.focus)
     median = np.median(values, axis=0)
+    page = paginate(np.argsort(median - values[index], kind="stable").tolist())
     return _page(
         "run",
         query,
@@ -70,12 +71,12 @@ def run() -> str:
         topic_notes=alone.topic_notes(),
         means=[mean_figures(alone, measure)[0] for measure in query.measures],
         place=found.places(query.focus)[index],
-        columns=[topic_figures(alone, measure) for measure in query.measures],
-        median=median.tolist(),
-        best=values.max(axis=0).tolist(),
+        columns=[topic_figures(alone, measure, page.rows) for measure in query.measures],
+        median=median[page.rows].tolist(),
+        best=values[:, page.rows].max(axis=0).tolist(),
         chart=plots.difference_chart(found, query.focus, name, "the median", median),
-        page=paginate(np.argsort(median - values[index], kind="stable").tolist()),
-        topics=_topics(),
+        page=page,
+        topics=[_topic(found.topics[topic]) for topic in page.rows],
     )
 
 
@@ -87,16 +88,17 @@ def ranking() -> str:
     if topic_id not in alone.topics:
         raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
     index, scale = alone.topics.index(topic_id), resolve.scale_of(store, query.choice)
-    page = paginate(range(1, alone.graded.join.lengths[0, index] + 1), size=50)
+    ranked = scores.Ranking(store, query.choice, query.method, name, topic_id)
+    page = paginate(range(1, len(ranked.doc_ids) + 1), size=50)
     return _page(
         "ranking",
         query,
         run=name,
-        topic=_topics().get(topic_id, Topic(topic_id, "")),
-        figures=[topic_figures(alone, measure)[index] for measure in query.measures],
-        results=scores.ranking(store, query.choice, alone, query.method, topic_id, page.rows),
+        topic=_topic(topic_id),
+        figures=[topic_figures(alone, measure, [index])[0] for measure in query.measures],
+        results=ranked.results(page.rows),
         page=page,
-        scale=replace(scale, relevant_from=min(alone.graded.relevant_from, max(scale.values))),
+        scale=replace(scale, relevant_from=min(alone.relevant_from, max(scale.values))),
     )
 
 
@@ -178,8 +180,12 @@ def _comparison(query: ScoreQuery, testing: CompareRequest, measures: list[Measu
     return testing.compare(query.evaluation.select(names), measures)
 
 
-def _topics() -> dict[str, Topic]:
-    return {topic.id: topic for topic in topics.with_text(current_store())}
+def _topic(topic_id: str) -> Topic:
+    """A consensus may have topics that the campaign lacks."""
+    try:
+        return topics.get(current_store(), topic_id)
+    except NotFoundError:
+        return Topic(topic_id, "")
 
 
 def _page(name: str, query: ScoreQuery, **context: Any) -> str:

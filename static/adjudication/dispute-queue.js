@@ -6,6 +6,7 @@ import { fetchPair, isSameJudgment, keyOf } from "../desk/pairs.js";
 
 const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
+const OTHER_KIND = { disputed: "cannot-judge", "cannot-judge": "disputed" };
 
 export class DisputeQueue {
   items = null; // until the server has listed them
@@ -15,7 +16,7 @@ export class DisputeQueue {
   #answers;
   #onChange;
   #query;
-  #undoable = []; // {item, before, after, wasDecidedNow}, newest last
+  #undoable = []; // {item, before, after, wasDecidedNow, wasReopened}, newest last
   #isLoading = false;
 
   /** `query` says which pairs to list, and perhaps which one to start from. `onChange` is given any reply. */
@@ -66,14 +67,14 @@ export class DisputeQueue {
 
   takeBack() {
     const item = this.current;
-    this.#remember(this.#answers.undo({ item, before: null, after: item.judgment }));
+    this.#remember(this.#answers.takeBack(item));
   }
 
   undo() {
-    const { item, wasDecidedNow } = this.#undoable.at(-1);
+    const { item, wasDecidedNow, wasReopened } = this.#undoable.at(-1);
     this.#answers.undo({ ...this.#undoable.at(-1), after: item.judgment });
     this.#undoable.pop();
-    item.isDecidedNow = wasDecidedNow;
+    Object.assign(item, { isDecidedNow: wasDecidedNow, reopened: wasReopened });
     this.position = this.items.indexOf(item);
     this.refresh();
   }
@@ -122,6 +123,13 @@ export class DisputeQueue {
     await this.#outbox.send();
     const { topic_id, doc_id, ...query } = this.#query;
     const { items } = await get("disputes", query);
+    // Whichever kind was asked for comes first, but the sitting ends only when neither waits.
+    const otherKind = OTHER_KIND[query.show || "disputed"];
+    if (otherKind) {
+      const listed = new Set(items.map(keyOf));
+      const others = await get("disputes", { ...query, show: otherKind });
+      for (const item of others.items) if (!listed.has(keyOf(item))) items.push(item);
+    }
     const first = topic_id && doc_id && { topic_id, doc_id };
     const at = first ? items.findIndex((item) => keyOf(item) === keyOf(first)) : 0;
     this.items = at < 0 ? [first, ...items] : items;
@@ -145,7 +153,7 @@ export class DisputeQueue {
   }
 
   #remember(change) {
-    this.#undoable.push({ ...change, wasDecidedNow: change.item.isDecidedNow });
+    this.#undoable.push({ ...change, wasDecidedNow: change.item.isDecidedNow, wasReopened: change.item.reopened });
     Object.assign(change.item, { isDecidedNow: Boolean(change.after), reopened: false });
   }
 

@@ -36,10 +36,15 @@ export class Answers {
   }
 
   /** Bring back the answer `before`, which may be none. What was typed with a grade stays as a draft. */
-  undo({ item, before, after }) {
+  undo({ item, before, after }, restores = { restores: before }) {
     if (after && !isOfRemarks({ before, after })) this.#drafts.set({ ...item, judgment: before }, this.#drafts.of({ ...item, judgment: after }));
-    this.#send(item, { undo: true, replaces: after, restores: before }, before);
+    this.#send(item, { undo: true, replaces: after, ...restores }, before);
     return { item, before: after, after: item.judgment };
+  }
+
+  /** Remove the answer by a new change, which can itself be undone. */
+  takeBack(item) {
+    return this.undo({ item, before: null, after: item.judgment }, {});
   }
 
   #send(item, body, after) {

@@ -52,3 +52,15 @@ def test_a_mistaken_decision_changes_nothing(two_runs, graded, cli, rows, option
     assert message in cli(f"disputes {options}", fails=True).stderr
     assert listed(rows) == [("t1-d1", "disputed")]
     assert [row["name"] for row in rows("people")] == ["ann", "bob"]
+
+
+@pytest.mark.parametrize(("again", "state"), [(0, "decided"), (1, "reopened")])
+def test_an_undo_reopens_a_decision_only_if_another_grade_follows(
+    pooled, client, cli, rows, again, state
+):
+    pair, ann = pooled("--scale graded")[0], client("ann")
+    ann.judge(pair, 0)
+    cli("disputes --decide t1 t1-d1 3")
+    ann.judge(pair, undo=True)
+    ann.judge(pair, again)
+    assert listed(rows) + listed(rows, "--show decided") == [("t1-d1", state)]

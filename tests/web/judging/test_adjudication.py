@@ -115,3 +115,45 @@ def test_the_list_keeps_a_decisions_note_and_refuses_a_stale_row(sitting, cli, r
     expect(page.locator(".notice.problem")).to_contain_text("second has decided on grade 0")
     expect(page.locator("tbody")).to_contain_text("on balance")
     assert [row["grade"] for row in rows("disputes --show decided")] == [0]
+
+
+@pytest.mark.parametrize("keys", ["2", "x", "x2"])
+def test_undoing_leaves_a_reopened_pair_reopened(sitting, cli, graded, rows, keys):
+    page, server = sitting
+    cli("disputes --decide t1 t1-d1 2")
+    graded(bob="1")
+    page.goto(f"{server.url}/adjudicate?topic_id=t1&doc_id=t1-d1")
+    for key in keys:
+        press(page, key, on="t1-d1")
+    assert decided(page, rows) == ({"t1-d1": 2} if "2" in keys else {})
+    for _ in keys:
+        page.keyboard.press("u")
+    expect(page.locator("#decided")).to_contain_text("Reopened")
+    assert decided(page, rows) == {}
+    assert {row["document"]: row["state"] for row in rows("disputes")}["t1-d1"] == "reopened"
+
+
+def test_a_cannot_judge_comes_up_though_nothing_is_disputed(pooled, client, serve, invite, visit):
+    pair = pooled()[0]
+    client("ann").judge(pair, cannot_judge="garbled")
+    server = serve()
+    page = visit(server, invite("boss", "coordinator"))
+    page.goto(f"{server.url}/disputes")
+    page.get_by_role("link", name="Adjudicate by keyboard").click()
+    expect(page.locator("#answers")).to_contain_text("Cannot judge: garbled")
+    press(page, "0", on="t1-d1")
+    page.keyboard.press("m")
+    expect(page.locator("#pause-heading")).to_have_text("Nothing to decide")
+
+
+def test_deciding_low_in_the_list_stays_there(cli, graded, serve, invite, visit):
+    cli("init")
+    graded(ann="0 " * 40, bob="1 " * 40)
+    server = serve()
+    page = visit(server, invite("boss", "coordinator"))
+    page.goto(f"{server.url}/disputes")
+    rows = page.locator("tbody tr")
+    following = rows.nth(30).locator(".id").inner_text()
+    rows.nth(29).get_by_role("button", name="1", exact=True).click()
+    expect(rows).to_have_count(39)
+    expect(rows.filter(has_text=following)).to_be_in_viewport()

@@ -23,7 +23,13 @@ TEXTS = {
 } | {kind: f"{TRAP}{kind}" for kind in ("heading", "text", "note", "reason", "decision")}
 PAIR = {"topic_id": TOPICS[0], "doc_id": DOCUMENTS[0]}
 # None of these shows users' text.
-_NOT_WALKED = {"static", "sign_in.invitation", "desk.picture", "verdicts.progress"}
+_NOT_WALKED = {
+    "static",
+    "sign_in.invitation",
+    "desk.picture",
+    "verdicts.progress",
+    "practice_api.pair",
+}
 
 
 def table(*rows):
@@ -78,6 +84,9 @@ def hostile(cli, write, client, open_store):
     boss.judge((TOPICS[1], DOCUMENTS[0]), cannot_judge=TEXTS["reason"])
     cli("release", RELEASES[1])
     cli("release --publish", RELEASES[1])
+    taught = {"grade": 1, "explanation": TEXTS["note"]}
+    assert boss.post("/people/practice/pair", query_string=PAIR, data=taught).status_code == 303
+    assert client(f"{TRAP}trainee").post("/api/practice", json=PAIR | {"grade": 0}).json["items"]
     lacks_text = table(["topic", "document"], [TOPICS[0], f"{TRAP}textless"])
     cli("add pool", write("pool.csv", lacks_text))
     return boss, team
@@ -114,6 +123,8 @@ def addresses(hostile, app):
         "/leaderboard/scores.csv": [{"per_topic": 1}],
         "/model": [{"name": MODEL}],
         "/model/progress": [{"name": MODEL}],
+        "/people/practice/choose": [topic],
+        "/people/practice/pair": [PAIR],
         "/pool/count": [{"depth": 3}],
         "/releases/differences": [{"earlier": RELEASES[0], "later": RELEASES[1]}],
         "/releases/release": [PAIR | {"release": RELEASES[1]}],

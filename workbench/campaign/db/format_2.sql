@@ -90,17 +90,9 @@ CREATE TABLE known_grade_changes (
     PRIMARY KEY (import_id, topic_id, doc_id)
 ) STRICT, WITHOUT ROWID;
 
--- Cached results go by revision, so a topic that comes back must not count from zero again.
-CREATE TABLE removed_topics (
-    id TEXT PRIMARY KEY,
-    revision INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
-CREATE TRIGGER revisions_go_on AFTER INSERT ON topics
-    WHEN EXISTS (SELECT 1 FROM removed_topics WHERE id = new.id)
-    BEGIN
-        UPDATE topics SET revision = (SELECT revision + 1 FROM removed_topics WHERE id = new.id)
-        WHERE id = new.id;
-    END;
+-- A revision is now drawn at random. A count would repeat in a copy or a restored backup that went
+-- on differently, and cached results go by it. The lineage tells format 1's counts apart.
+CREATE INDEX topic_revisions ON topics (id, revision, stale) WHERE NOT dropped;
 
 -- JSON: the digests of the runs that the step chose from. Format 1 did not record them, so there
 -- they are those that had been added by then.
@@ -260,7 +252,11 @@ CREATE VIEW revealed_pairs AS
     SELECT assessor, alike.topic_id, alike.doc_id FROM practice_answers AS seen
     CROSS JOIN pairs AS alike ON alike.topic_id = seen.topic_id AND (
         alike.doc_id = seen.doc_id OR alike.digest = seen.digest OR alike.digest = (
-            SELECT digest FROM pairs WHERE topic_id = seen.topic_id AND doc_id = seen.doc_id));
+            SELECT digest FROM pairs WHERE topic_id = seen.topic_id AND doc_id = seen.doc_id)
+        OR alike.doc_id IN (
+            SELECT twin.doc_id FROM near_copies AS own
+            CROSS JOIN near_copies AS twin USING (topic_id, group_id)
+            WHERE own.topic_id = seen.topic_id AND own.doc_id = seen.doc_id));
 
 -- The id of the last judgment whose note this coordinator has marked as read.
 ALTER TABLE people ADD COLUMN notes_read INTEGER NOT NULL DEFAULT 0;

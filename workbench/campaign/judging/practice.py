@@ -1,8 +1,10 @@
 """A new assessor's practice: pairs with known grades, each followed by its answer."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Literal, NamedTuple
 
-from workbench.campaign.contents import people
+from workbench.campaign.contents import near_copies, people
 from workbench.campaign.contents.people import Person
 from workbench.campaign.judging.preconditions import check_grade
 from workbench.campaign.state.store import Store
@@ -11,6 +13,9 @@ from workbench.records import Pair
 from workbench.seeded import draw
 
 _ONE = "topic_id = ? AND doc_id = ?"
+# The revision would do, but every judgment changes it.
+_TEXTS_VERSION = """SELECT stale, (SELECT count(*) FROM pairs WHERE topic_id = topics.id),
+    (SELECT total(finished_at) FROM imports) FROM topics WHERE id = ?"""
 
 
 class Item(NamedTuple):
@@ -37,8 +42,11 @@ class Attempt(NamedTuple):
     def right(self) -> int:
         return sum(item.grade == item.expected for item in self.items if item.grade is not None)
 
-    def item(self, pair: Pair) -> Item | None:
-        return next((item for item in self.items if item[:2] == pair), None)
+    def require(self, pair: Pair) -> Item:
+        for item in self.items:
+            if item[:2] == pair:
+                return item
+        raise NotFoundError("that pair is not in your practice; go on with the next one")
 
 
 def is_due(store: Store, name: str) -> bool:
@@ -49,6 +57,24 @@ def is_due(store: Store, name: str) -> bool:
 def has_revealed(store: Store, name: str, pair: Pair) -> bool:
     sql = f"SELECT 1 FROM revealed_pairs WHERE assessor = ? AND {_ONE}"
     return bool(store.value(sql, (name, *pair)))
+
+
+def search_for_copies(store: Store, name: str, topic_ids: Iterable[str]) -> bool:
+    """Bring the near-copies up to date in any of these topics that the person has practised on.
+
+    Says whether it had to, which is only once for each change to a topic's pairs or texts.
+    """
+    sql = "SELECT DISTINCT topic_id FROM practice_answers WHERE assessor = ?"
+    searched: list[str] = []
+
+    def search(topic_id: str) -> None:
+        near_copies.search(store, [topic_id])
+        searched.append(topic_id)
+
+    for topic_id in set(store.column(sql, (name,))).intersection(topic_ids):
+        version = tuple(store.row(_TEXTS_VERSION, (topic_id,)) or ())
+        store.cache.get(("copies of practice pairs", topic_id), version, partial(search, topic_id))
+    return bool(searched)
 
 
 def pass_mark(store: Store) -> int:
@@ -91,9 +117,7 @@ def answer(
         attempt = attempt_of(store, assessor.name)
         if attempt_number not in (None, attempt.number):
             raise ConflictError("you have since been given another attempt; go on with that one")
-        if not (item := attempt.item(pair)):
-            raise NotFoundError("that pair is not in your practice; go on with the next one")
-        if item.grade is not None:
+        if attempt.require(pair).grade is not None:
             return
         check_grade(store.settings.scale, grade, scale)
         store.execute("INSERT OR IGNORE INTO trainees (name) VALUES (?)", (assessor.name,))

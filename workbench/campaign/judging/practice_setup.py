@@ -23,6 +23,12 @@ class PracticePair(NamedTuple):
     right: int
 
 
+class Candidate(NamedTuple):
+    topic_id: str
+    doc_id: str
+    grade: int
+
+
 def listing(store: Store) -> list[PracticePair]:
     rows = store.rows(
         "SELECT topic_id, doc_id, known.grade, explanation, pairs.grade, count(first.grade), "
@@ -35,7 +41,7 @@ def listing(store: Store) -> list[PracticePair]:
     return list(map(PracticePair._make, rows))
 
 
-def candidates(store: Store, topic_id: str | None) -> list[tuple[str, str, int]]:
+def candidates(store: Store, topic_id: str | None) -> list[Candidate]:
     """Pairs to choose from, with grades: a topic's judged ones, or else the latest decided."""
     unused = "(topic_id, doc_id) NOT IN (SELECT topic_id, doc_id FROM practice_pairs)"
     if topic_id:
@@ -49,7 +55,23 @@ def candidates(store: Store, topic_id: str | None) -> list[tuple[str, str, int]]
             "SELECT topic_id, doc_id, grade FROM standing_judgments "
             f"WHERE purpose = '{Purpose.ADJUDICATION}' AND {unused} ORDER BY id DESC"
         )
-    return list(map(tuple, store.rows(sql, {"topic": topic_id})))
+    return list(map(Candidate._make, store.rows(sql, {"topic": topic_id})))
+
+
+def graded_topics(store: Store) -> list[tuple[str, str]]:
+    """Each topic that has a candidate, with its title."""
+    sql = (
+        "SELECT id, coalesce(title, '') FROM topics WHERE EXISTS (SELECT 1 FROM pairs "
+        "WHERE topic_id = id AND coalesce(grade, known_grade) NOT NULL)"
+    )
+    return list(map(tuple, store.rows(sql)))
+
+
+def answer_to(store: Store, pair: Pair) -> tuple[int, str] | None:
+    """The grade and explanation of a practice pair."""
+    sql = "SELECT grade, explanation FROM practice_pairs WHERE topic_id = ? AND doc_id = ?"
+    row = store.row(sql, pair)
+    return (row["grade"], row["explanation"]) if row else None
 
 
 def put(store: Store, pair: Pair, grade: int, explanation: str, scale: str | None = None) -> None:

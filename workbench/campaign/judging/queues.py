@@ -34,6 +34,8 @@ def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
         queued = queue.take_from_shortlist()
     if not _ahead(queued) or queue.topic_to_draw_from(queued):
         queued = queue.restock()
+    if practice.search_for_copies(store, assessor.name, (row["topic_id"] for row in queued)):
+        return next_pairs(store, assessor, limit)
     wanted = [row for row in queued if row["wanted"]]
     # The desk goes straight on to what it has loaded ahead, before it hears of the next topic.
     wanted = [row for row in wanted if row["put_off"] < 2] or wanted

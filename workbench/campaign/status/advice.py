@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.campaign.contents import edit_settings, run_checks
 from workbench.campaign.pool import changed_documents
 from workbench.campaign.state.store import Store
-from workbench.campaign.status import progress
+from workbench.campaign.status import notes, practice_waits, progress
 from workbench.campaign.status.progress import Status
 from workbench.messages import Message, counted, first_few
 from workbench.records import SCALES
@@ -49,7 +49,8 @@ def next_step(now: Status) -> Advice:
     return Advice("results", Message("Read the results."))
 
 
-def concerns(store: Store, now: Status) -> Iterator[Advice]:
+def concerns(store: Store, now: Status, reader: str | None = None) -> Iterator[Advice]:
+    """`reader` is the coordinator whose new notes are to be counted."""
     if now.unpooled:
         late = _listed(now.unpooled.runs, "run")
         yield Advice("unpooled", Message("The pool was built without {runs}.", runs=late))
@@ -77,6 +78,23 @@ def concerns(store: Store, now: Status) -> Iterator[Advice]:
     if count := now.total("disputed"):
         text = Message("Assessors disagree on {pairs}.", pairs=counted(count, "pair"))
         yield Advice("disputes", text)
+    if reader and (count := notes.count_new(store, reader)):
+        new = counted(count, "new note")
+        text = Message("Assessors have written {notes}.", notes=new)
+        if count == notes.MOST_COUNTED:
+            text = Message("Assessors have written at least {notes}.", notes=new)
+        yield Advice("notes", text)
+    if names := practice_waits.held_back(store):
+        text = Message("Held back by the pass mark in practice: {names}.", names=first_few(names))
+        yield Advice("practice", text)
+    if count := len(practice_waits.stranded(store)):
+        yield Advice(
+            "practice",
+            Message(
+                "No assessor can be asked for {pairs}, since practice gave the answer away.",
+                pairs=counted(count, "pair"),
+            ),
+        )
     if names := sorted(run_checks.misfits(store)):
         values = {"runs": counted(len(names), "run"), "names": first_few(names)}
         text = Message("The ids of {runs} do not fit the campaign: {names}.", **values)

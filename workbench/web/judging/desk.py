@@ -6,7 +6,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents, pictures, topics
-from workbench.campaign.judging import desk, own_changes, saving
+from workbench.campaign.judging import desk, own_changes, practice, saving
 from workbench.campaign.judging.preconditions import scale_version
 from workbench.errors import ConflictError
 from workbench.messages import Message
@@ -26,6 +26,8 @@ blueprint.before_request(take_pairs_as_they_are)
 @blueprint.get("/judge")
 @for_assessors
 def page() -> ResponseReturnValue:
+    if practice.is_due(current_store(), current_person().name):
+        return render_template("practice/desk.html")
     return render_template("desk/desk.html")
 
 

@@ -51,6 +51,8 @@ _BUTTONS = {
     "changed": [Button("Judge again", "topics.page")],
     "stalled": [Button("Reassign", "topics.page", {"state": "stalled"})],
     "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
+    "notes": [Button("Read them", "notes.page")],
+    "practice": [Button("See the practice", "practice.page")],
     "disputes": [Button("See the disputes", "disputes.page")],
 }
 _BUTTONS |= {"topic texts": _BUTTONS["topics"], "document texts": _BUTTONS["documents"]}
@@ -75,7 +77,7 @@ def home() -> ResponseReturnValue:
         status=now,
         step=advice.next_step(now),
         stages=_stages(now),
-        concerns=list(advice.concerns(store, now)),
+        concerns=list(advice.concerns(store, now, person.name)),
         buttons=_buttons(now),
         estimate=eta.estimate(store, now.total("missing")),
         topics=topics,

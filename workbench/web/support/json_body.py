@@ -20,6 +20,7 @@ _Number = Annotated[float, Meta(ge=0, lt=2**53)]
 _Grade = Annotated[float, Meta(ge=0, lt=2**53, multiple_of=1)]  # 2.0 is as good as 2
 _EXPECTED = {
     "grade": Message("a whole number on the scale, without quotes"),
+    "attempt": Message("a whole number, without quotes"),
     **dict.fromkeys(["made_at", "seconds"], Message("a number of 0 or more, without quotes")),
     **dict.fromkeys(["replaces", "restores"], Message("an object or null")),
 }
@@ -52,6 +53,12 @@ class PairBody(TopicBody):
 
     def client_id(self) -> str | None:
         return None if self.id is None else str(self.id).encode(errors="backslashreplace").decode()
+
+
+class PracticeBody(PairBody, kw_only=True):
+    grade: _Grade
+    scale: _Text | None = None
+    attempt: int | None = None
 
 
 class _Answer(Struct):

@@ -14,9 +14,8 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
-// A page that Back restores from memory has used its request ids, and its next post is a new one.
-addEventListener("pageshow", ({ persisted }) => {
-  if (!persisted) return;
+// A page that Back restores has used its request ids, and two tabs may have been sent the same page.
+addEventListener("pageshow", () => {
   for (const input of document.querySelectorAll("[name=request_id]")) {
     input.value = crypto.getRandomValues(new Uint32Array(2)).join("-");
   }

@@ -19,6 +19,13 @@ from workbench.campaign.state.store import Store
 WORKBENCH = (sys.executable, "-m", "workbench")
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
 class Server:
     """A `workbench` command that serves, in a process of its own, on a free port."""
 
@@ -94,7 +101,9 @@ def visit(browser):
     """
     contexts, faults = [], []
 
-    def open_link(server, token, **context_options):
+    def open_link(server, token, with_progress_pages=False, **context_options):
+        if not with_progress_pages:  # a busy machine would show one in place of any page
+            context_options["extra_http_headers"] = {"Accept": "*/*"}
         contexts.append(browser.new_context(**context_options))
         contexts[-1].set_default_timeout(20_000)
         page = contexts[-1].new_page()

@@ -56,7 +56,6 @@ def run_server(
     welcome: Callable[[Store], None],
     engine_file: str | None = None,
 ) -> None:
-    from workbench.engines.http_engine import HttpEngine
     from workbench.web.serving import server
 
     def on_ready(bound_port: int) -> None:
@@ -67,7 +66,7 @@ def run_server(
 
     with Store.open(path) as store:
         port = store.settings.port if port is None else port
-    server.serve(path, host, port, on_ready, HttpEngine(Path(engine_file)) if engine_file else None)
+    server.serve(path, host, port, on_ready, Path(engine_file) if engine_file else None)
 
 
 def open_browser(store: Store, query: str = "") -> None:

@@ -5,14 +5,15 @@ import threading
 import time
 from collections import Counter
 from itertools import groupby
-from pathlib import Path
 
 import pytest
 
+from workbench.campaign.db.campaign_file import identity
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.pool.refitting import Refitting
 from workbench.campaign.status import progress
 from workbench.web.serving import refitter
+from workbench.web.serving.worker import Worker
 
 TOPICS = ("t1", "t2", "t3")
 RUNS = ("good", "bad", "worse")
@@ -312,12 +313,13 @@ def test_refitting_starts_again_after_its_process_dies(
     monkeypatch.setattr(refitter, "_RETRY_SECONDS", 0)
     monkeypatch.setattr(refitter, "_FIRST_FIT_SECONDS", 60)
     store, ann = open_store(), client("ann")
-    with refitter.Refitter(Path("campaign.db")) as running:
-        running._process.kill()
+    worker = Worker(store.path, identity(store.path))
+    with worker, refitter.Refitter(store.path, worker):
+        worker.process.kill()
         ann.judge(("t1", "worse01"), 1)
         deadline = time.monotonic() + 60
         while next_in_reserve(store)[:3] != ["worse02", "worse03", "worse04"]:
             assert time.monotonic() < deadline
             time.sleep(0.02)
-        second = running._process
+        second = worker.process
     assert "will be tried again" in caplog.text and second.poll() is not None

@@ -89,6 +89,11 @@ def shared(path: Path) -> CampaignFile:
         return _open_files.setdefault((path, _inode(path)), CampaignFile(path))
 
 
+def identity(path: Path) -> str:
+    """By which another process can tell, before opening it, that it is still the same file."""
+    return f"{_inode(path)} {_inode(log_of(path.resolve()))}"
+
+
 def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 

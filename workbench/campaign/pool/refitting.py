@@ -1,14 +1,6 @@
-"""Choosing the adaptive steps' reserves again as grades arrive, and advancing the verdicts' steps.
+"""Choosing adaptive steps' reserves again as grades arrive, and advancing verdicts' steps."""
 
-A server runs this module as a process of its own, so that a fit never holds the server's GIL.
-"""
-
-import os
-import signal
-import sys
-from collections.abc import Hashable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Hashable
 
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.pool import adaptive, budgets, planning, pool_steps, settling, unpooled
@@ -97,23 +89,15 @@ class Refitting:
             self._written.update({(step_id, one.topic_id): one for one in batch})
 
 
-def main(path: Path) -> None:
-    """Refit for each line read, every topic if it says "all", and answer with a line.
+def in_the_background(store: Store) -> Callable[[bool], None]:
+    """What a server calls as grades arrive. Its argument says whether to refit every topic."""
+    # A reserve can be chosen again, so saves need not wait while one is flushed to disk.
+    store.execute("PRAGMA synchronous = NORMAL")
+    refitting = Refitting(store)
+    seen: dict[int, Hashable] = {}
 
-    The input ends when the server does, however that ends, and so nothing is left running.
-    """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with Store.open(path) as store:
-        # A reserve can be chosen again, so saves need not wait while one is flushed to disk.
-        store.execute("PRAGMA synchronous = NORMAL")
-        refitting = Refitting(store)
-        seen: dict[int, Hashable] = {}
-        for line in sys.stdin:
-            settling.advance(store, seen)
-            refitting.refit(every_topic=line.strip() == "all")
-            os.write(sys.stdout.fileno(), b"\n")
+    def refit(every_topic: bool) -> None:
+        settling.advance(store, seen)
+        refitting.refit(every_topic)
 
-
-if __name__ == "__main__":
-    with suppress(BrokenPipeError):
-        main(Path(sys.argv[1]))
+    return refit

@@ -1,4 +1,4 @@
-"""What waitress lacks: refusing a body before it is stored, and making room for a connection.
+"""What waitress lacks: refusing a body before it is stored, and making room for more requests.
 
 Waitress stores a request's whole body before the application sees its headers, and at its limit
 of connections it stops accepting new ones, however idle the open ones are.
@@ -6,16 +6,17 @@ of connections it stops accepting new ones, however idle the open ones are.
 
 import io
 import socket
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
-from waitress.task import WSGITask
+from waitress.task import ThreadedTaskDispatcher, WSGITask
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from workbench.errors import WorkbenchError
@@ -27,6 +28,34 @@ _IDLE_SECONDS = 1  # a connection that was active more recently is never closed 
 _LINGER_SECONDS = 30
 
 
+class Threads(ThreadedTaskDispatcher):
+    """A pool in which a thread that waits for another process leaves no gap."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self._count, self._is_ending, self._resizing = 0, False, threading.Lock()
+        self._resize(count)
+
+    @contextmanager
+    def one_more(self) -> Iterator[None]:
+        self._resize(+1)
+        try:
+            yield
+        finally:
+            self._resize(-1)
+
+    def shutdown(self, cancel_pending: bool = True, timeout: int = 5) -> bool:
+        with self._resizing:
+            self._is_ending = True
+        return super().shutdown(cancel_pending, timeout)
+
+    def _resize(self, change: int) -> None:
+        with self._resizing:
+            self._count += change
+            if not self._is_ending:
+                self.set_thread_count(self._count)
+
+
 class BodyLimitServer(TcpWSGIServer):
     """`largest_body` says how many bytes may follow a request's headers, or raises a refusal."""
 
@@ -36,6 +65,7 @@ class BodyLimitServer(TcpWSGIServer):
         self,
         application: Any,
         listener: socket.socket,
+        threads: Threads,
         largest_body: Callable[[dict[str, Any]], int],
         **settings: Any,
     ) -> None:
@@ -44,6 +74,7 @@ class BodyLimitServer(TcpWSGIServer):
         super().__init__(
             application,
             _sock=listener,
+            dispatcher=threads,
             adj=Adjustments(sockets=[listener], **settings),
             bind_socket=False,
             sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),

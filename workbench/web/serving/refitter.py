@@ -1,8 +1,6 @@
-"""Keeps a refitting process at work beside the server, while a step chooses from the grades."""
+"""Keeps the worker refitting, while a step chooses from the grades."""
 
 import logging
-import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -11,19 +9,19 @@ from typing import Self
 from workbench.campaign.pool import adaptive, reserves, settling
 from workbench.campaign.state.store import Store
 from workbench.errors import StorageError
+from workbench.web.serving.link import Call
+from workbench.web.serving.worker import Worker
 
 _LOOK_SECONDS = 0.25  # how soon a change made by a command is noticed
 _ALL_TOPICS_SECONDS = 0.5
 _FIRST_FIT_SECONDS = 5
 _RETRY_SECONDS = 10
-# `python -m` looks in its folder first, and must find this package there and nothing of the user's.
-_BESIDE_THE_PACKAGE = Path(__file__).resolve().parents[3]
 
 
 class Refitter:
-    def __init__(self, path: Path) -> None:
-        self._path = path.resolve()
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, path: Path, worker: Worker) -> None:
+        self._path, self._worker = path.resolve(), worker
+        self._call: Call | None = None
         self._wanted, self._ready, self._stopping = (threading.Event() for _ in range(3))
         self._all_topics_at = 0.0
         self._thread = threading.Thread(target=self._watch, name="refitter", daemon=True)
@@ -37,13 +35,12 @@ class Refitter:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._wanted.set()
-        if process := self._process:
-            process.kill()
+        self._worker.stop()  # a fit under way is not waited for
         self._thread.join()
 
     def wake(self) -> None:
         """Say that a grade may have changed. It never waits."""
-        if self._process:
+        if self._call:
             self._wanted.set()
 
     def _watch(self) -> None:
@@ -57,31 +54,24 @@ class Refitter:
                     if adaptive.active_steps(store) or settling.active_steps(store):
                         self._refit()
                     else:
-                        self._end_process()
-                except (OSError, StorageError) as error:
+                        self._hang_up()
+                except (EOFError, OSError, StorageError) as error:
                     self._recover(error)
                 self._ready.set()
                 self._wanted.wait(_LOOK_SECONDS)
-        self._end_process()
+        self._hang_up()
 
     def _refit(self) -> None:
-        self._process = self._process or subprocess.Popen(
-            [sys.executable, "-m", "workbench.campaign.pool.refitting", self._path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            cwd=_BESIDE_THE_PACKAGE,
-        )
-        assert self._process.stdin and self._process.stdout
+        if not self._call:
+            self._call = self._worker.call("refit")
+            self._call.receive()
         every_topic = time.monotonic() >= self._all_topics_at
-        self._process.stdin.write(b"all\n" if every_topic else b"changed\n")
-        if not self._process.stdout.readline():
-            raise ChildProcessError("its process ended")
+        self._call.ask(every_topic)
         if every_topic:
             self._all_topics_at = time.monotonic() + _ALL_TOPICS_SECONDS
 
     def _recover(self, error: Exception) -> None:
-        self._end_process()
+        self._hang_up()
         self._ready.set()
         if not self._stopping.is_set():
             logging.getLogger(__name__).warning(
@@ -89,8 +79,7 @@ class Refitter:
             )
             self._stopping.wait(_RETRY_SECONDS)
 
-    def _end_process(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with process:
-                process.kill()
+    def _hang_up(self) -> None:
+        call, self._call = self._call, None
+        if call:
+            call.close()

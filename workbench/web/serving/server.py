@@ -14,40 +14,62 @@ from urllib.parse import unquote_to_bytes
 from flask import Flask
 
 from workbench.campaign.contents.people import Role
-from workbench.engines.fetching import Engine
+from workbench.campaign.db import campaign_file
+from workbench.engines.http_engine import HttpEngine
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import MAX_UPLOAD
 from workbench.messages import Remedy
 from workbench.web.app import create_app
 from workbench.web.serving import channels
+from workbench.web.serving.gateway import Gateway
 from workbench.web.serving.refitter import Refitter
 from workbench.web.serving.safekeeping import safekeeping
-from workbench.web.serving.warming import Warmer
+from workbench.web.serving.worker import SWITCH_SECONDS, Worker
 from workbench.web.support import access, connections
 
-# A slow page or upload must not keep a judgment waiting for a thread.
-_THREADS = 12
+_THREADS = 12  # besides those that wait for the worker
 _MOST_CONNECTIONS = 500  # Windows can wait on at most 512 sockets
 _FILES_PER_CONNECTION = 2  # its socket, and a temporary file for a large request or reply
-_OTHER_FILES = 128  # the campaign, once for each thread, and the files being imported
-# A save gives up the interpreter at each of its queries, and by default would wait 5 ms each time
-# to win it back from a thread that is computing.
-_SWITCH_SECONDS = 0.0002
+_OTHER_FILES = 128  # the campaign, once for each thread
 
 
 def serve(
-    path: Path, host: str, port: int, on_ready: Callable[[int], None], engine: Engine | None = None
+    path: Path,
+    host: str,
+    port: int,
+    on_ready: Callable[[int], None],
+    engine_file: Path | None = None,
 ) -> None:
     """Serve until interrupted. `on_ready` is given the port once it is listening."""
-    listener = _listen(host, port)
-    app = create_app(path, engine)
-    public_url = app.config["PUBLIC_URL"]
-    server = channels.BodyLimitServer(
-        app,
+    if engine_file:
+        HttpEngine(engine_file)  # the worker uses it, but a fault in it must stop the command
+    listener, connection_limit = _listen(host, port), _connection_limit()
+    app = create_app(path)
+    # A short queue under load is normal, and waitress would warn of it on every request.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    with safekeeping(path):
+        try:
+            worker = Worker(path, campaign_file.identity(path), engine_file)
+            with worker, Refitter(path, worker) as refitter:
+                app.teardown_request(lambda _: refitter.wake())
+                server = _waitress(app, worker, listener, connection_limit)
+                on_ready(listener.getsockname()[1])
+                server.run()
+        finally:
+            connections.close_all(app)
+
+
+def _waitress(
+    app: Flask, worker: Worker, listener: socket.socket, connection_limit: int
+) -> channels.BodyLimitServer:
+    public_url, threads = app.config["PUBLIC_URL"], channels.Threads(_THREADS)
+    return channels.BodyLimitServer(
+        Gateway(app, worker, threads),
         listener,
+        threads,
         partial(_largest_body, app),
-        threads=_THREADS,
-        connection_limit=_connection_limit(),
+        connection_limit=connection_limit,
         asyncore_use_poll=True,  # select() fails once a file's number passes 1,023
         max_request_body_size=sys.maxsize,  # `_largest_body` sets the limits
         # Only an upload goes to a temporary file, so a judgment never needs space there.
@@ -56,20 +78,6 @@ def serve(
         url_prefix=unquote_to_bytes(public_url.path).decode("latin-1"),  # as WSGI holds paths
         ident="workbench",
     )
-    # A short queue under load is normal, and waitress would warn of it on every request.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    with safekeeping(path):
-        warmer = Warmer(path)
-        app.teardown_request(warmer.notice_request)
-        try:
-            with Refitter(path) as refitter:
-                app.teardown_request(lambda _: refitter.wake())
-                on_ready(listener.getsockname()[1])
-                server.run()
-        finally:
-            warmer.stop()
-            connections.close_all(app)
 
 
 def _largest_body(app: Flask, environ: dict[str, Any]) -> int:

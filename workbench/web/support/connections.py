@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flask import Flask, current_app, g
 
+from workbench.campaign.db.campaign_file import CampaignFile
 from workbench.campaign.state.store import Store
 
 
@@ -25,18 +26,22 @@ def current_store() -> Store:
         try:
             g.store = current_app.extensions["idle_stores"].pop()
         except IndexError:
-            g.store = _open_another()
+            g.store = open_another(current_app)
     store: Store = g.store
     return store
 
 
-def _open_another() -> Store:
+def open_another(app: Flask) -> Store:
     """Open another connection, unless a different file has taken the campaign's name."""
-    if file := current_app.extensions.get("campaign_file"):
+    if file := app.extensions.get("campaign_file"):
         file.require_in_place()
-    store = Store.open(current_app.config["CAMPAIGN_PATH"])
-    current_app.extensions["campaign_file"] = store.file
+    store = Store.open(app.config["CAMPAIGN_PATH"])
+    keep_to(app, store.file)
     return store
+
+
+def keep_to(app: Flask, file: CampaignFile) -> None:
+    app.extensions["campaign_file"] = file
 
 
 def close_all(app: Flask) -> None:

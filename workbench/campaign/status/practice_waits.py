@@ -3,6 +3,10 @@
 from workbench.campaign.state.store import Store
 from workbench.records import Pair
 
+# One assessor for each practice pair is enough to ask, which matters in a crowd.
+_IS_REVEALED = """EXISTS (SELECT 1 FROM revealed_pairs
+    WHERE topic_id = p.topic_id AND doc_id = p.doc_id AND assessor IN (
+        SELECT min(assessor) FROM practice_answers GROUP BY topic_id, doc_id, digest))"""
 # Those who could still be asked to grade the pair `p`.
 _ABLE = """SELECT count(*) FROM people
     WHERE role != 'team' AND NOT is_model AND NOT excluded
@@ -29,8 +33,7 @@ def stranded(store: Store) -> list[Pair]:
     rows = store.rows(
         "SELECT topic_id, doc_id FROM pairs p "
         "WHERE topic_id IN (SELECT topic_id FROM practice_answers) AND missing AND NOT waiting "
-        "AND EXISTS (SELECT 1 FROM revealed_pairs WHERE topic_id = p.topic_id "
-        f"AND doc_id = p.doc_id) AND missing > ({_ABLE}) ORDER BY topic_id, doc_id",
+        f"AND {_IS_REVEALED} AND missing > ({_ABLE}) ORDER BY topic_id, doc_id",
         {"shared": settings.share_topics, "overlap": settings.overlap},
     )
     return list(map(tuple, rows))

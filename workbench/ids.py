@@ -36,6 +36,7 @@ class Ids:
         self.starts = starts
         self.lengths = lengths
         self._hashes = hashes
+        self._is_packed = False  # whether the buffer is just the stored form
 
     @classmethod
     def of(cls, ids: Iterable[str]) -> "Ids":
@@ -53,10 +54,14 @@ class Ids:
         buffer = np.frombuffer(packed + SLACK, np.uint8)
         ends = np.flatnonzero(buffer[: len(packed)] == 0)
         lengths = np.diff(ends, prepend=-1) - 1
-        return cls(buffer, ends - lengths, lengths.astype(np.int32))
+        ids = cls(buffer, ends - lengths, lengths.astype(np.int32))
+        ids._is_packed = packed.endswith(b"\0")
+        return ids
 
     def to_bytes(self) -> bytes:
         """The stored form: UTF-8, with a NUL after each id."""
+        if self._is_packed:
+            return self.buffer[: -len(SLACK)].tobytes()
         parts = []
         for first in range(0, len(self), _BLOCK_ROWS):
             rows = slice(first, first + _BLOCK_ROWS)
@@ -85,6 +90,7 @@ class Ids:
 
     def reorder(self, order: NDArray[np.int64]) -> None:
         """Become `self[order]`, with only one array at a time held twice."""
+        self._is_packed = False
         self.starts = self.starts[order]
         self.lengths = self.lengths[order]
         self._hashes = None if self._hashes is None else self._hashes[order]

@@ -103,6 +103,12 @@ class Run(ByTopic):
         scores = _as_array(pairs, values, Real, np.float64, "score", "a finite number")
         return cls(name=name, scores=scores, **vars(pairs))._ranked()
 
+    @staticmethod
+    def joined(parts: Sequence["Run"]) -> "Run":
+        """Parts of a run whose topics follow one another, as one."""
+        scores = np.concatenate([part.scores for part in parts])
+        return replace(parts[0], scores=scores, **_chained(parts))
+
     def to_dict(self) -> dict[str, dict[str, float]]:
         return self._nested(self.scores.tolist())
 
@@ -162,12 +168,7 @@ class Qrels(ByTopic):
     @classmethod
     def joined(cls, parts: Sequence["Qrels"]) -> Self:
         """Parts whose topics follow one another, as one. It has no strata."""
-        return cls(
-            topics=tuple(topic for part in parts for topic in part.topics),
-            offsets=np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]).cumsum(),
-            documents=Ids.from_bytes(b"".join(part.documents.to_bytes() for part in parts)),
-            grades=np.concatenate([part.grades for part in parts]),
-        )
+        return cls(grades=np.concatenate([part.grades for part in parts]), **_chained(parts))
 
     def to_dict(self) -> dict[str, dict[str, int]]:
         return self._nested(self.grades.tolist())
@@ -278,6 +279,14 @@ class _PairIndex:
 
     def _buckets(self, hashes: Words) -> NDArray[np.int64]:
         return (hashes >> self._shift).view(np.int64)
+
+
+def _chained(parts: Sequence[ByTopic]) -> dict[str, Any]:
+    return {
+        "topics": tuple(topic for part in parts for topic in part.topics),
+        "offsets": np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]).cumsum(),
+        "documents": Ids.from_bytes(b"".join(part.documents.to_bytes() for part in parts)),
+    }
 
 
 def _flatten(nested: Mapping[str, Mapping[str, Any]]) -> tuple[ByTopic, list[Any]]:

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Indices, Values
 
 TIE = 1e-12  # scores nearer than this differ only by rounding
+MOST_SWAPPED = 2000  # topics
 _BATCH_CELLS = 1 << 18
 
 
@@ -39,13 +40,9 @@ def randomisation_test(
     topics, totals = values.shape[1], values.sum(axis=1)
     observed = np.abs(totals[first] - totals[second]) - TIE * topics * max(np.abs(values).max(), 1)
     as_large: Values = np.zeros(len(first))
-    batch = max(_BATCH_CELLS // max(topics, len(first)), 64)
-    for swapped in _swaps(topics, permutations, seed, batch):
-        # The statistic is linear, so a sum for each run serves all of its pairs.
-        sums = values @ (1 - 2 * swapped).T
-        as_large += np.count_nonzero(
-            np.abs(sums[first] - sums[second]) >= observed[:, None], axis=1
-        )
+    swapping = _swapping_all if topics <= MOST_SWAPPED else _swapping_largest
+    for sums in swapping(values, first, second, permutations, seed):
+        as_large += np.count_nonzero(np.abs(sums) >= observed[:, None], axis=1)
     if 2**topics <= permutations:
         return np.asarray(as_large / 2**topics)
     return (as_large + 1) / (permutations + 1)
@@ -59,9 +56,36 @@ def holm(p_values: Values) -> Values:
     return np.minimum(corrected, 1)
 
 
-def _swaps(topics: int, permutations: int, seed: int, batch: int) -> Iterator[Values]:
+def _swapping_all(
+    values: Values, first: Indices, second: Indices, permutations: int, seed: int
+) -> Iterator[Values]:
+    """Batches of each pair's summed differences, by permutation."""
+    for swapped in _swaps(values.shape[1], permutations, seed, len(first)):
+        # The statistic is linear, so a sum for each run serves all of its pairs.
+        sums = values @ (1 - 2 * swapped).T
+        yield sums[first] - sums[second]
+
+
+def _swapping_largest(
+    values: Values, first: Indices, second: Indices, permutations: int, seed: int
+) -> Iterator[Values]:
+    """Only each pair's largest differences are swapped one by one.
+
+    The others are then so small beside the whole that their sum can be drawn as one normal value.
+    """
+    largest, spread = np.empty((len(first), MOST_SWAPPED)), np.empty((len(first), 1))
+    for pair, (one, other) in enumerate(zip(first, second, strict=True)):
+        sizes = np.sort(np.abs(values[one] - values[other]))
+        largest[pair], spread[pair] = sizes[-MOST_SWAPPED:], np.linalg.norm(sizes[:-MOST_SWAPPED])
+    random = np.random.default_rng([seed % 2**64, 1])
+    for swapped in _swaps(MOST_SWAPPED, permutations, seed, len(first)):
+        yield largest @ (1 - 2 * swapped).T + spread * random.standard_normal(len(swapped))
+
+
+def _swaps(topics: int, permutations: int, seed: int, pairs: int) -> Iterator[Values]:
     """Batches of rows that hold 1 for each topic to swap."""
     random, count = np.random.default_rng(seed % 2**64), min(2**topics, permutations)
+    batch = max(_BATCH_CELLS // max(topics, pairs), 64)
     for start in range(0, count, batch):
         numbers = np.arange(start, min(start + batch, count))
         if count == 2**topics:

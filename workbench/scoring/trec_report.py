@@ -1,11 +1,13 @@
 """One run's scores, line for line as trec_eval prints them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.arrays import Mask
+from workbench.arrays import Mask, Values
 from workbench.errors import WorkbenchError
 from workbench.messages import Remedy
 from workbench.rankings import Qrels, Run
@@ -15,7 +17,9 @@ from workbench.scoring.measures import Measure
 from workbench.scoring.names import checked
 from workbench.scoring.trec_names import GROUPS, NEW_IN_10, TREC_MEASURES, printed_measures
 
+RELSTRING_DEPTH = 10
 _OTHER_JUDGMENTS = ("prefs", "all_prefs", "qrels_jg")
+_TOPICS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -34,15 +38,15 @@ class TrecFlags:
 @dataclass(frozen=True)
 class _Row:
     name: str
-    by_topic: Iterable[str] | None
+    by_topic: NDArray[Any] | None
     summary: str | None
+    layout: str = "%s"  # of one topic's value
 
 
 def trec_report(run: Run, qrels: Qrels, flags: TrecFlags) -> str:
-    requests = _requests(flags)
+    _requests(flags)  # a mistake in these is reported first
     join = Join.of_run(run.in_single_precision() if flags.version == 9 else run, qrels)
-    answered = join.lengths[0] > 0
-    _check_topics(join, answered, flags)
+    _check_topics(join, join.lengths[0] > 0, flags)
     graded = Graded(
         join.top(flags.depth) if flags.depth else join,
         qrels.grades,
@@ -51,16 +55,39 @@ def trec_report(run: Run, qrels: Qrels, flags: TrecFlags) -> str:
     )
     if flags.judged_only:
         graded = graded.judged_only()
+    answered = join.lengths[0] > 0
+    return "".join(
+        report_lines(run.tag or run.name, graded, answered, lambda m: m.values(graded)[0], flags)
+    )
 
+
+def report_lines(
+    tag: str, graded: Graded, answered: Mask, values: Callable[[Measure], Values], flags: TrecFlags
+) -> Iterator[str]:
+    """`values` gives a measure by topic, so `graded` need go only as deep as `relstring` does."""
     rows = []
-    for name, parameters in requests.items():
+    for name, parameters in _requests(flags).items():
         if name == "runid":
-            rows.append(_Row(name, None, run.tag or run.name))
+            rows.append(_Row(name, None, tag))
         elif name == "relstring":
             rows.append(_grade_strings(graded, parameters))
-        for printed, measure in printed_measures(name, parameters).items():
-            rows.append(_measure_row(printed, checked(measure), graded, answered, flags))
-    return "".join(_lines(rows, qrels.topics, answered, flags))
+        for printed, measure in _measures(name, parameters, flags).items():
+            rows.append(_measure_row(printed, measure, values(measure), graded, answered, flags))
+    return _lines(rows, graded.join.topics, answered, flags)
+
+
+def report_measures(flags: TrecFlags) -> list[Measure]:
+    """Those that `report_lines` will ask for."""
+    asked = _requests(flags).items()
+    return [measure for request in asked for measure in _measures(*request, flags).values()]
+
+
+def _measures(name: str, parameters: str, flags: TrecFlags) -> dict[str, Measure]:
+    sized = (("collection", flags.collection),) if name == "utility" else ()
+    return {
+        printed: replace(one, parameters=(*checked(one).parameters, *sized))
+        for printed, one in printed_measures(name, parameters).items()
+    }
 
 
 def _requests(flags: TrecFlags) -> dict[str, str]:
@@ -102,19 +129,16 @@ def _check_topics(join: Join, answered: Mask, flags: TrecFlags) -> None:
 
 
 def _measure_row(
-    name: str, measure: Measure, graded: Graded, answered: Mask, flags: TrecFlags
+    name: str, measure: Measure, values: Values, graded: Graded, answered: Mask, flags: TrecFlags
 ) -> _Row:
     if measure.name == "Utility":
-        sized = (*measure.parameters, ("collection", flags.collection))
-        values = np.where(answered, replace(measure, parameters=sized).values(graded)[0], 0.0)
-    else:
-        values = measure.values(graded)[0]
+        values = np.where(answered, values, 0.0)
     summary = float(measure.summarise(values if flags.complete else values[answered]))
     if measure.name == "NumRel" and flags.complete:
         summary = float((graded.grades > 0).sum())  # trec_eval forgets -l here
-    written = ("{:.0f}" if measure.definition.summary == "sum" else "{:6.4f}").format
+    layout = "%.0f" if measure.definition.summary == "sum" else "%6.4f"
     summary_only = measure.name == "NumQ" or measure.definition.summary == "geometric"
-    return _Row(name, None if summary_only else map(written, values.tolist()), written(summary))
+    return _Row(name, None if summary_only else values, layout % summary, layout)
 
 
 def _grade_strings(graded: Graded, parameters: str) -> _Row:
@@ -122,23 +146,28 @@ def _grade_strings(graded: Graded, parameters: str) -> _Row:
         raise WorkbenchError(
             "cannot read relstring.{parameters}; write it like relstring.20", parameters=parameters
         )
-    top = graded.join.top(int(parameters or 10))
+    top = graded.join.top(int(parameters or RELSTRING_DEPTH))
     marks = [["-"] * length for length in top.lengths[0].tolist()]
     hits = top.hits
     for topic, rank, grade in zip(hits.ranking, hits.rank, graded.grades[hits.row], strict=True):
         marks[topic][rank - 1] = "." if grade < 0 else ">" if grade > 9 else str(grade)
     name = f"relstring_{parameters}" if parameters else "relstring"
-    return _Row(name, [f"'{''.join(topic)}'" for topic in marks], None)
+    return _Row(name, np.array([f"'{''.join(topic)}'" for topic in marks], object), None)
 
 
 def _lines(
     rows: Sequence[_Row], topics: Sequence[str], answered: Mask, flags: TrecFlags
 ) -> Iterator[str]:
-    if flags.per_topic:
-        columns = {row.name: list(row.by_topic) for row in rows if row.by_topic is not None}
-        for index, topic in enumerate(topics):
-            if answered[index] or (flags.complete and flags.version > 9):
-                for name, values in columns.items():
-                    yield f"{name:<22}\t{topic}\t{values[index]}\n"
+    columns = [(row, row.by_topic) for row in rows if row.by_topic is not None]
+    if flags.per_topic and columns:
+        # One template for a topic's lines is several times quicker than one for each line.
+        lines = (f"{row.name.replace('%', '%%'):<22}\t\0\t{row.layout}\n" for row, _ in columns)
+        template = "".join(lines)
+        shown = np.flatnonzero(answered | (flags.complete and flags.version > 9))
+        for start in range(0, len(shown), _TOPICS_AT_ONCE):
+            some = shown[start : start + _TOPICS_AT_ONCE]
+            by_topic = zip(*(values[some].tolist() for _, values in columns), strict=True)
+            for index, values in zip(some.tolist(), by_topic, strict=True):
+                yield (template % values).replace("\0", topics[index])
     if not flags.no_summary:
         yield from (f"{r.name:<22}\tall\t{r.summary}\n" for r in rows if r.summary is not None)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from workbench.campaign.contents import documents, runs, topics
+from workbench.campaign.contents.run_index import RunIndex, in_pieces
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
 from workbench.errors import Problem, unmatched_ids
@@ -32,7 +33,8 @@ def warnings(store: Store) -> dict[str, list[str]]:
 
 def stray_topics(store: Store) -> set[str]:
     """Ids that only teams' submissions have. They are not pooled until the campaign has them."""
-    if not store.value(f"SELECT EXISTS ({_TOPICS_WITH_TEXT})"):
+    any_sent = "SELECT 1 FROM runs WHERE sent_by_team"
+    if not store.value(f"SELECT EXISTS ({_TOPICS_WITH_TEXT}) AND EXISTS ({any_sent})"):
         return set()
     named = "SELECT key FROM runs, json_each(sizes) WHERE NOT withdrawn AND sent_by_team = ?"
     known = f"SELECT id FROM topics WHERE dropped != {topics.STRAY}"
@@ -45,14 +47,18 @@ def misfits(store: Store) -> dict[str, str]:
 
     Topics and documents often come after the runs, so the checker could not always know.
     """
-    active = runs.listing(store)
-    with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
-    stray = frozenset(stray_topics(store))
-    return store.cache.get(
-        "misfit runs",
-        (tuple(active), with_text, stray, documents.count(store)),
-        lambda: _wrong_documents(store, active) | _wrong_topics(store, with_text, stray),
-    )
+
+    def find() -> dict[str, str]:
+        with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
+        found = _wrong_documents(store, active) | _wrong_topics(store, with_text, stray)
+        return {name: str(reason) for name, reason in found.items()}
+
+    with store.snapshot():
+        active, stray = runs.listing(store), frozenset(stray_topics(store))
+        topic_ids = store.value(f"SELECT json_group_array(id) FROM ({_TOPICS_WITH_TEXT})")
+        imports = store.column("SELECT finished_at FROM imports WHERE new_documents")
+        version = active, stray, topic_ids, imports
+        return store.cache.stored("misfit runs", version, dict[str, str], find)
 
 
 def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]) -> dict[str, str]:
@@ -74,7 +80,10 @@ def _wrong_documents(store: Store, active: Sequence[StoredRun]) -> dict[str, str
             run.name: unmatched_ids("document", "the run", top, "the documents", [example])
             for run, top in tops.items()
             if _are_all_unknown(store, top)
-            and _are_all_unknown(store, set(runs.load_one(store, run).documents.tolist()))
+            and all(
+                _are_all_unknown(store, set(piece.documents.tolist()))
+                for piece in in_pieces(store, run)
+            )
         }
     # With no documents to go by, a run stands out if it shares nothing where most runs do.
     finders = Counter(doc_id for top in tops.values() for doc_id in top)
@@ -93,9 +102,6 @@ def _are_all_unknown(store: Store, doc_ids: set[str]) -> bool:
 
 
 def _top_results(store: Store, stored: StoredRun) -> set[str]:
-    def read() -> set[str]:
-        run = runs.load_one(store, stored)
-        rankings = (run.documents[run.rows(topic)] for topic in run.topics[:_SAMPLED_TOPICS])
-        return {doc_id for ranking in rankings for doc_id in ranking[:_SAMPLED_DEPTH].tolist()}
-
-    return store.cache.get(("top results", stored.id), stored.digest, read)
+    index = RunIndex.of(store, stored)
+    run = index.topics_at(store, stored, 0, min(len(index.topics), _SAMPLED_TOPICS))
+    return set(run.top(_SAMPLED_DEPTH).documents.tolist())

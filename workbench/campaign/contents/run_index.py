@@ -1,6 +1,7 @@
 """Reading some topics of a stored run, without loading the rest."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from workbench.arrays import Indices
 from workbench.campaign.contents.runs import StoredRun, topic_sizes
 from workbench.campaign.state.store import Store
 from workbench.ids import Ids
-from workbench.rankings import Run
+from workbench.rankings import Run, batches
 
 _SCORE = np.dtype("<f8")
 
@@ -34,6 +35,9 @@ class RunIndex:
         """The run's topics after the one id, and up to the other."""
         places = range(len(self.topics))
         first, end = (bisect_right(places, id, key=self.topics.at) for id in (after, last))
+        return self.topics_at(store, run, first, end)
+
+    def topics_at(self, store: Store, run: StoredRun, first: int, end: int) -> Run:
         rows = self.topic_rows[first : end + 1]
         documents = _bytes(store, run, "documents", self.part_bytes, self.topic_bytes[[first, end]])
         size = _SCORE.itemsize
@@ -47,6 +51,13 @@ class RunIndex:
             documents=Ids.from_bytes(documents),
             scores=np.frombuffer(scores, _SCORE),
         )
+
+
+def in_pieces(store: Store, run: StoredRun) -> Iterator[Run]:
+    """The whole run, a few topics at a time."""
+    index = RunIndex.of(store, run)
+    for topics, _, _ in batches(index.topic_rows):
+        yield index.topics_at(store, run, topics.start, topics.stop)
 
 
 def _index(store: Store, run: StoredRun) -> RunIndex:

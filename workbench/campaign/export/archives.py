@@ -11,7 +11,7 @@ from typing import IO
 from workbench.campaign.db.scratch import scratch_folder
 from workbench.errors import WorkbenchError
 
-File = tuple[str, str]  # its path, with slashes, and its text
+File = tuple[str, Iterable[str]]  # its path, with slashes, and the pieces of its text
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\w|lpt\w)(\.|$)", re.I)
 _LONGEST_NAME = 50  # characters of up to four bytes, within the usual limit of 255 bytes
@@ -50,7 +50,8 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
             for name, text in files:
                 path = new / name
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text, encoding="utf-8", newline="")
+                with path.open("wb") as file:
+                    file.writelines(map(str.encode, text))
             for entry in list(new.iterdir()):
                 entry.rename(folder / entry.name)
     except OSError as error:
@@ -62,4 +63,5 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
 def write_zip(files: Iterable[File], target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, text in files:
-            archive.writestr(name, text)
+            with archive.open(name, "w", force_zip64=True) as file:
+                file.writelines(map(str.encode, text))

@@ -1,13 +1,14 @@
 """What each team is sent once judging is over: its scores, everyone's range, and the qrels."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.arrays import Values
 from workbench.campaign.contents import runs
+from workbench.campaign.contents.run_index import in_pieces
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.export.archives import File, safe_names
@@ -22,12 +23,16 @@ from workbench.formats.runs.run_text import fits_trec, format_run
 from workbench.messages import Message, counted
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.graded import Graded
+from workbench.scoring.join import Join
+from workbench.scoring.measures import RESULTS, Measure
 from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measures
-from workbench.scoring.trec_report import TrecFlags, trec_report
+from workbench.scoring.trec_report import RELSTRING_DEPTH, TrecFlags, report_lines, report_measures
 from workbench.tables import Cell, Table
 
 _SUMMARISED = ["AP", "nDCG", "nDCG@10", "P@10", "R@100", "Rprec", "RR", "Bpref"]
+_VALUES_AT_ONCE = 20_000  # of each measure
 _README = """\
 {campaign}: results for {team}
 
@@ -73,9 +78,18 @@ class Packs:
             self.remarks.append(
                 Message("SHA-256 of the qrels in TREC's format: {sum}", sum=checksum)
             )
-        self._run_count = len(found.runs)
+        self._flags = TrecFlags(
+            measures=["all_trec"],
+            per_topic=True,
+            complete=True,
+            relevant_from=found.relevant_from,
+            version=request.version,
+        )
+        self._found, self._measures = found, report_measures(self._flags)
+        found.scored.prepare([*self._measures, *parse_measures(_SUMMARISED)])
         self._qrels_name, self._qrels_text = _qrels_file(self._qrels)
         self._ranges = exports.table_file(_range_table(found), "csv")
+        self._values: dict[str, dict[Measure, Values]] = {}  # for the runs that come next
 
     def files(self, on_progress: OnProgress = lambda _: None) -> Iterator[File]:
         """A folder for the team that was asked for, or for each."""
@@ -94,12 +108,12 @@ class Packs:
         # A stored name can show that another team used the same tag.
         own = {run.name: name for name, run in submissions.by_own_names(self._held, team).items()}
         names, commands = safe_names(own.values()), []
-        for stored in runs.load(self._store, self.teams[team]):
-            run = replace(self._method.remaining(stored), name=own[stored.name])
-            as_trec = fits_trec(run)
+        for stored in self.teams[team]:
+            run = stored._replace(name=own[stored.name])
+            as_trec = all(map(fits_trec, self._pieces(run)))
             run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
-            yield run_path, format_run(run, as_trec)
-            yield f"scores/{names[run.name]}.txt", self._report(run)
+            yield run_path, self._run_text(run, as_trec)
+            yield f"scores/{names[run.name]}.txt", self._report(run, self._values_of(stored.name))
             command = exports.trec_eval_command(relevant_from, self._qrels_name, run_path, True)
             if not (as_trec and self._qrels_name.endswith(".txt")):
                 # trec_eval itself cannot read such ids.
@@ -107,8 +121,8 @@ class Packs:
                     "trec_eval", f"workbench trec-eval --trec-eval {version}", 1
                 )
             commands.append(command)
-        yield self._qrels_name, self._qrels_text
-        yield "best-median-worst.csv", self._ranges
+        yield self._qrels_name, [self._qrels_text]
+        yield "best-median-worst.csv", [self._ranges]
         readme = _README.format(
             campaign=self._store.settings.name,
             team=team,
@@ -116,25 +130,43 @@ class Packs:
             relevant_from=relevant_from,
             qrels_name=self._qrels_name,
             version=version,
-            runs=counted(self._run_count, "run"),
+            runs=counted(len(self._found.runs), "run"),
             commands="\n".join(commands),
         )
-        yield "README.txt", readme
+        yield "README.txt", [readme]
 
-    def _report(self, run: Run) -> str:
-        if not set(run.topics) & set(self._qrels.topics):
-            return "This run has no results for any topic of the qrels.\n"
-        flags = TrecFlags(
-            measures=["all_trec"],
-            per_topic=True,
-            complete=True,
-            relevant_from=self._method.relevant_from or 1,
-            version=self._method.version,
-        )
-        return trec_report(run, self._qrels, flags)
+    def _pieces(self, run: runs.StoredRun) -> Iterator[Run]:
+        return map(self._method.remaining, in_pieces(self._store, run))
+
+    def _run_text(self, run: runs.StoredRun, as_trec: bool) -> Iterator[str]:
+        for number, piece in enumerate(self._pieces(run)):
+            text = format_run(piece, as_trec)
+            yield text if as_trec or not number else text.partition("\n")[2]
+
+    def _values_of(self, name: str) -> dict[Measure, Values]:
+        """By measure and topic. Several runs' are fetched together, as far as memory allows."""
+        if name not in self._values:
+            order = [run.name for own in self.teams.values() for run in own]
+            some = order[order.index(name) :][: 1 + _VALUES_AT_ONCE // len(self._found.topics)]
+            chosen = self._found.select(some)
+            values = {measure: chosen.values(measure) for measure in self._measures}
+            self._values = {
+                one: {measure: by_run[row] for measure, by_run in values.items()}
+                for row, one in enumerate(some)
+            }
+        return self._values[name]
+
+    def _report(self, run: runs.StoredRun, values: dict[Measure, Values]) -> Iterable[str]:
+        answered = values[RESULTS] > 0
+        if not answered.any():
+            return ["This run has no results for any topic of the qrels.\n"]
+        pieces = map(self._method.prepare, in_pieces(self._store, run))
+        top = Run.joined([piece.top(RELSTRING_DEPTH) for piece in pieces])
+        graded = Graded(Join.of_run(top, self._qrels), self._qrels.grades)
+        return report_lines(run.tag or run.name, graded, answered, values.__getitem__, self._flags)
 
 
-def _qrels_file(grades: Qrels) -> File:
+def _qrels_file(grades: Qrels) -> tuple[str, str]:
     try:
         return "qrels.txt", format_qrels(grades, "trec")
     except WorkbenchError:  # an id that TREC's format cannot carry

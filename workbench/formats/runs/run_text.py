@@ -1,6 +1,7 @@
 """A run as the text of a file, with scores that read back exactly."""
 
-import re
+import numpy as np
+from msgspec import json
 
 from workbench.rankings import Run
 from workbench.tables import Table
@@ -8,16 +9,26 @@ from workbench.tables import Table
 
 def fits_trec(run: Run) -> bool:
     """Whether TREC's six fields can carry the run: white space would split them."""
-    texts = [run.tag or run.name, *run.topics, run.documents.to_bytes().decode()]
+    text = "".join([run.tag or run.name, *run.topics, run.documents.to_bytes().decode()])
     is_misread = any(topic.startswith(("#", "[", "{")) for topic in run.topics)  # comment or JSON
-    return not is_misread and re.search(r"\s", "".join(texts)) is None
+    return not is_misread and text.split(maxsplit=1) == [text]
 
 
 def format_run(run: Run, as_trec: bool) -> str:
-    """TREC's six fields, or else a table with tabs."""
+    """TREC's six fields, or else a table with tabs and a line of headings."""
     tag = run.tag or run.name
-    results = zip(run.pairs(), run.ranks().tolist(), run.scores.tolist(), strict=True)
-    if as_trec:
-        return "".join([f"{t} Q0 {d} {rank} {score} {tag}\n" for (t, d), rank, score in results])
-    rows = [(*pair, repr(score), tag) for pair, _, score in results]
-    return Table(["topic", "document", "score", "run"], rows).to_tsv()
+    # This writes the shortest exact form, as `repr` does, in a fifth of the time.
+    scores = json.encode(run.scores.tolist())[1:-1].decode().split(",")[: len(run)]
+    if not as_trec:
+        rows = [(*pair, score, tag) for pair, score in zip(run.pairs(), scores, strict=True)]
+        return Table(["topic", "document", "score", "run"], rows).to_tsv()
+    sizes = np.diff(run.offsets)
+    ranks = np.array([f" {rank} " for rank in range(sizes.max(initial=0) + 1)], object)
+    # Each line's end goes with the next one's start, and no text is made for any single line.
+    end = f" {tag}\n"
+    starts = np.array([f"{end}{topic} Q0 " for topic in run.topics], object)
+    fields = [end] * (4 * len(run) + 1)
+    fields[:-1:4], fields[1::4] = starts.repeat(sizes).tolist(), run.documents.tolist()
+    fields[2::4], fields[3::4] = ranks[run.ranks()].tolist(), scores
+    fields[0] = fields[0].removeprefix(end)
+    return "".join(fields)

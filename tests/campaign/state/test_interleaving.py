@@ -17,6 +17,7 @@ from workbench.campaign.judging import assignments, queues, saving
 from workbench.campaign.pool import budgets, pool_steps, refitting, reserves
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state import pairs
+from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.pooling.recipe import Recipe
 from workbench.records import Judgment
@@ -217,10 +218,12 @@ class World:
     def check_derivation(self):
         pairs.catch_up(self.store)
         kept = list(map(tuple, self.store.rows("SELECT * FROM pairs")))
+        totals = progress.by_topic(self.store)
         with self.store.transaction():
             self.store.mark_stale()
             pairs.catch_up(self.store)
         assert list(map(tuple, self.store.rows("SELECT * FROM pairs"))) == kept
+        assert progress.by_topic(self.store) == totals
 
     def check_new_handouts(self, before):
         queued = self.queued()

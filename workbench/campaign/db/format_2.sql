@@ -117,11 +117,47 @@ CREATE INDEX retractions ON judgment_rows (assessor) WHERE grade IS NULL AND can
 -- How many of them count for the pair, by people and by models.
 ALTER TABLE pairs ADD COLUMN judgment_count INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pairs ADD COLUMN label_count INTEGER NOT NULL DEFAULT 0;
-UPDATE pairs SET (judgment_count, label_count) = (
-    SELECT count(*) FILTER (WHERE NOT is_model), count(*) FILTER (WHERE is_model)
-    FROM standing_judgments AS one CROSS JOIN people ON name = assessor
-    WHERE one.topic_id = pairs.topic_id AND one.doc_id = pairs.doc_id
-    AND (NOT excluded OR purpose = 'adjudication'));
+UPDATE pairs SET judgment_count = by_people, label_count = by_models FROM (
+    SELECT topic_id, doc_id, count(*) FILTER (WHERE NOT is_model) AS by_people,
+        count(*) FILTER (WHERE is_model) AS by_models
+    FROM standing_judgments CROSS JOIN people ON name = assessor
+    WHERE NOT excluded OR purpose = 'adjudication' GROUP BY topic_id, doc_id) AS counted
+WHERE counted.topic_id = pairs.topic_id AND counted.doc_id = pairs.doc_id;
+
+-- What each pair adds to its topic's totals.
+CREATE VIEW pair_counts AS
+    SELECT topic_id, doc_id, pooled,
+        pooled AND NOT missing AND (copy_of IS NULL OR grade >= 0) AS finished,
+        missing, grade IS NOT NULL AS graded, disputed, unjudgeable, waiting AND missing AS waiting,
+        missing > 0 AS unfinished, judgment_count AS judgments, label_count AS model_labels
+    FROM pairs;
+-- Written together with the pairs. A topic that has none may have no row.
+CREATE TABLE topic_totals (
+    topic_id TEXT PRIMARY KEY,
+    pooled INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    missing INTEGER NOT NULL,
+    graded INTEGER NOT NULL,
+    disputed INTEGER NOT NULL,
+    unjudgeable INTEGER NOT NULL,
+    waiting INTEGER NOT NULL,
+    unfinished INTEGER NOT NULL,
+    judgments INTEGER NOT NULL,
+    model_labels INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+INSERT INTO topic_totals
+    SELECT topic_id, sum(pooled), coalesce(sum(finished), 0), sum(missing), sum(graded),
+        sum(disputed), sum(unjudgeable), sum(waiting), sum(unfinished), sum(judgments),
+        sum(model_labels)
+    FROM pair_counts GROUP BY topic_id;
+CREATE TRIGGER totals_go_with_their_topic AFTER DELETE ON topics
+    BEGIN DELETE FROM topic_totals WHERE topic_id = old.id; END;
+-- Relevant pairs are counted here instead, since the threshold can change while the pairs do not.
+CREATE INDEX positive_pairs ON pairs (topic_id, grade) WHERE grade > 0;
+-- A topic's `dropped` comes after its text, which can be long, and would have to be read first.
+CREATE INDEX dropped_topics ON topics (id) WHERE dropped;
+-- The pace of judging is taken from these, which may be few among millions of imported ones.
+CREATE INDEX timed_judgments ON judgment_rows (id) WHERE seconds > 0;
 
 -- For each topic with budget left, how many pairs the adaptive steps have yet to choose.
 CREATE VIEW pairs_to_come AS

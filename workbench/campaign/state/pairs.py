@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.connection import Connection
+from workbench.campaign.state import topic_totals
 from workbench.campaign.state.copy_classes import shared_digests
 from workbench.campaign.state.pair_judgments import judgments_of, sole_answers
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive, likeness
@@ -68,7 +69,8 @@ def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
         group = list(_gather(store, topic_id, only=doc_id))
     elif digest := group[0].digest:
         group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
-    _write(store, topic_id, [group], {})
+    with topic_totals.following(store, topic_id, [facts.doc_id for facts in group]):
+        _write(store, topic_id, [group], {})
 
 
 def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[str, int]:
@@ -113,6 +115,7 @@ def _apply(store: Connection, part: _Part, derived: _Derived) -> None:
         return
     _write(store, part.topic_id, part.groups, derived)
     if part.is_last:
+        topic_totals.recount(store, part.topic_id)
         store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
 
 

@@ -15,7 +15,8 @@ T = TypeVar("T")
 
 # The table, the views that are built on it, and the number that each derivation changes.
 _DERIVED = re.compile(
-    r"\b(pairs|live_pairs|unspent|pairs_to_come|revealed_pairs|standing_imported_copies|revision)\b"
+    r"\b(pairs|live_pairs|unspent|pairs_to_come|revealed_pairs|standing_imported_copies|revision"
+    r"|pair_counts|topic_totals)\b"
 )
 
 

@@ -30,10 +30,10 @@ def next_step(now: Status) -> Advice:
         if len(late) == 1:
             return Advice("unpooled", Message("Pool the run “{run}”.", run=late[0]))
         return Advice("unpooled", Message("Pool {count:,} more runs.", count=len(late)))
-    if to_go and not any(topic.title is not None for topic in now.topics):
+    if to_go and not now.total("titled_topics"):
         return Advice("topics", Message("Add the topics' text."))
     if now.total("waiting") or (to_go and not now.documents and not now.judgments):
-        if any(topic.waiting and topic.title is None for topic in now.topics):
+        if now.total("topics_waiting_for_text"):
             return Advice("topics", Message("Add the missing topics."))
         return Advice("documents", Message("Add the pooled documents' text."))
     if to_go and not now.can_judge:
@@ -57,7 +57,7 @@ def concerns(store: Store, now: Status, reader: str | None = None) -> Iterator[A
     if store.settings.scale == SCALES["binary"] and not edit_settings.is_scale_in_use(store):
         text = Message("Choose the scale before judging begins. It is now “relevant or not”.")
         yield Advice("scale", text)
-    if stalled := [topic.id for topic in now.topics if topic.stalled]:
+    if stalled := progress.stalled_ids(store):
         text = Message("Stalled for two days or more: {topics}.", topics=first_few(stalled))
         yield Advice("stalled", text)
     if now.total("pooled") and not now.documents:

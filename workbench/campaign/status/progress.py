@@ -1,18 +1,77 @@
 """Where the campaign stands."""
 
+import json
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.campaign.contents import documents, people
-from workbench.campaign.db.connection import Row
 from workbench.campaign.pool import unpooled
 from workbench.campaign.state.store import Store
+from workbench.campaign.state.topic_totals import FIGURES
 from workbench.tables import Table
 
 STALLED_AFTER_SECONDS = 2 * 24 * 3600
 _AT_WORK_SECONDS = 120
+
+# The columns of a TopicProgress. SQLite works out only those that a query on it uses.
+_TOPICS = """(
+    SELECT id, title, owner, id IN (SELECT id FROM topics WHERE dropped) AS dropped,
+        coalesce(pooled, 0) + coalesce(to_come, 0) AS pooled, coalesce(finished, 0) AS finished,
+        coalesce(missing, 0) + coalesce(to_come, 0) * :overlap AS missing,
+        coalesce(graded, 0) AS graded,
+        (SELECT count(*) FROM pairs WHERE topic_id = id AND grade > 0 AND grade >= :relevant)
+            AS relevant,
+        coalesce(disputed, 0) AS disputed, coalesce(unjudgeable, 0) AS unjudgeable,
+        coalesce(waiting, 0) AS waiting,
+        coalesce(unfinished, 0) + coalesce(to_come, 0) AS unfinished,
+        coalesce(judgments, 0) AS judgments, coalesce(model_labels, 0) AS model_labels,
+        coalesce(to_come, 0) AS to_come,
+        CASE WHEN (missing OR to_come) AND (
+            SELECT max(max(assigned_at, coalesce((SELECT max(made_at) FROM judgment_rows j
+                WHERE j.assessor = a.assessor AND j.topic_id = a.topic_id), 0)))
+            FROM assignments a WHERE a.topic_id = topics.id AND NOT given_back
+        ) < :long_ago THEN 1 ELSE 0 END AS stalled
+    FROM topics LEFT JOIN topic_totals ON topic_totals.topic_id = id
+    LEFT JOIN pairs_to_come ON pairs_to_come.topic_id = id)"""
+# By these conditions, topics can be listed.
+STATES = {
+    "unfinished": "missing",
+    "free": "missing AND id NOT IN (SELECT topic_id FROM assignments WHERE NOT given_back)",
+    "stalled": "id IN (SELECT topic_id FROM assignments) AND stalled",
+    "waiting for text": "waiting",
+    "disputed": "disputed",
+    "finished": "pooled AND NOT missing AND NOT dropped",
+    "dropped": "dropped",
+}
+# People expect topic 2 before topic 10.
+_BY_NUMBER = "iif(id GLOB '*[^0-9]*', 0, length(id)), id"
+_SUMS = {
+    **{name: name for name in (*FIGURES, "relevant", "to_come")},
+    "topics": "1",
+    "pooled_topics": "pooled > 0",
+    "finished_topics": STATES["finished"],
+    "titled_topics": "title NOT NULL",
+    "topics_waiting_for_text": "waiting AND title IS NULL",
+}
+_TOUCHED = """
+    SELECT coalesce(sum(pairs), 0), count(*), total(seconds), max(last) FROM (
+        SELECT count(DISTINCT doc_id) AS pairs, total(seconds) AS seconds, max(made_at) AS last
+        FROM judgments WHERE assessor = ? GROUP BY topic_id)"""
+# For each assessor, the pairs that they took back, and the topics where that was all of theirs.
+_UNDONE = """
+    SELECT assessor, sum(undone), sum(undone = (
+        SELECT count(DISTINCT doc_id) FROM judgments
+        WHERE assessor = taken_back.assessor AND topic_id = taken_back.topic_id))
+    FROM (
+        SELECT assessor, topic_id, count(DISTINCT doc_id) AS undone FROM judgments AS undo
+        WHERE grade IS NULL AND cannot_judge = '' AND NOT EXISTS (
+            SELECT 1 FROM standing_judgments WHERE topic_id = undo.topic_id
+            AND doc_id = undo.doc_id AND +assessor = undo.assessor)
+        GROUP BY assessor, topic_id
+    ) AS taken_back GROUP BY assessor"""
 
 
 class TopicProgress(NamedTuple):
@@ -32,8 +91,8 @@ class TopicProgress(NamedTuple):
     judgments: int
     model_labels: int
     to_come: int  # an adaptive step has yet to choose these, which the other figures count
-    assessors: tuple[str, ...]
     stalled: bool
+    assessors: tuple[str, ...]  # the owner first
 
     @property
     def is_finished(self) -> bool:
@@ -55,19 +114,19 @@ class Status:
     assessors: int
     judgments: int  # by people, less those that were replaced, undone or excluded
     model_labels: int
-    topics: list[TopicProgress]  # less the dropped ones
+    totals: Mapping[str, int]  # over the topics that are not dropped
     can_judge: bool  # somebody has a link
     teams: int  # that have a link
     releases: int
     unpooled: unpooled.Unpooled | None
 
     def total(self, figure: str) -> int:
-        return sum(getattr(topic, figure) for topic in self.topics)
+        return self.totals[figure]
 
     def as_table(self) -> Table:
         figures = {
             "runs": self.runs,
-            "topics": len(self.topics),
+            "topics": self.total("topics"),
             "documents": self.documents,
             "assessors": self.assessors,
             "judgments": self.judgments,
@@ -86,14 +145,18 @@ class Status:
 
 def status(store: Store) -> Status:
     everyone = people.everyone(store)
-    topics = by_topic(store)
+    sums = ", ".join(f"coalesce(sum({what}), 0)" for what in _SUMS.values())
+    (totals,) = _select(store, sums, "NOT dropped")
+    ((judgments, model_labels),) = store.rows(
+        "SELECT total(judgments), total(model_labels) FROM topic_totals"
+    )
     return Status(
         runs=store.value("SELECT count(*) FROM runs WHERE NOT withdrawn"),
         documents=documents.count(store),
         assessors=sum(person.role == people.Role.ASSESSOR for person in everyone),
-        judgments=sum(topic.judgments for topic in topics),
-        model_labels=sum(topic.model_labels for topic in topics),
-        topics=[topic for topic in topics if not topic.dropped],
+        judgments=int(judgments),
+        model_labels=int(model_labels),
+        totals=dict(zip(_SUMS, totals, strict=True)),
         can_judge=any(map(can_judge, everyone)),
         teams=sum(person.is_invited and person.role == people.Role.TEAM for person in everyone),
         releases=store.value("SELECT count(*) FROM releases"),
@@ -122,86 +185,109 @@ def can_judge(person: people.Person) -> bool:
 
 def by_topic(store: Store, only: str | None = None) -> list[TopicProgress]:
     """Every topic, or `only` the one with that id."""
-    settings = store.settings
-    at_work, last_active = _at_work(store)
-    rows = store.rows(
-        """WITH later AS (SELECT topic_id AS id, to_come FROM pairs_to_come)
-        SELECT id, title, owner, dropped,
-            count(*) FILTER (WHERE pooled) + coalesce(to_come, 0) AS pooled,
-            count(*) FILTER (WHERE pooled AND NOT missing AND (copy_of IS NULL OR grade >= 0)),
-            coalesce(sum(missing), 0) + coalesce(to_come, 0) * :overlap AS missing,
-            count(grade), count(*) FILTER (WHERE grade >= :relevant),
-            count(*) FILTER (WHERE disputed), count(*) FILTER (WHERE unjudgeable),
-            count(*) FILTER (WHERE waiting AND missing),
-            count(*) FILTER (WHERE missing) + coalesce(to_come, 0),
-            coalesce(sum(judgment_count), 0), coalesce(sum(label_count), 0), coalesce(to_come, 0)
-        FROM topics LEFT JOIN later USING (id) LEFT JOIN pairs ON topic_id = id
-        WHERE :only IS NULL OR id = :only GROUP BY id ORDER BY id""",
-        {"overlap": settings.overlap, "relevant": settings.scale.relevant_from, "only": only},
-    )
-    long_ago = time.time() - STALLED_AFTER_SECONDS
-
-    def progress_of(row: Row) -> TopicProgress:
-        stalled = row["missing"] > 0 and last_active.get(row["id"], long_ago) < long_ago
-        return TopicProgress._make((*row, tuple(at_work.get(row["id"], ())), stalled))
-
-    return list(map(progress_of, rows))
+    return list(_progress(store, None if only is None else [only]))
 
 
-def _at_work(store: Store) -> tuple[dict[str, list[str]], dict[str, float]]:
-    """For each topic that is taken: its assessors, the owner first, and when one last worked."""
+def of_topics(store: Store, topic_ids: Sequence[str]) -> list[TopicProgress]:
+    """In the order given."""
+    found = {topic.id: topic for topic in _progress(store, topic_ids)}
+    return [found[id] for id in topic_ids if id in found]
+
+
+def listing(store: Store, state: str = "") -> list[tuple[str, str | None]]:
+    """The ids and titles of the topics in one of `STATES`, or of all, in the order for people."""
+    return list(_select(store, "id, title", f"{STATES.get(state, 1)} ORDER BY {_BY_NUMBER}"))
+
+
+def stalled_ids(store: Store) -> list[str]:
+    in_play = f"{STATES['stalled']} AND NOT dropped ORDER BY id"
+    return [id for (id,) in _select(store, "id", in_play)]
+
+
+def most_pressing(store: Store, most: int) -> list[TopicProgress]:
+    """Of the topics with a pool, the stalled ones and then the unfinished ones."""
+    order = f"NOT stalled, NOT missing, {_BY_NUMBER} LIMIT {most}"
+    rows = _select(store, "id", f"pooled AND NOT dropped ORDER BY {order}")
+    return of_topics(store, [id for (id,) in rows])
+
+
+def assessors_by_topic(
+    store: Store, topic_ids: Sequence[str] | None = None
+) -> dict[str, list[str]]:
+    """For each topic that is taken, or each of these, its assessors with the owner first."""
     assessors = defaultdict(list)
-    last_active: dict[str, float] = defaultdict(float)
-    for topic_id, assessor, active_at in store.rows(
-        "SELECT topic_id, assessor, max(assigned_at, coalesce((SELECT max(made_at) FROM "
-        "judgment_rows j WHERE j.assessor = a.assessor AND j.topic_id = a.topic_id), 0)) "
-        "FROM assignments a JOIN topics ON topics.id = topic_id WHERE NOT given_back "
-        "ORDER BY assessor IS NOT owner, assigned_at"
+    for topic_id, assessor in store.execute(
+        "SELECT topic_id, assessor FROM assignments JOIN topics ON id = topic_id "
+        f"WHERE NOT given_back AND {_among(topic_ids)} ORDER BY assessor IS NOT owner, assigned_at",
+        {"ids": json.dumps(topic_ids)},
     ):
         assessors[topic_id].append(assessor)
-        last_active[topic_id] = max(last_active[topic_id], active_at)
-    return assessors, last_active
+    return dict(assessors)
+
+
+def _progress(store: Store, topic_ids: Sequence[str] | None) -> Iterator[TopicProgress]:
+    assessors = assessors_by_topic(store, topic_ids)
+    for row in _select(store, "*", f"{_among(topic_ids)} ORDER BY id", ids=json.dumps(topic_ids)):
+        yield TopicProgress._make((*row, tuple(assessors.get(row[0], ()))))
+
+
+def _among(topic_ids: Sequence[str] | None) -> str:
+    return "1" if topic_ids is None else "id IN (SELECT value FROM json_each(:ids))"
+
+
+def _select(store: Store, columns: str, condition: str, **values: str) -> Iterator[Any]:
+    settings = store.settings
+    cursor = store.execute(
+        f"SELECT {columns} FROM {_TOPICS} WHERE {condition}",
+        {
+            "overlap": settings.overlap,
+            "relevant": settings.scale.relevant_from,
+            "long_ago": time.time() - STALLED_AFTER_SECONDS,
+            **values,
+        },
+    )
+    cursor.row_factory = None
+    return cursor
 
 
 def by_person(store: Store) -> list[PersonProgress]:
-    # Few pairs were ever taken back, so it is quickest to count all and then subtract those.
-    rows = store.rows(
-        """WITH undone AS (
-            SELECT assessor, topic_id, count(DISTINCT doc_id) AS undone FROM judgments AS undo
-            WHERE grade IS NULL AND cannot_judge = '' AND NOT EXISTS (
-                SELECT 1 FROM standing_judgments WHERE topic_id = undo.topic_id
-                AND doc_id = undo.doc_id AND +assessor = undo.assessor)
-            GROUP BY assessor, topic_id
-        ), touched AS (
-            SELECT assessor, topic_id, count(DISTINCT doc_id) AS touched,
-                total(seconds) AS seconds, max(made_at) AS last
-            FROM judgments GROUP BY assessor, topic_id
-        )
-        SELECT assessor, sum(touched - coalesce(undone, 0)),
-            count(*) FILTER (WHERE touched IS NOT undone), total(seconds), max(last)
-        FROM touched LEFT JOIN undone USING (assessor, topic_id) GROUP BY assessor"""
+    with store.snapshot():
+        # Few pairs were ever taken back, so it is quickest to count all and then subtract those.
+        undone = {name: figures for name, *figures in store.rows(_UNDONE)}
+        imports = store.column("SELECT finished_at FROM imports WHERE finished_at NOT NULL")
+        return [
+            _work_of(store, person, imports, *undone.get(person.name, (0, 0)))
+            for person in people.everyone(store)
+        ]
+
+
+def _work_of(
+    store: Store, person: people.Person, imports: list[float], undone: int, undone_topics: int
+) -> PersonProgress:
+    """Judgments are only ever appended, so their number and times say whether any is new."""
+    name = person.name
+    ((count, times),) = store.rows(
+        "SELECT count(*), total(made_at) FROM judgment_rows WHERE assessor = ?", (name,)
     )
-    work = {name: figures for name, *figures in rows}
-    return [
-        PersonProgress(person, *work.get(person.name, (0, 0, 0.0, None)))
-        for person in people.everyone(store)
-    ]
+    if not count:
+        return PersonProgress(person, 0, 0, 0.0, None)
+    pairs, topics, seconds, last_active = store.cache.stored(
+        ("work of", name),
+        (count, times, imports),
+        tuple[int, int, float, float | None],
+        lambda: tuple(store.rows(_TOUCHED, (name,))[0]),
+    )
+    return PersonProgress(person, pairs - undone, topics - undone_topics, seconds, last_active)
 
 
 def topics_table(store: Store) -> Table:
     figures = ["pooled", "finished", "relevant", "disputed"]
+    state = "CASE WHEN dropped THEN 'dropped' WHEN stalled THEN 'stalled' ELSE '' END"
+    assessors = {id: ", ".join(names) for id, names in assessors_by_topic(store).items()}
+    rows = _select(store, f"id, title, {', '.join(figures)}, {state}", "1 ORDER BY id")
     return Table(
         ["topic", "title", "assessors", *figures, "state"],
-        [
-            [
-                topic.id,
-                topic.title or "",
-                ", ".join(topic.assessors),
-                *(getattr(topic, figure) for figure in figures),
-                "dropped" if topic.dropped else "stalled" if topic.stalled else "",
-            ]
-            for topic in by_topic(store)
-        ],
+        [[id, title or "", assessors.get(id, ""), *rest] for id, title, *rest in rows],
     )
 
 

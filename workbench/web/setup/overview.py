@@ -13,7 +13,6 @@ from workbench.campaign.status.progress import Status
 from workbench.web.support.access import for_coordinators, public, signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
-from workbench.web.support.paging import by_number
 
 blueprint = Blueprint("overview", __name__)
 
@@ -68,8 +67,6 @@ def home() -> ResponseReturnValue:
         return redirect(url_for(_HOMES[person.role]))
     store = current_store()
     now = progress.status(store)
-    topics = [topic for topic in now.topics if topic.pooled]
-    topics.sort(key=lambda topic: (not topic.stalled, topic.is_finished, by_number(topic.id)))
     assessors = [one for one in progress.by_person(store) if _is_assessor(one)]
     assessors.sort(key=lambda one: (one.person.is_model, -one.judged))
     return render_template(
@@ -80,7 +77,7 @@ def home() -> ResponseReturnValue:
         concerns=list(advice.concerns(store, now, person.name)),
         buttons=_buttons(now),
         estimate=eta.estimate(store, now.total("missing")),
-        topics=topics,
+        topics=progress.most_pressing(store, _ROWS),
         assessors=assessors,
         most_rows=_ROWS,
     )
@@ -122,7 +119,7 @@ def _is_assessor(one: progress.PersonProgress) -> bool:
 def _stages(now: Status) -> list[tuple[str, bool, tuple[str, ...]]]:
     """Each stage's name, whether it is done, and the steps that belong to it."""
     has_pairs = bool(now.total("pooled") or now.total("graded"))
-    has_texts = any(topic.title is not None for topic in now.topics) and not now.total("waiting")
+    has_texts = bool(now.total("titled_topics")) and not now.total("waiting")
     is_judged = has_pairs and not now.total("missing")
     return [
         ("Runs", bool(now.runs), ("runs",)),

@@ -1,7 +1,5 @@
 """The topics' progress, who judges them, and their text."""
 
-from collections.abc import Callable
-
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -10,39 +8,30 @@ from workbench.campaign.contents.people import Role
 from workbench.campaign.judging import assignments
 from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
-from workbench.campaign.status.progress import TopicProgress
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.messages import Message, counted, first_few
 from workbench.records import Topic
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.paging import by_number, paginate
+from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("topics", __name__)
-
-_STATES: dict[str, Callable[[TopicProgress], object]] = {
-    "unfinished": lambda topic: topic.missing,
-    "free": lambda topic: topic.missing and not topic.assessors,
-    "stalled": lambda topic: topic.stalled,
-    "waiting for text": lambda topic: topic.waiting,
-    "disputed": lambda topic: topic.disputed,
-    "finished": lambda topic: topic.is_finished,
-    "dropped": lambda topic: topic.dropped,
-}
 
 
 @blueprint.get("/topics")
 def page(problem: str = "") -> str:
-    every = sorted(progress.by_topic(current_store()), key=lambda topic: by_number(topic.id))
-    in_state = list(filter(_STATES.get(request.args.get("state", "")), every))
-    changed = changed_documents.find(current_store())
+    store, state = current_store(), request.args.get("state", "")
+    listed, assessors = progress.listing(store, state), progress.assessors_by_topic(store)
+    shown = paginate(listed, texts=lambda topic: (*topic, *assessors.get(topic[0], ())))
+    changed = changed_documents.find(store)
     return render_template(
         "topics/page.html",
         changed=changed and changed_documents.notice(changed),
-        has_any=bool(every),
-        page=paginate(in_state, texts=lambda topic: (topic.id, topic.title, *topic.assessors)),
-        states=[(name, name.capitalize()) for name in _STATES],
+        has_any=bool(listed or state),
+        page=shown,
+        topics=progress.of_topics(store, [id for id, _ in shown.rows]),
+        states=[(name, name.capitalize()) for name in progress.STATES],
         owners=_owners(),
         problem=problem,
     )
@@ -121,7 +110,7 @@ def set_dropped() -> ResponseReturnValue:
 
 def _require_assessors_as_shown(topic_ids: list[str], chosen: list[str]) -> None:
     """Assessors take topics by themselves, and an old page must not take one from them unseen."""
-    states = (state for id in topic_ids for state in progress.by_topic(current_store(), id))
+    states = progress.of_topics(current_store(), topic_ids)
     taken = {
         f"assessors-{state.id}": ", ".join(state.assessors)
         for state in states

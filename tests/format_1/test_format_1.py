@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.campaigns import Client
+from workbench.campaign.status import progress
 
 ORIGINAL = Path(__file__).with_name("campaign.sqlite")
 EXPECTED = json.loads(ORIGINAL.with_name("expected.json").read_text(encoding="utf-8"))
@@ -21,7 +22,8 @@ TOKENS = EXPECTED["tokens"]
 
 
 @pytest.fixture(autouse=True)
-def campaign(write):
+def campaign(write, monkeypatch):
+    monkeypatch.setattr(progress, "STALLED_AFTER_SECONDS", float("inf"))  # the file only gets older
     shutil.copyfile(ORIGINAL, "campaign.db")
 
 

@@ -6,21 +6,23 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from workbench.cli.output import print_table
-from workbench.tables import Table
+import psutil
+import urllib3
 
 Command = Sequence[str | Path]
 
 WORKBENCH = str(Path(sys.executable).with_name("workbench"))
 # Installed programs have their bytecode cached.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if "WRITEBYTECODE" not in name}
+_SAMPLING_SECONDS = 0.05
 # A child's peak memory starts at its parent's, so a bare interpreter stands in between.
 _METER = """
 import os, sys, time
@@ -28,7 +30,7 @@ start = time.perf_counter()
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
 print(time.perf_counter() - start, usage.ru_maxrss)
-sys.exit(status != 0)
+sys.exit(os.waitstatus_to_exitcode(status))
 """  # noqa: E501
 
 
@@ -40,22 +42,44 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def cost(*commands: Command, repeats: int = 1, cwd: Path | None = None) -> Cost:
+def cost(
+    *commands: Command, repeats: int = 1, cwd: Path | None = None, statuses: Container[int] = (0,)
+) -> Cost:
     """The median time to run these one after another, and the most memory that any took."""
-    rounds = [[_cost(command, cwd) for command in commands] for _ in range(repeats)]
+    rounds = [[_cost(command, cwd, statuses) for command in commands] for _ in range(repeats)]
     return Cost(
         median(sum(one.seconds for one in costs) for costs in rounds),
         max(one.megabytes for costs in rounds for one in costs),
     )
 
 
-def _cost(command: Command, cwd: Path | None) -> Cost:
+def _cost(command: Command, cwd: Path | None, statuses: Container[int]) -> Cost:
     metered = [sys.executable, "-S", "-c", _METER, *command]
     done = subprocess.run(metered, cwd=cwd, env=_ENVIRONMENT, capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode not in statuses:
         raise RuntimeError(f"{command} failed: {done.stderr}")
     seconds, peak = done.stdout.split()
     return Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+@contextmanager
+def peak_memory(process_id: int) -> Iterator[Callable[[], float]]:
+    """Gives a function for the most megabytes that a process and its children have held at once."""
+    parent, sums, finished = psutil.Process(process_id), [0], threading.Event()
+
+    def sample() -> None:
+        while not finished.wait(_SAMPLING_SECONDS):
+            with suppress(psutil.NoSuchProcess):
+                family = [parent, *parent.children(recursive=True)]
+                sums.append(sum(one.memory_info().rss for one in family))
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        yield lambda: max(sums) / 2**20
+    finally:
+        finished.set()
+        sampler.join()
 
 
 def workbench(folder: Path, *arguments: str | Path) -> str:
@@ -112,6 +136,29 @@ class Caller:
             raise RuntimeError(f"{path}: {reply.status} {content[:300]!r}")
         return time.perf_counter() - start, content
 
+    def post_form(self, path: str, fields: dict[str, Any]) -> str:
+        """Returns the address that the form leads to. A file is given as its name and content."""
+        body, kind = urllib3.encode_multipart_formdata(fields)
+        self._connection.request("POST", path, body, {**self._headers, "Content-Type": kind})
+        reply = self._connection.getresponse()
+        content = reply.read()
+        if reply.status != 303:
+            raise RuntimeError(f"{path}: {reply.status} {content[:300]!r}")
+        return reply.headers["Location"]
+
+    def abandon(self, path: str) -> None:
+        """Ask for a page as a browser does, and leave before it comes."""
+        self._connection.request("GET", path, headers={**self._headers, "Accept": "text/html"})
+        time.sleep(0.02)
+        self._connection.close()
+
+    def change_a_grade(self) -> float:
+        """The seconds that the save took. Unlike judging on, this never runs out of pairs."""
+        if not (judged := json.loads(self.call("/api/judgments?limit=1")[1])["items"]):
+            return self.judge_next()[1]
+        pair = {name: judged[0][name] for name in ("topic_id", "doc_id")}
+        return self.call("/api/judgments", {**pair, "grade": 3 - judged[0]["grade"]})[0]
+
     def judge_next(self) -> tuple[float, float]:
         """The seconds to fetch the next pairs, with their texts, and to save a grade."""
         fetching, content = self.call("/api/next")
@@ -121,5 +168,13 @@ class Caller:
 
 
 def report(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    print_table(Table(columns, rows))
+    """Print a Markdown table, with the columns of figures to the right."""
+    are_figures = [
+        all(re.fullmatch(r"[\d.,]+ ?\S*(, .*)?|failed|", row[at]) for row in rows)
+        for at in range(len(columns))
+    ]
+    print("|", " | ".join(columns), "|")
+    print("|" + "".join("--:|" if is_figure else "---|" for is_figure in are_figures))
+    for row in rows:
+        print("|", " | ".join(row), "|")
     print(flush=True)

@@ -1,0 +1,66 @@
+"""The time and size of each page, and the memory of the server that shows them."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import lxml.html
+
+from benchmarks.interfaces.figures import FAILED, Figures, Quantity
+from benchmarks.measuring import Caller, invite, peak_memory, server_process
+
+_STARTING_SECONDS = 3  # for the server to load its code; it reads nothing of the campaign meanwhile
+# Those that the navigation leads to only by way of another page, and the API's.
+_DEEPER = """
+/topic?topic_id=1 /leaderboard/run?run=run000 /leaderboard/ranking?run=run000&topic_id=1
+/leaderboard/forecast /agreement/ranks /releases/release?release=first
+/api/next /api/progress /api/scores /api/disputes
+"""
+
+
+def addresses(chief: Caller) -> list[str]:
+    light_page = lxml.html.fromstring(chief.call("/settings")[1])
+    linked = light_page.xpath("//nav[@id='pages']//a/@href")
+    return list(dict.fromkeys([*linked, *_DEEPER.split()]))
+
+
+@contextmanager
+def watched_server(work: Path, figures: Figures, doing: str) -> Iterator[int]:
+    """Serve the campaign and give the port. Its peak memory becomes a figure."""
+    with server_process(work) as (server, port), peak_memory(server.pid) as peak:
+        time.sleep(_STARTING_SECONDS)
+        yield port
+    figures.add(Quantity.SERVER_MEMORY, doing, peak())
+
+
+def measure(work: Path, figures: Figures) -> None:
+    """Pages are loaded in turn, so one may gain from what an earlier one computed."""
+    (token,) = invite(work, "chief", "--role", "coordinator")
+    with watched_server(work, figures, "Computing every page") as port:
+        chief = Caller(port, token)
+        for path in (paths := addresses(chief)):
+            _load(chief, path, Quantity.NEVER_COMPUTED, figures)
+    with watched_server(work, figures, "Showing every page again") as port:
+        chief = Caller(port, token)
+        for path in paths:
+            _load(chief, path, Quantity.RESTARTED, figures)
+        for path in paths:
+            chief.change_a_grade()
+            _load(chief, path, Quantity.AFTER_A_SAVE, figures)
+
+
+def _load(chief: Caller, path: str, quantity: Quantity, figures: Figures) -> None:
+    """A script is sent no progress page, so this is the wait for the page itself."""
+    try:
+        seconds, content = chief.call(path)
+        kilobytes = len(content) / 1000
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        seconds = kilobytes = FAILED
+    address = path.partition("?")[0]
+    name = f"API `{address}`" if address.startswith("/api/") else f"`{address}`"
+    figures.add(quantity, name, seconds)
+    if quantity == Quantity.RESTARTED:
+        figures.add(Quantity.SIZE, name, kilobytes)

@@ -16,6 +16,7 @@ import { describe, markGiven, onGrade } from "./scale.js";
 import { Stopwatch } from "./stopwatch.js";
 import { highlight, showDocument, showTopic } from "./texts.js";
 import { TopicWork } from "./topic-work.js";
+import { searchForTwins, showTwin } from "./twins.js";
 import { Work } from "./work.js";
 
 const LONGEST_EVIDENCE = 20_000;
@@ -29,15 +30,18 @@ const guidelines = new Guidelines(outbox);
 const stopwatch = new Stopwatch();
 
 let shown = null; // the item on the page, which is the only one that a key can judge
+let shownDifferences = null;
 let shownTopicId = null;
 let shownTopic = null;
 
 function onSync(reply) {
   draw();
   if (!reply) return;
+  if (reply.practice) return location.reload();
   topicWork.refresh();
   // Whatever fails here is tried again at the next sync.
-  for (const step of [follow(reply), guidelines.update(reply.guidelines), work.catchUp(draw)]) step.catch(() => {});
+  const search = searchForTwins(reply.items[0]?.topic_id, () => queue.sync());
+  for (const step of [follow(reply), guidelines.update(reply.guidelines), work.catchUp(draw), search]) step.catch(() => {});
 }
 
 /** Follow the coordinator's changes to the scale and to the topic's text. */
@@ -57,7 +61,9 @@ function onReply(body, reply) {
 function draw() {
   const isStopped = isShutOut(queue.fault);
   const item = work.current?.document && !isStopped ? work.current : null;
-  if (item !== shown) showItem(item);
+  const differences = showTwin(work.isLookingBack ? null : item, (twin) => work.answerTo(twin));
+  if (item !== shown) showItem(item, differences);
+  else if (item && differences !== shownDifferences) redrawDocument(differences);
   if (item && topicOf(item) !== shownTopic) {
     drawTopic();
     markWords();
@@ -78,8 +84,8 @@ function draw() {
   byId("last").textContent = work.lastChange ? _("Last: {answer}", { answer: describe(work.lastChange.after) }) : "";
 }
 
-function showItem(item) {
-  shown = item;
+function showItem(item, differences = null) {
+  [shown, shownDifferences] = [item, differences];
   // These ask about the document that was shown when they opened.
   for (const id of ["cannot-dialog", "give-back-dialog"]) byId(id).close();
   byId("cannot-form").reset();
@@ -93,13 +99,22 @@ function showItem(item) {
     topicWork.open(item.topic_id);
   }
   if (item) {
-    showDocument(item.doc_id, item.document);
+    showDocument(item.doc_id, item.document, differences);
     stopwatch.restart();
     scrollTo(0, 0);
   }
   byId("note-row").hidden = true;
   markWords();
   markDocumentShown();
+}
+
+/** The document's twin has come to light, or gone, while it is being read. */
+function redrawDocument(differences) {
+  const { scrollTop } = byId("document");
+  shownDifferences = differences;
+  showDocument(shown.doc_id, shown.document, differences);
+  byId("document").scrollTop = scrollTop;
+  markWords();
 }
 
 function drawTopic() {

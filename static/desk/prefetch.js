@@ -2,6 +2,7 @@
 
 import { get, isShutOut } from "./api.js";
 import { keyOf, loadDocument } from "./pairs.js";
+import { lacksDifferences, loadDifferences } from "./twins.js";
 
 const LOAD_AHEAD = 24;
 const RETRY_MS = 2000;
@@ -77,7 +78,7 @@ export class PrefetchQueue {
     const held = new Map(this.items.map((item) => [keyOf(item), item]));
     const next = reply.items
       .filter((pair) => !this.#answered.has(keyOf(pair)) && !this.#givenBack.has(pair.topic_id))
-      .map((pair) => held.get(keyOf(pair)) ?? { ...pair, judgment: null });
+      .map((pair) => Object.assign(held.get(keyOf(pair)) ?? { ...pair, judgment: null }, { twin: pair.twin }));
     const [first] = this.items;
     const keepsFirst = first?.document && (!mayDropFirst || this.#answered.size || next.includes(first) || this.#drafts.has(first));
     if (mayDropFirst && !this.#answered.size) this.#mayDropFirst = false;
@@ -87,6 +88,8 @@ export class PrefetchQueue {
     this.fault = null;
     this.#onChange(reply);
     // One at a time, so that a save never queues behind them for a connection.
-    for (let item; (item = this.items.find((one) => !one.document)); this.#onChange()) await loadDocument(item);
+    for (let item; (item = this.items.find((one) => !one.document || lacksDifferences(one))); this.#onChange()) {
+      await (lacksDifferences(item) ? loadDifferences(item) : loadDocument(item));
+    }
   }
 }

@@ -17,10 +17,12 @@ export function showTopic(topicId, topic) {
   byId("topic-fields").replaceChildren(...fieldRows(topic.fields));
 }
 
-export function showDocument(docId, shown) {
+/** With `differences`, what a near-copy adds to its twin and what it lacks are marked. */
+export function showDocument(docId, shown, differences = null) {
   const isBare = !shown.title && !shown.text;
   const parts = [element("p", { className: "document-id id" }, isBare ? "" : docId)];
-  if (shown.title || isBare) parts.push(element("h2", { dir: "auto", className: "markable" }, (shown.title || docId).normalize()));
+  if (differences?.title.length) parts.push(element("h2", { dir: "auto" }, ...markedSpans(differences.title)));
+  else if (shown.title || isBare) parts.push(element("h2", { dir: "auto", className: "markable" }, (shown.title || docId).normalize()));
   if (shown.link) {
     const link = element("a", { href: shown.link, target: "_blank", rel: "noopener noreferrer" }, shown.link);
     parts.push(element("p", { className: "address" }, link));
@@ -28,8 +30,9 @@ export function showDocument(docId, shown) {
   if (shown.url && shown.url !== shown.link) parts.push(element("p", { className: "address" }, shown.url));
   if (shown.picture) parts.push(element("img", { src: shown.picture, alt: _("The item's picture"), referrerPolicy: "no-referrer" }));
   const text = element("div", { className: "text" });
-  for (const block of blocks(shown.text.normalize())) text.append(element("p", { className: "markable" }, block));
-  const fields = element("dl", { className: "fields" }, ...fieldRows(shown.fields, "markable"));
+  if (differences) text.append(element("p", {}, ...markedSpans(differences.text)));
+  else for (const block of blocks(shown.text.normalize())) text.append(element("p", { className: "markable" }, block));
+  const fields = element("dl", { className: "fields" }, ...fieldRows(shown.fields, "markable", differences?.fields));
   byId("document-body").replaceChildren(...parts, text, fields);
   byId("document").scrollTop = 0;
 }
@@ -50,7 +53,7 @@ export function highlight(pattern) {
 
 /** Go to the next highlight (1) or the previous one (-1). */
 export function jump(direction) {
-  const marks = [...document.querySelectorAll("#document-body mark")];
+  const marks = [...document.querySelectorAll("#document-body :is(mark, ins, del)")];
   const from = marks.indexOf(reached);
   reached?.classList.remove("reached");
   reached = marks.at((from < 0 ? Math.min(direction, 0) : from + direction) % marks.length);
@@ -67,12 +70,18 @@ export function prose(text) {
   });
 }
 
-function fieldRows(fields, className = "") {
+function markedSpans(spans) {
+  const tags = { same: "span", added: "ins", removed: "del" };
+  return spans.map(([kind, text]) => element(tags[kind], { className: kind === "removed" ? "" : "markable" }, text));
+}
+
+function fieldRows(fields, className = "", changed = {}) {
   const holding = (tag, text) => element(tag, { dir: "auto", className }, text.normalize());
-  return Object.entries(fields).flatMap(([name, value]) => {
+  return Object.entries({ ...fields, ...changed }).flatMap(([name, value]) => {
+    const label = element("dt", { className: "eyebrow" }, name.replaceAll("_", " "));
+    if (Object.hasOwn(changed, name)) return [label, element("dd", { dir: "auto" }, ...markedSpans(value))];
     const entries = Array.isArray(value) && element("ul", {});
     if (entries) for (const entry of value) entries.append(holding("li", entry));
-    const label = element("dt", { className: "eyebrow" }, name.replaceAll("_", " "));
     return [label, entries ? element("dd", {}, entries) : holding("dd", value)];
   });
 }

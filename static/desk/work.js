@@ -63,6 +63,14 @@ export class Work {
     for (let item; (item = near().findLast((one) => !one.document)); onChange()) await loadDocument(item);
   }
 
+  /** The assessor's own answer to a pair, of which this browser may know more than `pair.judgment`. */
+  answerTo(pair) {
+    const isAnswer = ({ path, body }) => path === "judgments" && keyOf(body) === keyOf(pair) && ("grade" in body || body.undo);
+    const unsent = this.#outbox.pending().findLast(isAnswer)?.body;
+    if (unsent) return unsent.undo ? unsent.restores : unsent;
+    return (this.#past.findLast((item) => keyOf(item) === keyOf(pair)) ?? pair).judgment;
+  }
+
   /** Show a pair that a link names. */
   open(pair) {
     this.#revisit({ ...pair, judgment: null });

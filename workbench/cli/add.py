@@ -111,6 +111,17 @@ def known(paths: tuple[str, ...], options: ReadOptions) -> None:
 
 
 @add.command()
+@imports_files("only")
+def classes(paths: tuple[str, ...], request: ImportRequest, options: ReadOptions) -> None:
+    """Import classes of near-copies, each of which is judged once in a topic."""
+    from workbench.campaign.ingest import class_import
+
+    with progress("Adding classes"):
+        added = class_import.add(open_campaign(), paths, options, request)
+    remark(*added.lines())
+
+
+@add.command()
 @imports_files()
 def histories(paths: tuple[str, ...], options: ReadOptions) -> None:
     """Import what a recommender's users chose before: a table of user and item."""

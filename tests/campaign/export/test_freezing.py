@@ -155,7 +155,7 @@ def test_a_carried_grade_is_traced_to_its_original(pooled, cli, write, judge):
     cli("release first")
     judge("bob", "t1 t1-d2 0")
     traced = cli("release first --trace t1 t1-d2 --format json")
-    assert "given by ann, carried from the identical document t1-d1" in traced.stderr
+    assert "given by ann, carried from its copy t1-d1" in traced.stderr
     parts = [(row["document"], row["part"]) for row in json.loads(traced.stdout)]
     assert parts == [("t1-d1", "counted"), ("t1-d2", "after the release")]
 

@@ -17,7 +17,8 @@ from workbench.similarity.word_diff import Span, compare
 
 _ROWS_IN_A_BATCH = 2000
 _TEXTS = f"""
-    SELECT doc_id, {TEXT_DIGEST} FROM pairs WHERE topic_id = ? AND digest NOT NULL ORDER BY doc_id"""
+    SELECT doc_id, {TEXT_DIGEST} FROM pairs
+    WHERE topic_id = ? AND digest NOT NULL ORDER BY doc_id"""
 _GROUP = f"""
     SELECT doc_id, {TEXT_DIGEST} FROM near_copies WHERE topic_id = ?1 AND group_id = (
         SELECT group_id FROM near_copies WHERE topic_id = ?1 AND doc_id = ?2) ORDER BY doc_id"""

@@ -186,6 +186,12 @@ def _known_grades(store: Store, past: PastImport) -> list[str]:
     return []
 
 
+def _classes(store: Store, _: PastImport) -> list[str]:
+    """No judgment depends on a class, and a release keeps the grades that it froze."""
+    store.mark_stale()
+    return [Message("Pairs that only took a grade from their class are now unjudged.")]
+
+
 def _refuse_if_released(store: Store, past: PastImport) -> None:
     if name := store.value("SELECT name FROM releases WHERE created_at >= ?", (past.finished_at,)):
         raise WorkbenchError(
@@ -250,6 +256,7 @@ _KINDS = {
         "SELECT import_id, count(*), min(assessor) FROM judgment_rows WHERE import_id NOT NULL",
         _judgments,
     ),
+    "class member": _Kind("SELECT import_id, size, example FROM class_imports", _classes),
     "known grade": _Kind(
         "SELECT import_id, count(*), min(doc_id) FROM known_grade_changes",
         _known_grades,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db.import_report import Added, OnProgress, Readings
 from workbench.campaign.ingest import (
+    class_import,
     document_import,
     judgment_import,
     run_import,
@@ -25,6 +26,7 @@ from workbench.formats.qrels.judgment_log import is_judgment_log, read_judgment_
 from workbench.formats.qrels.reader import judgments_in
 from workbench.formats.runs.reader import read_runs
 from workbench.formats.runs.teams import read_teams
+from workbench.formats.texts import copy_classes
 from workbench.formats.texts import documents as document_files
 from workbench.formats.texts import topics as topic_files
 from workbench.formats.texts.user_histories import read_user_histories
@@ -146,6 +148,13 @@ KINDS = {
         _pair_and("grade"),
         lambda store, paths, options, *_: judgment_import.add_known_grades(store, paths, options),
         _read_judgments,
+    ),
+    "classes": UploadType(
+        "Classes of near-copies",
+        "Documents that are to share one grade: a class and a document on each line.",
+        copy_classes.ROLES,
+        lambda store, paths, options, request, _: class_import.add(store, paths, options, request),
+        lambda paths, options, _: list(copy_classes.read_classes(paths[0], options)),
     ),
     "pool": UploadType(
         "Pool",

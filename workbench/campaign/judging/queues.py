@@ -2,17 +2,20 @@
 
 `next_topic` chooses the topic, `eligibility` says which of its pairs are free, and `checks` adds
 pairs with known grades. The pairs that a verdict waits for come before all these, by `shortlist`.
+`twins` keeps near-copies together.
 """
 
 import time
 from collections.abc import Iterable
 
+from workbench.campaign.contents import near_copies
 from workbench.campaign.contents.people import Person
 from workbench.campaign.db.connection import Row
-from workbench.campaign.judging import assignments, checks, next_topic, practice, shortlist
+from workbench.campaign.judging import assignments, checks, next_topic, practice, shortlist, twins
 from workbench.campaign.judging.eligibility import AWAITED, MINE, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
 from workbench.campaign.state import queue_entries
+from workbench.campaign.state.queue_entries import COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.records import Pair, Purpose
 
@@ -21,7 +24,6 @@ from workbench.records import Pair, Purpose
 _OWNED_SIZES = (10, 24)
 _SHARED_SIZES = (3, 6)
 _PURPOSES = (Purpose.GRADE, Purpose.SECOND_OPINION, Purpose.CHECK)
-_COLUMNS = "assessor, topic_id, doc_id, purpose, turn, handed_at"
 
 
 def next_pairs(store: Store, assessor: Person, limit: int) -> list[Pair]:
@@ -74,10 +76,24 @@ def finish(store: Store, assessor: Person, pair: Pair) -> None:
 def put_back(store: Store, assessor: Person, pair: Pair, purpose: Purpose) -> None:
     """After an undo, the pair comes next."""
     store.execute(
-        f"REPLACE INTO queues ({_COLUMNS}) SELECT ?, ?, ?, ?, coalesce(min(turn), 0) - 1, ? "
+        f"REPLACE INTO queues ({COLUMNS}) SELECT ?, ?, ?, ?, coalesce(min(turn), 0) - 1, ? "
         "FROM queues WHERE assessor = ?",
         (assessor.name, *pair, purpose, time.time(), assessor.name),
     )
+
+
+def bring_twins_together(store: Store, assessor: Person, topic_id: str) -> bool:
+    """Search a topic in the queue, and say whether the queue holds a near-copy.
+
+    The desk asks for this by itself, so that no save and no next pair waits for a search.
+    """
+    queue = _Queue(store, assessor)
+    if any(row["topic_id"] == topic_id for row in queue.read()):
+        near_copies.search(store, [topic_id])
+    if found := twins.are_queued(store, assessor):
+        with store.transaction():
+            twins.keep_together(queue.needs, queue.full)
+    return found
 
 
 def judged_and_left(store: Store, assessor: Person, topic_id: str) -> tuple[int, int]:
@@ -149,8 +165,11 @@ class _Queue:
             last = max(ordinary, key=lambda row: row["turn"])
             if last["awaited"]:
                 return
-            if self.needs.may_continue(last["topic_id"], Purpose(last["purpose"])):
-                self._fill(last["topic_id"], Purpose(last["purpose"]), ahead, last["position"])
+            topic_id, purpose = last["topic_id"], Purpose(last["purpose"])
+            if self.needs.may_continue(topic_id, purpose):
+                # A near-copy may have been brought forward from far on in the topic.
+                is_twin = twins.has_any(self.store, (topic_id, last["doc_id"]))
+                self._fill(topic_id, purpose, ahead, -1 if is_twin else last["position"])
 
     def topic_to_draw_from(self, queued: list[Row]) -> str | None:
         """The topic in hand, if little of it is queued and an adaptive step has more to give."""
@@ -199,11 +218,12 @@ class _Queue:
         else:
             found = [(doc_id, purpose) for doc_id in doc_ids]
         self._append(topic_id, found)
+        twins.keep_together(self.needs, self.full)
 
     def _append(self, topic_id: str, found: list[tuple[str, Purpose]]) -> None:
         last = self.needs.value("SELECT coalesce(max(turn), 0) FROM queues WHERE assessor = :me")
         self.store.execute_many(
-            f"INSERT INTO queues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO queues ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
             [
                 (self.assessor.name, topic_id, doc_id, why, turn, time.time())
                 for turn, (doc_id, why) in enumerate(found, start=last + 1)

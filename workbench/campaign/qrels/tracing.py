@@ -43,7 +43,7 @@ def trace(store: Store, name: str, topic_id: str, doc_id: str) -> Table:
     )
     how = _how(release, [row for row in rows if row["id"] in sources], topic["owner"])
     if original != doc_id:
-        how = Message("{how}, carried from the identical document {id}", how=how, id=original)
+        how = Message("{how}, carried from its copy {id}", how=how, id=original)
     label = release.scale.label(grade)
     explanation = Message("Grade {grade} ({label}) is {how}.", grade=grade, label=label, how=how)
     columns = ["document", "assessor", "grade", "part", "purpose", "round", "time", "note"]

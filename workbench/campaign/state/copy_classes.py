@@ -13,7 +13,8 @@ _ANY = """SELECT EXISTS (SELECT 1 FROM class_imports)
 STANDING_ACCEPTED = f"""
     SELECT doc_id, 'accepted ' || class FROM accepted_copies
     WHERE topic_id = :topic AND class NOT IN (
-        SELECT class FROM accepted_copies WHERE topic_id = :topic AND digest IS NOT {TEXT_DIGEST})"""
+        SELECT class FROM accepted_copies
+        WHERE topic_id = :topic AND digest IS NOT {TEXT_DIGEST})"""
 _CLASSES = f"""
     SELECT doc_id, import_id || ' ' || class FROM json_each(:ids)
     CROSS JOIN class_rows ON doc_id = value CROSS JOIN imports ON imports.id = import_id

@@ -7,9 +7,17 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from msgspec import UNSET
 
-from workbench.campaign.contents import documents
+from workbench.campaign.contents import documents, near_copies
 from workbench.campaign.contents.people import Person
-from workbench.campaign.judging import assignments, desk, own_changes, queues, saving
+from workbench.campaign.judging import (
+    assignments,
+    desk,
+    own_changes,
+    practice,
+    queues,
+    saving,
+    twins,
+)
 from workbench.campaign.judging.preconditions import scale_version
 from workbench.campaign.state.pair_judgments import is_answer
 from workbench.campaign.state.store import Store
@@ -49,6 +57,11 @@ def next_pairs() -> ResponseReturnValue:
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
     queued = queues.next_pairs(store, named_sender(), limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
+    earlier = twins.earlier(store, named_sender(), queued)
+    for item, pair in zip(items, queued, strict=True):
+        if twin := earlier.get(pair):
+            judgment = twin.judgment and judgment_json(twin.judgment)
+            item["twin"] = {"doc_id": twin.doc_id, "judgment": judgment}
     if request.args.get("text") != "no":
         settings, texts = store.settings, documents.by_id(store, [doc for _, doc in queued])
         shown_topics = {topic_id: topic_json(store, topic_id) for topic_id in dict(queued)}
@@ -57,7 +70,10 @@ def next_pairs() -> ResponseReturnValue:
             item["document"] = document_json(texts[item["doc_id"]], settings)
     topics = {topic_id: desk.topic_version(store, topic_id) for topic_id in dict(queued)}
     reply = {"items": items, "topic_versions": topics, **versions_json(store)}
-    return reply if items else reply | {"waiting": desk.waiting(store)._asdict()}
+    if not items:
+        reply["waiting"] = desk.waiting(store)._asdict()
+        reply["practice"] = practice.is_due(store, current_person().name)
+    return reply
 
 
 @blueprint.post("/judgments")
@@ -96,6 +112,23 @@ def pair() -> ResponseReturnValue:
     mine = saving.latest(store, me.name, asked)
     judgment = judgment_json(mine) if mine and is_answer(mine) else None
     return texts_json(store, asked) | {"judgment": judgment}
+
+
+@blueprint.post("/near-copies")
+@for_assessors
+def search_for_near_copies() -> ResponseReturnValue:
+    topic_id = read_body(TopicBody).topic_id
+    return {"found": queues.bring_twins_together(current_store(), named_sender(), topic_id)}
+
+
+@blueprint.get("/differences")
+@for_assessors
+def differences() -> ResponseReturnValue:
+    store, doc_ids = current_store(), [request.args[name] for name in ("twin_id", "doc_id")]
+    for doc_id in doc_ids:
+        desk.require_seen(store, named_sender(), (request.args["topic_id"], doc_id))
+    found = near_copies.differences(*(documents.get(store, doc_id) for doc_id in doc_ids))
+    return {"differences": found and found._asdict()}
 
 
 @blueprint.post("/later")

@@ -34,3 +34,13 @@ def test_from_practice_through_an_outage_and_a_hold_to_judging(boss, sit, stored
     assert desk.press("2") == "t1-d3"
     desk.wait_until_saved()
     assert list(stored()) == ["t1-d3"]
+
+
+def test_an_idle_desk_turns_to_practice_once_there_is_some(boss, client, sit):
+    client("old").judge_all()
+    client("second").judge_all()
+    desk = sit()
+    desk.expect_text("#pause-heading", "Nothing to judge")
+    teach(boss, "t1-d1", 1)
+    desk.page.evaluate("dispatchEvent(new Event('focus'))")
+    desk.expect_text("#progress-text", "Practice: 0 of 1")

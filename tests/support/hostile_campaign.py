@@ -25,6 +25,7 @@ PAIR = {"topic_id": TOPICS[0], "doc_id": DOCUMENTS[0]}
 # None of these shows users' text.
 _NOT_WALKED = {
     "static",
+    "choose_language",
     "sign_in.invitation",
     "desk.picture",
     "verdicts.progress",

@@ -13,7 +13,7 @@ from workbench.forecasting import selection
 from workbench.forecasting.draws import Draws, draw
 from workbench.forecasting.relevance import Linearised, RelevanceModel, Steps
 from workbench.forecasting.scorer import Scorer
-from workbench.forecasting.target import Target, among
+from workbench.forecasting.target import Target, among, as_read
 from workbench.forecasting.verdicts import Contest, Verdict
 from workbench.ids import Ids
 from workbench.messages import first_few
@@ -73,7 +73,8 @@ class Forecast(Tabular):
             raise WorkbenchError("candidates cannot be {count}; give 1 or more", count=candidates)
         qrels = method.remaining(qrels)
         # Runs go by their content, so that their names and order change no draw.
-        ranked = sorted(map(method.prepare, runs), key=lambda run: (run.digest(), run.name))
+        read = (as_read(run, measure, method) for run in runs)
+        ranked = sorted(read, key=lambda run: (run.digest(), run.name))
         if topics is None:
             topics = qrels.topics or {topic for run in ranked for topic in run.topics}
         topics = _checked(topics)

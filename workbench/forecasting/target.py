@@ -11,6 +11,8 @@ from workbench.ids import Ids
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.join import Join
+from workbench.scoring.measures import Measure
+from workbench.scoring.method import Method
 
 # Some qrels list only relevant documents, and so say next to nothing of those that they lack.
 # It takes this many grades, or this many outside the pool, none the lowest, to tell.
@@ -87,6 +89,14 @@ class Target:
         # In a topic that nobody has judged, nothing was passed over. But it may be unlike the rest.
         shift, overall = _selectivity(*counts)[topic], _selectivity(*counts.sum(axis=1))
         return Holes(shift * is_hole, np.maximum(shift, 0.75 * overall) * is_hole)
+
+
+def as_read(run: Run, measure: Measure, method: Method) -> Run:
+    """The run as it is scored, less the results that no forecast reads."""
+    run = method.prepare(run)
+    if not measure.cutoff or method.reference or dict(measure.parameters).get("judged_only"):
+        return run
+    return run.top(max(measure.cutoff, VOTING_DEPTH))
 
 
 def _selectivity(strays: Values, graded: Values, pooled: Values) -> Values:

@@ -13,7 +13,7 @@ from workbench.forecasting.reports import (
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.join import Join
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import RESULTS, Measure
 from workbench.scoring.method import Method
 from workbench.usecases.requests import ScoreRequest
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # A comparison leaves a larger forecast to be asked for, since it takes more than a few seconds.
 _MOST_UNJUDGED_UNASKED = 20_000
+_MOST_RESULTS_UNASKED = 1_500_000
 
 
 def of_files(
@@ -47,14 +48,13 @@ def of_campaign(
     campaign: "CampaignSource", request: VerdictRequest, from_files: Sequence[Run] = ()
 ) -> AnnotatedForecast:
     """Starts a step if the request asks to judge. `from_files` are those of its runs not stored."""
-    from workbench.campaign.contents import runs
     from workbench.campaign.pool import forecasts, settling
 
     store = campaign.store
     step = settling.start(store, request) if request.judge else None
     names = [name for name in request.runs if name not in {run.name for run in from_files}]
     stored = forecasts.active_runs(store, names) if names or not from_files else []
-    ranked = [*runs.load(store, stored), *from_files]
+    ranked = [*forecasts.load(store, stored, request.parsed_measure), *from_files]
     outlook = forecasts.outlook(store, ranked, request.parsed_measure)
     if step is None:
         return outlook
@@ -86,9 +86,11 @@ def beside(
         return None
     if found.is_estimate or (campaign and not campaign.has_peoples_grades):
         return None
+    if not however_large and found.select(names).values(RESULTS).sum() > _MOST_RESULTS_UNASKED:
+        return None
     given, held = set(method.reference), found.ranked
     if campaign and not held:
-        held = campaign.runs_named({*names, *given})
+        held = _stored(campaign, {*names, *given}, measure, method)
     ranked = [held[name] for name in names]
     # A reference run may have been given by its file.
     reference = [run for run in held.values() if given & {run.name, run.source}]
@@ -101,3 +103,15 @@ def beside(
         outlook = of_files(found.qrels, ranked, measure, method, reference=reference)
     is_quick = outlook.forecast.unjudged <= _MOST_UNJUDGED_UNASKED
     return outlook.verdict(*names) if is_quick or however_large else None
+
+
+def _stored(
+    campaign: "CampaignSource", names: set[str], measure: Measure, method: Method
+) -> dict[str, Run]:
+    from workbench.campaign.pool import forecasts
+    from workbench.campaign.results import scores
+
+    store, choice = campaign.store, campaign.choice
+    stored = [run for run in scores.scored_runs(store, choice) if run.name in names]
+    method = scores.completed(store, method, choice)
+    return {run.name: run for run in forecasts.load(store, stored, measure, method)}

@@ -110,10 +110,10 @@ class Packs:
         names, commands = safe_names(own.values()), []
         for stored in self.teams[team]:
             run = stored._replace(name=own[stored.name])
-            as_trec = all(map(fits_trec, self._pieces(run)))
+            as_trec, top = self._survey(run)
             run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
             yield run_path, self._run_text(run, as_trec)
-            yield f"scores/{names[run.name]}.txt", self._report(run, self._values_of(stored.name))
+            yield f"scores/{names[run.name]}.txt", self._report(top, self._values_of(stored.name))
             command = exports.trec_eval_command(relevant_from, self._qrels_name, run_path, True)
             if not (as_trec and self._qrels_name.endswith(".txt")):
                 # trec_eval itself cannot read such ids.
@@ -138,6 +138,14 @@ class Packs:
     def _pieces(self, run: runs.StoredRun) -> Iterator[Run]:
         return map(self._method.remaining, in_pieces(self._store, run))
 
+    def _survey(self, run: runs.StoredRun) -> tuple[bool, Run]:
+        """Whether TREC's format can carry the run, and as much of it as its report needs."""
+        as_trec, tops = True, []
+        for piece in self._pieces(run):
+            as_trec &= fits_trec(piece)
+            tops.append(self._method.prepare(piece).top(RELSTRING_DEPTH))
+        return as_trec, Run.joined(tops)
+
     def _run_text(self, run: runs.StoredRun, as_trec: bool) -> Iterator[str]:
         for number, piece in enumerate(self._pieces(run)):
             text = format_run(piece, as_trec)
@@ -156,14 +164,12 @@ class Packs:
             }
         return self._values[name]
 
-    def _report(self, run: runs.StoredRun, values: dict[Measure, Values]) -> Iterable[str]:
+    def _report(self, top: Run, values: dict[Measure, Values]) -> Iterable[str]:
         answered = values[RESULTS] > 0
         if not answered.any():
             return ["This run has no results for any topic of the qrels.\n"]
-        pieces = map(self._method.prepare, in_pieces(self._store, run))
-        top = Run.joined([piece.top(RELSTRING_DEPTH) for piece in pieces])
         graded = Graded(Join.of_run(top, self._qrels), self._qrels.grades)
-        return report_lines(run.tag or run.name, graded, answered, values.__getitem__, self._flags)
+        return report_lines(top.tag or top.name, graded, answered, values.__getitem__, self._flags)
 
 
 def _qrels_file(grades: Qrels) -> tuple[str, str]:

@@ -1,12 +1,13 @@
 """Forecasts from a campaign's grades and model labels."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents.run_index import in_pieces
 from workbench.campaign.pool import planning
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
@@ -30,6 +31,16 @@ def active_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]
     return stored
 
 
+def load(
+    store: Store, stored: Iterable[runs.StoredRun], measure: Measure, method: Method = AS_USUAL
+) -> Iterator[Run]:
+    """These runs as far down as a forecast reads them, without holding any of them whole."""
+    from workbench.forecasting.target import as_read
+
+    for run in stored:
+        yield Run.joined([as_read(piece, measure, method) for piece in in_pieces(store, run)])
+
+
 def outlook(
     store: Store,
     ranked: Iterable[Run],
@@ -44,9 +55,10 @@ def outlook(
     The forecast is made as if the pairs in `ungraded` had no grade yet.
     """
     from workbench.forecasting.forecast import Forecast  # slow to import
-    from workbench.forecasting.target import among
+    from workbench.forecasting.target import among, as_read
 
-    ranked, scale = list(ranked), resolve.scale_of(store, choice)
+    ranked = [as_read(run, measure, method) for run in ranked]
+    scale = resolve.scale_of(store, choice)
     qrels = resolve.resolved(store, replace(choice, with_models=False))
     labels = None if choice.release else resolve.model_labels(store)
     # A release, or one assessor's grades, is about the topics that it has.
@@ -54,7 +66,7 @@ def outlook(
     of_runs = {topic_id for run in ranked for topic_id in run.topics}
     unjudgeable = set() if choice.release else _unjudgeable(store)
     forecast = Forecast(
-        qrels.where(~among(qrels, ungraded)),
+        qrels.where(~among(qrels, ungraded)) if ungraded else qrels,
         ranked,
         measure,
         labels=labels or None,

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents import documents
 from workbench.campaign.pool import forecasts, pool_steps
 from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state import queue_entries
@@ -179,7 +179,7 @@ def _outlook(
     store: Store, request: VerdictRequest, ungraded: Sequence[Pair] = ()
 ) -> AnnotatedForecast:
     stored = forecasts.active_runs(store, request.runs)
-    ranked = runs.load(store, stored)
+    ranked = forecasts.load(store, stored, request.parsed_measure)
     return forecasts.outlook(store, ranked, request.parsed_measure, ungraded=ungraded)
 
 

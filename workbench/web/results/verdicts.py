@@ -6,14 +6,16 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement.qrels_choice import QrelsChoice
-from workbench.campaign.contents import runs
+from workbench.campaign.contents import documents, runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import SettlingState, SettlingStep
+from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.results import scores
+from workbench.campaign.state.store import Store
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import StorageError, WorkbenchError
-from workbench.forecasting.reports import VerdictReport, VerdictRequest
+from workbench.forecasting.reports import LeaderboardReport, VerdictReport, VerdictRequest
 from workbench.messages import Message
 from workbench.scoring.comparison import Comparison
 from workbench.scoring.measures import Measure
@@ -24,8 +26,11 @@ from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("verdicts", __name__)
+
+_Report = tuple[list[str], list[list[str | float | None]], list[str]]  # columns, rows and notes
 
 
 class Card(NamedTuple):
@@ -75,9 +80,7 @@ def leaderboard() -> str:
     store, asked = current_store(), forms.read(VerdictRequest, request.args)
     report = chart = None
     if runs.listing(store):
-        report = verdicts.of_campaign(
-            CampaignSource(store), VerdictRequest((), asked.measure)
-        ).leaderboard()
+        report = _forecast(store, VerdictRequest((), asked.measure))
         ranges = [Range(str(run), *map(float, figures)) for run, _, *figures, _ in report.rows]  # type: ignore[arg-type]
         chart = range_chart("Forecast scores", ranges, Axis(asked.measure))
     return render_template(
@@ -111,6 +114,19 @@ def progress() -> str:
 def step_under_way() -> SettlingStep | None:
     steps = reversed(settling.active_steps(current_store()))
     return next((step for step in steps if step.progress == SettlingState.JUDGING), None)
+
+
+def _forecast(store: Store, request: VerdictRequest) -> LeaderboardReport:
+    """A fit to every run takes seconds, so its report is kept until anything changes."""
+
+    def compute() -> _Report:
+        report = verdicts.of_campaign(CampaignSource(store), request).leaderboard()
+        notes = [str(worded(note)) for note in report.notes]
+        return list(report.columns), list(map(list, report.rows)), notes
+
+    with store.snapshot():
+        key, version = ("forecast", request.measure), (fingerprint(store), documents.count(store))
+        return LeaderboardReport(*store.cache.stored(key, version, _Report, compute))
 
 
 def _page_of(asked: VerdictRequest) -> str:

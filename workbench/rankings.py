@@ -184,7 +184,10 @@ class Qrels(ByTopic):
 
     def between(self, after: str, last: str) -> "Qrels":
         """The topics with `after < id <= last`."""
-        first, end = bisect_right(self.topics, after), bisect_right(self.topics, last)
+        return self.part(bisect_right(self.topics, after), bisect_right(self.topics, last))
+
+    def part(self, first: int, end: int) -> "Qrels":
+        """The topics from place `first` up to `end`."""
         offsets = self.offsets[first : end + 1]
         rows = slice(offsets[0], offsets[-1])
         return Qrels(

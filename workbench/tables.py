@@ -5,7 +5,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from html import escape
 from importlib import import_module
 from typing import Any
 
@@ -52,6 +51,7 @@ class Table:
 
     def _repr_html_(self) -> str:
         """For notebooks. The classes keep Jupyter from taking dollar signs for mathematics."""
+        from html import escape  # slow to import
 
         def row(tag: str, cells: Iterable[Cell]) -> str:
             return f"<tr>{''.join(f'<{tag}>{escape(cell_text(c))}</{tag}>' for c in cells)}</tr>"

@@ -126,6 +126,24 @@ class Join:
         """The named runs alone, in the order given."""
         return Join.stack([self._single(self.index(run)) for run in dict.fromkeys(runs)], self)
 
+    def packed(self) -> "Join":
+        """A third of the size, but good only for `part` and `stack`, which widen it again."""
+        hits = Hits(self.hits.count, _narrowed(self.hits.rank), _narrowed(self.hits.row))
+        return replace(self, hits=hits)
+
+    def part(self, first: int, end: int) -> "Join":
+        """Of one run: the topics from place `first` up to `end`, as joined to that part alone."""
+        hits, offsets = self.hits, self.offsets[first : end + 1]
+        own = slice(hits.starts[first], hits.starts[end])
+        return Join(
+            self.runs,
+            self.topics[first:end],
+            offsets - offsets[0],
+            self.lengths[:, first:end],
+            Hits(hits.count[:, first:end], hits.rank[own], hits.row[own].astype(int) - offsets[0]),
+            ((),) if first else self.other_topics,
+        )
+
     def top(self, depth: int) -> "Join":
         """Each ranking's first results. The last few cuts are kept, for grading again."""
         cut = self._cuts.get(depth)
@@ -176,6 +194,10 @@ def run_index(runs: Sequence[str], run: str) -> int:
             choices=", ".join(sorted(runs)),
         )
     return runs.index(run)
+
+
+def _narrowed(values: Indices) -> Indices:
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
 def _chain(arrays: Iterable[Indices]) -> Indices:

@@ -11,5 +11,7 @@ def topics_retrieving_own_id(run: Run) -> list[str]:
     topics = Ids.of(run.topics)
     alike = run.documents.hashes() == np.repeat(topics.hashes(), np.diff(run.offsets))
     rows = np.flatnonzero(alike)
+    if not len(rows):
+        return []
     suspects = topics[np.searchsorted(run.offsets, rows, side="right") - 1]
     return suspects[suspects.equals(run.documents[rows])].tolist()

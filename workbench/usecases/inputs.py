@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -101,7 +102,7 @@ def each_run(
         done = _each([runs], "run", compute, options)
     else:
         first, items = objects.peek(given)
-        done = _each([items] if objects.is_record(first) else list(items), "run", compute, options)
+        done = _each([items] if objects.is_record(first) else items, "run", compute, options)
     if not done:
         raise WorkbenchError("there are no runs; give at least one")
     if len({label.name for label, _ in done}) < len(done):
@@ -110,15 +111,18 @@ def each_run(
 
 
 def _each(
-    given: list[Any], name: str, compute: Callable[[Run], T], options: ReadOptions
+    given: Iterable[Any], name: str, compute: Callable[[Run], T], options: ReadOptions
 ) -> list[tuple[RunLabel, T]]:
     """Those that have no name are called `name`, with a number if there are several."""
-    done = map_runs([run for run in given if isinstance(run, File)], compute, options)
-    for number, one in enumerate(given, 1):
-        if not isinstance(one, File):
-            for run in _runs_in(one, f"{name}{number}" if len(given) > 1 else name, options):
-                done.append((RunLabel(run.name, run.tag, run.source), compute(run)))
-    return done
+    items, paths, done = iter(given), [], []
+    first_two = list(islice(items, 2))
+    for number, one in enumerate(chain(first_two, items), 1):
+        if isinstance(one, File):
+            paths.append(one)
+            continue
+        for run in _runs_in(one, f"{name}{number}" if first_two[1:] else name, options):
+            done.append((RunLabel(run.name, run.tag, run.source), compute(run)))
+    return map_runs(paths, compute, options) + done
 
 
 def _runs_in(given: Any, name: str, options: ReadOptions) -> list[Run]:

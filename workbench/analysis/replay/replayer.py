@@ -42,7 +42,11 @@ class Replayer:
             what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
             raise WorkbenchError("{what}; write topic ids alike in both", what=what)
         self.join = Join.of(self.runs, qrels)
-        self.remarks = unmatched.remarks_on(self.join, self.runs, qrels)
+        hits = zip(self.runs, self.join.hits.count, strict=True)
+        apart = [
+            (run.name, unmatched.unmatched_documents(run, qrels)) for run, n in hits if not n.any()
+        ]
+        self.remarks = unmatched.remarks(apart, refuse=len(apart) == len(self.runs))
         self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
         self.true_ranks = self.ranks(self.relevant)
 

@@ -2,8 +2,6 @@
 
 import re
 
-from lxml import etree
-
 _HIDDEN = {"script", "style", "noscript", "template", "svg", "select", "iframe", "object"}
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|body|br|caption|center|d[dlt]|details|div|fieldset"
@@ -17,6 +15,8 @@ def is_web_page(head: str) -> bool:
 
 def read_page(page: str) -> tuple[str, str]:
     """The title and the text."""
+    from lxml import etree  # slow to import, and most collections have no use for it
+
     reader = _PageReader()
     # A target gets the text without a tree, so no page is nested too deeply.
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]

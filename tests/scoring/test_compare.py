@@ -119,3 +119,13 @@ def test_names_stay_text_in_latex():
 )
 def test_mistakes_are_explained(cli, files, arguments, message):
     assert message in cli(f"compare --qrels qrels.txt {arguments}", fails=True).stderr
+
+
+@pytest.mark.parametrize("differing", [12, 20_000])
+def test_randomisation_on_very_many_topics_agrees_with_the_sign_test(differing):
+    """Where every difference is of one size, swapping is tossing coins."""
+    wins = differing // 2 + round(differing**0.5)
+    values = np.zeros((2, 30_000))
+    values[0, :wins] = values[1, wins:differing] = 0.1
+    (found,) = significance.randomisation_test(values, np.array([0]), np.array([1]), 10_000, 0)
+    assert found == pytest.approx(stats.binomtest(wins, differing).pvalue, abs=0.01)

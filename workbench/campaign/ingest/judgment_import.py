@@ -13,7 +13,7 @@ from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, key_of
-from workbench.campaign.state import rounds
+from workbench.campaign.state import pairs, rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, stored_judgments
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
@@ -106,7 +106,11 @@ def _add(
                 remarks += judgment_log_import.adopt_facts(store, entries, this.id)
             for name in names:
                 judgment_log_import.enrol_judge(store, name, is_model)
-            store.mark_stale({one.given.topic_id for one in new})
+            judged = {one.given.topic_id for one in new}
+            current = judged.intersection(store.column("SELECT id FROM topics WHERE NOT stale"))
+            store.mark_stale(judged)
+            if not entries:  # a log may also change what is known of people and topics
+                pairs.narrow_marks(store, current, this.id)
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
 

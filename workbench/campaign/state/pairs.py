@@ -26,7 +26,9 @@ _FACTS = ", ".join(PairFacts._fields)
 _COLUMNS = ("topic_id", *PairFacts._fields, *PairState._fields)
 _UPSERT = (
     f"INSERT INTO pairs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
-    f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])}"
+    f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])} "
+    # Most of a stale topic's pairs have not changed, and writing one again rewrites its indexes.
+    f"WHERE {' OR '.join(f'{name} IS NOT excluded.{name}' for name in _COLUMNS[2:])}"
 )
 
 _Derived = dict[Hashable, list[PairState]]  # by likeness, and good for one transaction
@@ -42,12 +44,19 @@ class _Part(NamedTuple):
 
 
 def mark_stale(store: Connection, topic_ids: Iterable[str]) -> None:
-    # A fresh mark each time tells `catch_up` that what it had gathered is out of date.
+    # A fresh mark each time tells `catch_up` that what it had gathered is out of date. It is
+    # odd, and an even one is from `narrow_marks`.
     store.execute_many(
         "INSERT INTO topics (id, stale) VALUES (?, random() | 1) "
         "ON CONFLICT DO UPDATE SET stale = excluded.stale",
         [(topic_id,) for topic_id in topic_ids],
     )
+
+
+def narrow_marks(store: Connection, topic_ids: Iterable[str], import_id: int) -> None:
+    """Say that these topics are stale only because that import has added judgments to them."""
+    marks = [(2 * import_id, topic_id) for topic_id in topic_ids]
+    store.execute_many("UPDATE topics SET stale = ? WHERE id = ?", marks)
 
 
 def catch_up(store: Connection, only: Container[str] | None = None) -> None:
@@ -102,12 +111,33 @@ def _is_marked(store: Connection, topic_id: str, mark: int) -> bool:
 def _parts(store: Connection, topic_id: str, mark: int) -> Iterator[_Part]:
     if not _is_marked(store, topic_id, mark):
         return
-    groups = defaultdict(list)
-    for facts in _gather(store, topic_id):
-        groups[facts.digest or facts.doc_id].append(facts)
-    batches = list(in_batches(groups.values(), _PAIRS_IN_A_BATCH, len)) or [[]]
+    groups = [] if mark % 2 else _judged_groups(store, topic_id, mark // 2)
+    groups = groups or _grouped(_gather(store, topic_id))
+    batches = list(in_batches(groups, _PAIRS_IN_A_BATCH, len)) or [[]]
     for batch in batches:
         yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
+
+
+def _grouped(pairs: Iterable[PairFacts]) -> list[list[PairFacts]]:
+    groups = defaultdict(list)
+    for facts in pairs:
+        groups[facts.digest or facts.doc_id].append(facts)
+    return list(groups.values())
+
+
+def _judged_groups(store: Connection, topic_id: str, import_id: int) -> list[list[PairFacts]]:
+    """The pairs that an import judged, with their copies, or none if any is new to the table."""
+    judged = "SELECT doc_id FROM judgment_rows WHERE topic_id = :topic AND import_id = :import"
+    values = {"topic": topic_id, "import": import_id}
+    own = "FROM pairs WHERE topic_id = :topic AND"
+    if store.value(f"{judged} AND doc_id NOT IN (SELECT doc_id {own} 1)", values):
+        return []
+    rows = store.execute(
+        f"SELECT {_FACTS} {own} (doc_id IN ({judged}) "
+        f"OR digest IN (SELECT digest {own} doc_id IN ({judged}))) ORDER BY doc_id",
+        values,
+    )
+    return _grouped(map(PairFacts._make, rows))
 
 
 def _apply(store: Connection, part: _Part, derived: _Derived) -> None:

@@ -1,4 +1,4 @@
-"""Deriving one pair for all that are like it gives what deriving each would."""
+"""Deriving only some of the pairs gives what deriving each of them would."""
 
 import random
 
@@ -42,3 +42,13 @@ def test_pairs_that_are_alike_have_the_same_state(pooled, open_store, monkeypatc
     shared = derived()
     monkeypatch.setattr(pairs, "likeness", lambda *_: object())
     assert shared == derived()
+
+
+def test_an_import_reaches_the_copies_of_what_it_judged(cli, write, open_store):
+    cli("init")
+    cli("add", "documents", write("d.tsv", "d1\tSame\nd2\tOther\nd3\tSame\nd4\tLast\n"))
+    cli("add", "pool", write("pool.tsv", "1\td1\n1\td2\n1\td3\n1\td4\n"))
+    store = open_store()
+    judgment_import.add_records(store, [Judgment("1", d, 1, "ann") for d in ("d3", "d4")])
+    found = store.rows("SELECT grade, missing, copy_of FROM pairs ORDER BY doc_id")
+    assert list(map(tuple, found)) == [(1, 0, "d3"), (None, 1, None), (1, 0, None), (1, 0, None)]

@@ -22,6 +22,7 @@ _TEMPLATES = {
     r"ngettext": [0, 1],
     r"counted|option": [1],
     r"Grade": [1, 2],
+    r"too_long": [2],
     r"file_error|InputError\.at": [2, 3],
     r".*report\.(error|warning)": [1, 2],
     r".*report\.errors": [3],

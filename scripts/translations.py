@@ -19,7 +19,9 @@ ROOT = Path(__file__).parent.parent
 # The sources of what an assessor sees. In a recommender campaign these say user and item.
 AT_THE_DESK = [
     "templates/desk/*.html",
+    "templates/practice/desk.html",
     "static/desk/*.js",
+    "static/practice/*.js",
     "workbench/records.py",
     "workbench/campaign/contents/topics.py::require",
     "workbench/campaign/judging/desk.py",

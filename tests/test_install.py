@@ -41,6 +41,7 @@ def test_the_installed_demo_serves_its_pages_and_stylesheet(source, tmp_path, se
         "demo", "--no-browser", program=[shutil.which("workbench", path=paths["scripts"])]
     )
     token = server.wait_for(r"Coordinator: \S+/(\w+)\n")[1]
-    for path in ("/", "/judge", "/leaderboard", "/static/style.css", "/static/desk/desk.js"):
+    for path in ("/", "/guide", "/leaderboard", "/static/style.css", "/static/desk/desk.js"):
         assert server.call(token, path)[0] == 200, path
+    assert "한국어" in server.call(token, "/judge")[1]
     assert Path("workbench-demo", "runs", "bm25.txt").is_file()

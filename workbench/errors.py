@@ -79,5 +79,6 @@ def unmatched_ids(
         else Message("such as {example}", example=quoted(example))
         for ids in (ones, others)
     )
-    values = {"kind": kind, "one": one, "first": first, "other": other, "second": second}
+    named = {"kind": Message(kind), "one": Message(one), "other": Message(other)}
+    values = named | {"first": first, "second": second}
     return Message("no {kind} id is in both {one} ({first}) and {other} ({second})", **values)

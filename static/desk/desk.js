@@ -94,7 +94,6 @@ function showItem(item, differences = null) {
   if (item && item.topic_id !== shownTopicId) {
     shownTopicId = item.topic_id;
     byId("topic").hidden = false;
-    byId("topic").scrollTop = 0;
     drawTopic();
     topicWork.open(item.topic_id);
   }
@@ -143,6 +142,7 @@ function drawPause() {
   if (fault instanceof Refusal) [heading, reason] = [_("Judging has stopped"), fault.message];
   else if (fault) [heading, reason] = [_("Waiting for the server"), _("You have judged all that was loaded. Judging goes on when the server is back.")];
   else if (outbox.isHeldUp) [heading, reason] = [_("Waiting for the server"), _("Judging goes on when your work has been saved.")];
+  else if (waiting?.excluded && !work.current) [heading, reason] = [_("No more work for you"), _("The coordinator has ended your part in this campaign. Ask them if you expected more work.")];
   else if (waiting && !work.current) [heading, reason] = [_("Nothing to judge just now"), whyNoWork(waiting)];
   showPause(heading, reason);
   if (waiting && !work.current) {

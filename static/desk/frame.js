@@ -4,13 +4,14 @@ import { byId, showNews } from "./dom.js";
 import { markDocumentShown } from "./keys.js";
 import { _ } from "./messages.js";
 import { followScale } from "./scale.js";
-import { jump } from "./texts.js";
+import { foldTopic, jump } from "./texts.js";
 
 export const frameClicks = {
   "add-note": () => {
     byId("note-row").hidden = false;
     byId("note").focus();
   },
+  "fold-topic": () => foldTopic(!byId("topic").classList.contains("folded")),
   "next-highlight": () => jump(1),
   "previous-highlight": () => jump(-1),
   "show-keys": () => byId("keys-dialog").showModal(),

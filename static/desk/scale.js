@@ -18,7 +18,7 @@ export async function followScale(version) {
   const reply = await fetch(location.pathname, { redirect: "error", signal: AbortSignal.timeout(PATIENCE_MS) });
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   if ([undefined, shownScale()].includes(page.getElementById("grades")?.dataset.scale)) return false;
-  for (const id of ["grades", "grade-keys"]) byId(id).replaceWith(page.getElementById(id));
+  for (const id of ["grades", "grade-keys", "grade-meanings"]) byId(id).replaceWith(page.getElementById(id));
   return true;
 }
 

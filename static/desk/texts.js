@@ -11,7 +11,15 @@ const MARKING_SLICE_MS = 5;
 let marking = null;
 let reached = null; // the highlight last jumped to
 
+/** On a phone, the topic can shrink to its title. */
+export function foldTopic(isFolded) {
+  byId("topic").classList.toggle("folded", isFolded);
+  byId("topic").scrollTop = 0;
+  byId("fold-topic").setAttribute("aria-expanded", !isFolded);
+}
+
 export function showTopic(topicId, topic) {
+  if (byId("topic-id").textContent !== topicId) foldTopic(false);
   byId("topic-id").textContent = topicId;
   byId("topic-title").textContent = topic.title || topicId;
   byId("topic-fields").replaceChildren(...fieldRows(topic.fields));

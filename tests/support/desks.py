@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from workbench.campaign.contents import people
 from workbench.campaign.judging import desk as campaign_desk
 
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+
 
 class Desk:
     """An assessor at the judging page."""
@@ -47,6 +49,13 @@ class Desk:
         while self.page.evaluate(loaded) < documents:
             self.page.wait_for_timeout(20)
         self.page.wait_for_timeout(100)
+
+    def wait_until_ready_for_an_outage(self):
+        active = (
+            "navigator.serviceWorker.getRegistrations().then(r => r.filter(r => r.active).length)"
+        )
+        while self.page.evaluate(active) < 2:
+            self.page.wait_for_timeout(20)
 
     def expect_text(self, selector, pattern):
         expect(self.page.locator(selector)).to_have_text(re.compile(pattern, re.DOTALL))

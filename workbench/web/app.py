@@ -29,6 +29,8 @@ AREAS = [
     "setup.sign_in",
     "judging.desk",
     "judging.judging_api",
+    "judging.guide",
+    "judging.offline",
     "setup.overview",
     "results.audit",
     "results.estimates",
@@ -74,6 +76,7 @@ def create_app(path: Path, engine: Engine | None = None) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
         PUBLIC_URL=public_url,
         ENGINE=engine,
+        MANUAL=_assets("docs"),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     # Flask would build the cookie's serializer anew for each request.

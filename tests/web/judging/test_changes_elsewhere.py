@@ -84,3 +84,13 @@ def test_a_double_click_in_my_judgments_changes_one_row_which_stays(pooled, clie
     ann.judge(judged[-21], 2)
     page.locator("tbody tr").nth(20).get_by_role("button", name="1", exact=True).click()
     expect(page.locator(".notice.problem")).to_contain_text("is now grade 2")
+
+
+def test_an_excluded_assessor_is_promised_no_more_work(pooled, sit, cli):
+    pooled()
+    desk = sit()
+    desk.shown()
+    cli("people --exclude ann")
+    desk.page.reload()
+    desk.expect_text("#pause", "has ended your part")
+    expect(desk.page.locator("#pause")).not_to_contain_text("New work")

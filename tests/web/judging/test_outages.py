@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.desks import Desk
@@ -236,3 +238,42 @@ def test_a_revoked_desk_stops_and_only_earlier_grades_count_later(pooled, sit, s
     desk.page.goto(f"{sit.server.url}/invitation/{people.invite(store, 'ann')}")
     desk.expect_text("#save-trouble", f"{after} was not saved.*revoked")
     assert list(stored()) == [before]
+
+
+def test_a_reload_with_no_server_waits_for_it_and_shows_nobodys_work(pooled, sit, stored):
+    pooled("--name Secrets")
+    desk = sit()
+    page = desk.page
+    desk.wait_until_loaded(3)
+    desk.wait_until_ready_for_an_outage()
+    sit.server.kill()
+    doc_id = desk.press("1")
+    page.on("dialog", lambda dialog: dialog.accept())
+    for path in ("/my-judgments", "/judge"):
+        page.goto(sit.server.url + path)
+        expect(page.get_by_role("heading")).to_have_text("Waiting for the server")
+        expect(page.locator("body")).to_have_css("margin-top", "0px")
+    everything_kept = """async () => {
+        const caching = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
+        const replies = (await Promise.all(caching.map((cache) => cache.matchAll()))).flat();
+        return (await Promise.all(replies.map((reply) => reply.text()))).join();
+    }"""
+    kept = page.evaluate(everything_kept)
+    assert "Waiting for the server" in kept and not re.search(r"\bann\b|Secrets|t\d-d\d", kept)
+    sit.server.start()
+    desk.wait_until_saved()
+    assert list(stored()) == [doc_id]
+
+
+def test_where_no_page_can_be_kept_a_reload_while_offline_asks_first(pooled, sit):
+    pooled()
+    desk = sit()
+    desk.page.add_init_script("delete Navigator.prototype.serviceWorker")  # as under plain HTTP
+    desk.page.reload()
+    desk.wait_until_loaded(3)
+    desk.page.locator("#document").click()
+    desk.page.context.set_offline(True)
+    with desk.page.expect_event("dialog") as asked:
+        desk.page.evaluate("setTimeout(() => location.reload())")
+    asked.value.dismiss()
+    assert desk.shown()

@@ -14,6 +14,8 @@ from workbench.web.support.json_body import GuidelinesBody, JudgmentBody, Notepa
 SIGNED_OUT_MAY_USE = {
     "static",
     "choose_language",
+    "offline.page",
+    "offline.worker",
     "overview.home",
     "sign_in.invitation",
     "sign_in.ask_to_switch",

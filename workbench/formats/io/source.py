@@ -42,15 +42,22 @@ _SUFFIXES = re.compile(
 )
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ\0"}
 _NOT_TEXT = {
-    rb"\xd0\xcf\x11\xe0": ("an old Excel or Word file", "save it as xlsx, CSV or plain text"),
-    rb"%PDF-": ("a PDF", "give its text as a plain file"),
-    rb"SQLite format 3\0": ("a database", "export its table as CSV"),
-    rb"(?s).{257}ustar(\0|  \0)": ("a tar archive", "unpack it and give the folder"),
+    rb"\xd0\xcf\x11\xe0": (
+        Message("an old Excel or Word file"),
+        Message("save it as xlsx, CSV or plain text"),
+    ),
+    rb"%PDF-": (Message("a PDF"), Message("give its text as a plain file")),
+    rb"SQLite format 3\0": (Message("a database"), Message("export its table as CSV")),
+    rb"(?s).{257}ustar(\0|  \0)": (
+        Message("a tar archive"),
+        Message("unpack it and give the folder"),
+    ),
     rb"\x28\xb5\x2f\xfd|\x1f\x9d|\x1f\x8b|7z\xbc\xaf|PK\x03\x04|PAR1\x15": (
-        "compressed twice, or not with gzip, bzip2 or xz",
-        "decompress it first",
+        Message("compressed twice, or not with gzip, bzip2 or xz"),
+        Message("decompress it first"),
     ),
 }
+_LINE = Message("line")
 _LINE_END = re.compile(rb"\n|(?<!\r)\r++[^\r]")
 _ID_FAULT = re.compile("[\0\t\n\r\ud800-\udfff]")
 
@@ -90,11 +97,11 @@ def are_ids(texts: list[str]) -> bool:
 def check_id(text: str, kind: str, path: object, line: int | None) -> str:
     """`text`, if it can be an id. `kind` is "topic", "document" or the like."""
     if not text or text.isspace():
-        raise file_error(path, line, "the {kind} id is empty", "fill it in", kind=kind)
+        raise file_error(path, line, "the {kind} id is empty", "fill it in", kind=Message(kind))
     if _ID_FAULT.search(text):
         what = Message(
             "the {kind} id {text!r} holds a tab, line break, NUL or broken character",
-            kind=kind,
+            kind=Message(kind),
             text=text[:80],
         )
         raise file_error(path, line, what, "remove it")
@@ -162,7 +169,7 @@ def empty_file(path: object, kind: str) -> InputError:
     return file_error(path, None, what, "check that it is the right one")
 
 
-def too_long(path: object, line: int, what: str = "line") -> InputError:
+def too_long(path: object, line: int, what: str = _LINE) -> InputError:
     fault = Message("the {what} is longer than the limit of {mb} MB", what=what, mb=MAX_LINE // MB)
     return file_error(path, line, fault, "check that this is the right file, or split it")
 
@@ -267,7 +274,7 @@ def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
         while block := stream.read(min(size, MAX_LINE)):
             for magic, (kind, remedy) in _NOT_TEXT.items() if not total else ():
                 if re.match(magic, block):
-                    what = Message("this is {kind}", kind=Message(kind))
+                    what = Message("this is {kind}", kind=kind)
                     raise file_error(path, None, what, remedy)
             _check_expansion(path, file.count, total := total + len(block))
             yield block

@@ -72,6 +72,8 @@ def next_pairs() -> ResponseReturnValue:
     reply = {"items": items, "topic_versions": topics, **versions_json(store)}
     if not items:
         reply["waiting"] = desk.waiting(store)._asdict()
+        if current_person().excluded:
+            reply["waiting"]["excluded"] = True
         reply["practice"] = practice.is_due(store, current_person().name)
     return reply
 

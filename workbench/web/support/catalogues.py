@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 from babel import Locale
-from babel.messages import Catalog
+from babel.messages import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
@@ -46,15 +46,17 @@ def translations(language: str, context: str | None = None) -> NullTranslations:
     return GNUTranslations(compiled)
 
 
+def is_for_scripts(entry: Message) -> bool:
+    return any(path.endswith(".js") for path, _ in entry.locations)
+
+
 @cache
 def for_scripts(language: str, context: str | None = None) -> dict[str, str | dict[str, str]]:
     """What static/desk/messages.js reads. Plural forms go by their names in Intl.PluralRules."""
     words = translations(language, context)
     counts = {Locale.parse(language).plural_form(count): count for count in _COUNTS_OF_EVERY_FORM}
     texts: dict[str, str | dict[str, str]] = {}
-    for entry in read(language):
-        if not any(path.endswith(".js") for path, _ in entry.locations):
-            continue
+    for entry in filter(is_for_scripts, read(language)):
         if isinstance(entry.id, str):
             texts[entry.id] = words.gettext(entry.id)
         else:

@@ -45,7 +45,11 @@ _NAVIGATION = {
         },
     },
     Role.ASSESSOR: {
-        "": {Message("Judge"): "desk.page", Message("My judgments"): "desk.own_judgments"}
+        "": {
+            Message("Judge"): "desk.page",
+            Message("My judgments"): "desk.own_judgments",
+            Message("Guide"): "guide.page",
+        }
     },
     Role.TEAM: {"": {Message("Our runs"): "teams.page"}},
 }

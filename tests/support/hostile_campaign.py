@@ -108,6 +108,9 @@ def addresses(hostile, app):
     queries = {
         "/agreement/confusion": [{"confusion": ASSESSORS[0], "with": ASSESSORS[1]}],
         "/agreement/table": [{"by": subject} for subject in subjects],
+        "/api/differences": [
+            {"topic_id": TOPICS[1], "doc_id": DOCUMENTS[0], "twin_id": DOCUMENTS[0]}
+        ],
         "/api/dispute": [PAIR],
         "/api/job": [job],
         "/api/pair": [PAIR],

@@ -3,15 +3,17 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 from workbench.messages import Message, counted
 
 Cell = str | int | float | None
 _ROWS_IN_A_NOTEBOOK = 60
+_ROWS_IN_A_PIECE = 5000
 
 # A spreadsheet takes text that starts like this for a formula, and a leading apostrophe stops
 # that. Text that already starts with apostrophes gains one more, so the guard can be undone.
@@ -75,6 +77,19 @@ class Tabular(ABC):
 
     def _repr_html_(self) -> str:
         return self.table()._repr_html_()
+
+
+def in_pieces(
+    columns: Sequence[str], rows: Iterable[Sequence[Cell]], write: Callable[[Table], str]
+) -> Iterator[str]:
+    """What `write` makes of these rows, as TSV, CSV or JSON, without holding them all."""
+    empty, left, between = write(Table(columns, [])), iter(rows), ""
+    start, separator, end = ("[", ", ", "]\n") if empty == "[]\n" else (empty, "", "")
+    yield start
+    while some := list(islice(left, _ROWS_IN_A_PIECE)):
+        yield between + write(Table(columns, some)).removeprefix(start).removesuffix(end)
+        between = separator
+    yield end
 
 
 def cell_text(cell: Cell) -> str:

@@ -58,7 +58,7 @@ def _kill_servers(folder: Path, kills: int, chance: random.Random) -> Counter[st
         with Store.open(folder / "campaign.db") as store:
             _check_integrity(store)
             rows = store.rows("SELECT client_id, topic_id, doc_id, grade FROM judgments")
-            grades = resolve.official(store).to_dict()
+            grades = resolve.resolved(store).to_dict()
         held = set(map(tuple, rows))
         _require(held >= set(acknowledged), "an acknowledged judgment was lost")
         in_qrels = {(t, d, grade) for t, docs in grades.items() for d, grade in docs.items()}
@@ -168,7 +168,7 @@ def _contents(path: Path) -> list[object]:
             [(run.name, run.digest()) for run in runs.load(store)],
             store.value("SELECT count(*) FROM judgments"),
             store.column("SELECT name FROM people UNION ALL SELECT id FROM topics ORDER BY 1"),
-            resolve.official(store).to_dict(),
+            resolve.resolved(store).to_dict(),
         ]
 
 

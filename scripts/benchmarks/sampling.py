@@ -102,7 +102,7 @@ def audit(campaign: Campaign, depth: int) -> list[Cell]:
     found = Audit.of(
         Graded(Join.of(replayer.runs, shallow), shallow.grades, level),
         {run: team for team, runs in members.items() for run in runs},
-        best_next(candidates, grades, level),
+        lambda: best_next(candidates, grades, level),
         AuditRequest(),
     )
 

@@ -1,13 +1,21 @@
 import csv
 import gzip
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import partial
 
-from workbench.agreement.rules import RULES, PairGrades
+from workbench.agreement.dawid_skene import likeliest_grades
+from workbench.agreement.rules import RULES, PairGrades, by_likeliest
+
+
+def by_rule(rule, pairs):
+    counts = Counter(tuple(sorted(pair.grades.items())) for pair in pairs)
+    grade_of = RULES[rule].resolve or partial(by_likeliest, likeliest_grades(counts))
+    return [grade_of(pair, 0) for pair in pairs]
 
 
 def resolve(rule, by_pair, owner=None):
     pairs = [PairGrades("t", str(n), grades, owner) for n, grades in enumerate(by_pair)]
-    return RULES[rule].resolve(pairs, 0)
+    return by_rule(rule, pairs)
 
 
 def test_a_careful_assessor_outweighs_two_who_always_say_relevant():
@@ -49,7 +57,7 @@ def test_it_comes_nearer_to_nist_than_a_majority_of_the_crowd(data):
     pairs = [PairGrades(*pair, grades) for pair, grades in crowd.items()]
 
     def accuracy(rule):
-        found = dict(zip(crowd, RULES[rule].resolve(pairs, 0), strict=True))
+        found = dict(zip(crowd, by_rule(rule, pairs), strict=True))
         return sum((found[p] > 0) == (nist[p] > 0) for p in nist.keys() & found) / len(nist)
 
     assert accuracy("dawid-skene") >= 0.68 > accuracy("majority")

@@ -7,7 +7,7 @@ from scipy.stats import kendalltau
 
 from tests.support.reference_measures import ir_measure
 from workbench.analysis import dispute_effects
-from workbench.analysis.grade_resampling import OpenPair, resample
+from workbench.analysis.grade_resampling import DrawSums, OpenPair, resampled
 from workbench.rankings import Qrels, Run
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
@@ -29,9 +29,10 @@ def reference_means(measure, grades):
     return np.array([ir_measures.calc_aggregate([parsed], grades, run)[parsed] for run in RUNS])
 
 
-def effects_in_topic_b(measure, pairs):
-    changes = dispute_effects.topic_changes(GRADED, measure, 1, pairs)
-    return dispute_effects.effects(measure.values(GRADED), measure, [(1, changes)])
+def effects_in_topic_b(measure, pairs, graded=GRADED):
+    leaderboard = dispute_effects.Leaderboard(measure, measure.means(graded), 3)
+    found = leaderboard.effects(dispute_effects.Changes.of(graded, measure, pairs), len(pairs))
+    return list(map(dispute_effects.Effect, *found))
 
 
 def by_brute_force(before, afters):
@@ -61,13 +62,14 @@ def test_geometric_means_and_sums_and_copies(name):
     variants = np.tile(QRELS.grades, (2, 1))
     variants[:, rows] = [[0], [3]]
     graded = [Graded(JOIN, grades) for grades in variants]
-    changes = dispute_effects.topic_changes(graded[0], measure, 1, [OpenPair(rows, [0, 3])])
-    (found,) = dispute_effects.effects(measure.values(graded[0]), measure, [(1, changes)])
+    (found,) = effects_in_topic_b(measure, [OpenPair(rows, [0, 3])], graded[0])
     assert found == by_brute_force(measure.means(graded[0]), [measure.means(graded[1])])
 
 
 def test_resampling_takes_each_assessor_as_often_and_tau_equals_scipy():
-    found = resample(GRADED, parse_measure("AP"), [OpenPair([8, 9], [0, 3, 3, 3])], seed=0)
+    measure = parse_measure("AP")
+    sums = DrawSums.of(GRADED, measure, [OpenPair([8, 9], [0, 3, 3, 3])], seed=0)
+    found = resampled(JOIN.runs, measure, [sums])
     low, high = (
         reference_means("AP", GRADES | {"b": GRADES["b"] | {"d0": grade, "d1": grade}})
         for grade in (0, 3)

@@ -3,9 +3,28 @@
 import numpy as np
 import pytest
 
-from workbench.labelling.favouritism import run_biases
+from workbench.labelling import favouritism
+from workbench.labelling.favouritism import Checked
 
 PAIRS = [(f"t{topic}", f"d{document}") for topic in range(20) for document in range(30)]
+
+
+def run_biases(results, labels, grades):
+    def block(topics):
+        pairs = [pair for pair in returned if pair[0] in topics]
+        columns = [
+            [topics.index(t) for t, _ in pairs],
+            map(labels.get, pairs),
+            map(grades.get, pairs),
+        ]
+        is_in = np.array([[pair in run for pair in pairs] for run in results.values()], bool)
+        return Checked(
+            *(np.fromiter(one, int) for one in columns), is_in.reshape(len(results), len(pairs))
+        )
+
+    returned = sorted(set().union(*results.values()) & grades.keys())
+    topics = sorted({topic for topic, _ in PAIRS})
+    return favouritism.run_biases(list(results), [block(topics[:7]), block(topics[7:])])
 
 
 def simulated(seed, favour):

@@ -1,13 +1,13 @@
 """Agreement between two assessors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.agreement.coefficients import NO_VARIETY, Figure, Undefined
 from workbench.agreement.matrix import GradeMatrix
-from workbench.arrays import Indices, tally
+from workbench.arrays import Indices
 from workbench.messages import Message
 
 NOTHING_SHARED = Undefined(Message("the two have graded no pair in common"))
@@ -23,19 +23,20 @@ class Confusion:
     @classmethod
     def between(cls, matrix: GradeMatrix, first: int, second: int) -> "Confusion":
         one, other = matrix.entries_of(first), matrix.entries_of(second)
-        _, in_one, in_other = np.intersect1d(
+        pairs, in_one, in_other = np.intersect1d(
             matrix.pair[one], matrix.pair[other], assume_unique=True, return_indices=True
         )
-        shape = (len(matrix.grades), len(matrix.grades))
-        counts = tally(matrix.level[one[in_one]], matrix.level[other[in_other]], shape)
+        counts = np.zeros((len(matrix.grades), len(matrix.grades)), np.int64)
+        cells = matrix.level[one[in_one]], matrix.level[other[in_other]]
+        np.add.at(counts, cells, matrix.times[pairs])
         return cls(matrix.grades, counts)
 
     @classmethod
-    def of(cls, both: Sequence[tuple[int, int]], scale: Sequence[int]) -> "Confusion":
-        """`both` has the first's and the second's grade for each pair."""
+    def of(cls, both: Mapping[tuple[int, int], int], scale: Sequence[int]) -> "Confusion":
+        """`both` counts the pairs by the first's and the second's grade."""
         grades = tuple(sorted(scale))
-        first, second = np.searchsorted(grades, np.array(both, dtype=np.int64).reshape(-1, 2).T)
-        return cls(grades, tally(first, second, (len(grades), len(grades))))
+        counts = [[both.get((first, second), 0) for second in grades] for first in grades]
+        return cls(grades, np.array(counts, np.int64))
 
     def binary(self, relevant_from: int) -> "Confusion":
         relevant = np.array(self.grades) >= relevant_from
@@ -68,12 +69,14 @@ class Confusion:
 
 def overlapping(matrix: GradeMatrix) -> Indices:
     """A row for each two assessors who share a pair, those who share most first."""
-    width, found = len(matrix.assessors), [np.zeros(0, dtype=np.int64)]
+    width, found, times = len(matrix.assessors), [matrix.pair[:0]], [matrix.times[:0]]
     # A pair's entries are neighbours, so each is matched with the one `gap` further on.
     entries, gap, pair = np.arange(len(matrix.pair)), 1, np.append(matrix.pair, -1)
     while len(entries := entries[pair[entries + gap] == pair[entries]]):
         one, other = matrix.assessor[entries], matrix.assessor[entries + gap]
         found.append(np.minimum(one, other) * width + np.maximum(one, other))
+        times.append(matrix.times[pair[entries]])
         gap += 1
-    both, shared = np.unique(np.concatenate(found), return_counts=True)
+    both, which = np.unique(np.concatenate(found), return_inverse=True)
+    shared = np.bincount(which, np.concatenate(times))
     return np.column_stack(np.divmod(both[np.argsort(-shared, kind="stable")], width))

@@ -1,10 +1,11 @@
 """Dawid and Skene's model, which learns how each assessor errs and weighs their grades by it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
-from workbench.agreement.matrix import GradeMatrix
+from workbench.agreement.matrix import Given, GradeMatrix
 from workbench.arrays import Values
 
 _MOST_ROUNDS = 100
@@ -14,14 +15,16 @@ _PRIOR_ERRORS = 0.5
 _PRIOR_RIGHT = 1.0
 
 
-def likeliest_grades(by_pair: Sequence[Mapping[str, int]]) -> list[list[int]]:
-    """For each pair, the likeliest of the grades that it was given; several if they tie."""
-    if not by_pair:
-        return []
-    matrix = GradeMatrix.of(by_pair)
+def likeliest_grades(by_pair: Mapping[Given, int]) -> dict[Given, list[int]]:
+    """For each way that pairs were graded, the likeliest of those grades; several if they tie."""
+    # A lone grade stands, and shows nothing about how its assessor errs.
+    shared = {given: by_pair[given] for given in sorted(by_pair) if len(given) > 1}
+    if not shared:
+        return {}
+    matrix = GradeMatrix.of(shared)
     belief = np.where(matrix.counts > 0, _beliefs(matrix).T, -1).round(9)
     best = (belief == belief.max(axis=1, keepdims=True)).tolist()
-    return [[g for g, is_best in zip(matrix.grades, row, strict=True) if is_best] for row in best]
+    return {given: [*compress(matrix.grades, row)] for given, row in zip(shared, best, strict=True)}
 
 
 def _beliefs(matrix: GradeMatrix) -> Values:
@@ -31,12 +34,13 @@ def _beliefs(matrix: GradeMatrix) -> Values:
     prior = (_PRIOR_ERRORS + _PRIOR_RIGHT * np.eye(levels))[:, None, :]
     belief: Values = matrix.counts.T / matrix.counts.sum(axis=1)
     for _ in range(_MOST_ROUNDS):
-        seen = np.array([np.bincount(answer, row[matrix.pair], people * levels) for row in belief])
+        pairs = belief * matrix.times
+        seen = np.array([np.bincount(answer, row[matrix.pair], people * levels) for row in pairs])
         # By true grade, assessor and answer.
         confusions = seen.reshape(levels, people, levels) + prior
         chances = np.log(confusions / confusions.sum(axis=2, keepdims=True)).reshape(levels, -1)
         evidence = np.array([np.bincount(matrix.pair, row[answer]) for row in chances])
-        evidence += np.log(belief.sum(axis=1, keepdims=True) + 1)
+        evidence += np.log(pairs.sum(axis=1, keepdims=True) + 1)
         odds = np.exp(evidence - evidence.max(axis=0))
         belief, before = odds / odds.sum(axis=0), belief
         if abs(belief - before).max() < _TOLERANCE:

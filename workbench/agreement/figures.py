@@ -3,17 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from workbench.agreement import coefficients
-from workbench.agreement.coefficients import Distance, Figure, Undefined
+from workbench.agreement.coefficients import Distance, Figure, SharedPairs, Undefined
 from workbench.agreement.confusion import Confusion, overlapping
 from workbench.agreement.matrix import GradeMatrix
-from workbench.arrays import Indices, Values
+from workbench.arrays import Mask, Values
 from workbench.errors import NotFoundError
 from workbench.messages import Message, quoted
 from workbench.tables import Table
@@ -58,61 +56,54 @@ class Figures:
 class AssessorActivity(NamedTuple):
     """What is known of one assessor besides the grades that count for agreement."""
 
-    seconds: list[float]
-    known: list[tuple[int, int]]  # their grade, and the known one
+    seconds: float | None = None  # the median
+    known: Mapping[tuple[int, int], int] = {}  # pairs, by their grade and the known one
 
 
-def overall(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int], seed: int) -> Row:
-    """`sizes` is as for `by_topic`."""
-    topics = np.repeat(np.arange(len(sizes)), np.fromiter(sizes.values(), np.int64))
-
-    def figures(counts: Indices, **alphas: Distance) -> Row:
-        found: Row = {"raw_agreement": coefficients.raw_agreement(counts)}
+def overall(matrix: GradeMatrix, shared: SharedPairs, relevant_from: int, seed: int) -> Row:
+    def figures(pairs: SharedPairs, **alphas: Distance) -> Row:
+        found: Row = {"raw_agreement": coefficients.raw_agreements(*pairs.in_all)[0]}
         for name, distance in alphas.items():
-            low, high = coefficients.alpha_interval(counts, topics, distance, seed)
-            found[name] = coefficients.alpha(counts, distance)
+            low, high = coefficients.alpha_interval(pairs, distance, seed)
+            (found[name],) = coefficients.alphas(*pairs.in_all, distance)
             found |= {f"{name}_low": low, f"{name}_high": high}
-        return found | {"fleiss_kappa": coefficients.fleiss_kappa(counts)}
+        return found | {"fleiss_kappa": coefficients.fleiss_kappa(pairs)}
 
+    binary = shared.binary(np.array(matrix.grades) >= relevant_from)
     return {
         "assessors": len(matrix.assessors),
-        "judgments": len(matrix.pair),
-        "graded_pairs": int(matrix.counts.any(axis=1).sum()),
-        "shared_pairs": len(coefficients.shared(matrix.counts)),
-        **figures(matrix.counts, alpha_nominal="nominal", alpha_ordinal="ordinal"),
+        "judgments": int(matrix.times[matrix.pair].sum()),
+        "graded_pairs": int(matrix.times @ matrix.counts.any(axis=1)),
+        "shared_pairs": int(shared.times.sum()),
+        **figures(shared, alpha_nominal="nominal", alpha_ordinal="ordinal"),
         # With only two values, both distances give the same alpha.
-        **_binary(figures(matrix.binary(relevant_from).counts, alpha="nominal")),
+        **_binary(figures(binary, alpha="nominal")),
     }
 
 
-def by_topic(matrix: GradeMatrix, relevant_from: int, sizes: Mapping[str, int]) -> Figures:
-    """`sizes` says how many of the matrix's pairs each topic has, in order."""
-    ends = np.cumsum(list(sizes.values()), dtype=np.int64)
-    graded, binary = (np.split(one.counts, ends) for one in (matrix, matrix.binary(relevant_from)))
-
-    def row(topic: str, counts: Indices, binary_counts: Indices) -> Row:
-        return {
-            "topic": topic,
-            "shared_pairs": len(coefficients.shared(counts)),
-            "raw_agreement": coefficients.raw_agreement(counts),
-            "alpha_nominal": coefficients.alpha(counts, "nominal"),
-            "alpha_ordinal": coefficients.alpha(counts, "ordinal"),
-            "raw_agreement_binary": coefficients.raw_agreement(binary_counts),
-            "alpha_binary": coefficients.alpha(binary_counts, "nominal"),
-        }
-
-    topics = list(zip(sizes, graded, binary, strict=False))
-    rows = [row(*topic) for topic in topics if len(coefficients.shared(topic[1]))]
+def by_topic(shared: SharedPairs, is_relevant: Mask, topics: Sequence[str]) -> Figures:
+    """`is_relevant` is by grade, and `topics` are all those that `shared` numbers."""
+    graded, binary = shared.by_topic, shared.binary(is_relevant).by_topic
+    columns = {
+        "topic": [topics[number] for number in np.unique(shared.topic).tolist()],
+        "shared_pairs": graded[1].sum(axis=1).tolist(),
+        "raw_agreement": coefficients.raw_agreements(*graded),
+        "alpha_nominal": coefficients.alphas(*graded, "nominal"),
+        "alpha_ordinal": coefficients.alphas(*graded, "ordinal"),
+        "raw_agreement_binary": coefficients.raw_agreements(*binary),
+        "alpha_binary": coefficients.alphas(*binary, "nominal"),
+    }
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     left_out = len(topics) - len(rows)
     note = Message("Topics with no shared pair are left out: {count:,}.", count=left_out)
-    return Figures([*row("", graded[-1], binary[-1])], rows, [note] if left_out else [])
+    return Figures([*columns], rows, [note] if left_out else [])
 
 
 def by_assessor(
     matrix: GradeMatrix, relevant_from: int, work: Mapping[str, AssessorActivity]
 ) -> Figures:
     graded, binary = _against_others(matrix), _against_others(matrix.binary(relevant_from))
-    entries = dict(zip(matrix.assessors, np.bincount(matrix.assessor).tolist(), strict=True))
+    entries = dict(zip(matrix.assessors, _sums(matrix, 1).tolist(), strict=True))
     shared = dict(zip(matrix.assessors, _sums(matrix, matrix.others > 0).tolist(), strict=True))
     alone: Row = {"raw_agreement": _ALONE, "leniency": _ALONE}
 
@@ -124,18 +115,16 @@ def by_assessor(
         )
         return {
             "assessor": name,
-            "judgments": entries.get(name, 0),
+            "judgments": int(entries.get(name, 0)),
             "shared_pairs": int(shared.get(name, 0)),
             "known_pairs": known.pairs,
-            "median_seconds": float(median(done.seconds)) if done.seconds else _UNTIMED,
+            "median_seconds": _UNTIMED if done.seconds is None else done.seconds,
             **graded.get(name, alone),
             "accuracy": accuracy,
             **_binary(binary.get(name, alone) | {"accuracy": binary_accuracy}),
         }
 
-    return Figures(
-        [*row("", AssessorActivity([], []))], [row(name, work[name]) for name in sorted(work)]
-    )
+    return Figures([*row("", AssessorActivity())], [row(name, work[name]) for name in sorted(work)])
 
 
 def by_two_assessors(matrix: GradeMatrix, relevant_from: int, only: str | None = None) -> Figures:
@@ -183,7 +172,7 @@ def of_two(confusion: Confusion, relevant_from: int) -> Row:
 
 
 def _columns_of_two() -> list[str]:
-    return [*of_two(Confusion.of([], [0, 1]), 1)]
+    return [*of_two(Confusion.of({}, [0, 1]), 1)]
 
 
 def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
@@ -200,8 +189,8 @@ def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
     }
 
 
-def _sums(matrix: GradeMatrix, values: ArrayLike) -> Values:
-    return np.bincount(matrix.assessor, values).astype(np.float64)
+def _sums(matrix: GradeMatrix, values: Values | Mask | int) -> Values:
+    return np.bincount(matrix.assessor, matrix.times[matrix.pair] * values).astype(np.float64)
 
 
 def _binary(row: Row) -> Row:

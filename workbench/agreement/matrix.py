@@ -10,29 +10,35 @@ import numpy as np
 
 from workbench.arrays import Indices, tally
 
+Given = tuple[tuple[str, int], ...]  # one pair's assessors with their grades, in order of name
+
 
 @dataclass(frozen=True, eq=False)
 class GradeMatrix:
-    """Pairs by assessors. Most cells are empty, so the arrays have an entry for each grade."""
+    """Pairs by assessors. Most cells are empty, so the arrays have an entry for each grade.
+
+    One pair may stand for all that got the same grades from the same assessors.
+    """
 
     assessors: tuple[str, ...]  # in ascending order
     grades: tuple[int, ...]  # the scale, in ascending order
-    pair_count: int
+    times: Indices  # by pair: how many it stands for
     pair: Indices  # ascending
     assessor: Indices
     level: Indices  # the grade's index in `grades`
 
     @classmethod
-    def of(cls, by_pair: Sequence[Mapping[str, int]], scale: Sequence[int] = ()) -> Self:
-        """`by_pair` has each pair's grades by assessor."""
-        names = list(chain.from_iterable(by_pair))
+    def of(cls, by_pair: Mapping[Given, int], scale: Sequence[int] = ()) -> Self:
+        """`by_pair` says how many pairs were graded in each way."""
+        entries = list(chain.from_iterable(by_pair))
+        names = [name for name, _ in entries]
         index_of = {name: index for index, name in enumerate(sorted(set(names)))}
-        given = np.fromiter(chain.from_iterable(one.values() for one in by_pair), np.int64)
+        given = np.fromiter((grade for _, grade in entries), np.int64)
         grades = tuple(sorted({*scale, *given.tolist()}))
         return cls(
             assessors=tuple(index_of),
             grades=grades,
-            pair_count=len(by_pair),
+            times=np.fromiter(by_pair.values(), np.int64),
             pair=np.repeat(np.arange(len(by_pair)), np.fromiter(map(len, by_pair), np.int64)),
             assessor=np.fromiter(map(index_of.__getitem__, names), np.int64),
             level=np.searchsorted(grades, given),
@@ -49,7 +55,7 @@ class GradeMatrix:
     @cached_property
     def counts(self) -> Indices:
         """By pair and level: how many assessors gave that grade."""
-        return tally(self.pair, self.level, (self.pair_count, len(self.grades)))
+        return tally(self.pair, self.level, (len(self.times), len(self.grades)))
 
     @cached_property
     def others(self) -> Indices:

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.messages import Message
 from workbench.seeded import draw
+
+if TYPE_CHECKING:
+    from workbench.agreement.matrix import Given
 
 
 class PairGrades(NamedTuple):
@@ -17,7 +20,8 @@ class PairGrades(NamedTuple):
 
 class Rule(NamedTuple):
     description: str
-    resolve: Callable[[Sequence[PairGrades], int], list[int]]  # pairs and a seed to grades
+    # From a pair and a seed to its grade. None for the rule that must first learn from all pairs.
+    resolve: Callable[[PairGrades, int], int] | None
 
 
 def median(pair: PairGrades, seed: int) -> int:
@@ -31,15 +35,10 @@ def majority(pair: PairGrades, seed: int) -> int:
     return _break_tie([grade for grade in counts if counts[grade] == most], pair, seed)
 
 
-def dawid_skene(pairs: Sequence[PairGrades], seed: int) -> list[int]:
-    from workbench.agreement.dawid_skene import likeliest_grades  # numpy is slow to import
-
-    # A lone grade stands, and shows nothing about how its assessor errs.
-    likeliest = iter(likeliest_grades([pair.grades for pair in pairs if len(pair.grades) > 1]))
-    return [
-        _break_tie(next(likeliest) if len(pair.grades) > 1 else [*pair.grades.values()], pair, seed)
-        for pair in pairs
-    ]
+def by_likeliest(likeliest: Mapping["Given", Sequence[int]], pair: PairGrades, seed: int) -> int:
+    """`likeliest` is what `dawid_skene.likeliest_grades` has learnt."""
+    tied = likeliest.get(tuple(sorted(pair.grades.items())), [*pair.grades.values()])
+    return _break_tie(tied, pair, seed)
 
 
 def _break_tie(tied: Sequence[int], pair: PairGrades, seed: int) -> int:
@@ -53,19 +52,11 @@ def _break_tie(tied: Sequence[int], pair: PairGrades, seed: int) -> int:
     return choices[int(draw(seed, "tie", pair.topic_id, pair.doc_id) * len(choices))]
 
 
-def _pair_by_pair(description: str, rule: Callable[[PairGrades, int], int]) -> Rule:
-    return Rule(description, lambda pairs, seed: [rule(pair, seed) for pair in pairs])
-
-
 DEFAULT_RULE = "median"
 RULES = {
-    "median": _pair_by_pair(Message("the middle grade"), median),
-    "majority": _pair_by_pair(Message("the grade given most often"), majority),
-    "strictest": _pair_by_pair(
-        Message("the lowest grade"), lambda pair, _: min(pair.grades.values())
-    ),
-    "lenient": _pair_by_pair(
-        Message("the highest grade"), lambda pair, _: max(pair.grades.values())
-    ),
-    "dawid-skene": Rule(Message("the likeliest grade, given how each assessor errs"), dawid_skene),
+    "median": Rule(Message("the middle grade"), median),
+    "majority": Rule(Message("the grade given most often"), majority),
+    "strictest": Rule(Message("the lowest grade"), lambda pair, _: min(pair.grades.values())),
+    "lenient": Rule(Message("the highest grade"), lambda pair, _: max(pair.grades.values())),
+    "dawid-skene": Rule(Message("the likeliest grade, given how each assessor errs"), None),
 }

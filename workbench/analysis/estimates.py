@@ -1,11 +1,12 @@
 """What a judged random sample says of all the candidates, with 95% intervals.
 
-Totals are Horvitz and Thompson's: a drawn document stands for 1/probability of its stratum.
+Totals are Horvitz and Thompson's: a drawn document stands for 1/probability of its stratum. Every
+figure follows from sums over the strata, so topics can be taken a block at a time.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -94,13 +95,10 @@ class JudgedSample:
     @classmethod
     def of(cls, sample: Sample, qrels: Qrels) -> "JudgedSample":
         """Grades of pairs that were not drawn are ignored, since chance did not choose them."""
-        known, lacking = qrels.to_dict(), []
-        grades: dict[str, dict[str, int]] = {}
-        for topic, _, drawn, undrawn in sample.strata:
-            own = {document: known.get(topic, {}).get(document, -1) for document in drawn}
-            lacking += [(topic, document) for document, grade in own.items() if grade < 0]
-            grades.setdefault(topic, {}).update(own | dict.fromkeys(undrawn, -1))
-        if lacking:
+        candidates = unjudged(sample)
+        is_drawn = candidates.grades >= 0
+        grades = np.where(is_drawn, np.append(qrels.grades, -1)[qrels.find(candidates)], -1)
+        if lacking := list(candidates.where(is_drawn & (grades < 0)).pairs()):
             topic, document = lacking[0]
             raise WorkbenchError(
                 "the qrels have no grade for {count:,} of the sample's pairs, such as document "
@@ -110,9 +108,9 @@ class JudgedSample:
                 document=quoted(document),
                 topic=quoted(topic),
             )
-        sizes = [len(one.drawn) + len(one.undrawn) for one in sample.strata]
-        strata = np.repeat([one.number for one in sample.strata], sizes)
-        return cls(Qrels.from_dict(grades), strata, sample.candidates, sample.remarks)
+        assert candidates.strata is not None
+        graded = replace(candidates, grades=grades, strata=None)
+        return cls(graded, candidates.strata, sample.candidates, sample.remarks)
 
     @cached_property
     def stratum(self) -> Indices:
@@ -124,36 +122,123 @@ class JudgedSample:
     def estimates(
         self, runs: Iterable[Run], relevant_from: int = 1, cutoffs: Iterable[int] = ()
     ) -> Estimates:
-        reach = self.reach
-        cutoffs = sorted(set(cutoffs) or {min(DEFAULT_CUTOFF, reach), reach})
-        if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
-            raise WorkbenchError(
-                "the sample reaches only the top {reach} of each run; give a cutoff from 1 to "
-                "{reach}",
-                reach=reach,
-            )
-        join = Join.of((run.top(reach) for run in runs), self.qrels)
+        sums = self.sums(runs, relevant_from, checked_cutoffs(cutoffs, self.reach))
+        return sums.estimates(self.reach, self.remarks)
+
+    def sums(self, runs: Iterable[Run], relevant_from: int, cutoffs: list[int]) -> "SampleSums":
+        join = Join.of((run.top(self.reach) for run in runs), self.qrels)
         design, rows = _Design(self, relevant_from), np.arange(len(self.qrels))
-        everything = design.count(np.zeros_like(rows), rows, 1)
-        left_out = first_few(join.topics_left_out())
-        text = "Topics that are dropped or were not sampled are left out: {ids}."
-        return Estimates(
+        tops = [join.top(cutoff) for cutoff in cutoffs]
+        return SampleSums(
             runs=join.runs,
+            cutoffs=cutoffs,
             topics=len(join.topics),
-            candidates=reach,
+            left_out=join.topics_left_out(),
             judged=int(design.drawn.sum()),
-            found=int(everything.found.sum()),
-            relevant=design.total(everything),
-            cutoffs=[_at_cutoff(design, everything, join, cutoff) for cutoff in cutoffs],
-            remarks=(*self.remarks, Message(text, ids=left_out)) if left_out else self.remarks,
+            whole=np.array(design.sums(np.zeros_like(rows), rows, 1)),
+            tops=np.array([design.of_runs(top) for top in tops]),
+            results=np.array([top.lengths.sum(axis=1) for top in tops]),
+            candidates=np.array([top.hits.count.sum(axis=1) for top in tops]),
         )
 
 
-class _Counts(NamedTuple):
-    """Of some sets of candidates, by set and stratum."""
+def unjudged(sample: Sample) -> Qrels:
+    """Every candidate, with its stratum. The drawn have grade 0, and the others -1."""
+    grades: dict[str, dict[str, int]] = {}
+    for topic, _, drawn, undrawn in sample.strata:
+        grades.setdefault(topic, {}).update(dict.fromkeys(drawn, 0) | dict.fromkeys(undrawn, -1))
+    sizes = [len(one.drawn) + len(one.undrawn) for one in sample.strata]
+    strata = np.repeat(np.array([one.number for one in sample.strata], np.int64), sizes)
+    return replace(Qrels.from_dict(grades), strata=strata)
 
-    found: Indices  # drawn, and relevant
-    undrawn: Indices
+
+def checked_cutoffs(asked: Iterable[int], reach: int) -> list[int]:
+    cutoffs = sorted(set(asked) or {min(DEFAULT_CUTOFF, reach), reach})
+    if not 1 <= cutoffs[0] <= cutoffs[-1] <= reach:
+        raise WorkbenchError(
+            "the sample reaches only the top {reach} of each run; give a cutoff from 1 to {reach}",
+            reach=reach,
+        )
+    return cutoffs
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSums:
+    """What some topics add to the estimates."""
+
+    runs: tuple[str, ...]
+    cutoffs: list[int]
+    topics: int
+    left_out: list[str]  # topics that only the runs have
+    judged: int
+    whole: Values  # the `_Sums` of all candidates
+    tops: Values  # by cutoff, the `_Sums` of the runs' results
+    results: Indices  # by cutoff and run
+    candidates: Indices  # how many of those results the sample could have drawn
+
+    @classmethod
+    def total(cls, blocks: Iterable["SampleSums"]) -> "SampleSums":
+        def add(one: SampleSums, other: SampleSums) -> SampleSums:
+            names = [field.name for field in fields(cls)][2:]
+            return replace(one, **{id: getattr(one, id) + getattr(other, id) for id in names})
+
+        return reduce(add, blocks)
+
+    @property
+    def relevant(self) -> Estimate:
+        return _Sums(*self.whole).total()
+
+    def estimates(self, reach: int, remarks: Sequence[str]) -> Estimates:
+        whole, left_out = _Sums(*self.whole), first_few(self.left_out)
+        text = "Topics that are dropped or were not sampled are left out: {ids}."
+        outside = (self.results > self.candidates) | (self.results == 0)
+        cutoffs = [
+            AtCutoff(
+                cutoff,
+                Estimate(*(array / (cutoff * self.topics) for array in _Sums(*top).total())),
+                _Sums(*top).share_of(whole),
+                strays,
+            )
+            for cutoff, top, strays in zip(self.cutoffs, self.tops, outside, strict=True)
+        ]
+        return Estimates(
+            runs=self.runs,
+            topics=self.topics,
+            candidates=reach,
+            judged=self.judged,
+            found=int(whole.found[0]),
+            relevant=self.relevant,
+            cutoffs=cutoffs,
+            remarks=(*remarks, Message(text, ids=left_out)) if left_out else tuple(remarks),
+        )
+
+
+class _Sums(NamedTuple):
+    """For each of some sets of candidates."""
+
+    found: Values  # drawn, and relevant
+    relevant: Values  # estimated
+    variance: Values  # of that estimate
+    covariance: Values  # with the estimate for all candidates
+    undrawn: Values
+    steps: Values  # summed over the undrawn: how many of them one draw of the stratum stands for
+
+    def total(self) -> Estimate:
+        """The relevant documents in each set: no fewer than were seen, nor more than could be."""
+        value, step = self.relevant, ratio(self.steps, self.undrawn)
+        ends = value - _margin(self.variance, 0), value + _margin(self.variance, step)
+        return _clipped([value, *ends], self.found, self.found + self.undrawn)
+
+    def share_of(self, whole: "_Sums") -> Estimate:
+        """Each set's share of all relevant documents. The ratio's variance is linearised."""
+        total = whole.relevant
+        value = ratio(self.relevant, total)
+        variance = (self.variance - 2 * value * self.covariance + value**2 * whole.variance).clip(0)
+        step = ratio(self.steps, self.undrawn)
+        step_of_rest = ratio(whole.steps - self.steps, whole.undrawn - self.undrawn)
+        below = ratio(_margin(variance, value * step_of_rest), total)
+        above = ratio(_margin(variance, (1 - value) * step), total) if total else 1
+        return _clipped([value, value - below, value + above], 0, 1)
 
 
 class _Design:
@@ -162,46 +247,27 @@ class _Design:
         self._is_relevant = judged.qrels.grades >= relevant_from
         self._is_undrawn = judged.qrels.grades < 0
         self.drawn = np.bincount(self._stratum[~self._is_undrawn])
-        self.weight = np.bincount(self._stratum) / self.drawn
+        self._weight = np.bincount(self._stratum) / self.drawn
+        self._all_found = np.bincount(self._stratum[self._is_relevant], minlength=len(self.drawn))
 
-    def count(self, sets: Indices, rows: Indices, set_count: int) -> _Counts:
-        strata = self._stratum[rows]
+    def of_runs(self, join: Join) -> _Sums:
+        return self.sums(join.hits.ranking // len(join.topics), join.hits.row, len(join.runs))
 
-        def among(marked: Mask) -> Indices:
-            chosen = marked[rows]
-            return tally(sets[chosen], strata[chosen], (set_count, len(self.drawn)))
-
-        return _Counts(among(self._is_relevant), among(self._is_undrawn))
-
-    def total(self, counts: _Counts) -> Estimate:
-        """The relevant documents in each set: no fewer than were seen, nor more than could be."""
-        value, variance = counts.found @ self.weight, self.variance(counts.found, counts.found)
-        ends = value - _margin(variance, 0), value + _margin(variance, self.step(counts))
-        least = counts.found.sum(axis=1)
-        return _clipped([value, *ends], least, least + counts.undrawn.sum(axis=1))
-
-    def share(self, part: _Counts, whole: _Counts) -> Estimate:
-        """Each set's share of all relevant documents. The ratio's variance is linearised."""
-        rest = _Counts(whole.found - part.found, whole.undrawn - part.undrawn)
-        total = whole.found @ self.weight
-        value = ratio(part.found @ self.weight, total)
-        inside, outside = 1 - value[:, None], value[:, None]
-        variance = self.variance(
-            part.found * inside - rest.found * outside,
-            part.found * inside**2 + rest.found * outside**2,
+    def sums(self, sets: Indices, rows: Indices, set_count: int) -> _Sums:
+        strata, drawn, weight = self._stratum[rows], self.drawn, self._weight
+        found, undrawn = (
+            tally(sets[marked[rows]], strata[marked[rows]], (set_count, len(drawn)))
+            for marked in (self._is_relevant, self._is_undrawn)
         )
-        below = ratio(_margin(variance, value * self.step(rest)), total)
-        above = ratio(_margin(variance, (1 - value) * self.step(part)), total) if total else 1
-        return _clipped([value, value - below, value + above], 0, 1)
-
-    def variance(self, sums: Values | Indices, squares: Values | Indices) -> Values:
-        """Of a total, given each stratum's sum and sum of squares over its drawn documents."""
-        spread = ratio(np.maximum(squares - sums**2 / self.drawn, 0), self.drawn - 1)
-        return np.asarray(spread @ (self.drawn * self.weight * (self.weight - 1)))
-
-    def step(self, counts: _Counts) -> Values:
-        """How many undrawn documents one more relevant draw from each set would stand for."""
-        return ratio(counts.undrawn @ (self.weight - 1), counts.undrawn.sum(axis=1))
+        scale = ratio(drawn * weight * (weight - 1), drawn - 1)
+        return _Sums(
+            found=found.sum(axis=1, dtype=np.float64),
+            relevant=found @ weight,
+            variance=(found * (1 - found / drawn)) @ scale,
+            covariance=(found * (1 - self._all_found / drawn)) @ scale,
+            undrawn=undrawn.sum(axis=1, dtype=np.float64),
+            steps=undrawn @ (weight - 1),
+        )
 
 
 def _margin(variance: Values, step: Values | float) -> Values:
@@ -214,13 +280,5 @@ def _margin(variance: Values, step: Values | float) -> Values:
     return np.asarray(shift + np.sqrt(_Z**2 * variance + shift**2))
 
 
-def _clipped(arrays: Sequence[Values], least: Indices | int, most: Indices | int) -> Estimate:
+def _clipped(arrays: Sequence[Values], least: Values | int, most: Values | int) -> Estimate:
     return Estimate(*(np.clip(array, least, most) for array in arrays))
-
-
-def _at_cutoff(design: _Design, everything: _Counts, join: Join, cutoff: int) -> AtCutoff:
-    top, topics = join.top(cutoff), len(join.topics)
-    counts = design.count(top.hits.ranking // topics, top.hits.row, len(join.runs))
-    precision = Estimate(*(array / (cutoff * topics) for array in design.total(counts)))
-    outside = ((top.lengths - top.hits.count).sum(axis=1) > 0) | (top.lengths.sum(axis=1) == 0)
-    return AtCutoff(cutoff, precision, design.share(counts, everything), outside)

@@ -1,19 +1,22 @@
 """Does the disagreement matter? Score the runs again with another assessor's grade counting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Row
+from workbench.analysis import topic_sums
 from workbench.arrays import Indices, Values
 from workbench.messages import Message
 from workbench.scoring.graded import Graded
 from workbench.scoring.measures import Measure
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
+from workbench.seeded import draw
 
 DRAWS = 200
 _ALL_TIED = Undefined(Message("Kendall’s tau needs two runs whose scores differ"))
@@ -65,26 +68,59 @@ class Resampled:
         }
 
 
-def resample(
-    graded: Graded,
-    measure: Measure,
-    pairs: Sequence[OpenPair],
-    seed: int,
-    on_progress: Callable[[float], None] = lambda _: None,
-) -> Resampled:
-    """In each draw, every pair takes the grade of one of its assessors, chosen evenly."""
+class DrawSums(NamedTuple):
+    """What some topics add to each run's score."""
+
+    topics: int
+    official: Values  # by run
+    changes: Values  # by draw and run; no draws where there is no open pair
+
+    @classmethod
+    def of(cls, graded: Graded, measure: Measure, pairs: Sequence[OpenPair], seed: int) -> Self:
+        """In each draw, every pair takes the grade of one of its assessors, chosen evenly.
+
+        The pairs are in order of topic. A topic's draws do not depend on which others are here.
+        """
+        graded = topic_sums.as_far_as_read(measure, graded)
+        official, count = topic_sums.terms(measure, graded).sum(axis=1), len(graded.join.topics)
+        if not pairs:
+            return cls(count, official, np.zeros((0, len(official))))
+        rows = np.array([row for pair in pairs for row in pair.rows], dtype=np.int64)
+        copies = np.array([len(pair.rows) for pair in pairs], dtype=np.int64)
+        topic = topic_sums.topic_of(graded, rows)
+        ids = [graded.join.topics[one] for one in topic[np.cumsum(copies) - 1]]
+        if not measure.definition.uses_sample:  # the other topics cannot change
+            topics, place = np.unique(topic, return_inverse=True)
+            graded, moved = topic_sums.taken(graded, topics)
+            rows += moved[place]
+        before, changes = topic_sums.terms(measure, graded), []
+        for drawn in _drawn_grades(pairs, ids, seed):
+            grades = graded.grades.copy()
+            grades[rows] = np.repeat(drawn, copies)
+            after = topic_sums.terms(measure, replace(graded, grades=grades))
+            changes.append((after - before).sum(axis=1))
+        return cls(count, official, np.array(changes))
+
+
+def resampled(runs: Sequence[str], measure: Measure, blocks: Iterable[DrawSums]) -> Resampled:
+    topics, sums = 0, np.zeros((1 + DRAWS, len(runs)))
+    for block in blocks:
+        topics += block.topics
+        sums += block.official
+        sums[1 : 1 + len(block.changes)] += block.changes
+    scores = topic_sums.scores(measure, sums, topics)
+    return Resampled(tuple(runs), scores[0], scores[1:])
+
+
+def _drawn_grades(pairs: Sequence[OpenPair], topic_ids: Sequence[str], seed: int) -> Indices:
+    """By draw and pair."""
     sizes = np.array([len(pair.grades) for pair in pairs], dtype=np.int64)
-    firsts = np.cumsum(sizes) - sizes
     given = np.array([grade for pair in pairs for grade in pair.grades], dtype=np.int64)
-    rows = np.array([row for pair in pairs for row in pair.rows], dtype=np.int64)
-    copies = np.array([len(pair.rows) for pair in pairs], dtype=np.int64)
-    random, drawn = np.random.default_rng(seed % 2**64), []
-    for draw in range(DRAWS):
-        grades = graded.grades.copy()
-        grades[rows] = np.repeat(given[firsts + random.integers(sizes)], copies)
-        drawn.append(measure.means(replace(graded, grades=grades)))
-        on_progress((draw + 1) / DRAWS)
-    return Resampled(graded.join.runs, measure.means(graded), np.array(drawn))
+    lots = [
+        np.random.default_rng(int(draw(seed, "resample", id) * 2**48)).random((DRAWS, len([*same])))
+        for id, same in groupby(topic_ids)
+    ]
+    return np.asarray(given[np.cumsum(sizes) - sizes + (np.hstack(lots) * sizes).astype(np.int64)])
 
 
 def _ranks(scores: Values) -> Indices:

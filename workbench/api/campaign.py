@@ -59,10 +59,7 @@ _TABLES: dict[str, Callable[[Store], Table]] = {
     "people": progress.people_table,
     "pool": lambda store: Table(["topic", "document"], list(pool_steps.all_pairs(store))),
     "judgments": lambda store: judgment_export.as_table(store, anonymous=False),
-    "disputes": lambda store: disputes.as_table(
-        disputes.listing(store, disputes.DisputesRequest())
-    ),
-    "releases": lambda store: releases.as_table(releases.listing(store)),
+    "disputes": lambda store: disputes.table(store, disputes.DisputesRequest()),
 }
 
 
@@ -321,7 +318,7 @@ class Campaign:
 
     def agreement(self, by: str | None = None, **request: Any) -> Table:
         asked = functions.as_request(agreement.AgreementRequest, {"by": by, **request})
-        return agreement.table(self._store, asked, lambda _: None)
+        return agreement.table(self._store, asked)
 
     def table(self, name: str) -> Table:
         """What the command of that name lists, or what `export` writes."""

@@ -12,6 +12,6 @@ from workbench.cli.request_options import request_options
 @db_option
 def agreement(request: AgreementRequest, output_format: str) -> None:
     """Measure how well assessors agree. Names that end in _binary are on relevant or not."""
-    with progress("Measuring agreement") as on_progress:
-        found = table(open_campaign(), request, on_progress)
+    with progress("Measuring agreement"):
+        found = table(open_campaign(), request)
     print_table(found, output_format)

@@ -46,6 +46,6 @@ def disputes(
         campaign_disputes.decide_as(store, name, Judgment(*take_back, grade=None, note=note))
         remark("No decision stands on that pair now.")
     else:
-        with progress("Weighing disputes") as on_progress:
-            found = campaign_disputes.listing(store, request, on_progress)
-        print_table(campaign_disputes.as_table(found), output_format)
+        with progress("Weighing disputes"):
+            found = campaign_disputes.table(store, request)
+        print_table(found, output_format)

@@ -1,4 +1,6 @@
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import click
@@ -13,7 +15,7 @@ from workbench.cli.output import progress, remark, render, write_output
 from workbench.cli.request_options import qrels_options, request_options
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import counted
-from workbench.tables import Table
+from workbench.tables import Cell, Table, in_pieces
 
 output_option = click.option(
     "-o", "--output", metavar="PATH", help="The file to write.  [default: standard output]"
@@ -56,7 +58,7 @@ def export_qrels(choice: QrelsChoice | None, request: QrelsExport, output: str |
 def export_pool(output: str | None) -> None:
     """The pool, as topic<TAB>document lines."""
     with progress("Exporting the pool"):
-        text = format_pool(pool_steps.all_pairs(open_campaign()))
+        text = format_pool(pool_steps.each_pair(open_campaign()))
     write_output(text, output)
 
 
@@ -66,7 +68,8 @@ def export_pool(output: str | None) -> None:
 @db_option
 def export_topics(output_format: str | None, output: str | None) -> None:
     """The topics: id, title, description, narrative and any other fields."""
-    _write_table(topics.as_table(open_campaign()), output_format, output)
+    table = topics.as_table(open_campaign())
+    _write_table(table.columns, table.rows, output_format, output)
 
 
 @export.command("judgments")
@@ -81,10 +84,10 @@ def export_judgments(request: TableExport, output_format: str | None, output: st
     """
     from workbench.campaign.export import judgment_export
 
-    with progress("Exporting judgments"):
-        table = judgment_export.as_table(open_campaign(), request.anonymous)
-    _write_table(table, output_format, output)
-    remark(f"{counted(len(table.rows), 'judgment')}.")
+    written = count()
+    rows = zip(judgment_export.rows(open_campaign(), request.anonymous), written, strict=False)
+    _write_table(judgment_export.COLUMNS, (row for row, _ in rows), output_format, output)
+    remark(f"{counted(next(written), 'judgment')}.")
     if request.anonymous:
         remark("Notes are as they were written, and may name people.")
 
@@ -106,9 +109,15 @@ def export_packs(choice: QrelsChoice | None, request: PackExport, output: Path) 
     remark(f"Wrote {written} in {output}.", *packs.remarks)
 
 
-def _write_table(table: Table, output_format: str | None, output: str | None) -> None:
+def _write_table(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    output_format: str | None,
+    output: str | None,
+) -> None:
     ending = Path(output or "").suffix.lower().removeprefix(".")
     chosen = output_format or (ending if ending in exports.TABLE_FORMATS else "tsv")
-    write_output(
-        render(table, chosen) if chosen == "table" else exports.table_file(table, chosen), output
-    )
+    if chosen == "table":
+        write_output(render(Table(columns, list(rows)), chosen), output)
+    else:
+        write_output(in_pieces(columns, rows, exports.TABLE_FORMATS[chosen]), output)

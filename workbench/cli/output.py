@@ -6,13 +6,14 @@ import sys
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from workbench.campaign.db.tracking import reporting_to
 from workbench.cli.options import campaign_path
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
@@ -57,12 +58,12 @@ def render(table: Table, output_format: str) -> str:
     return renderers[output_format](table)
 
 
-def write_output(text: str, path: str | None) -> None:
+def write_output(text: str | Iterable[str], path: str | None) -> None:
     """Write to the file at `path`, or to standard output. A failure leaves the file alone."""
-    file = None if path == "-" else path
+    file, pieces = None if path == "-" else path, [text] if isinstance(text, str) else text
     try:
         if file is None:
-            sys.stdout.write(text)
+            sys.stdout.writelines(pieces)
             sys.stdout.flush()
         elif _is_the_campaign(Path(file)):
             raise WorkbenchError(
@@ -73,7 +74,7 @@ def write_output(text: str, path: str | None) -> None:
                 "{file}: this is a campaign or other database; name another file", file=file
             )
         else:
-            _write_file(text, Path(file))
+            _write_file(pieces, Path(file))
     except BrokenPipeError:
         raise  # as after `| head`; click ends quietly
     except OSError as error:
@@ -83,15 +84,18 @@ def write_output(text: str, path: str | None) -> None:
         ) from error
 
 
-def _write_file(text: str, path: Path) -> None:
+def _write_file(pieces: Iterable[str], path: Path) -> None:
     from workbench.campaign.db.scratch import replacing
 
     is_stream = path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     # A pipe or /dev/stdout has no old content to keep, and must not be replaced.
-    with nullcontext(path) if is_stream else replacing(path) as place:
-        place.write_text(text, encoding="utf-8", newline="")
+    with (
+        nullcontext(path) if is_stream else replacing(path) as place,
+        place.open("w", encoding="utf-8", newline="") as file,
+    ):
+        file.writelines(pieces)
 
 
 def _is_the_campaign(path: Path) -> bool:
@@ -111,14 +115,15 @@ def _is_database(path: Path) -> bool:
 def progress(description: str) -> Iterator[Callable[[float], None]]:
     """On a terminal, show a bar once the work has taken a moment. Print nothing inside the block.
 
-    Yields a function that takes the share done, from 0 to 1. Until it is called the bar pulses.
+    Yields a function that takes the share done, from 0 to 1. Work by blocks calls it unasked.
     """
     shares: deque[float] = deque(maxlen=1)
     finished = threading.Event()
     drawing = threading.Thread(target=_draw_bar, args=(description, shares, finished), daemon=True)
     drawing.start()
     try:
-        yield shares.append
+        with reporting_to(lambda done, total: shares.append(done / max(total, 1))):
+            yield shares.append
     finally:
         finished.set()
         drawing.join()

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
-from workbench.tables import Table
+from workbench.tables import Table, in_pieces
 
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses from grades: a campaign's, or those of --qrels):\n"
@@ -74,4 +75,12 @@ def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_f
     for step_id, withdrawn in ((withdraw, True), (restore, False)):
         if step_id is not None:
             remark(refitting.withdraw_or_restore(store, step_id, withdrawn))
-    print_table(pool_steps.reasons(store) if why else pool_steps.steps(store), output_format)
+    if not why:
+        print_table(pool_steps.steps(store), output_format)
+        return
+    columns, rows = pool_steps.REASON_COLUMNS, pool_steps.each_reason(store)
+    if output_format == "table":
+        print_table(Table(columns, list(rows)))
+    else:
+        pieces = in_pieces(columns, rows, partial(render, output_format=output_format))
+        write_output(pieces, None)

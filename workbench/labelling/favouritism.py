@@ -1,12 +1,11 @@
 """Whether a model labels one run's results higher than others that people graded the same."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Indices, Values
-from workbench.records import Pair
+from workbench.arrays import Indices, Mask, Values
 
 FEWEST_PAIRS = 10  # among a run's results, and among the rest
 FEWEST_TOPICS = 5
@@ -24,9 +23,16 @@ class RunBias(NamedTuple):
         return self.low > 0 or self.high < 0
 
 
-def run_biases(
-    results: Mapping[str, Collection[Pair]], labels: Mapping[Pair, int], grades: Mapping[Pair, int]
-) -> list[RunBias]:
+class Checked(NamedTuple):
+    """Some topics' pairs that have both a label and a grade, and that some run returned."""
+
+    topic: Indices  # a number for each pair's, in ascending order
+    label: Indices
+    grade: Indices
+    returned: Mask  # by run and pair
+
+
+def run_biases(runs: Sequence[str], blocks: Iterable[Checked]) -> list[RunBias]:
     """For each run with enough pairs, the most favoured first.
 
     The bias is the run's coefficient when the label is regressed on people's grade, as a category,
@@ -36,15 +42,15 @@ def run_biases(
     """
     from scipy.special import stdtrit
 
-    pairs = sorted(set().union(*results.values()) & labels.keys() & grades.keys())
-    topic = np.unique([topic_id for topic_id, _ in pairs], return_inverse=True)[1]
-    grade = np.unique([grades[pair] for pair in pairs], return_inverse=True)[1]
-    label = _centred(np.array([labels[pair] for pair in pairs], dtype=float), grade)
-    found = []
-    for run, returned in results.items():
-        is_in = np.array([pair in returned for pair in pairs], dtype=bool)
-        own, topics = int(is_in.sum()), min(len(set(topic[side])) for side in (is_in, ~is_in))
-        if min(own, len(pairs) - own) < FEWEST_PAIRS or topics < FEWEST_TOPICS:
+    of_topics, *columns = zip(*blocks, strict=True)
+    labels, grades, returned = (np.concatenate(column, axis=-1) for column in columns)
+    topic = np.concatenate([np.diff(one, prepend=-1) > 0 for one in of_topics]).cumsum()
+    grade = np.unique(grades, return_inverse=True)[1]
+    label, found = _centred(labels.astype(float), grade), []
+    for run, is_in in zip(runs, returned, strict=True):
+        own = int(is_in.sum())
+        topics = min(np.count_nonzero(np.bincount(topic[side])) for side in (is_in, ~is_in))
+        if min(own, len(is_in) - own) < FEWEST_PAIRS or topics < FEWEST_TOPICS:
             continue
         member = _centred(is_in.astype(float), grade)
         if not (spread := member @ member):
@@ -54,7 +60,7 @@ def run_biases(
         # A model errs alike within a topic. With few topics, that estimate can come out too small.
         by_topic = np.square(np.bincount(topic, member * residual)).sum() * topics / (topics - 1)
         error = np.sqrt(max(by_topic / spread**2, residual.var(ddof=2) / spread))
-        margin = float(error * stdtrit(topics - 1, 1 - 0.025 / len(results)))
+        margin = float(error * stdtrit(topics - 1, 1 - 0.025 / len(runs)))
         found.append(RunBias(run, own, bias, bias - margin, bias + margin))
     return sorted(found, key=lambda one: (-one.bias, one.run))
 

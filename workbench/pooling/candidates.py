@@ -1,8 +1,9 @@
 """The documents that a strategy may choose from: the top of every run, topic by topic."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import chain, pairwise
 
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from workbench.rankings import Run
 
 DEFAULT_CANDIDATES = 100
+# A model of relevance is fitted to about this many results at a time, which bounds its memory.
+RESULTS_IN_A_GROUP = 500_000
+_MOST_TOPICS_IN_A_GROUP = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,25 +85,43 @@ class TopicCandidates:
 class Candidates:
     topics: dict[str, TopicCandidates]  # in ascending order
     run_count: int
-    depth: int  # of the deepest run, after cutting
 
     @classmethod
     def of(cls, runs: Iterable[Run], depth: int = DEFAULT_CANDIDATES) -> "Candidates":
         # Runs are numbered by their content, so that names and file order break no tie.
         tops = sorted((run.top(depth) for run in runs), key=_fingerprint)
+        return cls.of_pieces(enumerate(tops), len(tops))
+
+    @classmethod
+    def of_pieces(cls, tops: Iterable[tuple[int, Run]], run_count: int) -> "Candidates":
+        """From each run's number, in ascending order, with the top of some of its topics."""
         rankings: defaultdict[str, dict[int, list[str]]] = defaultdict(dict)
-        for number, top in enumerate(tops):
+        for number, top in tops:
             documents = top.documents.tolist()
             for topic, (start, end) in zip(top.topics, pairwise(top.offsets.tolist()), strict=True):
                 rankings[topic][number] = documents[start:end]
-        topics = {
-            topic: TopicCandidates.of(rankings.pop(topic), len(tops)) for topic in sorted(rankings)
-        }
-        deepest = max((int(topic.rank.max()) for topic in topics.values()), default=0)
-        return cls(topics, len(tops), deepest)
+        topics = {id: TopicCandidates.of(rankings.pop(id), run_count) for id in sorted(rankings)}
+        return cls(topics, run_count)
+
+    @cached_property
+    def depth(self) -> int:
+        """Of the deepest run, after cutting."""
+        return max((int(topic.rank.max()) for topic in self.topics.values()), default=0)
+
+    def only(self, topic_ids: Iterable[str]) -> "Candidates":
+        kept = {id: self.topics[id] for id in topic_ids if id in self.topics}
+        return Candidates(kept, self.run_count)
 
     def __len__(self) -> int:
         return sum(map(len, self.topics.values()))
+
+
+def topic_groups(topic_ids: Iterable[str], run_count: int, depth: int) -> list[Sequence[str]]:
+    """Neighbouring topics, in even groups. Unlike a campaign's blocks, they shape the result."""
+    ids = sorted(topic_ids)
+    most = np.clip(RESULTS_IN_A_GROUP // max(run_count * depth, 1), 1, _MOST_TOPICS_IN_A_GROUP)
+    count = -(-len(ids) // int(most))
+    return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
 
 
 def _fingerprint(run: Run) -> tuple[bytes, tuple[str, ...], list[int]]:

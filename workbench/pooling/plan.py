@@ -1,17 +1,19 @@
 """What a depth pool would cost, before anything is committed."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Indices
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
+from workbench.ids import Ids
 from workbench.messages import Message, counted
-from workbench.pooling.candidates import Candidates
 from workbench.pooling.recipe import PER_TEAM
+from workbench.rankings import ByTopic, Qrels, Run
 from workbench.requests import Amount, Count, Request, option
 from workbench.tables import Table
 
@@ -153,35 +155,59 @@ class Plan:
         return line_chart("Hours of judging at each depth", lines, *axes)
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class BestRanks(ByTopic):
+    """Each pair that some run has, with the least depth that pools it."""
+
+    ranks: Indices
+
+    @classmethod
+    def of(cls, tops: Sequence[Run]) -> "BestRanks":
+        topics = sorted({topic for top in tops for topic in top.topics})
+        number = {topic: index for index, topic in enumerate(topics)}
+        numbers = [np.array([number[topic] for topic in top.topics], np.int64) for top in tops]
+        topic = np.concatenate(
+            [of[top.topic_index()] for of, top in zip(numbers, tops, strict=True)]
+        )
+        ranks = np.concatenate([top.ranks() for top in tops])
+        documents = Ids.from_bytes(b"".join(top.documents.to_bytes() for top in tops))
+        order = np.argsort(topic * (ranks.max(initial=0) + 1) + ranks)
+        firsts = np.delete(order, documents[order].repeats(topic[order])[0])
+        offsets = np.searchsorted(topic[firsts], np.arange(len(topics) + 1))
+        return cls(
+            topics=tuple(topics), offsets=offsets, documents=documents[firsts], ranks=ranks[firsts]
+        )
+
+
+class DepthCounts(NamedTuple):
+    """What some topics add to a plan."""
+
+    runs: int
+    topics: int
+    counts: Indices  # by best rank, in three rows: the pairs, those judged, the judgments to make
+
+    @classmethod
+    def of(
+        cls, runs: int, best: BestRanks, work: Mapping[str, TopicWork], overlap: int
+    ) -> "DepthCounts":
+        needed = Qrels.from_dict({topic: one.needed for topic, one in work.items()})
+        judged = Qrels.from_dict({id: dict.fromkeys(one.judged, 0) for id, one in work.items()})
+        weights = None, judged.find(best) >= 0, np.append(needed.grades, overlap)[needed.find(best)]
+        counts = np.array([np.bincount(best.ranks, one, 1) for one in weights], np.int64)
+        return cls(runs, len(best.topics), counts)
+
+
 def make_plan(
-    candidates_to: Callable[[int], Candidates],
-    work: Mapping[str, TopicWork],
-    request: PlanRequest,
-    pace: Pace,
+    counts_to: Callable[[int], Iterable[DepthCounts]], request: PlanRequest, pace: Pace
 ) -> Plan:
-    """`candidates_to(depth)` reads the runs, and is asked to go deeper only if the budget does."""
+    """`counts_to(depth)` reads the runs, and is asked to go deeper only if the budget does."""
     depth = max(request.depths or USUAL_DEPTHS)
     while True:
-        candidates = candidates_to(depth)
-        counts = _counts_by_depth(candidates, work, pace.overlap)
-        plan = Plan(request, pace, candidates.run_count, len(candidates.topics), *counts)
+        runs, topics, blocks = zip(*counts_to(depth), strict=True)
+        counts = np.zeros((3, max(block.shape[1] for block in blocks)), np.int64)
+        for block in blocks:
+            counts[:, : block.shape[1]] += block
+        plan = Plan(request, pace, runs[0], sum(topics), *counts.cumsum(axis=1))
         if plan.affordable != depth:
             return plan
         depth *= 4
-
-
-def _counts_by_depth(
-    candidates: Candidates, work: Mapping[str, TopicWork], overlap: int
-) -> NDArray[np.int64]:
-    """Three rows: the pairs, those judged, and the judgments to make."""
-    counts = np.zeros((3, candidates.depth + 1), np.int64)
-    for topic_id, topic in candidates.topics.items():
-        judged, needed = work.get(topic_id, TopicWork((), {}))
-        done = [topic.numbers[one] for one in judged if one in topic.numbers]
-        begun = {topic.numbers[one]: needed[one] for one in needed if one in topic.numbers}
-        to_make = np.full(len(topic), overlap)
-        to_make[list(begun)] = list(begun.values())
-        np.add.at(counts[0], topic.best_rank, 1)
-        np.add.at(counts[1], topic.best_rank[done], 1)
-        np.add.at(counts[2], topic.best_rank, to_make)
-    return counts.cumsum(axis=1)

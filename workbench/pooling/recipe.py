@@ -1,6 +1,7 @@
 """The request to build or extend a pool."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from workbench.errors import RequestError, WorkbenchError
@@ -74,5 +75,5 @@ class Recipe(Request):
     def set_up(self, candidates: Candidates, relevant_from: int) -> Strategy:
         return STRATEGIES[self.strategy](candidates, relevant_from=relevant_from, depth=self.depth)
 
-    def draw(self, candidates: Candidates) -> Sample:
-        return draw_sample(candidates, self.budget, self.depth, self.seed or 0)
+    def draw(self, groups: Iterable[Candidates]) -> Sample:
+        return draw_sample(groups, self.budget, self.depth, self.seed or 0)

@@ -1,6 +1,6 @@
 """A shallow pool judged whole, and a stratified random sample of the candidates below it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Sample:
         return iter(sorted((one.topic, document) for one in self.strata for document in one.drawn))
 
 
-def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> Sample:
+def draw_sample(groups: Iterable[Candidates], budget: int, depth: int, seed: int) -> Sample:
     """`budget` pairs for each topic, of which the top `depth` of every run comes first.
 
     With a depth of 0, or one that leaves under a tenth of the budget, a topic has the deepest
@@ -55,8 +55,9 @@ def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> S
     """
     if budget < _FEWEST_DRAWS:
         raise WorkbenchError("a sample needs a budget of {n} or more; raise it", n=_FEWEST_DRAWS)
-    strata, shallower = [], 0
-    for topic, of_topic in candidates.topics.items():
+    strata, shallower, topics, deepest = [], 0, 0, 0
+    for topic, of_topic in (one for group in groups for one in group.topics.items()):
+        topics, deepest = topics + 1, max(deepest, int(of_topic.rank.max()))
         whole = int((of_topic.best_rank <= depth).sum())
         if len(of_topic) <= budget:
             whole = len(of_topic)
@@ -72,10 +73,10 @@ def draw_sample(candidates: Candidates, budget: int, depth: int, seed: int) -> S
         "In {count:,} of the {topics:,} topics the top {depth} would leave too little of the "
         "budget for sampling, so less is judged whole there.",
         count=shallower,
-        topics=len(candidates.topics),
+        topics=topics,
         depth=depth,
     )
-    return Sample(strata, candidates.depth, (remark,) if shallower else ())
+    return Sample(strata, deepest, (remark,) if shallower else ())
 
 
 def _plan(topic: TopicCandidates, whole: int, draws: int) -> Iterator[tuple[list[str], int]]:

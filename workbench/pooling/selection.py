@@ -1,5 +1,6 @@
 """From a request to the pairs that it pools, for files and campaigns alike."""
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -47,30 +48,36 @@ class Selection(NamedTuple):
     remarks: Sequence[str] = ()
     results_in: int | None = None
     reserves: Sequence[Reserve] = ()  # an adaptive strategy's picks, in its order
+    reach: int = 0  # how far down the runs a sample's candidates go
 
 
 def select(
     recipe: Recipe,
-    runs: Callable[[], Iterable[Run]],
-    candidates: Callable[[], Candidates],
-    state: Callable[[], PoolState],
+    tops: Iterable[Iterable[Run]],
+    groups: Callable[[], Iterable[Candidates]],
+    state: Callable[[Iterable[str]], PoolState],
 ) -> Selection:
-    """The inputs are functions, because each kind of pool needs only some of them."""
+    """A depth pool reads `tops`, and any other the `groups`. Both go by groups of topics."""
+    picks: list[Pick] = []
     if recipe.strategy == SAMPLE:
-        sample = recipe.draw(candidates())
-        return Selection(list(map(_stratum_pick, sample.strata)), sample.remarks)
+        sample = recipe.draw(groups())
+        picks += map(_stratum_pick, sample.strata)
+        return Selection(picks, sample.remarks, reach=sample.candidates)
     if not recipe.budget:
-        pool, reason = depth_pool(runs(), recipe.depth), depth_reason(recipe.depth)
-        picks = [Pick(topic_id, ids, reason) for topic_id, ids in pool.documents.items()]
-        return Selection(picks, results_in=pool.results_in)
-    known = state()
-    strategy = recipe.set_up(candidates(), known.relevant_from)
-    chosen = choose(strategy, recipe.budget, known, strategy.candidates.topics)
-    return Selection(
-        [pick for one in chosen for pick in as_picks(one.topic_id, one.choices)],
-        _budget_remarks(recipe, strategy.candidates, known),
-        reserves=chosen if strategy.adaptive else (),
-    )
+        reason, results_in = depth_reason(recipe.depth), 0
+        for pool in (depth_pool(runs, recipe.depth) for runs in tops):
+            picks += (Pick(topic_id, ids, reason) for topic_id, ids in pool.documents.items())
+            results_in += pool.results_in
+        return Selection(picks, results_in=results_in)
+    chosen, counts = [], Counter[str]()
+    for candidates in groups():
+        known = state(candidates.topics)
+        strategy = recipe.set_up(candidates, known.relevant_from)
+        found = choose(strategy, recipe.budget, known, candidates.topics)
+        picks += (pick for one in found for pick in as_picks(one.topic_id, one.choices))
+        chosen += found if strategy.adaptive else []
+        counts.update(_budget_counts(recipe, candidates, known))
+    return Selection(picks, _budget_remarks(recipe, counts), reserves=chosen)
 
 
 def choose(
@@ -115,18 +122,27 @@ def _stratum_pick(stratum: Stratum) -> Pick:
     return Pick(stratum.topic, stratum.drawn, reason, 0, *design)
 
 
-def _budget_remarks(recipe: Recipe, candidates: Candidates, state: PoolState) -> list[str]:
+def _budget_counts(recipe: Recipe, candidates: Candidates, state: PoolState) -> dict[str, int]:
     topics, budget = candidates.topics, recipe.budget
+    return {
+        "all": len(topics),
+        "cut": sum(int((one.best_rank <= recipe.depth).sum()) > budget for one in topics.values()),
+        "short": sum(len(one) < budget for one in topics.values()),
+        "full": sum(state.sizes.get(topic_id, 0) >= budget for topic_id in topics),
+    }
+
+
+def _budget_remarks(recipe: Recipe, counts: Counter[str]) -> list[str]:
     remarks: list[str] = []
-    if cut := sum(int((one.best_rank <= recipe.depth).sum()) > budget for one in topics.values()):
+    if cut := counts["cut"]:
         text = "The budget is too small for every run's top {depth} in {cut:,} of {all:,} topics."
-        remarks.append(Message(text, depth=recipe.depth, cut=cut, all=len(topics)))
-    if short := sum(len(one) < budget for one in topics.values()):
+        remarks.append(Message(text, depth=recipe.depth, cut=cut, all=counts["all"]))
+    if short := counts["short"]:
         text = (
             "The runs' top {reach} hold fewer pairs than the budget in {short:,} of {all:,} topics."
         )
-        remarks.append(Message(text, reach=recipe.reach, short=short, all=len(topics)))
-    if full := sum(state.sizes.get(topic_id, 0) >= budget for topic_id in topics):
+        remarks.append(Message(text, reach=recipe.reach, short=short, all=counts["all"]))
+    if full := counts["full"]:
         text = "The budget counts the pairs already pooled, and is spent in {topics}."
         remarks.append(Message(text, topics=counted(full, "topic")))
     return remarks

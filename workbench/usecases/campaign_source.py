@@ -1,6 +1,6 @@
 """A campaign as the source of runs, teams and qrels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
@@ -13,8 +13,7 @@ from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError
 from workbench.forecasting.reports import AnnotatedForecast
-from workbench.pooling.candidates import Candidates
-from workbench.pooling.plan import Pace, TopicWork
+from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
@@ -31,14 +30,11 @@ class CampaignSource(Source):
     store: Store
     choice: QrelsChoice = OFFICIAL
 
-    def candidates(self, depth: int, per_team: int | None = None) -> Candidates:
-        return planning.candidates(self.store, planning.runs_to_pool(self.store, per_team), depth)
+    def depth_counts(self, request: PlanRequest, overlap: int, depth: int) -> Iterable[DepthCounts]:
+        return planning.depth_counts(self.store, request, overlap, depth)
 
     def pace(self) -> Pace:
         return planning.pace(self.store)
-
-    def work(self, overlap: int) -> dict[str, TopicWork]:
-        return planning.work(self.store, overlap)
 
     def pool(self, recipe: Recipe, dry_run: bool = False) -> PoolResult:
         added = budgets.extend(self.store, recipe, dry_run)

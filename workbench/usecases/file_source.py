@@ -1,6 +1,6 @@
 """Files, or objects that a Python caller holds, as the source of runs, teams and qrels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
@@ -9,7 +9,7 @@ from workbench.errors import RequestError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.runs.teams import Teams, read_teams
 from workbench.messages import Message, Remedy, counted
-from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
+from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates, topic_groups
 from workbench.pooling.per_team import first_choices
 from workbench.rankings import Qrels, Run
 from workbench.scoring import unmatched
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from workbench.analysis.audit.figures import Audit, AuditRequest
     from workbench.analysis.estimates import Estimates
     from workbench.analysis.replay.replayer import Replayer
-    from workbench.pooling.plan import Pace, TopicWork
+    from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
     from workbench.pooling.recipe import Recipe
     from workbench.usecases.requests import EstimateRequest
 
@@ -76,20 +76,18 @@ class FileSource(Source):
             raise RequestError("a limit on runs per team needs the teams; {remedy}", remedy=remedy)
         return _named(first_choices(self.read(lambda run: run.top(depth)), per_team))
 
-    def candidates(self, depth: int, per_team: int | None = None) -> Candidates:
-        return Candidates.of(self.tops(depth, per_team), depth)
+    def depth_counts(self, request: "PlanRequest", overlap: int, depth: int) -> list["DepthCounts"]:
+        from workbench.pooling.plan import BestRanks, DepthCounts, TopicWork
+
+        judged = {} if request.with_judged else self._judged()
+        work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in judged.items()}
+        tops = self.tops(depth, request.per_team)
+        return [DepthCounts.of(len(tops), BestRanks.of(tops), work, overlap)]
 
     def pace(self) -> "Pace":
         from workbench.pooling.plan import Pace
 
         return Pace()
-
-    def work(self, overlap: int) -> dict[str, "TopicWork"]:
-        from workbench.pooling.plan import TopicWork
-
-        return {
-            topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in self._judged().items()
-        }
 
     def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult:
         from workbench.pooling.selection import PoolState, select
@@ -106,12 +104,12 @@ class FileSource(Source):
             qrels = self._qrels()
             _require_same_spelling(tops, qrels)
             grades = _graded(qrels)
-        picks, remarks, *_ = select(
-            recipe,
-            lambda: tops,
-            lambda: Candidates.of(tops, recipe.reach),
-            lambda: PoolState(grades),
-        )
+
+        def groups() -> Iterator[Candidates]:
+            whole = Candidates.of(tops, recipe.reach)
+            return map(whole.only, topic_groups(whole.topics, len(tops), recipe.reach))
+
+        picks, remarks, *_ = select(recipe, [tops], groups, lambda _: PoolState(grades))
         chosen = ((pick.topic_id, doc_id) for pick in picks for doc_id in pick.documents)
         new = sorted(pair for pair in chosen if pair[1] not in grades.get(pair[0], ()))
         results, pairs = counted(sum(map(len, tops)), "result"), counted(len(new), "pair")
@@ -132,16 +130,19 @@ class FileSource(Source):
 
     def audit(self, request: "AuditRequest") -> "Audit":
         from workbench.analysis.audit.figures import Audit
-        from workbench.analysis.audit.next_judgments import best_next
+        from workbench.analysis.audit.next_judgments import Suggestion, best_next
         from workbench.analysis.audit.sample_finds import in_sampled_qrels
 
         qrels, level = self._qrels(), request.relevant_from or 1
         join, read = self._join(qrels, Method(), top=DEFAULT_CANDIDATES)
         evaluation = self._evaluation(qrels, Method(level), join, read)
-        candidates = Candidates.of(one.value.top for one in read if one.value.top is not None)
-        suggestions = best_next(candidates, _graded(qrels), level, request.next)
+
+        def suggest() -> list[Suggestion]:
+            candidates = Candidates.of(one.value.top for one in read if one.value.top is not None)
+            return best_next(candidates, _graded(qrels), level, request.next)
+
         teams = {one.name: one.team for one in read}
-        found = Audit.of(evaluation.graded, teams, suggestions, request)
+        found = Audit.of(evaluation.graded, teams, suggest, request)
         return replace(
             found,
             sample=in_sampled_qrels(qrels, level),
@@ -156,7 +157,7 @@ class FileSource(Source):
             raise RequestError("run files need the budget that the sample was drawn with; give it")
         qrels, tops = self._qrels(), self.tops(sample.reach)
         _require_same_spelling(tops, qrels)
-        drawn = JudgedSample.of(sample.draw(Candidates.of(tops, sample.reach)), qrels)
+        drawn = JudgedSample.of(sample.draw([Candidates.of(tops, sample.reach)]), qrels)
         return drawn.estimates(tops, request.relevant_from or 1, request.cutoffs)
 
     def replayer(

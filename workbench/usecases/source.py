@@ -1,7 +1,8 @@
 """Where runs, teams and qrels come from. Commands call a source without asking which it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.records import Pair
@@ -11,8 +12,7 @@ from workbench.scoring.method import Method
 if TYPE_CHECKING:
     from workbench.analysis.audit.figures import Audit, AuditRequest
     from workbench.analysis.estimates import Estimates
-    from workbench.pooling.candidates import Candidates
-    from workbench.pooling.plan import Pace, Plan, PlanRequest, TopicWork
+    from workbench.pooling.plan import DepthCounts, Pace, Plan, PlanRequest
     from workbench.pooling.recipe import Recipe
     from workbench.usecases.requests import EstimateRequest
 
@@ -30,19 +30,16 @@ class Source(ABC):
         from workbench.pooling.plan import make_plan
 
         pace = self.pace().as_requested(request)
-        work = {} if request.with_judged else self.work(pace.overlap)
-        return make_plan(lambda k: self.candidates(k, request.per_team), work, request, pace)
+        return make_plan(partial(self.depth_counts, request, pace.overlap), request, pace)
 
     @abstractmethod
-    def candidates(self, depth: int, per_team: int | None = None) -> "Candidates":
-        """The top of the runs that take part in the pool."""
+    def depth_counts(
+        self, request: "PlanRequest", overlap: int, depth: int
+    ) -> Iterable["DepthCounts"]:
+        """For the top of the runs that take part in the pool, in blocks of topics."""
 
     @abstractmethod
     def pace(self) -> "Pace": ...
-
-    @abstractmethod
-    def work(self, overlap: int) -> Mapping[str, "TopicWork"]:
-        """By topic, how far judging has come."""
 
     @abstractmethod
     def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult: ...

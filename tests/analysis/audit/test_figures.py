@@ -147,7 +147,8 @@ def test_qrels_that_hold_every_relevant_document_show_none_missing():
     ]
     teams = {run.name: run.name for run in runs}
     assert (
-        Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, [], AuditRequest()).missing == 0
+        Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, list, AuditRequest()).missing
+        == 0
     )
 
 

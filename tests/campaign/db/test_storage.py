@@ -31,7 +31,7 @@ def judged_in(path):
         assert store.column("PRAGMA integrity_check") == ["ok"]
         assert store.value("PRAGMA journal_mode") == "wal"
         pairs = set(map(tuple, store.rows("SELECT topic_id, doc_id FROM judgments")))
-        assert set(resolve.official(store).pairs()) == pairs
+        assert set(resolve.resolved(store).pairs()) == pairs
     return pairs
 
 

@@ -78,6 +78,7 @@ def test_sending_the_form_twice_adds_one_step(cli, judged, client):
 def test_the_button_adds_the_pairs_in_a_browser(cli, judged, invite, serve, visit):
     page = visit(serve(), invite("boss", "coordinator"))
     page.get_by_role("link", name="Audit", exact=True).click()
+    page.get_by_role("link", name="Find the next judgments").click()
     page.get_by_role("button", name=re.compile("Add 108 pairs")).click()
     expect(page.get_by_role("status")).to_contain_text("108 of them new")
     expect(page.get_by_text("Not yet.")).to_be_visible()

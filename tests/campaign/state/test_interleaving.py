@@ -202,7 +202,7 @@ class World:
         return [(pair[0], one) for one in DOCUMENTS if text_of(one) == text_of(pair[1])]
 
     def check_qrels(self):
-        kept = resolve.official(self.store).to_dict()
+        kept = resolve.resolved(self.store).to_dict()
         # Asking for model labels has the grades resolved from the history.
         afresh = resolve.resolved(self.store, QrelsChoice(with_models=True)).to_dict()
         assert all(grades.items() <= afresh[topic].items() for topic, grades in kept.items())

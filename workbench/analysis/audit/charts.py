@@ -1,10 +1,8 @@
 """The audit's charts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from workbench.analysis.audit.coverage import TopicCoverage
+from workbench.analysis.audit.coverage import Coverage
 from workbench.analysis.audit.figures import Audit
 from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
@@ -28,10 +26,12 @@ TITLES = {
 
 def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
     """By the keys of `TITLES`. The curves that stand out are `topic`'s, or those missing most."""
-    topics = sorted(audit.topics, key=lambda one: (-(one.missing or 0), -one.relevant))
-    drawn = {"teams": _teams(audit), "found": _found(topics, topic)}
+    topics = audit.topics
+    order = np.lexsort((-topics.relevant, -topics.missing)).tolist()
+    drawn = {"teams": _teams(audit), "found": _found(topics, order, topic)}
     if audit.missing:
-        bars = [Bar(one.topic, one.missing or 0) for one in topics[:_MOST_BARS] if one.missing]
+        worst = (topics[index] for index in order[:_MOST_BARS])
+        bars = [Bar(one.topic, one.missing) for one in worst if one.missing]
         axis = Axis(Message("Missed, at least"), whole=True)
         drawn["missing"] = bar_chart(
             TITLES["missing"], bars, Message("Topics that miss most"), axis
@@ -51,20 +51,19 @@ def _teams(audit: Audit) -> str:
     return range_chart(TITLES["teams"], ranges, Axis(str(audit.criteria.measure)))
 
 
-def _found(topics: Sequence[TopicCoverage], chosen: str | None) -> str:
-    named = [one for one in topics if one.topic == chosen] or topics[:_NAMED_TOPICS]
-    names = {one.topic for one in named}
-    others = [one for one in topics if one.topic not in names]
+def _found(topics: Coverage, order: list[int], chosen: str | None) -> str:
+    named = [topics.ids.index(chosen)] if chosen in topics.ids else order[:_NAMED_TOPICS]
+    others = [index for index in order if index not in named]
     lines = [
-        _curve(one, faint=one.topic not in names)
-        for one in [*named, *others[:: len(others) // _MOST_CURVES + 1]]
+        _curve(topics, index, faint=index not in named)
+        for index in [*named, *others[:: len(others) // _MOST_CURVES + 1]]
     ]
     across = Axis(Message("Judgments, by best rank"), whole=True)
     up = Axis(Message("Relevant found"), whole=True)
     return line_chart(TITLES["found"], lines, across, up)
 
 
-def _curve(topic: TopicCoverage, faint: bool) -> Line:
-    made = np.unique(np.linspace(0, topic.judged, _POINTS).round().astype(np.int64))
-    found = np.append(0, np.cumsum(topic.relevant_in_turn))[made]
-    return Line(Message("Topic {id}", id=topic.topic), made.tolist(), found.tolist(), faint)
+def _curve(topics: Coverage, index: int, faint: bool) -> Line:
+    made = np.unique(np.linspace(0, topics.judged[index], _POINTS).round().astype(np.int64))
+    found = topics.found_in_turn(index)[made]
+    return Line(Message("Topic {id}", id=topics.ids[index]), made.tolist(), found.tolist(), faint)

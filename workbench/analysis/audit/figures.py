@@ -1,16 +1,19 @@
 """Can these qrels be published? The figures behind the answer, and their tables."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from workbench.analysis.audit.coverage import TopicCoverage, coverage
-from workbench.analysis.audit.finds import Finds, pool_depth
+import numpy as np
+
+from workbench.analysis.audit.coverage import Coverage, CoverageBlock
+from workbench.analysis.audit.finds import Finds, pool_depth, rank_counts
 from workbench.analysis.audit.next_judgments import NEXT, Suggestion
 from workbench.analysis.audit.sample_finds import SampleFinds
-from workbench.analysis.audit.team_bias import LeftOut, leave_each_out
-from workbench.arrays import ratio
+from workbench.analysis.audit.team_bias import LeftOut, TeamSums, leave_each_out
+from workbench.arrays import Indices, Values, ratio
 from workbench.errors import WorkbenchError
 from workbench.messages import Message
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
@@ -46,15 +49,43 @@ class AuditRequest(Request):
         return parse_measure(self.measure_name)
 
 
+class AuditBlock(NamedTuple):
+    """What some topics add to the audit."""
+
+    teams: TeamSums
+    coverage: CoverageBlock
+    other_topics: list[str]
+    judged_shares: Values  # by run: the sum of Judged@k
+    answered: Indices  # by run: the topics for which it has results
+    has_judged_result: bool
+    is_exhausted: bool
+
+    @classmethod
+    def of(
+        cls, graded: Graded, teams: Mapping[str, str], criteria: AuditRequest, depth: int
+    ) -> "AuditBlock":
+        """`teams` is by run name, in the order of the runs, and `depth` is the pool's."""
+        finds, top = Finds.of(graded, teams), graded.top(DEFAULT_CANDIDATES)
+        return cls(
+            TeamSums.of(graded, finds, criteria.measure, depth),
+            CoverageBlock.of(graded, finds, depth),
+            graded.join.topics_left_out(),
+            Measure("Judged", criteria.cutoff).values(graded).sum(axis=1),
+            (graded.join.lengths > 0).sum(axis=1),
+            bool(len(graded.judged.rank)),
+            bool((top.judged.count == top.join.lengths).all()),
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Audit:
     criteria: AuditRequest
     depth: int
     teams: list[LeftOut]
-    topics: list[TopicCoverage]
+    topics: Coverage
     other_topics: list[str]  # which runs have and the qrels lack
     judged: dict[str, float]  # each run's Judged@k over the topics that it answers
-    suggestions: list[Suggestion]
+    suggest: Callable[[], list[Suggestion]]  # it fits a model, so it is called only when needed
     has_teams: bool  # whether any run's team was stated
     is_exhausted: bool  # every result that could be suggested is judged
     sample: SampleFinds | None = None
@@ -67,43 +98,57 @@ class Audit:
         cls,
         graded: Graded,
         teams: Mapping[str, str],
-        suggestions: list[Suggestion],
+        suggest: Callable[[], list[Suggestion]],
         criteria: AuditRequest,
     ) -> "Audit":
-        """`teams` is by run name."""
-        join = graded.join
-        if not len(graded.judged.rank):
+        """Of all topics as one block. `teams` is by run name."""
+        teams = {run: teams[run] for run in graded.join.runs}
+        depth = criteria.depth or pool_depth(lambda reach: [rank_counts(graded, reach)], teams)
+        block = AuditBlock.of(graded, teams, criteria, depth)
+        return cls.of_blocks([block], teams, suggest, criteria, depth)
+
+    @classmethod
+    def of_blocks(
+        cls,
+        every_block: Iterable[AuditBlock],
+        teams: Mapping[str, str],
+        suggest: Callable[[], list[Suggestion]],
+        criteria: AuditRequest,
+        depth: int,
+    ) -> "Audit":
+        blocks = list(every_block)
+        if not any(block.has_judged_result for block in blocks):
             raise WorkbenchError(
                 "no result of any run is judged; check that runs and qrels write ids alike"
             )
-        finds = Finds.of(graded, teams)
-        depth = criteria.depth or pool_depth(graded, finds)
-        shares = Measure("Judged", criteria.cutoff).values(graded).sum(axis=1)
-        answered = (join.lengths > 0).sum(axis=1)
-        has_teams = any(teams[run] != run for run in join.runs)
-        top = graded.top(DEFAULT_CANDIDATES)
+        shares = np.sum([block.judged_shares for block in blocks], axis=0)
+        answered = np.sum([block.answered for block in blocks], axis=0)
+        has_teams = any(team != run for run, team in teams.items())
         return cls(
             criteria=criteria,
             depth=depth,
-            teams=leave_each_out(graded, finds, criteria.measure, depth),
-            topics=coverage(graded, finds, depth),
-            other_topics=join.topics_left_out(),
-            judged=dict(zip(join.runs, ratio(shares, answered).round(12).tolist(), strict=True)),
-            suggestions=suggestions,
+            teams=leave_each_out((block.teams for block in blocks), teams, criteria.measure),
+            topics=Coverage.of([block.coverage for block in blocks], len({*teams.values()})),
+            other_topics=[topic for block in blocks for topic in block.other_topics],
+            judged=dict(zip(teams, ratio(shares, answered).round(12).tolist(), strict=True)),
+            suggest=suggest,
             has_teams=has_teams,
-            is_exhausted=bool((top.judged.count == top.join.lengths).all()),
-            remarks=() if has_teams or len(join.runs) < 2 else (_NO_TEAMS,),
+            is_exhausted=all(block.is_exhausted for block in blocks),
+            remarks=() if has_teams or len(teams) < 2 else (_NO_TEAMS,),
         )
 
     @cached_property
+    def suggestions(self) -> list[Suggestion]:
+        return self.suggest()
+
+    @property
     def relevant(self) -> int:
-        return sum(topic.relevant for topic in self.topics)
+        return int(self.topics.relevant.sum())
 
     @property
     def missing(self) -> int | None:
         """A lower bound, or None where there are too few teams to give one."""
-        bounds = [topic.missing for topic in self.topics if topic.missing is not None]
-        return sum(bounds) if bounds else None
+        return int(self.topics.missing.sum()) if self.topics.has_bounds else None
 
     @property
     def most_found(self) -> float:
@@ -139,10 +184,7 @@ class Audit:
     def topic_table(self) -> Table:
         columns = ["topic", "judged", "relevant", "density", "missing_at_least", "next", "flag"]
         planned = self.next_by_topic
-        rows = [
-            [t.topic, t.judged, t.relevant, t.density, t.missing, planned[t.topic], t.flag]
-            for t in self.topics
-        ]
+        rows = [[*one[:-1], planned[one.topic], one.flag] for one in self.topics]
         return Table(columns, rows)
 
     def next_table(self) -> Table:

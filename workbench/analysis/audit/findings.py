@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.analysis.audit.coverage import (
     FEWEST_RELEVANT,
     FEWEST_TEAMS,
@@ -84,12 +86,8 @@ def advice(audit: Audit) -> str:
         chosen=len(audit.next_by_topic),
         topics=len(audit.topics),
         leading=joined((Message("{n:,} to topic {id}", n=n, id=id) for id, n in leading), ", "),
-        expected=_expected(audit),
+        expected=round(sum(suggestion.chance for suggestion in audit.suggestions)),
     )
-
-
-def _expected(audit: Audit) -> int:
-    return round(sum(suggestion.chance for suggestion in audit.suggestions))
 
 
 def _fairness(audit: Audit) -> Finding:
@@ -156,23 +154,17 @@ def _by_sample(audit: Audit, sample: SampleFinds) -> tuple[bool, str]:
 
 def _by_bound(audit: Audit) -> tuple[bool, str]:
     """A lower bound can show that much is missed, but never that little is."""
-    expected, most = _expected(audit), MOST_MISSED * audit.relevant
-    is_short = max(audit.missing or 0, expected) > most
+    is_short = (audit.missing or 0) > MOST_MISSED * audit.relevant
     is_good = audit.is_exhausted and audit.missing is not None and not is_short
     otherwise = Message("Probably.") if is_good else Message("Unknown.")
     parts = [Message("Probably not all.") if is_short else otherwise, _lower_bound(audit)]
-    if (audit.missing or 0) > most:
+    if is_short:
         recall = Message(
             "So the true recall of judged results is at most about {share:.0%} of their "
             "pool-based recall, and may be far less.",
             share=audit.most_found,
         )
         parts.append(recall)
-    if is_short and expected > (audit.missing or 0):
-        more = Message(
-            "The next judgments alone are expected to find about {n:,} more.", n=expected
-        )
-        parts.append(more)
     if audit.is_exhausted:
         parts.append(Message("Every run’s top {depth} is judged.", depth=DEFAULT_CANDIDATES))
     else:
@@ -201,9 +193,9 @@ def _lower_bound(audit: Audit) -> Message:
 
 
 def _topics(audit: Audit) -> Finding:
-    flagged, total = [topic for topic in audit.topics if topic.flag], len(audit.topics)
+    flags, total = audit.topics.flags, len(audit.topics)
     level, parts = Level.GOOD, [Message("Yes. None has too few relevant documents, or too many.")]
-    if count := len(flagged):
+    if count := int((flags != "").sum()):
         level = Level.PROBLEM if 2 * count > total else Level.WARNING
         parts[0] = Message(
             "No, {count:,} of the {total:,} should be judged further or dropped.",
@@ -211,7 +203,7 @@ def _topics(audit: Audit) -> Finding:
             total=total,
         )
     for flag, meaning in _FLAGS.items():
-        if named := [topic.topic for topic in flagged if topic.flag == flag]:
+        if named := [audit.topics.ids[at] for at in np.flatnonzero(flags == flag).tolist()]:
             parts.append(Message("{meaning}: {ids}.", meaning=meaning, ids=first_few(named)))
     if others := first_few(audit.other_topics):
         parts.append(Message("In runs but not judged, so left out: {ids}.", ids=others))

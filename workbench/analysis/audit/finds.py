@@ -1,7 +1,8 @@
 """Which teams found each relevant document, and how far down the runs the judging went."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -9,30 +10,33 @@ from workbench.arrays import Indices, tally
 from workbench.scoring.graded import Graded
 
 WHOLLY_JUDGED = 0.95
+_FIRST_REACH = 128
+
+
+def numbered(teams: Mapping[str, str]) -> tuple[list[str], Indices]:
+    """The distinct teams, and each run's among them. `teams` is by run name, in the runs' order."""
+    names = sorted(set(teams.values()))
+    return names, np.array([names.index(team) for team in teams.values()], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Finds:
     """`row`, `team` and `rank` list each relevant pair once for each team that returns it."""
 
-    teams: list[str]
-    team_of_run: Indices
+    team_count: int
     row: Indices  # of the qrels
     team: Indices
     rank: Indices  # the best in the team's runs
 
     @classmethod
     def of(cls, graded: Graded, teams: Mapping[str, str]) -> "Finds":
-        """`teams` is by run name."""
-        names = sorted({teams[run] for run in graded.join.runs})
-        number = {name: index for index, name in enumerate(names)}
-        team_of_run = np.array([number[teams[run]] for run in graded.join.runs])
-        hits = graded.relevant
-        keys = hits.row * len(names) + team_of_run[hits.ranking // hits.shape[1]]
+        names, team_of_run = numbered(teams)
+        hits, count = graded.relevant, len(names)
+        keys = hits.row * count + team_of_run[hits.ranking // hits.shape[1]]
         distinct, place = np.unique(keys, return_inverse=True)
         rank = np.full(len(distinct), hits.rank.max(initial=0))
         np.minimum.at(rank, place, hits.rank)
-        return cls(names, team_of_run, distinct // len(names), distinct % len(names), rank)
+        return cls(count, distinct // count, distinct % count, rank)
 
 
 def best_ranks(graded: Graded) -> Indices:
@@ -42,14 +46,27 @@ def best_ranks(graded: Graded) -> Indices:
     return best
 
 
-def pool_depth(graded: Graded, finds: Finds) -> int:
-    """The rank down to which the median team has a run judged. Its other runs may be unpooled."""
-    lengths, hits = graded.join.lengths, graded.judged
-    shape = (len(lengths), int(lengths.max()) + 2)
+def rank_counts(graded: Graded, reach: int) -> Indices:
+    """Two tables by run and rank, from 1 to `reach`: the judged results, and all results."""
+    top = graded.top(reach)
+    lengths, hits = top.join.lengths, top.judged
+    shape = (len(lengths), reach + 1)
     judged = tally(hits.ranking // hits.shape[1], hits.rank, shape)
-    ending = tally(np.arange(lengths.size) // lengths.shape[1], lengths.ravel(), shape)
-    results = ending[:, ::-1].cumsum(axis=1)[:, ::-1]
-    depths = ((judged < WHOLLY_JUDGED * results) | (results == 0))[:, 1:].argmax(axis=1)
-    by_team = np.zeros(len(finds.teams), np.int64)
-    np.maximum.at(by_team, finds.team_of_run, depths)
-    return int(np.median(by_team))
+    ending = tally(np.arange(len(lengths)).repeat(lengths.shape[1]), lengths.ravel(), shape)
+    return np.array([judged, ending[:, ::-1].cumsum(axis=1)[:, ::-1]])[..., 1:]
+
+
+def pool_depth(counts_to: Callable[[int], Iterable[Indices]], teams: Mapping[str, str]) -> int:
+    """The rank down to which the median team has a run judged. Its other runs may be unpooled.
+
+    `counts_to(reach)` gives each block's `rank_counts`. Few pools need a second, deeper look.
+    """
+    reach, (names, team_of_run) = _FIRST_REACH, numbered(teams)
+    while True:
+        judged, results = reduce(np.add, counts_to(reach))
+        is_whole = (judged >= WHOLLY_JUDGED * results) & (results > 0)
+        by_team = np.zeros(len(names), np.int64)
+        np.maximum.at(by_team, team_of_run, is_whole.cumprod(axis=1).sum(axis=1))
+        if np.sort(by_team)[len(by_team) // 2] < reach:
+            return int(np.median(by_team))
+        reach *= 8

@@ -1,12 +1,24 @@
 """How much of what is relevant the qrels hold, by a judged random sample."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.analysis.estimates import JudgedSample
+from workbench.analysis.estimates import JudgedSample, SampleSums
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.rankings import Qrels
+
+
+class SampleBlock(NamedTuple):
+    found: int
+    sums: SampleSums
+
+    @classmethod
+    def of(cls, judged: JudgedSample, qrels: Qrels, relevant_from: int) -> "SampleBlock":
+        is_candidate = judged.qrels.find(qrels) >= 0
+        found = int((is_candidate & (qrels.grades >= relevant_from)).sum())
+        return cls(found, judged.sums([], relevant_from, []))
 
 
 class SampleFinds(NamedTuple):
@@ -19,11 +31,10 @@ class SampleFinds(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, judged: JudgedSample, qrels: Qrels, relevant_from: int) -> "SampleFinds":
-        is_candidate = judged.qrels.find(qrels) >= 0
-        found = int((is_candidate & (qrels.grades >= relevant_from)).sum())
-        estimate = judged.estimates([], relevant_from).relevant.at(0)
-        return cls(len(judged.qrels.topics), found, *(max(figure, found) for figure in estimate))
+    def of(cls, blocks: Iterable[SampleBlock]) -> "SampleFinds":
+        every_found, every_sums = zip(*blocks, strict=True)
+        found, sums = sum(every_found), SampleSums.total(every_sums)
+        return cls(sums.topics, found, *(max(figure, found) for figure in sums.relevant.at(0)))
 
     @property
     def share_found(self) -> float:
@@ -36,4 +47,4 @@ def in_sampled_qrels(qrels: Qrels, relevant_from: int) -> SampleFinds | None:
         return None
     judged = JudgedSample(qrels, qrels.strata, DEFAULT_CANDIDATES)
     drawn = np.bincount(judged.stratum, qrels.grades >= 0)
-    return SampleFinds.of(judged, qrels, relevant_from) if drawn.all() else None
+    return SampleFinds.of([SampleBlock.of(judged, qrels, relevant_from)]) if drawn.all() else None

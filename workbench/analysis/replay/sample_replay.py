@@ -31,7 +31,7 @@ class SampleReplayer:
         return judged.estimates(self.replayer.runs, self.replayer.relevant_from)
 
     def draw(self, budget: int, depth: int, seed: int) -> Sample:
-        return draw_sample(self.candidates, budget, depth, seed)
+        return draw_sample([self.candidates], budget, depth, seed)
 
     def table(self, sample: Sample) -> Table:
         estimated, truths = self.estimates(sample).table(), self.truth.table().records()

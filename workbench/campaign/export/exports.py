@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.export.archives import safe_name
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
-from workbench.formats.qrels.qrels_text import format_qrels
+from workbench.formats.qrels.qrels_text import as_one_file, format_qrels
 from workbench.messages import Message, counted
 from workbench.requests import Request, option
 from workbench.scoring.evaluation import threshold_sentence
@@ -91,16 +92,24 @@ def qrels_file(
     if layout == "sampled":
         text, on_sample = estimates.sampled_qrels(store, choice, binary)
         return Exported(text, [*on_sample, *on_qrels])
-    resolved = resolve.resolved(store, choice)
-    if binary:
-        resolved = replace(resolved, grades=(resolved.grades >= relevant_from).astype(np.int64))
-    pairs, topics = counted(len(resolved), "judged pair"), counted(len(resolved.topics), "topic")
+
+    def write(block: Block) -> tuple[str, int, int]:
+        qrels = resolver.qrels(block)
+        if binary:
+            qrels = replace(qrels, grades=(qrels.grades >= relevant_from).astype(np.int64))
+        return format_qrels(qrels, layout) if qrels else "", len(qrels), len(qrels.topics)
+
+    with store.snapshot():
+        resolver, key = resolve.Resolver(store, choice), ("qrels file", choice, request)
+        version, kind = (resolver.version, relevant_from), tuple[str, int, int]
+        texts, *counts = zip(*by_block(Blocks(store), key, version, kind, write), strict=True)
+    pairs, topics = counted(sum(counts[0]), "judged pair"), counted(sum(counts[1]), "topic")
     remarks = [Message("{pairs} in {topics}.", pairs=pairs, topics=topics), *on_qrels]
     if layout == "trec":
         run_name = "RESIDUAL-RUN" if choice.residual else "RUN"
         command = trec_eval_command(1 if binary else relevant_from, file_name or "QRELS", run_name)
         remarks.append(Message("To reproduce the scores: {command}", command=command))
-    return Exported(format_qrels(resolved, layout), remarks)
+    return Exported("".join(as_one_file(filter(None, texts), layout)), remarks)
 
 
 def trec_eval_command(

@@ -3,21 +3,24 @@
 import hashlib
 import json
 import time
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
 
 from workbench.agreement.qrels_choice import QrelsChoice, Resolution
+from workbench.arrays import summed
 from workbench.campaign.contents import runs
+from workbench.campaign.contents.blocks import Block, Blocks, by_block
+from workbench.campaign.db.tracking import tracked
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
 from workbench.campaign.results import estimates
-from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, judgments_of
+from workbench.campaign.results.contested import Contested
+from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Remedy
-from workbench.records import Pair
 from workbench.requests import option
 
 _LONGEST_NAME = 100
@@ -39,17 +42,12 @@ def unfinished(store: Store) -> list[Unfinished]:
 
 def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
     """The pairs whose "cannot judge" still waits for a decision."""
-    marked = defaultdict(list)
-    for topic_id, doc_id in store.execute(
-        "SELECT DISTINCT topic_id, doc_id FROM judgments WHERE cannot_judge != '' "
-        "AND topic_id IN (SELECT id FROM topics WHERE NOT dropped)"
-    ):
-        marked[topic_id].append(doc_id)
-    return sum(
-        judgments.has_cannot_judge
-        for topic_id in marked.keys() - set(leave_out)
-        for judgments in judgments_of(store, topic_id, marked[topic_id]).values()
-    )
+
+    def count(block: Block) -> dict[str, int]:
+        return Counter(topic_id for topic_id, *_ in Contested.of(block).by_state["cannot-judge"])
+
+    by_topic = summed(by_block(Blocks(store), "undecided", None, dict[str, int], count))
+    return sum(by_topic[topic_id] for topic_id in by_topic.keys() - leave_out)
 
 
 def check_name(store: Store, name: str) -> None:
@@ -75,14 +73,16 @@ def freeze(store: Store, name: str, request: FreezeRequest) -> Release:
         created_at, settings = time.time(), store.settings
         open_topics = _with_left_out(store, request)
         leave_out = {topic.topic_id for topic in open_topics if topic.left_out}
-        resolved = resolve.resolved(store, choice).to_dict()
-        grades = {topic: docs for topic, docs in resolved.items() if topic not in leave_out}
-        if not grades:
+        topic_rows, checksum, counts = [], hashlib.sha256(), Counter[int]()
+        for topic_id, owner, grades, sources in _topics(store, choice):
+            if topic_id not in leave_out:
+                topic_rows.append((name, topic_id, owner, _json(grades), _json(sources)))
+                checksum.update("".join(f"{topic_id} 0 {d} {grades[d]}\n" for d in grades).encode())
+                counts.update(grades.values())
+        if not topic_rows:
             raise WorkbenchError(
                 "no judged pair is left to release; judge some, or leave out fewer topics"
             )
-        sources = _source_ids(store, choice)
-        owners = resolve.topic_owners(store)
         last_judgment = store.value("SELECT max(id) FROM judgments")
         undecided = count_undecided(store, leave_out)
         run_rows = [
@@ -90,21 +90,16 @@ def freeze(store: Store, name: str, request: FreezeRequest) -> Release:
             for run in runs.listing(store, with_withdrawn=True)
         ]
         sample_rows = [(name, step["id"]) for step in estimates.active_samples(store)]
-    topic_rows = [
-        (name, topic, owners[topic], _json(docs), _json({doc: sources[topic, doc] for doc in docs}))
-        for topic, docs in grades.items()
-    ]
-    every_grade = [grade for docs in grades.values() for grade in docs.values()]
     record = {
         "created_at": created_at,
         "rule": request.rule,
         "with_models": request.with_models,
         "scale": _json(asdict(settings.scale)),
         "seed": settings.seed,
-        "checksum": _checksum(grades),
-        "topics": len(grades),
-        "pairs": len(every_grade),
-        "relevant": sum(grade >= settings.scale.relevant_from for grade in every_grade),
+        "checksum": checksum.hexdigest(),
+        "topics": len(topic_rows),
+        "pairs": counts.total(),
+        "relevant": sum(counts[grade] for grade in counts if grade >= settings.scale.relevant_from),
         "unfinished": _json(open_topics),
         "last_judgment": last_judgment,
         "undecided": undecided,
@@ -135,18 +130,22 @@ def _with_left_out(store: Store, request: FreezeRequest) -> list[Unfinished]:
     return [topic._replace(left_out=id in leave_out) for id, topic in sorted(topics.items())]
 
 
-def _source_ids(store: Store, choice: QrelsChoice) -> dict[Pair, list[int]]:
-    rows = store.execute(f"SELECT id, {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
-    ids = {row[1:]: row[0] for row in rows}
-    return {
-        pair: [ids[judgment] for judgment in judgments]
-        for pair, judgments in resolve.sources(store, choice).items()
-    }
-
-
-def _checksum(grades: Mapping[str, Mapping[str, int]]) -> str:
-    lines = (f"{t} 0 {d} {grade}\n" for t, docs in grades.items() for d, grade in docs.items())
-    return hashlib.sha256("".join(lines).encode()).hexdigest()
+def _topics(
+    store: Store, choice: QrelsChoice
+) -> Iterator[tuple[str, str | None, dict[str, int], dict[str, list[int]]]]:
+    """Each judged topic's id and owner, its grades, and the ids of the judgments behind them."""
+    resolver = resolve.Resolver(store, choice)
+    sql = f"SELECT id, {JUDGMENT_COLUMNS} FROM judgments WHERE topic_id > ? AND topic_id <= ?"
+    for block in tracked(Blocks(store).all()):
+        ids = {
+            row[1:]: row[0]
+            for row in store.execute(sql + " ORDER BY id", (block.after, block.last))
+        }
+        by_topic, sources = resolver.qrels(block).to_dict(), resolver.sources(block)
+        owners = resolve.topic_owners(store, by_topic)
+        for topic_id, grades in by_topic.items():
+            made_from = {id: [ids[one] for one in sources[topic_id, id]] for id in grades}
+            yield topic_id, owners[topic_id], grades, made_from
 
 
 def _json(value: object) -> str:

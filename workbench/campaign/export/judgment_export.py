@@ -1,6 +1,7 @@
 """Every judgment, with all that another campaign needs to reach the same qrels and disputes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from workbench.campaign.contents import people
 from workbench.campaign.qrels import resolve
@@ -8,34 +9,37 @@ from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels import judgment_log
 from workbench.records import Judgment
-from workbench.tables import Table
+from workbench.tables import Cell, Table
+
+COLUMNS = judgment_log.columns()
 
 
 def as_table(store: Store, anonymous: bool = False) -> Table:
+    return Table(COLUMNS, list(rows(store, anonymous)))
+
+
+def rows(store: Store, anonymous: bool = False) -> Iterator[tuple[Cell, ...]]:
     """In the order saved. `anonymous` numbers the assessors in the order they began."""
     copies = defaultdict(list)
     with store.snapshot():
-        saved = store.execute(f"SELECT {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
-        judgments = list(map(Judgment._make, saved))
         everyone = {person.name: person for person in people.everyone(store)}
-        rows = store.rows("SELECT id, owner, round, dropped FROM topics")
-        for topic_id, doc_id, original in resolve.copies(store):
+        names = store.column("SELECT assessor FROM judgments GROUP BY assessor ORDER BY min(id)")
+        shown = {name: str(number) if anonymous else name for number, name in enumerate(names, 1)}
+        facts = store.execute("SELECT id, owner, round, dropped FROM topics")
+        # An owner who has judged nothing breaks no tie, and need not be named.
+        topics = {id: (shown.get(owner, ""), round, dropped) for id, owner, round, dropped in facts}
+        for topic_id, doc_id, original in resolve.copies(store, topics):
             copies[topic_id, original].append(doc_id)
         seed = store.settings.seed
-    names = dict.fromkeys(judgment.assessor for judgment in judgments)
-    shown = {name: str(number) if anonymous else name for number, name in enumerate(names, 1)}
-    # An owner who has judged nothing breaks no tie, and need not be named.
-    topics = {id: (shown.get(owner, ""), round, dropped) for id, owner, round, dropped in rows}
-
-    def entry(judgment: Judgment) -> judgment_log.LogEntry:
-        person = everyone[judgment.assessor]
-        return judgment_log.LogEntry(
-            judgment._replace(assessor=shown[person.name]) if anonymous else judgment,
-            "model" if person.is_model else person.role.value,
-            person.excluded,
-            *topics[judgment.topic_id],
-            tuple(copies.get(judgment[:2], ())),
-            seed,
-        )
-
-    return judgment_log.as_table(map(entry, judgments))
+        saved = store.execute(f"SELECT {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
+        for judgment in map(Judgment._make, saved):
+            person = everyone[judgment.assessor]
+            entry = judgment_log.LogEntry(
+                judgment._replace(assessor=shown[person.name]) if anonymous else judgment,
+                "model" if person.is_model else person.role.value,
+                person.excluded,
+                *topics[judgment.topic_id],
+                tuple(copies.get(judgment[:2], ())),
+                seed,
+            )
+            yield judgment_log.as_row(entry)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from workbench.agreement.confusion import Confusion
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.campaign.contents import topics
+from workbench.campaign.contents.blocks import Blocks
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import judgment_import
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.resolve import ASSESSOR_RULE
-from workbench.campaign.state.pair_judgments import all_judgments
+from workbench.campaign.state.pair_judgments import judgments_where
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, WorkbenchError, unmatched_ids
 from workbench.messages import Message, counted
@@ -100,11 +101,12 @@ def added_since(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Q
 def who_added(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Table:
     """For each assessor: their part in what a release lacks, and how they graded its pairs."""
     added = set(added_since(store, release, choice).pairs())
-    sources = resolve.sources(store, choice)
-    counts = Counter(one.assessor for pair in added for one in sources.get(pair, ()))
+    resolver, counts = resolve.Resolver(store, choice), Counter[str]()
+    for sources in map(resolver.sources, Blocks(store).all()):
+        counts.update(one.assessor for pair in added & sources.keys() for one in sources[pair])
     checks, scale, rows = _checks(store, release), store.settings.scale, []
     for name, count in sorted(counts.items()):
-        confusion = Confusion.of(checks[name], scale.values)
+        confusion = Confusion.of(Counter(checks[name]), scale.values)
         binary = confusion.binary(scale.relevant_from)
         figures = confusion.raw_agreement(), binary.raw_agreement(), binary.kappa()
         defined = [one if isinstance(one, float) else None for one in figures]
@@ -121,7 +123,11 @@ def who_added(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Tab
 def _checks(store: Store, release: str) -> dict[str, list[tuple[int, int]]]:
     """By assessor: their grade and the release's, for each of its pairs that checked them."""
     earlier, both = releases.grades(store, release), defaultdict(list)
-    for (topic_id, doc_id), judgments in all_judgments(store).items():
+    where = (
+        "(topic_id, doc_id) IN (SELECT topic_id, doc_id FROM judgment_rows WHERE purpose = ?) "
+        "AND topic_id NOT IN (SELECT id FROM topics WHERE dropped)"
+    )
+    for (topic_id, doc_id), judgments in judgments_where(store, where, (Purpose.CHECK,)).items():
         if (grade := earlier.get(topic_id, {}).get(doc_id)) is not None:
             for one in judgments.answers:
                 if one.purpose == Purpose.CHECK and one.grade is not None:

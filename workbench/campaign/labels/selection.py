@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import runs
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Scope
-from workbench.campaign.pool import planning, pool_steps, settling
+from workbench.campaign.pool import pool_steps, settling
+from workbench.campaign.pool.tops import Tops
 from workbench.campaign.state.store import Store
 from workbench.records import Pair
 from workbench.seeded import draw
@@ -55,8 +56,7 @@ def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> Pa
 def _top_results(store: Store, depth: int) -> set[Pair]:
     if not depth or not (stored := runs.listing(store)):
         return set()
-    topics = planning.candidates(store, stored, depth).topics
-    return {(id, doc_id) for id, topic in topics.items() for doc_id in topic.documents}
+    return {(id, one) for id, doc_ids in Tops(store, stored, depth).documents() for one in doc_ids}
 
 
 def _default_depth(store: Store, name: str, scope: Scope) -> int:

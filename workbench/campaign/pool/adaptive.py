@@ -1,7 +1,7 @@
 """The steps that choose pairs while people judge."""
 
 from workbench.campaign.contents import runs
-from workbench.campaign.pool import planning
+from workbench.campaign.pool.tops import Tops
 from workbench.campaign.state.store import Store
 from workbench.pooling.per_team import first_choices
 from workbench.pooling.recipe import Recipe
@@ -23,6 +23,6 @@ def candidate_ids(store: Store) -> set[str]:
     doc_ids: set[str] = set()
     for recipe in active_steps(store).values():
         stored = first_choices(runs.listing(store), recipe.per_team)
-        for topic in planning.candidates(store, stored, recipe.reach).topics.values():
-            doc_ids.update(topic.documents)
+        for _, documents in Tops(store, stored, recipe.reach).documents():
+            doc_ids.update(documents)
     return doc_ids

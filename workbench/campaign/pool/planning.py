@@ -1,16 +1,20 @@
 """Planning the pool of a campaign: which runs take part, how fast people judge, what it costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import compress, groupby
+from operator import itemgetter
 from statistics import fmean
 
-from workbench.campaign.contents import run_checks, runs, topics
+from workbench.campaign.contents import runs
+from workbench.campaign.contents.blocks import Block, by_block
+from workbench.campaign.db.packing import digest
+from workbench.campaign.pool.tops import Tops
 from workbench.campaign.state import pairs
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, Remedy
-from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
 from workbench.pooling.per_team import first_choices
-from workbench.pooling.plan import Pace, TopicWork
+from workbench.pooling.plan import BestRanks, DepthCounts, Pace, PlanRequest, TopicWork
 from workbench.records import Purpose
 
 _FEWEST_TIMED = 20
@@ -24,18 +28,6 @@ def runs_to_pool(store: Store, per_team: int | None = None) -> list[runs.StoredR
             "the campaign has no runs to pool; {remedy}", remedy=Remedy("add some runs")
         )
     return first_choices(stored, per_team)
-
-
-def candidates(store: Store, stored: Sequence[runs.StoredRun], depth: int) -> Candidates:
-    """The top of these runs, less the dropped topics and those that the campaign lacks."""
-    whole = store.cache.get(
-        ("candidates", depth == DEFAULT_CANDIDATES),  # the usual depth is not pushed out by others
-        (tuple(stored), depth),
-        lambda: Candidates.of(runs.load(store, stored), depth),
-    )
-    dropped = topics.dropped_ids(store) | run_checks.stray_topics(store)
-    kept = {topic_id: topic for topic_id, topic in whole.topics.items() if topic_id not in dropped}
-    return Candidates(kept, whole.run_count, whole.depth)
 
 
 def pace(store: Store) -> Pace:
@@ -53,11 +45,39 @@ def pace(store: Store) -> Pace:
     return assumed._replace(seconds=max(round(fmean(timed), 1), 0.1), source=source)
 
 
-def work(store: Store, overlap: int) -> dict[str, TopicWork]:
-    def in_topic(topic_id: str) -> TopicWork:
-        needed = pairs.missing_if_picked(store, topic_id, overlap)
-        sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND (grade NOT NULL OR unjudgeable)"
-        answered = store.column(sql, (topic_id,))
-        return TopicWork([doc_id for doc_id in answered if needed.get(doc_id) == 0], needed)
+def depth_counts(
+    store: Store, request: PlanRequest, overlap: int, depth: int
+) -> Iterator[DepthCounts]:
+    tops = Tops(store, runs_to_pool(store, request.per_team), depth)
+    key, of_runs = (depth, request.per_team), digest((tops.blocks.runs_version, tops.left_out))
 
-    return store.cached_by_topic("work", lambda ids: {id: in_topic(id) for id in ids}, overlap)
+    def best_ranks(block: Block) -> BestRanks:
+        return BestRanks.of(
+            [tops.cut(run, lambda id: id not in tops.left_out) for run in block.runs()]
+        )
+
+    def count(block: Block) -> DepthCounts:
+        best = block.stored(("best ranks", key), of_runs, BestRanks, lambda: best_ranks(block))
+        work = {} if request.with_judged else _work(block, overlap)
+        return DepthCounts.of(tops.run_count, best, work, overlap)
+
+    asked = "plan", key, overlap, request.with_judged
+    return by_block(tops.blocks, asked, of_runs, DepthCounts, count)
+
+
+def _work(block: Block, overlap: int) -> dict[str, TopicWork]:
+    store, where = block.store, "FROM pairs WHERE topic_id > ? AND topic_id <= ?"
+    rows = store.execute(
+        f"SELECT topic_id, doc_id, missing, picked, grade NOT NULL OR unjudgeable {where}",
+        (block.after, block.last),
+    )
+    work = {}
+    for topic_id, of_topic in groupby(rows, itemgetter(0)):
+        _, doc_ids, missing, picked, answered = zip(*of_topic, strict=True)
+        needed = dict(zip(doc_ids, missing, strict=True))
+        if not all(picked) or overlap != store.settings.overlap:
+            needed = pairs.missing_if_picked(store, topic_id, overlap)
+        work[topic_id] = TopicWork(
+            [id for id in compress(doc_ids, answered) if not needed[id]], needed
+        )
+    return work

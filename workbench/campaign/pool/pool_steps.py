@@ -3,7 +3,9 @@
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +16,10 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.messages import Message, Remedy, counted
 from workbench.pooling.selection import Pick, Reserve
 from workbench.records import Pair
-from workbench.tables import Table
+from workbench.tables import Cell, Table
+
+_IN_PLAY = "topic_id NOT IN (SELECT id FROM topics WHERE dropped)"
+REASON_COLUMNS = ("topic", "document", "step", "strategy", "reason")
 
 
 class Step(NamedTuple):
@@ -99,19 +104,24 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
 
 def _outcome(store: Store, step: Step) -> Extension:
     is_needless = _is_needless(store, step)
-    before, dropped = set(all_pairs(store)), topics.dropped_ids(store)
-    chosen = {pair for pair in _pairs_of(step) if pair[0] not in dropped}
-    new = set() if is_needless else chosen - before
-    sizes = Counter(topic_id for topic_id, _ in before)
-    goals = sizes + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
-    sizes.update(topic_id for topic_id, _ in new)
+    dropped, pairs_out, new = topics.dropped_ids(store), 0, Counter[str]()
+    sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND pooled"
+    for topic_id, chosen in _by_topic(step):
+        if topic_id not in dropped:
+            pairs_out += len(chosen)
+            if not is_needless:
+                new[topic_id] = len(chosen.difference(store.column(sql, (topic_id,))))
+    pooled = store.execute("SELECT topic_id, pooled FROM topic_totals")
+    before = Counter({topic_id: count for topic_id, count in pooled if topic_id not in dropped})
+    goals = before + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
+    sizes = before + new
     own_goals = Counter({one.topic_id: one.goal for one in step.reserves if not is_needless})
     total = sum((sizes | goals | own_goals).values())  # a union has each topic's greatest count
     return Extension(
         step_id=None,
         results_in=step.results_in,
-        pairs_out=len(chosen),
-        pairs_new=len(new),
+        pairs_out=pairs_out,
+        pairs_new=new.total(),
         pool_size=total,
         to_come=total - sizes.total(),
         growth=total - goals.total(),
@@ -120,8 +130,10 @@ def _outcome(store: Store, step: Step) -> Extension:
     )
 
 
-def _pairs_of(step: Step) -> set[Pair]:
-    return {(pick.topic_id, doc_id) for pick in step.picks for doc_id in pick.documents}
+def _by_topic(step: Step) -> Iterator[tuple[str, set[str]]]:
+    topic_of = attrgetter("topic_id")
+    for topic_id, picks in groupby(sorted(step.picks, key=topic_of), topic_of):
+        yield topic_id, {doc_id for pick in picks for doc_id in pick.documents}
 
 
 def _identity(step: Step) -> dict[str, str]:
@@ -143,11 +155,14 @@ def _is_needless(store: Store, step: Step) -> bool:
         # The newest adaptive step chooses, and one with no budget left may yet be given some.
         is_newest = store.value("SELECT max(id) FROM pool_steps WHERE NOT withdrawn") in alike
         return is_newest or (bool(alike) and not any(one.choices for one in step.reserves))
-    picks = store.rows(
-        "SELECT topic_id, documents FROM picks WHERE step_id IN (SELECT value FROM json_each(?))",
-        (json.dumps(alike),),
+    sql = (
+        "SELECT value FROM picks, json_each(documents) "
+        "WHERE topic_id = ? AND step_id IN (SELECT value FROM json_each(?))"
     )
-    return _pairs_of(step) <= {(topic, one) for topic, ids in picks for one in json.loads(ids)}
+    return all(
+        chosen.issubset(store.column(sql, (topic_id, json.dumps(alike))))
+        for topic_id, chosen in _by_topic(step)
+    )
 
 
 def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
@@ -185,14 +200,18 @@ def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
     return abs(size(store) - before)
 
 
+def each_pair(store: Store) -> Iterator[Pair]:
+    sql = "SELECT topic_id, doc_id FROM pairs WHERE pooled AND " + _IN_PLAY
+    return map(tuple, store.execute(sql + " ORDER BY topic_id, doc_id"))
+
+
 def all_pairs(store: Store) -> list[Pair]:
-    sql = "SELECT topic_id, doc_id FROM live_pairs WHERE pooled ORDER BY topic_id, doc_id"
-    return [(topic_id, doc_id) for topic_id, doc_id in store.execute(sql)]
+    return list(each_pair(store))
 
 
 def size(store: Store) -> int:
     """The pairs chosen so far, without those that an adaptive step has yet to choose."""
-    return int(store.value("SELECT count(*) FROM live_pairs WHERE pooled"))
+    return int(store.value(f"SELECT total(pooled) FROM topic_totals WHERE {_IN_PLAY}"))
 
 
 def steps(store: Store) -> Table:
@@ -222,13 +241,17 @@ def steps(store: Store) -> Table:
 
 
 def reasons(store: Store) -> Table:
+    return Table(REASON_COLUMNS, list(each_reason(store)))
+
+
+def each_reason(store: Store) -> Iterator[tuple[Cell, ...]]:
     """Why each pair is in the pool: the first step to choose it, of those that stand."""
     rows = store.execute(
         "SELECT p.topic_id, doc_id, step_id, strategy, reason FROM live_pairs p "
         "JOIN picks ON picks.id = pick_id JOIN pool_steps ON pool_steps.id = step_id "
         "WHERE pooled ORDER BY p.topic_id, pick_id, doc_id"
     )
-    return Table(["topic", "document", "step", "strategy", "reason"], list(map(tuple, rows)))
+    return map(tuple, rows)
 
 
 def _describe(settings: Mapping[str, Any]) -> str:

@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import msgspec
+
 from workbench.campaign.contents import edit_settings
+from workbench.campaign.contents.blocks import Block, Blocks
 from workbench.campaign.db.connection import Row
 from workbench.campaign.db.settings import scale_from_stored
+from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.messages import Message, Remedy, counted
@@ -141,10 +145,20 @@ def grades(store: Store, name: str) -> dict[str, dict[str, int]]:
     return {topic_id: json.loads(text) for topic_id, text in store.execute(sql, (name,))}
 
 
+def grades_in(block: Block, name: str) -> dict[str, dict[str, int]]:
+    """The same for one block, with any topics that have been dropped since."""
+    rows = block.store.execute(
+        "SELECT topic_id, grades FROM release_topics "
+        "WHERE release = ? AND topic_id > ? AND topic_id <= ? ORDER BY topic_id",
+        (name, block.after, block.last),
+    )
+    return {topic_id: json.loads(text) for topic_id, text in rows}
+
+
 def qrels_of(store: Store, name: str) -> Qrels:
-    """The same object each time, so that results computed from it can be cached too."""
-    return store.cache.get(
-        ("release", name), named(store, name).checksum, lambda: Qrels.from_dict(grades(store, name))
+    version = named(store, name).checksum
+    return store.cache.stored(
+        ("release", name), version, Qrels, lambda: Qrels.from_dict(grades(store, name))
     )
 
 
@@ -161,14 +175,16 @@ def judged_in(store: Store, name: str, besides: Qrels | None = None) -> Qrels:
 
 def differences(store: Store, earlier: str, later: str) -> Table:
     """Each pair that the later release adds, removes or grades differently."""
-    old, new = grades(store, earlier), grades(store, later)
+    scales = [named(store, name).scale for name in (earlier, later)]
     rows = []
-    for topic_id in sorted(old.keys() | new.keys()):
-        before, after = old.get(topic_id, {}), new.get(topic_id, {})
-        for doc_id in sorted({doc_id for doc_id, _ in before.items() ^ after.items()}):
-            was, now = before.get(doc_id), after.get(doc_id)
-            change = "added" if was is None else "removed" if now is None else "changed"
-            rows.append((topic_id, doc_id, was, now, change))
+    for block in tracked(Blocks(store).all()):
+        old, new = grades_in(block, earlier), grades_in(block, later)
+        for topic_id in sorted(old.keys() | new.keys()):
+            before, after = old.get(topic_id, {}), new.get(topic_id, {})
+            for doc_id in sorted({doc_id for doc_id, _ in before.items() ^ after.items()}):
+                was, now = before.get(doc_id), after.get(doc_id)
+                change = "added" if was is None else "removed" if now is None else "changed"
+                rows.append((topic_id, doc_id, was, now, change))
     counts = {one: sum(row[-1] == one for row in rows) for one in ("added", "removed", "changed")}
     notes = [
         Message(
@@ -179,7 +195,7 @@ def differences(store: Store, earlier: str, later: str) -> Table:
             **counts,
         )
     ]
-    was, now = (named(store, name).scale.relevant_from for name in (earlier, later))
+    was, now = (scale.relevant_from for scale in scales)
     if was != now:
         notes.append(
             Message("The lowest relevant grade went from {was} to {now}.", was=was, now=now)
@@ -216,5 +232,5 @@ def _release(row: Row) -> Release:
         runs_inferred=bool(row["runs_inferred"]),
         published=bool(row["published"]),
         scale=scale_from_stored(json.loads(row["scale"])),
-        unfinished=tuple(map(Unfinished._make, json.loads(row["unfinished"]))),
+        unfinished=msgspec.json.decode(row["unfinished"], type=tuple[Unfinished, ...]),
     )

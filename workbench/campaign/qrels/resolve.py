@@ -1,19 +1,24 @@
-"""From judgments to qrels."""
+"""From judgments to qrels, a block of topics at a time."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
+from typing import Literal, TypeVar
 
 import numpy as np
 
+from workbench.agreement.dawid_skene import likeliest_grades
+from workbench.agreement.matrix import Given
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
-from workbench.agreement.rules import RULES, PairGrades, median
-from workbench.arrays import Mask
+from workbench.agreement.rules import RULES, PairGrades, by_likeliest, median
+from workbench.arrays import Mask, summed
 from workbench.campaign.contents import label_sources, people
+from workbench.campaign.contents.blocks import Block, Blocks, by_block
+from workbench.campaign.db.packing import digest
 from workbench.campaign.qrels import releases
-from workbench.campaign.state.pair_judgments import PairJudgments, all_judgments, topic_judgments
+from workbench.campaign.state.pair_judgments import PairJudgments, judgments_in
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
@@ -30,37 +35,106 @@ _LATER_RUNS = Message(
     "and may score too low."
 )
 
+_AMONG = "topic_id IN (SELECT value FROM json_each(:topics))"
+
 T = TypeVar("T")
+Copy = tuple[str, str, str]  # a topic, a document, and the identical one whose grade it carries
+
+
+class Resolver:
+    """One choice of qrels. Make and use it within one snapshot."""
+
+    def __init__(self, store: Store, choice: QrelsChoice = OFFICIAL) -> None:
+        self._store, self._choice, self._seed = store, choice, store.settings.seed
+        self._assessor = None if choice.rule in RULES else _assessor(store, choice.rule)
+        self._rule = None if self._assessor else RULES[choice.rule].resolve
+        learnt = None
+        if not (self._assessor or self._rule):
+            learnt = _likeliest(store)
+            self._rule = partial(by_likeliest, learnt)
+        frozen = [
+            releases.named(store, id).checksum for id in (choice.release, choice.residual) if id
+        ]
+        # With a block's revision, this is all that the block's grades depend on.
+        self.version = digest((choice, self._seed, frozen, learnt and [*learnt.items()]))
+        if choice.residual:
+            self._require_some_left(choice.residual)
+
+    def version_of(self, block: Block) -> object:
+        """All that the block's grades depend on. A release outlasts every judgment."""
+        return self.version, None if self._choice.release else block.revision
+
+    def qrels(self, block: Block) -> Qrels:
+        """One grade for each judged pair, by topic and then document."""
+        whole, earlier = self._whole(block), self._choice.residual
+        return whole.where(self._frozen(earlier, block).find(whole) < 0) if earlier else whole
+
+    def sources(self, block: Block) -> dict[Pair, list[Judgment]]:
+        """For each pair of the qrels as they stand, the judgments that its grade is made from."""
+        topic_ids = block.topics
+        by_pair = judgments_in(self._store, topic_ids)
+        if self._assessor:
+            graded = {pair: [one] for pair, one in _answers(by_pair, self._assessor).items()}
+        else:
+            graded = {pair: made for pair, one in by_pair.items() if (made := _counted(one))}
+        labels = {
+            pair: [one for one in judgments.model_answers if one.grade is not None]
+            for pair, judgments in by_pair.items()
+            if self._choice.with_models and judgments.model_grades()
+        }
+        carried = copies(self._store, topic_ids)
+        return _with_copies(carried, labels) | _with_copies(carried, graded)
+
+    def by_rule(self, by_pair: Mapping[Pair, PairJudgments]) -> dict[Pair, int]:
+        """The grades of these pairs, without models or copies."""
+        if self._rule is None:
+            answers = _answers(by_pair, self._assessor).items()
+            return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
+        owners, found = topic_owners(self._store, {topic_id for topic_id, _ in by_pair}), {}
+        for pair, judgments in by_pair.items():
+            if judgments.decision and judgments.decision.grade is not None:
+                found[pair] = judgments.decision.grade
+            elif grades := judgments.grades(Purpose.GRADE):
+                found[pair] = self._rule(PairGrades(*pair, grades, owners[pair[0]]), self._seed)
+        return found
+
+    def _whole(self, block: Block) -> Qrels:
+        store, choice = self._store, replace(self._choice, residual=None)
+        if choice.release:
+            return self._frozen(choice.release, block)
+        topic_ids = block.topics
+        if choice == OFFICIAL:
+            return official(store, topic_ids)
+        by_pair, carried = judgments_in(store, topic_ids), copies(store, topic_ids)
+        labels = _model_labels(store, by_pair) if choice.with_models else {}
+        merged = _with_copies(carried, labels) | _with_copies(carried, self.by_rule(by_pair))
+        return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
+
+    def _frozen(self, release: str, block: Block) -> Qrels:
+        return Qrels.from_dict(releases.grades_in(block, release))
+
+    def _require_some_left(self, earlier: str) -> None:
+        def sizes(block: Block) -> tuple[int, int]:
+            return len(self._whole(block)), len(self.qrels(block))
+
+        key = "residual sizes", self._choice
+        found = by_block(Blocks(self._store), key, self.version, tuple[int, int], sizes)
+        whole, left = map(sum, zip(*found, strict=True))
+        if whole and not left:
+            raise WorkbenchError(
+                "release {earlier!r} judged every pair of these qrels, so none would be left; name "
+                "an earlier release, or judge more pairs",
+                earlier=earlier,
+            )
 
 
 def resolved(store: Store, choice: QrelsChoice = OFFICIAL) -> Qrels:
-    """One grade for each judged pair, by topic and then document. Unjudged pairs are left out."""
-    if choice == OFFICIAL:
-        return official(store)
-    if choice.residual:
-        return _residual(resolved(store, replace(choice, residual=None)), store, choice.residual)
-    if choice.release:
-        return releases.qrels_of(store, choice.release)
-    by_pair = all_judgments(store)
-    grades = _by_rule(store, by_pair, choice.rule)
-    labels = _model_labels(store, by_pair) if choice.with_models else {}
-    merged = _with_copies(store, labels) | _with_copies(store, grades)
-    return _as_qrels((*pair, grade) for pair, grade in sorted(merged.items()))
-
-
-def sources(store: Store, choice: QrelsChoice) -> dict[Pair, list[Judgment]]:
-    """For each pair of the qrels as they stand, the judgments that its grade is made from."""
-    by_pair = all_judgments(store)
-    if choice.rule in RULES:
-        graded = {pair: made for pair, one in by_pair.items() if (made := _counted(one))}
-    else:
-        graded = {pair: [one] for pair, one in _answers(store, by_pair, choice.rule).items()}
-    labels = {
-        pair: [one for one in judgments.model_answers if one.grade is not None]
-        for pair, judgments in by_pair.items()
-        if choice.with_models and judgments.model_grades()
-    }
-    return _with_copies(store, labels) | _with_copies(store, graded)
+    """Every block's qrels as one. Unjudged pairs are left out."""
+    with store.snapshot():
+        resolver, key = Resolver(store, choice), ("qrels", choice)
+        return Qrels.joined(
+            [*by_block(Blocks(store), key, resolver.version, Qrels, resolver.qrels)]
+        )
 
 
 def scale_of(store: Store, choice: QrelsChoice) -> Scale:
@@ -68,26 +142,25 @@ def scale_of(store: Store, choice: QrelsChoice) -> Scale:
     return releases.named(store, choice.release).scale if choice.release else store.settings.scale
 
 
-def copies(store: Store) -> list[tuple[str, str, str]]:
-    """Each topic, document, and the identical document whose grade it carries."""
+def copies(store: Store, topic_ids: Iterable[str]) -> list[Copy]:
     rows = store.execute(
-        "SELECT topic_id, doc_id, copy_of FROM pairs WHERE copy_of NOT NULL "
-        "UNION ALL SELECT * FROM standing_imported_copies"
+        f"SELECT topic_id, doc_id, copy_of FROM pairs WHERE copy_of NOT NULL AND {_AMONG} "
+        f"UNION ALL SELECT * FROM standing_imported_copies WHERE {_AMONG}",
+        {"topics": json.dumps(list(topic_ids))},
     )
     return [tuple(row) for row in rows]
 
 
-def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
-    """The qrels under the default rule, which are kept ready; of all topics, or of these."""
-    only = "" if topic_ids is None else "AND topic_id IN (SELECT value FROM json_each(:topics))"
+def official(store: Store, topic_ids: Iterable[str]) -> Qrels:
+    """These topics' qrels under the default rule, which are kept ready."""
     return _as_qrels(
         store.execute(
-            f"SELECT topic_id, doc_id, grade FROM live_pairs WHERE grade IS NOT NULL {only} "
+            f"SELECT topic_id, doc_id, grade FROM pairs WHERE grade IS NOT NULL AND {_AMONG} "
             "UNION ALL SELECT topic_id, copy.doc_id, grade FROM standing_imported_copies AS copy "
-            "CROSS JOIN live_pairs AS original USING (topic_id) "
+            "CROSS JOIN pairs AS original USING (topic_id) "
             "WHERE original.doc_id = copy.copy_of AND original.copy_of IS NULL "
-            f"AND grade IS NOT NULL {only} ORDER BY 1, 2",
-            {"topics": json.dumps(list(topic_ids or ()))},
+            f"AND grade IS NOT NULL AND {_AMONG} ORDER BY 1, 2",
+            {"topics": json.dumps(list(topic_ids))},
         )
     )
 
@@ -95,15 +168,16 @@ def official(store: Store, topic_ids: Iterable[str] | None = None) -> Qrels:
 def model_labels(store: Store) -> Qrels:
     """The models' middle label for each pair that has any, whether or not people graded it."""
 
-    def read(topic_ids: list[str]) -> dict[str, dict[Pair, int]]:
-        sql = "SELECT 1 FROM pairs WHERE topic_id = ? AND label_count"
-        labelled = (id for id in topic_ids if store.value(sql, (id,)))
-        found = {id: _model_labels(store, topic_judgments(store, id)) for id in labelled}
-        return {id: found.get(id, {}) for id in topic_ids}
+    def read(block: Block) -> Qrels:
+        sql = f"SELECT DISTINCT topic_id FROM pairs WHERE label_count AND {_AMONG}"
+        topic_ids = store.column(sql, {"topics": json.dumps(block.topics)})
+        labels = _model_labels(store, judgments_in(store, topic_ids))
+        labels = _with_copies(copies(store, topic_ids), labels)
+        return _as_qrels((*pair, label) for pair, label in sorted(labels.items()))
 
-    by_topic = store.cached_by_topic("model labels", read, store.settings.seed)
-    labels = {pair: label for of_topic in by_topic.values() for pair, label in of_topic.items()}
-    return _as_qrels((*pair, label) for pair, label in sorted(_with_copies(store, labels).items()))
+    return Qrels.joined(
+        [*by_block(Blocks(store), "model labels", store.settings.seed, Qrels, read)]
+    )
 
 
 def labelled(store: Store, choice: QrelsChoice, qrels: Qrels) -> Mask | None:
@@ -112,7 +186,8 @@ def labelled(store: Store, choice: QrelsChoice, qrels: Qrels) -> Mask | None:
         with_models = releases.named(store, choice.release).with_models
         return np.ones(len(qrels), np.bool_) if with_models else None
     if choice.with_models or is_a_models(store, choice):
-        return np.asarray((official(store).find(qrels) < 0) | is_a_models(store, choice))
+        peoples = official(store, qrels.topics)
+        return np.asarray((peoples.find(qrels) < 0) | is_a_models(store, choice))
     return None
 
 
@@ -123,8 +198,11 @@ def is_a_models(store: Store, choice: QrelsChoice) -> bool:
     return bool(person and person.is_model)
 
 
-def count_graded(store: Store) -> int:
-    return int(store.value("SELECT count(grade) FROM live_pairs"))
+def live_total(store: Store, figure: Literal["graded", "disputed"]) -> int:
+    """How many pairs are so, in the topics that are not dropped."""
+    dropped = "SELECT id FROM topics WHERE dropped"
+    sql = f"SELECT total({figure}) FROM topic_totals WHERE topic_id NOT IN ({dropped})"
+    return int(store.value(sql))
 
 
 def remarks(store: Store, choice: QrelsChoice) -> list[str]:
@@ -162,24 +240,26 @@ def label_provenance(store: Store, choice: QrelsChoice) -> list[str]:
     if frozen.rule in RULES and not frozen.with_models:
         return []
 
-    def describe() -> list[str]:
+    def count(block: Block) -> dict[tuple[str, ...], int]:
         if choice.release:
-            by_pair = label_sources.in_release(store, choice.release)
+            by_pair = label_sources.in_release(block, choice.release)
         else:
-            by_pair = label_sources.among(store, sources(store, choice))
-        left_out = releases.grades(store, choice.residual) if choice.residual else {}
-        kept = (names for (t, d), names in by_pair.items() if d not in left_out.get(t, ()))
-        return label_sources.described(store, list(kept))
+            by_pair = label_sources.among(store, resolver.sources(block))
+        left_out = releases.grades_in(block, choice.residual) if choice.residual else {}
+        return Counter(names for (t, d), names in by_pair.items() if d not in left_out.get(t, ()))
 
-    version = choice, None if choice.release else tuple(store.revisions().items())
-    return store.cache.get("label provenance", version, describe)
+    with store.snapshot():
+        resolver, key = Resolver(store, choice), ("label provenance", choice)
+        kind = dict[tuple[str, ...], int]
+        counts = summed(by_block(Blocks(store), key, resolver.version, kind, count))
+    return label_sources.described(store, counts)
 
 
 def caveats(store: Store, choice: QrelsChoice) -> list[str]:
     """Sentences on the work that these qrels leave open."""
     if choice.release:
         return releases.named(store, choice.release).caveats()
-    if not (disputed := store.value("SELECT count(*) FROM live_pairs WHERE disputed")):
+    if not (disputed := live_total(store, "disputed")):
         return [Message("0 pairs still disputed.")]
     rule = RULES.get(choice.rule)
     grade = rule.description if rule else Message("one assessor’s grade")
@@ -187,38 +267,23 @@ def caveats(store: Store, choice: QrelsChoice) -> list[str]:
     return [Message(text, pairs=counted(disputed, "pair"), grade=grade)]
 
 
-def topic_owners(store: Store) -> dict[str, str | None]:
-    return {row["id"]: row["owner"] for row in store.rows("SELECT id, owner FROM topics")}
+def topic_owners(store: Store, topic_ids: Iterable[str]) -> dict[str, str | None]:
+    sql = "SELECT id, owner FROM topics WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(map(tuple, store.execute(sql, (json.dumps(list(topic_ids)),))))
 
 
-def _by_rule(store: Store, by_pair: Mapping[Pair, PairJudgments], rule: str) -> dict[Pair, int]:
-    if rule not in RULES:
-        answers = _answers(store, by_pair, rule).items()
-        return {pair: answer.grade for pair, answer in answers if answer.grade is not None}
-    owners = topic_owners(store)
-    graded = [
-        PairGrades(topic_id, doc_id, grades, owners[topic_id])
-        for (topic_id, doc_id), judgments in by_pair.items()
-        if (grades := judgments.grades(Purpose.GRADE))
-    ]
-    by_rule = zip(graded, RULES[rule].resolve(graded, store.settings.seed), strict=True)
-    decided = {
-        pair: judgments.decision.grade
-        for pair, judgments in by_pair.items()
-        if judgments.decision and judgments.decision.grade is not None
-    }
-    return {(one.topic_id, one.doc_id): grade for one, grade in by_rule} | decided
+def _likeliest(store: Store) -> dict[Given, list[int]]:
+    """Dawid and Skene's model, fitted to how often pairs were graded in each way."""
 
+    def count(block: Block) -> dict[Given, int]:
+        by_pair = judgments_in(store, block.topics).values()
+        return Counter(tuple(sorted(one.grades(Purpose.GRADE).items())) for one in by_pair)
 
-def _residual(whole: Qrels, store: Store, earlier: str) -> Qrels:
-    remaining = whole.where(releases.qrels_of(store, earlier).find(whole) < 0)
-    if len(whole) and not len(remaining):
-        raise WorkbenchError(
-            "release {earlier!r} judged every pair of these qrels, so none would be left; name "
-            "an earlier release, or judge more pairs",
-            earlier=earlier,
-        )
-    return remaining
+    def fit() -> dict[Given, list[int]]:
+        counts = by_block(Blocks(store), "grades given", None, dict[Given, int], count)
+        return likeliest_grades(summed(counts))
+
+    return store.cache.stored("dawid-skene", store.revision(), dict[Given, list[int]], fit)
 
 
 def _counted(judgments: PairJudgments) -> list[Judgment]:
@@ -231,14 +296,7 @@ def _counted(judgments: PairJudgments) -> list[Judgment]:
     return [latest[name] for name in grades]
 
 
-def _answers(
-    store: Store, by_pair: Mapping[Pair, PairJudgments], rule: str
-) -> dict[Pair, Judgment]:
-    """The grades of the one assessor that `rule` names, in the topics that they judged.
-
-    A few second opinions do not make a topic theirs: most of its relevant documents would be
-    missing, and every run would score far too low.
-    """
+def _assessor(store: Store, rule: str) -> str:
     name = rule.removeprefix(ASSESSOR_RULE)
     person = people.find(store, name)
     if person is None or person.excluded:
@@ -248,6 +306,27 @@ def _answers(
             name=name,
             rules=", ".join(RULES),
         )
+    sql = (
+        "SELECT 1 FROM standing_judgments CROSS JOIN topics ON topics.id = topic_id "
+        "WHERE assessor = ? AND purpose = ? AND grade NOT NULL AND NOT dropped"
+    )
+    if not store.value(sql, (name, Purpose.GRADE)) and store.value(
+        sql, (name, Purpose.SECOND_OPINION)
+    ):
+        raise WorkbenchError(
+            "{name!r} gave only second opinions, which are too few to score by; resolve by a "
+            "rule, or by an assessor who judged a topic",
+            name=name,
+        )
+    return name
+
+
+def _answers(by_pair: Mapping[Pair, PairJudgments], name: str | None) -> dict[Pair, Judgment]:
+    """One assessor's grades, in the topics that they judged.
+
+    A few second opinions do not make a topic theirs: most of its relevant documents would be
+    missing, and every run would score far too low.
+    """
     answers = {
         pair: answer
         for pair, judgments in by_pair.items()
@@ -255,12 +334,6 @@ def _answers(
         if answer.assessor == name and answer.grade is not None and answer.purpose != Purpose.CHECK
     }
     judged = {answer.topic_id for answer in answers.values() if answer.purpose == Purpose.GRADE}
-    if answers and not judged:
-        raise WorkbenchError(
-            "{name!r} gave only second opinions, which are too few to score by; resolve by a "
-            "rule, or by an assessor who judged a topic",
-            name=name,
-        )
     return {pair: answer for pair, answer in answers.items() if answer.topic_id in judged}
 
 
@@ -273,10 +346,10 @@ def _model_labels(store: Store, by_pair: Mapping[Pair, PairJudgments]) -> dict[P
     }
 
 
-def _with_copies(store: Store, grades: dict[Pair, T]) -> dict[Pair, T]:
+def _with_copies(copied: Iterable[Copy], grades: dict[Pair, T]) -> dict[Pair, T]:
     carried = {
         (topic_id, doc_id): grades[topic_id, original]
-        for topic_id, doc_id, original in copies(store)
+        for topic_id, doc_id, original in copied
         if (topic_id, original) in grades
     }
     return carried | grades

@@ -1,22 +1,31 @@
 """How well a campaign's assessors agree."""
 
-from collections import defaultdict
+import json
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from itertools import accumulate, chain
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from workbench.agreement import figures
+from workbench.agreement.coefficients import SharedPairs
 from workbench.agreement.confusion import Confusion
 from workbench.agreement.figures import AssessorActivity, Figures, Row
-from workbench.agreement.matrix import GradeMatrix
+from workbench.agreement.matrix import Given, GradeMatrix
+from workbench.arrays import Values, summed
 from workbench.campaign.contents import people
-from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.qrels import topic_grades
-from workbench.campaign.qrels.topic_grades import TopicGrades
+from workbench.campaign.qrels import resolve
+from workbench.campaign.state.pair_judgments import judgments_in
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError, WorkbenchError
 from workbench.messages import Message
+from workbench.records import Purpose
 from workbench.requests import Request, option
 from workbench.tables import Table
 
@@ -66,15 +75,42 @@ class AgreementRequest(Request):
             )
 
 
+class _Grading(NamedTuple):
+    """How a pair was graded. Pairs that were graded alike are only counted."""
+
+    people: Given  # the grades that count for agreement
+    models: Given
+    official: int | None
+
+
+class _Counts(NamedTuple):
+    """All that agreement needs of one block."""
+
+    topics: list[str]
+    shared: SharedPairs
+    gradings: dict[_Grading, int]
+    known: dict[tuple[str, int, int], int]  # pairs by assessor, their grade and the known one
+    seconds: dict[str, Values]  # for everybody who has answered
+
+
 class Agreement:
     """The figures at one moment, each computed when it is first asked for."""
 
-    def __init__(self, topics: tuple[TopicGrades, ...], settings: Settings) -> None:
-        self._topics, self._seed, self._scale = topics, settings.seed, settings.scale
+    def __init__(self, blocks: Sequence[_Counts], settings: Settings) -> None:
+        self._blocks, self._seed, self._scale = blocks, settings.seed, settings.scale
+        self._gradings = summed(block.gradings for block in blocks)
+        firsts = accumulate((len(block.topics) for block in blocks), initial=0)
+        self.shared = SharedPairs(
+            np.concatenate(
+                [one.shared.topic + at for one, at in zip(blocks, firsts, strict=False)]
+            ),
+            np.concatenate([block.shared.counts for block in blocks]),
+            np.concatenate([block.shared.times for block in blocks]),
+        )
 
     @cached_property
     def overall(self) -> Row:
-        return figures.overall(self._matrix, self._scale.relevant_from, self._sizes, self._seed)
+        return figures.overall(self._matrix, self.shared, self._scale.relevant_from, self._seed)
 
     def by(self, subject: str, only: str | None = None) -> Figures:
         """A table such as `by_topic`. `only` compares one assessor with each of the others."""
@@ -85,21 +121,23 @@ class Agreement:
 
     @cached_property
     def by_topic(self) -> Figures:
-        return figures.by_topic(self._matrix, self._scale.relevant_from, self._sizes)
+        is_relevant = np.sort(self._scale.values) >= self._scale.relevant_from
+        topics = [*chain.from_iterable(block.topics for block in self._blocks)]
+        return figures.by_topic(self.shared, is_relevant, topics)
 
     @cached_property
     def by_assessor(self) -> Figures:
-        work: dict[str, AssessorActivity] = defaultdict(lambda: AssessorActivity([], []))
-        for topic in self._topics:
-            for doc_id, judgments in topic.by_document.items():
-                for answer in judgments.answers:
-                    done = work[answer.assessor]
-                    if answer.seconds is not None:
-                        done.seconds.append(answer.seconds)
-                if doc_id in topic.known:
-                    latest = {a.assessor: a.grade for a in judgments.answers if a.grade is not None}
-                    for name, grade in latest.items():
-                        work[name].known.append((grade, topic.known[doc_id]))
+        seconds, known = defaultdict(list), defaultdict[str, dict[tuple[int, int], int]](dict)
+        for block in self._blocks:
+            for name, spent in block.seconds.items():
+                seconds[name].append(spent)
+        for (name, grade, true), count in summed(block.known for block in self._blocks).items():
+            known[name][grade, true] = count
+        timed = ((name, np.concatenate(parts)) for name, parts in seconds.items())
+        work = {
+            name: AssessorActivity(float(np.median(spent)) if len(spent) else None, known[name])
+            for name, spent in timed
+        }
         return figures.by_assessor(self._matrix, self._scale.relevant_from, work)
 
     @cached_property
@@ -109,39 +147,68 @@ class Agreement:
     @cached_property
     def by_model(self) -> Figures:
         """Each model's labels against the official qrels, which are people's grades alone."""
-        both: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for topic in self._topics:
-            for doc_id, judgments in topic.by_document.items():
-                for name, label in judgments.model_grades().items():
-                    grade = topic.official.get(doc_id)
-                    both[name] += [] if grade is None else [(label, grade)]
-        confusions = {name: Confusion.of(both[name], self._scale.values) for name in sorted(both)}
+        models = sorted({name for grading in self._gradings for name, _ in grading.models})
+        confusions = {name: self.confusion(name, None) for name in models}
         return figures.by_model(confusions, self._scale.relevant_from)
 
     def confusion(self, first: str, second: str | None) -> Confusion:
         """Of two people or models; with no second, of the first and the official qrels."""
-        both = []
-        for topic in self._topics:
-            for doc_id, judgments in topic.by_document.items():
-                grades = topic.grades[doc_id] | judgments.model_grades()
-                other = topic.official.get(doc_id) if second is None else grades.get(second)
-                if first in grades and other is not None:
-                    both.append((grades[first], other))
+        both = Counter[tuple[int, int]]()
+        for grading, count in self._gradings.items():
+            grades = dict(grading.people + grading.models)
+            other = grading.official if second is None else grades.get(second)
+            if first in grades and other is not None:
+                both[grades[first], other] += count
         return Confusion.of(both, self._scale.values)
-
-    @property
-    def _sizes(self) -> dict[str, int]:
-        return {topic.id: len(topic.grades) for topic in self._topics}
 
     @cached_property
     def _matrix(self) -> GradeMatrix:
-        by_pair = [grades for topic in self._topics for grades in topic.grades.values()]
-        return GradeMatrix.of(by_pair, self._scale.values)
+        by_pair = summed({grading.people: count} for grading, count in self._gradings.items())
+        return GradeMatrix.of(dict(sorted(by_pair.items())), self._scale.values)
 
 
 def of(store: Store) -> Agreement:
-    version = topic_grades.current(store), store.settings
-    return store.cache.get("agreement", version, lambda: Agreement(*version))
+    with store.snapshot():
+        settings = store.settings
+        blocks = by_block(Blocks(store), "agreement", settings.scale.values, _Counts, _count)
+        return Agreement(list(blocks), settings)
+
+
+def _count(block: Block) -> _Counts:
+    store, topic_ids = block.store, block.topics
+    official, levels = (
+        resolve.official(store, topic_ids).to_dict(),
+        sorted(store.settings.scale.values),
+    )
+    sql = "SELECT * FROM known_grades WHERE topic_id IN (SELECT value FROM json_each(?))"
+    true_grades = {row[:2]: row[2] for row in store.execute(sql, (json.dumps(topic_ids),))}
+    gradings, known = Counter[tuple[str, _Grading]](), Counter[tuple[str, int, int]]()
+    seconds = defaultdict(list)
+    for (topic_id, doc_id), judgments in judgments_in(store, topic_ids).items():
+        given = judgments.grades(Purpose.GRADE, Purpose.SECOND_OPINION), judgments.model_grades()
+        by_people, by_models = (tuple(sorted(grades.items())) for grades in given)
+        grade = official.get(topic_id, {}).get(doc_id)
+        gradings[topic_id, _Grading(by_people, by_models, grade)] += 1
+        for answer in judgments.answers:
+            seconds[answer.assessor].append(answer.seconds)
+        if (true := true_grades.get((topic_id, doc_id))) is not None:
+            latest = {one.assessor: one.grade for one in judgments.answers if one.grade is not None}
+            known.update((name, grade, true) for name, grade in latest.items())
+    counts = [
+        [[grade for _, grade in one.people].count(at) for at in levels] for _, one in gradings
+    ]
+    shared = SharedPairs.of(
+        np.array([bisect_left(topic_ids, topic_id) for topic_id, _ in gradings], np.int64),
+        np.array(counts, np.int64).reshape(-1, len(levels)),
+        np.fromiter(gradings.values(), np.int64),
+    )
+    return _Counts(
+        topic_ids,
+        shared,
+        summed({grading: count} for (_, grading), count in gradings.items()),
+        known,
+        {name: np.array([s for s in spent if s is not None]) for name, spent in seconds.items()},
+    )
 
 
 def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
@@ -162,9 +229,9 @@ def confusion(store: Store, first: str, second: str | None = None) -> Confusion:
     return found
 
 
-def table(store: Store, request: AgreementRequest, on_progress: OnProgress) -> Table:
+def table(store: Store, request: AgreementRequest) -> Table:
     if request.ranks_runs:
-        return _stability_table(store, request, on_progress)
+        return _stability_table(store, request)
     if request.by:
         return of(store).by(request.by, request.other).as_table()
     if not request.confusion:
@@ -177,12 +244,12 @@ def table(store: Store, request: AgreementRequest, on_progress: OnProgress) -> T
     return Table([request.confusion, *columns], rows)
 
 
-def _stability_table(store: Store, request: AgreementRequest, on_progress: OnProgress) -> Table:
+def _stability_table(store: Store, request: AgreementRequest) -> Table:
     # The other tables need no scoring code, which is slow to import.
     from workbench.analysis.grade_resampling import RankRange
-    from workbench.campaign.results import disputes
+    from workbench.campaign.results import stability
 
-    found = disputes.stability(store, request.measure, on_progress)
+    found = stability.of(store, request.measure)
     heading = Message(
         "Ranked by {measure}; disputed pairs resampled: {count:,}.",
         measure=found.measure,

@@ -7,15 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.analysis.estimates import unjudged
 from workbench.arrays import Mask
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.contents.blocks import Block, Blocks
 from workbench.campaign.db.packing import digest
-from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels import resolve
+from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
 from workbench.rankings import Qrels, Run
-from workbench.scoring.graded import Graded
+from workbench.scoring.graded import Graded, SampleJoin
 from workbench.scoring.join import Join
+from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method, agreed_pairs, with_grades
 from workbench.scoring.own_ids import topics_retrieving_own_id
 
@@ -45,6 +48,7 @@ class Scorer:
         self.method = method
         # The method takes out an earlier release's pairs.
         self._store, self._choice = store, replace(choice, residual=None)
+        self._resolver, self._whole_choice = resolve.Resolver(store, self._choice), choice
         # What tells its cached results from those that another page may want beside them.
         self.key = (choice, method.version, method.consensus, method.without is None)
 
@@ -53,7 +57,7 @@ class Scorer:
         left_out = digest(without and (without.topics, without.offsets, without.documents))
 
         def compute() -> BlockGrades:
-            qrels = self._agreed(block) if self.method.consensus else self._resolved(block)
+            qrels = self._agreed(block) if self.method.consensus else self._resolver.qrels(block)
             qrels = replace(self.method, without=without).remaining(qrels)
             labelled = resolve.labelled(self._store, self._choice, qrels)
             pairs = (block.after, block.last, qrels.topics, qrels.offsets, qrels.documents)
@@ -80,10 +84,37 @@ class Scorer:
     def with_grades(self, join: Join, grades: BlockGrades) -> Graded:
         return replace(with_grades(join, grades.qrels, self.method), labelled=grades.labelled)
 
-    def graded(self, block: Block) -> tuple[Graded, Qrels]:
-        """For the block's judged topics, which may be none."""
+    def graded(self, block: Block, measure: Measure | None = None) -> tuple[Graded, Qrels]:
+        """For the block's judged topics, which may be none; with any sample that `measure` uses."""
         grades = self.grades(block)
-        return self.with_grades(self.joined(block, grades).join, grades), grades.qrels
+        graded = self.with_grades(self.joined(block, grades).join, grades)
+        if measure and measure.definition.uses_sample:
+            graded = replace(graded, sample=self.sample_join(block, grades.qrels))
+        return graded, grades.qrels
+
+    def version(self, measure: Measure | None = None) -> object:
+        """With a block's revision, all that `graded` depends on, if the method is a plain one."""
+        sample = measure and measure.definition.uses_sample and self.sample and self.sample.version
+        of_runs = self.blocks.runs_version, self.names
+        return digest((of_runs, self._resolver.version, self.method.relevant_from, sample))
+
+    @cached_property
+    def sample(self) -> estimates.DrawnSample | None:
+        """The latest finished one. Few measures need it, so it is looked for on demand."""
+        with self.blocks.store.snapshot():
+            return estimates.finished_sample(self.blocks, self._whole_choice)
+
+    def sample_join(self, block: Block, qrels: Qrels) -> SampleJoin | None:
+        if self.sample is None:
+            return None
+        sampled = unjudged(self.sample.drawn(block))
+        by_topic = self.method.remaining(sampled).to_dict()
+        # A topic that was not sampled is one stratum, judged whole.
+        whole = Qrels.from_dict({id: by_topic.get(id, own) for id, own in qrels.to_dict().items()})
+        assert sampled.strata is not None
+        strata = np.append(sampled.strata, 0)[sampled.find(whole)]
+        graded_rows = np.where(whole.grades >= 0, qrels.find(whole), -1)
+        return SampleJoin(Join.of(self.runs(block), whole), strata, graded_rows)
 
     def runs(self, block: Block, places: Iterable[int] | None = None) -> list[Run]:
         """All, or those at these places, as they are scored."""
@@ -93,11 +124,6 @@ class Scorer:
     def _without(self, block: Block) -> Qrels | None:
         without = self.method.without
         return None if without is None else without.between(block.after, block.last)
-
-    def _resolved(self, block: Block) -> Qrels:
-        if self._is_local:
-            return resolve.official(self._store, block.topics)
-        return self._whole.between(block.after, block.last)
 
     def _agreed(self, block: Block) -> Qrels:
         teams = {run.name: run.team for run in self.blocks.stored}
@@ -109,28 +135,7 @@ class Scorer:
         if self.method.consensus:
             teams = [run.team for run in self.blocks.stored]
             return self.blocks.runs_version, teams, self.method.depth, digest(self._dropped)
-        return (block.revision, self._seed) if self._is_local else self._whole_version
-
-    @property
-    def _is_local(self) -> bool:
-        """Whether a topic's grades follow from its own judgments alone."""
-        choice = self._choice
-        return choice == QrelsChoice()
-
-    @cached_property
-    def _whole(self) -> Qrels:
-        return resolve.resolved(self._store, self._choice)
-
-    @cached_property
-    def _whole_version(self) -> object:
-        if self._choice.release:
-            release = releases.named(self._store, self._choice.release)
-            return release.checksum, release.with_models
-        return self._store.revision(), self._seed
-
-    @cached_property
-    def _seed(self) -> int:
-        return self._store.settings.seed
+        return self._resolver.version_of(block)
 
     @cached_property
     def _dropped(self) -> set[str]:

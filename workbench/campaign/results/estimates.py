@@ -1,16 +1,20 @@
 """Estimates from the campaign's random sample, and the refusal of any that would be biased."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
-from workbench.analysis.estimates import Estimates, JudgedSample
+from workbench.analysis.estimates import Estimates, JudgedSample, SampleSums, checked_cutoffs
+from workbench.arrays import summed
 from workbench.campaign.contents import runs
+from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.db.connection import Row
+from workbench.campaign.db.tracking import tracked
 from workbench.campaign.qrels import releases, resolve
-from workbench.campaign.qrels.revisions import fingerprint
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.qrels.qrels_text import format_sampled
@@ -45,6 +49,57 @@ _UNGRADED = """
 """
 
 
+@dataclass(frozen=True)
+class DrawnSample:
+    """A step's sample, with the qrels that grade it. Make and use it within one snapshot."""
+
+    step: Row
+    resolver: resolve.Resolver
+    release: releases.Release | None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> object:
+        """With a block's revision, this is all that the block's part depends on."""
+        return self.step["id"], self.step["created_at"], self.resolver.version
+
+    @property
+    def reach(self) -> int:
+        return int(json.loads(self.step["settings"])["candidates"])
+
+    def in_block(self, block: Block) -> JudgedSample:
+        return JudgedSample.of(self.drawn(block), self.resolver.qrels(block))
+
+    def drawn(self, block: Block) -> Sample:
+        """Of the topics in play, or those that were when the release was frozen."""
+        if self.release is None:
+            topic_ids = set(block.topics)
+        else:
+            topic_ids = {one.topic_id for one in self.release.kept_unfinished}
+            topic_ids.update(releases.grades_in(block, self.release.name))
+        rows = block.store.execute(
+            "SELECT topic_id, stratum, documents, undrawn FROM picks "
+            "WHERE step_id = ? AND topic_id > ? AND topic_id <= ? ORDER BY topic_id, id",
+            (self.step["id"], block.after, block.last),
+        )
+        strata = [
+            Stratum(topic_id, number, json.loads(drawn), json.loads(undrawn))
+            for topic_id, number, drawn, undrawn in rows
+            if topic_id in topic_ids
+        ]
+        return Sample(strata, self.reach)
+
+
+class _Gaps(NamedTuple):
+    """What one block of a sample lacks."""
+
+    drawn: int
+    lacking: dict[str, int]  # of those, the pairs with no grade, by cause
+    examples: dict[str, Pair]
+    not_begun: list[str]
+    is_begun: bool
+
+
 def estimates(
     store: Store,
     choice: QrelsChoice = OFFICIAL,
@@ -52,31 +107,46 @@ def estimates(
     relevant_from: int | None = None,
 ) -> Estimates:
     """For the runs that go with the qrels. A NotFoundError means that there is no sample."""
-    level = relevant_from or resolve.scale_of(store, choice).relevant_from
+    with store.snapshot():
+        level = relevant_from or resolve.scale_of(store, choice).relevant_from
+        blocks = Blocks(store, runs.listing(store, release=choice.runs_of))
+        sample = _latest_finished(blocks, choice)
+        checked = checked_cutoffs(cutoffs, sample.reach)
 
-    def compute() -> Estimates:
-        judged, on_sample = latest_finished(store, choice)
-        stored = runs.listing(store, release=choice.runs_of)
-        found = judged.estimates(runs.load(store, stored), level, cutoffs)
+        def sums(block: Block) -> SampleSums:
+            return sample.in_block(block).sums(block.runs(), level, checked)
+
+        key = "estimates", choice, level, checked
+        version = sample.version, blocks.runs_version, [run.name for run in blocks.stored]
+        total = SampleSums.total(by_block(blocks, key, version, SampleSums, sums))
+        found = total.estimates(sample.reach, sample.remarks)
         on_qrels = (*resolve.remarks(store, choice), threshold_sentence(level))
-        return replace(found, remarks=(*on_sample, *found.remarks, *on_qrels))
-
-    version = (fingerprint(store), choice, tuple(cutoffs), level)
-    return store.cache.get("estimates", version, compute)
+    return replace(found, remarks=(*found.remarks, *on_qrels))
 
 
-def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str, list[str]]:
+def sampled_qrels(store: Store, choice: QrelsChoice, binary: bool) -> tuple[str, Sequence[str]]:
     """The file's text, and remarks on its sample.
 
     It is refused like the estimates, as it could not tell a skipped pair from one not drawn.
     """
-    judged, remarks = latest_finished(store, choice)
-    graded = judged.qrels
-    if binary:
-        grades = graded.grades.copy()
-        grades[grades >= 0] = grades[grades >= 0] >= resolve.scale_of(store, choice).relevant_from
-        graded = replace(graded, grades=grades)
-    return format_sampled(graded, judged.strata.tolist()), remarks
+
+    def text(judged: JudgedSample) -> str:
+        grades = judged.qrels.grades.copy()
+        if binary:
+            grades[grades >= 0] = grades[grades >= 0] >= relevant_from
+        return format_sampled(replace(judged.qrels, grades=grades), judged.strata.tolist())
+
+    with store.snapshot():
+        blocks, relevant_from = Blocks(store), resolve.scale_of(store, choice).relevant_from
+        sample = _latest_finished(blocks, choice)
+        return "".join(text(sample.in_block(one)) for one in tracked(blocks.all())), sample.remarks
+
+
+def finished_sample(blocks: Blocks, choice: QrelsChoice) -> DrawnSample | None:
+    try:
+        return _latest_finished(blocks, choice)
+    except WorkbenchError:
+        return None
 
 
 def active_samples(store: Store, release: str | None = None) -> list[Row]:
@@ -114,43 +184,21 @@ def _require_samples(store: Store, release: str | None) -> list[Row]:
     )
 
 
-def _topics_in_play(store: Store, release: str | None) -> set[str]:
-    if release is None:
-        return set(store.column("SELECT id FROM topics WHERE NOT dropped"))
-    unfinished = releases.named(store, release).kept_unfinished
-    return {*releases.qrels_of(store, release).topics, *(one.topic_id for one in unfinished)}
-
-
-def _sample(store: Store, step: Row, topic_ids: Collection[str]) -> Sample:
-    rows = store.execute(
-        "SELECT topic_id, stratum, documents, undrawn FROM picks WHERE step_id = ? ORDER BY id",
-        (step["id"],),
-    )
-    strata = [
-        Stratum(topic_id, number, json.loads(drawn), json.loads(undrawn))
-        for topic_id, number, drawn, undrawn in rows
-        if topic_id in topic_ids
-    ]
-    return Sample(strata, json.loads(step["settings"])["candidates"])
-
-
-def latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, list[str]]:
+def _latest_finished(blocks: Blocks, choice: QrelsChoice) -> DrawnSample:
     """The latest fully judged sample, with a remark if a later one is still being judged."""
-    in_play = _topics_in_play(store, choice.release)
-    steps = _require_samples(store, choice.release)
-    grades = resolve.resolved(store, choice)
-    graded = set(grades.pairs())
-    unfinished: list[tuple[int, Sample]] = []
+    store = blocks.store
+    release = releases.named(store, choice.release) if choice.release else None
+    steps, resolver = _require_samples(store, choice.release), resolve.Resolver(store, choice)
+    unfinished: list[tuple[int, list[_Gaps]]] = []
     for step in steps:
-        sample = _sample(store, step, in_play)
-        if not sample.strata:
-            continue
-        if not graded.issuperset(sample.pairs()):
-            unfinished.append((step["id"], sample))
-            continue
-        text = "The sample of step {step} is used, since that of step {later} is unfinished."
-        remarks = [Message(text, step=step["id"], later=later) for later, _ in unfinished[:1]]
-        return JudgedSample.of(sample, grades), [*remarks]
+        sample, key = DrawnSample(step, resolver, release), ("sample gaps", step["id"], choice)
+        gaps = [_stored_gaps(sample, key, block) for block in tracked(blocks.all())]
+        if any(block.lacking for block in gaps):
+            unfinished.append((step["id"], gaps))
+        elif any(block.drawn for block in gaps):
+            text = "The sample of step {step} is used, since that of step {later} is unfinished."
+            remarks = (Message(text, step=step["id"], later=later) for later, _ in unfinished[:1])
+            return replace(sample, remarks=tuple(remarks))
     if not unfinished:
         raise WorkbenchError("every topic of the sample is dropped; bring some back")
     if choice.release and not choice.residual:
@@ -159,31 +207,50 @@ def latest_finished(store: Store, choice: QrelsChoice) -> tuple[JudgedSample, li
             "be biased; grade all of it, and freeze again",
             release=choice.release,
         )
-    raise _unfinished(store, *unfinished[0], graded)
+    raise _unfinished(*unfinished[0])
 
 
-def _unfinished(store: Store, step_id: int, sample: Sample, graded: set[Pair]) -> WorkbenchError:
-    drawn = list(sample.pairs())
+def _stored_gaps(sample: DrawnSample, key: object, block: Block) -> _Gaps:
+    # Putting a pair off changes no revision.
+    sql = "SELECT topic_id, doc_id FROM queues WHERE put_off AND topic_id > ? AND topic_id <= ?"
+    put_off = list(map(tuple, block.store.execute(sql, (block.after, block.last))))
+    version = sample.version, block.revision, put_off
+    return block.stored(key, version, _Gaps, partial(_gaps, sample, block))
+
+
+def _gaps(sample: DrawnSample, block: Block) -> _Gaps:
+    drawn, graded = list(sample.drawn(block).pairs()), set(sample.resolver.qrels(block).pairs())
     lacking = [pair for pair in drawn if pair not in graded]
-    by_cause: defaultdict[str, list[Pair]] = defaultdict(list)
-    for topic_id, doc_id, cause in store.execute(_UNGRADED, (json.dumps(lacking),)):
-        by_cause[cause].append((topic_id, doc_id))
+    causes = block.store.rows(_UNGRADED, (json.dumps(lacking),))
+    begun = {pair[0] for pair in drawn if pair in graded}
+    return _Gaps(
+        drawn=len(drawn),
+        lacking=Counter(cause for *_, cause in causes),
+        examples={cause: (topic_id, doc_id) for topic_id, doc_id, cause in reversed(causes)},
+        not_begun=sorted({topic_id for topic_id, _ in lacking} - begun),
+        is_begun=bool(begun),
+    )
+
+
+def _unfinished(step_id: int, gaps: list[_Gaps]) -> WorkbenchError:
+    counts = summed(block.lacking for block in gaps)
+    examples = {cause: pair for block in reversed(gaps) for cause, pair in block.examples.items()}
     lines = [
         Message(
             "the sample of step {step} is unfinished, with no grade for {lacking:,} of its "
             "{pairs}. What is left over is seldom like the rest, so estimates would be biased.",
             step=step_id,
-            lacking=len(lacking),
-            pairs=counted(len(drawn), "pair"),
+            lacking=counts.total(),
+            pairs=counted(sum(block.drawn for block in gaps), "pair"),
         )
     ]
     for cause, text in _CAUSES.items():
-        if pairs := by_cause[cause]:
-            topic, document = map(quoted, pairs[0])
+        if count := counts[cause]:
+            topic, document = map(quoted, examples[cause])
             example = Message("document {doc} for topic {topic}", doc=document, topic=topic)
-            lines.append(Message(text, pairs=counted(len(pairs), "pair"), example=example))
-    begun = {pair[0] for pair in drawn if pair in graded}
-    if begun and (ids := sorted({topic_id for topic_id, _ in lacking} - begun)):
+            lines.append(Message(text, pairs=counted(count, "pair"), example=example))
+    ids = [topic_id for block in gaps for topic_id in block.not_begun]
+    if ids and any(block.is_begun for block in gaps):
         text = (
             "{topics} not begun: {ids}; judge them, or drop them to estimate for the other topics "
             "alone."

@@ -46,10 +46,17 @@ def evaluation(
                 raise no_consensus(teams, method)
             return found
         if choice.residual and not scored.topics:
-            resolve.resolved(store, choice)  # it says why, if the release left nothing
+            resolve.Resolver(store, choice)  # it says why, if the release left nothing
         remarks = *_unmatched(scored), *resolve.caveats(store, choice), *run_remarks(store, choice)
         source = tuple(resolve.source(store, choice))
         return replace(found, source=source, remarks=remarks, own_ids=scored.own_ids)
+
+
+def scorer(
+    store: Store, choice: QrelsChoice = OFFICIAL, relevant_from: int | None = None
+) -> Scorer:
+    """For an analysis that scores the runs again under other grades."""
+    return Scorer(store, choice, completed(store, Method(relevant_from), choice))
 
 
 def scored_runs(store: Store, choice: QrelsChoice) -> list[runs.StoredRun]:

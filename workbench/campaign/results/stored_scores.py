@@ -11,18 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.agreement.qrels_choice import QrelsChoice
-from workbench.analysis.estimates import JudgedSample
 from workbench.arrays import Indices, Mask, Values
 from workbench.campaign.contents.blocks import Block
 from workbench.campaign.db.packing import digest
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.results import estimates
 from workbench.campaign.results.block_scores import BlockGrades, BlockJoin, Scorer
-from workbench.campaign.results.sample_scores import finished_sample
 from workbench.campaign.state.store import Store
-from workbench.rankings import Qrels
-from workbench.scoring.graded import Graded, SampleJoin
-from workbench.scoring.join import Join, run_index
+from workbench.scoring.graded import Graded
+from workbench.scoring.join import run_index
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.scoring.scored import Formula, Scored
@@ -86,14 +83,14 @@ class StoredScores(Scored):
     def prepare(self, formulas: Iterable[Formula]) -> None:
         wanted = {repr(one): one for one in formulas if one not in self._values}
         versions = {
-            name: self._sample_version if _uses_sample(one) else None
+            name: self._sample.version if _uses_sample(one) and self._sample else None
             for name, one in wanted.items()
         }
 
         def compute(block: Block, grades: BlockGrades, names: list[str]) -> list[_Values]:
             graded = self._graded(block, grades)
             if self._samples and any(_uses_sample(wanted[name]) for name in names):
-                graded = replace(graded, sample=self._sample_join(block, grades))
+                graded = replace(graded, sample=self.scorer.sample_join(block, grades.qrels))
             return [_Values.of(wanted[name].values(graded)) for name in names]
 
         for name, values in self._kept(versions, _Values, compute).items():
@@ -133,16 +130,6 @@ class StoredScores(Scored):
     def hit_counts(self) -> Indices:
         """For each run, how many of its results are in the qrels."""
         return np.asarray(np.sum([facts.hits for facts in self._facts], axis=0)[self._rows])
-
-    @cached_property
-    def graded(self) -> Graded:  # TEMPORARY
-        from workbench.campaign.contents import runs
-        from workbench.scoring.method import with_grades
-
-        qrels = Qrels.joined([grades.qrels for _, grades in self.parts])
-        blocks, method = self.scorer.blocks, self.scorer.method
-        loaded = map(method.prepare, runs.load(blocks.store, blocks.stored))
-        return with_grades(Join.of(loaded, qrels), qrels, method)
 
     def _kept(
         self,
@@ -190,29 +177,11 @@ class StoredScores(Scored):
                 yield blocks.store
 
     @cached_property
-    def _sample(self) -> JudgedSample | None:
-        """The latest finished one. Few measures need it, so it is read on demand."""
+    def _sample(self) -> estimates.DrawnSample | None:
         if not self._samples:
             return None
-        with self._campaign() as store:
-            return finished_sample(store, self._choice)
-
-    @cached_property
-    def _sample_version(self) -> bytes:
-        return digest(self._sample and (self._sample.qrels, self._sample.strata))
-
-    def _sample_join(self, block: Block, grades: BlockGrades) -> SampleJoin | None:
-        if self._sample is None:
-            return None
-        sampled = replace(self._sample.qrels, strata=self._sample.strata)
-        sampled, qrels = sampled.between(block.after, block.last), grades.qrels
-        by_topic = self.scorer.method.remaining(sampled).to_dict()
-        # A topic that was not sampled is one stratum, judged whole.
-        whole = Qrels.from_dict({id: by_topic.get(id, own) for id, own in qrels.to_dict().items()})
-        assert sampled.strata is not None
-        strata = np.append(sampled.strata, 0)[sampled.find(whole)]
-        graded_rows = np.where(whole.grades >= 0, qrels.find(whole), -1)
-        return SampleJoin(Join.of(self.scorer.runs(block), whole), strata, graded_rows)
+        with self._campaign():
+            return self.scorer.sample
 
 
 def _uses_sample(formula: Formula) -> bool:

@@ -89,22 +89,17 @@ def stored_judgments(
     return map(Judgment._make, store.execute(sql, parameters))
 
 
-def all_judgments(store: Connection) -> dict[Pair, PairJudgments]:
-    """Every pair that has a judgment, in ascending order, less those of dropped topics."""
-    return _by_pair(
-        store, stored_judgments(store, "topic_id IN (SELECT id FROM topics WHERE NOT dropped)")
-    )
-
-
-def topic_judgments(store: Connection, topic_id: str) -> dict[Pair, PairJudgments]:
-    return _by_pair(store, stored_judgments(store, "topic_id = ?", (topic_id,)))
+def judgments_in(store: Connection, topic_ids: Iterable[str]) -> dict[Pair, PairJudgments]:
+    """Every pair of these topics that has a judgment, in ascending order."""
+    where = "topic_id IN (SELECT value FROM json_each(?))"
+    return judgments_where(store, where, (json.dumps(list(topic_ids)),))
 
 
 def judgments_of(
     store: Connection, topic_id: str, doc_ids: Iterable[str]
 ) -> dict[Pair, PairJudgments]:
     values = (topic_id, json.dumps(list(doc_ids)))
-    return _by_pair(store, stored_judgments(store, _OF_DOCUMENTS, values))
+    return judgments_where(store, _OF_DOCUMENTS, values)
 
 
 def sole_answers(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[str, str | None]:
@@ -117,7 +112,11 @@ def sole_answers(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> di
     return dict(rows)
 
 
-def _by_pair(store: Connection, judgments: Iterable[Judgment]) -> dict[Pair, PairJudgments]:
+def judgments_where(
+    store: Connection, where: str, parameters: Parameters
+) -> dict[Pair, PairJudgments]:
+    """`where` must choose all of a pair's judgments or none."""
+    judgments = stored_judgments(store, where, parameters)
     set_apart = store.rows("SELECT name, is_model, excluded FROM people WHERE is_model OR excluded")
     models = {person["name"] for person in set_apart if person["is_model"]}
     excluded = {person["name"] for person in set_apart if person["excluded"]}

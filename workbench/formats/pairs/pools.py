@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from pathlib import Path
 
 from workbench.formats.io.delimited import split_rows
@@ -18,10 +19,13 @@ _ROLES = ["topic", "document"]
 
 def format_pool(pairs: Iterable[Pair]) -> str:
     """Every id is put in quotes if any would otherwise be read back as another."""
-    pairs = list(pairs)
-    text = "".join(f"{topic_id}\t{doc_id}\n" for topic_id, doc_id in pairs)
-    if is_all_quoted(text) or any(id != id.strip() for pair in pairs for id in pair):
-        return "".join(f"{quote(topic_id)}\t{quote(doc_id)}\n" for topic_id, doc_id in pairs)
+    lines, is_padded = StringIO(), False
+    for topic_id, doc_id in pairs:
+        lines.write(f"{topic_id}\t{doc_id}\n")
+        is_padded |= topic_id != topic_id.strip() or doc_id != doc_id.strip()
+    text = lines.getvalue()
+    if is_padded or is_all_quoted(text):
+        return re.sub(r"[^\t\n]+", lambda id: quote(id[0]), text)
     return text
 
 

@@ -7,7 +7,7 @@ topic and its pair, and the seed. So the file stays one plain table, and any of 
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.grades import Conversions, conversions
 from workbench.messages import Message, Remedy, quoted
 from workbench.records import Judgment, Purpose, Scale
-from workbench.tables import Table
+from workbench.tables import Cell
 
 ROLES = ("assessor", "coordinator", "model")
 
@@ -43,18 +43,17 @@ def time_text(moment: float | None, precision: str = "microseconds") -> str:
     return text.replace("+00:00", "Z")
 
 
-def as_table(entries: Iterable[LogEntry]) -> Table:
-    return Table(
-        list(_COLUMNS),
-        [
-            (
-                *(one.topic_id, one.doc_id, one.grade, one.assessor, time_text(one.made_at)),
-                *(one.purpose, one.round, one.cannot_judge, one.note, one.evidence, one.seconds),
-                *(role, int(excluded), owner, topic_round, int(dropped)),
-                *(json.dumps(copies, ensure_ascii=False) if copies else "", seed),
-            )
-            for one, role, excluded, owner, topic_round, dropped, copies, seed in entries
-        ],
+def columns() -> list[str]:
+    return list(_COLUMNS)
+
+
+def as_row(entry: LogEntry) -> tuple[Cell, ...]:
+    one, role, excluded, owner, topic_round, dropped, copies, seed = entry
+    return (
+        *(one.topic_id, one.doc_id, one.grade, one.assessor, time_text(one.made_at)),
+        *(one.purpose, one.round, one.cannot_judge, one.note, one.evidence, one.seconds),
+        *(role, int(excluded), owner, topic_round, int(dropped)),
+        *(json.dumps(copies, ensure_ascii=False) if copies else "", seed),
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import check_id
@@ -20,6 +20,20 @@ def format_qrels(qrels: Qrels, layout: str) -> str:
         for document in documents:
             check_id(document, "document", "qrels", None)
     return LAYOUTS[layout](grades)
+
+
+def as_one_file(texts: Iterable[str], layout: str) -> Iterator[str]:
+    """The pieces of one file, from the `format_qrels` of blocks of topics. None may be empty."""
+    is_first = True
+    for text in texts:
+        if layout == "json":
+            text = ("{" if is_first else ",") + text.removeprefix("{").removesuffix("\n}\n")
+        yield text if is_first or layout != "tsv" else text.partition("\n")[2]
+        is_first = False
+    if is_first:
+        yield LAYOUTS[layout]({})
+    elif layout == "json":
+        yield "\n}\n"
 
 
 def format_sampled(qrels: Qrels, strata: Iterable[int]) -> str:

@@ -1,5 +1,6 @@
 """The list of disputes, the adjudication page and its calls."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import render_template, request
@@ -28,7 +29,9 @@ _ROWS = 50
 @blueprint.get("/disputes")
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
-    shown = paginate(disputes.listing(store, asked), _ROWS)
+    with store.snapshot():
+        listed = paginate(disputes.listing(store, asked), _ROWS, lambda one: one[:2])
+        shown = replace(listed, rows=list(disputes.with_judgments(store, listed.rows)))
     return render_template(
         "disputes/page.html",
         asked=asked,

@@ -8,13 +8,14 @@ from flask.typing import ResponseReturnValue
 
 from workbench.agreement import figures
 from workbench.agreement.coefficients import Undefined
-from workbench.agreement.figures import Figures
+from workbench.agreement.figures import Figures, Row
 from workbench.campaign.contents import runs, topics
-from workbench.campaign.results import agreement, disputes
+from workbench.campaign.results import agreement, stability
 from workbench.campaign.results.agreement import AgreementRequest
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.messages import Message
+from workbench.scoring.run_ranks import kendall_tau, ranks_by
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
@@ -54,7 +55,7 @@ def table() -> ResponseReturnValue:
         name=asked.other,
         order=order,
         table=shown,
-        page=paginate(shown.rows),
+        page=paginate(shown.rows, texts=_names),
     )
 
 
@@ -74,10 +75,23 @@ def confusion() -> ResponseReturnValue:
 @blueprint.get("/ranks")
 def ranks() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(AgreementRequest, request.args, matters=True)
-    if not runs.listing(store) or not agreement.of(store).overall["shared_pairs"]:
+    agreed = agreement.of(store)
+    if not runs.listing(store) or not agreed.shared.times.any():
         return render_template("agreement/ranks.html", found=None)
-    found = disputes.stability(store, asked.measure)
+    found = stability.of(store, asked.measure)
     ranges = found.resampled.rank_ranges()
+    without, others, tau = request.args.get("without"), {}, None
+    if without:
+        scores = stability.scores_without(store, found.measure, without)
+        places = ranks_by(scores)
+        others = dict(
+            zip(
+                found.resampled.runs,
+                zip(places.tolist(), scores.tolist(), strict=True),
+                strict=True,
+            )
+        )
+        tau = kendall_tau(ranks_by(found.resampled.official), places)
     charted = ranges[:_MOST_CHARTED]
     worst = max(row.worst_rank for row in charted)
     title = Message("Rank by {measure}", measure=found.measure)
@@ -89,7 +103,12 @@ def ranks() -> ResponseReturnValue:
     return render_template(
         "agreement/ranks.html",
         found=found,
-        ranges=ranges,
+        run_count=len(ranges),
+        page=paginate(ranges, texts=lambda row: [row.run]),
+        assessors=[row["assessor"] for row in agreed.by_assessor.rows if row["judgments"]],
+        without=without,
+        others=others,
+        tau=tau,
         chart=chart,
         most_charted=_MOST_CHARTED,
     )
@@ -103,6 +122,10 @@ def undefined_figure(cell: object) -> bool:
 @blueprint.app_template_global()
 def topic_title(topic_id: str) -> str:
     return topics.get(current_store(), topic_id).title
+
+
+def _names(row: Row) -> list[str]:
+    return [cell for cell in row.values() if isinstance(cell, str)]
 
 
 def _ordered(found: Figures, order: str) -> Figures:

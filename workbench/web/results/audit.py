@@ -1,10 +1,12 @@
 """The Audit page: can these qrels be published?"""
 
+import numpy as np
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.analysis.audit import findings
 from workbench.analysis.audit.charts import MOST_TEAMS, charts
+from workbench.analysis.audit.coverage import FLAGS
 from workbench.analysis.audit.figures import LEAST_JUDGED, AuditRequest
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.results import audit, estimates
@@ -26,20 +28,36 @@ def page() -> ResponseReturnValue:
     except NotFoundError:
         return render_template("audit/page.html", audit=None)
     verdict, *checks = findings.findings(found)
-    topics = sorted(found.topics, key=lambda one: (not one.flag, -(one.missing or 0)))
+    topics, flag = found.topics, request.args.get("flag")
+    order = np.lexsort((-topics.missing, topics.flags == ""))
+    kept = order[topics.flags[order] == flag] if flag else order
     return render_template(
         "audit/page.html",
         audit=found,
         verdict=verdict,
         checks=checks,
-        advice=findings.advice(found),
         charts=charts(found, request.args.get("topic_id")),
-        topics=paginate(topics),
+        topics=paginate(kept.tolist(), texts=lambda index: [topics.ids[index]]),
+        flags=FLAGS,
         most_teams=MOST_TEAMS,
         least_judged=LEAST_JUDGED,
-        pool_size=pool_steps.size(current_store()),
         has_sample=bool(estimates.active_samples(current_store())),
     )
+
+
+@blueprint.get("/audit/next")
+def next_judgments() -> ResponseReturnValue:
+    """Apart from the audit, since it fits a model."""
+    store = current_store()
+    with store.snapshot():
+        found = audit.audit(store, request=forms.read(AuditRequest, request.args))
+        return render_template(
+            "audit/next.html",
+            audit=found,
+            advice=findings.advice(found),
+            page=paginate(found.suggestions, texts=lambda one: one[:2]),
+            pool_size=pool_steps.size(store),
+        )
 
 
 @blueprint.post("/audit/next")

@@ -14,6 +14,7 @@ from workbench.usecases.requests import EstimateRequest
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
+from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("estimates", __name__)
@@ -48,6 +49,7 @@ def page() -> ResponseReturnValue:
         releases=[one.name for one in releases.listing(current_store())],
         shown=shown,
         order=order,
+        page=paginate(order, texts=lambda index: [found.runs[index]]),
         charts=charts,
         most_charted=_MOST_CHARTED,
     )

@@ -1,5 +1,7 @@
 """The page on which a coordinator runs one model's labelling, and checks its labels."""
 
+from functools import partial
+
 from flask import jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -24,8 +26,8 @@ _DISAGREEMENTS_IN_A_PAGE = 20
 
 def _render(problem: str = "") -> str:
     store, name, against = current_store(), request.args["name"], request.args.get("against")
-    found, label_set = review.Review(store, name), sets.find(store, name)
-    page = paginate(found.disagreements(against), _DISAGREEMENTS_IN_A_PAGE)
+    found, label_set = review.of(store, name, against), sets.find(store, name)
+    page = paginate(found.disagreements, _DISAGREEMENTS_IN_A_PAGE, lambda one: one[:2])
     can_start = label_set and label_set.endpoint and not label_set.is_running
     return render_template(
         "models/page.html",
@@ -34,15 +36,16 @@ def _render(problem: str = "") -> str:
         to_do=_job(name, Scope()).dry_run(store) if can_start else None,
         usage=sets.usage(store, name),
         failures=sets.failures(store, name),
-        label_count=len(found.labels),
+        label_count=found.labels,
         confusion=found.confusion,
         figures=figures.of_two(found.confusion, store.settings.scale.relevant_from),
-        biases=found.run_biases(),
+        biases=found.biases,
         depth=VERDICT_DEPTH,
         against=against,
         other_models=[other for other in review.models(store) if other != name],
         page=page,
         texts=[(topics.get(store, one[0]), documents.get(store, one[1])) for one in page.rows],
+        reason=partial(review.reason, store),
         scope=Scope,
         check=Check(),
         problem=problem,

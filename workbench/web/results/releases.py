@@ -1,5 +1,6 @@
 """Freezing, publishing, comparing and tracing releases, and every download."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,32 +16,35 @@ from workbench.campaign.export import archives, exports, freezing, judgment_expo
 from workbench.campaign.export.exports import PackExport, QrelsExport, TableExport
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, tracing
-from workbench.campaign.qrels.resolve import MODEL_RULE, count_graded, label_provenance
+from workbench.campaign.qrels.resolve import MODEL_RULE, label_provenance, live_total
 from workbench.campaign.results import estimates, scores
 from workbench.errors import NotFoundError
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import Message
-from workbench.tables import Table
+from workbench.tables import Cell, in_pieces
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages, allow, current_person
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import file_download, text_download
+from workbench.web.support.downloads import file_download, pieces_download, text_download
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("releases", __name__)
+_TOPICS_TO_TICK = 300
 _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
 
 
 @blueprint.get("/releases")
 def page(problem: str = "") -> str:
     store = current_store()
+    unfinished = freezing.unfinished(store)
     return render_template(
         "releases/page.html",
         releases=releases.listing(store),
-        unfinished=freezing.unfinished(store),
+        unfinished=unfinished,
+        page=paginate(unfinished, _TOPICS_TO_TICK, lambda one: [one.topic_id]),
         undecided=freezing.count_undecided(store),
-        graded=count_graded(store),
+        graded=live_total(store, "graded"),
         rules=RULES,
         layouts=exports.QRELS_LAYOUTS,
         problem=problem,
@@ -67,11 +71,13 @@ def one() -> str:
             traced = tracing.trace(store, release.name, topic_id, doc_id)
         except NotFoundError as error:
             not_traced = worded(error)
+    page = paginate(release.unfinished, texts=lambda one: [one.topic_id])
     return render_template(
         "releases/release.html",
         release=release,
         others=[other.name for other in releases.listing(store) if other.name != release.name],
-        unfinished=releases.unfinished_table(release.unfinished),
+        page=page,
+        unfinished=releases.unfinished_table(page.rows),
         teams=packs.by_team(store, release.name),
         run_remarks=scores.run_remarks(store, QrelsChoice(release=release.name)),
         model_rule=MODEL_RULE,
@@ -102,7 +108,7 @@ def differences() -> str:
         earlier=releases.named(current_store(), earlier),
         later=releases.named(current_store(), later),
         notes=table.notes,
-        page=paginate(table.rows),
+        page=paginate(table.rows, texts=lambda row: map(str, (*row[:2], row[-1]))),
     )
 
 
@@ -147,17 +153,19 @@ def pack() -> Response:
 @blueprint.get("/downloads/judgments")
 def judgments() -> Response:
     anonymous = forms.read(TableExport, request.args).anonymous
-    return _table_download("judgments", judgment_export.as_table(current_store(), anonymous))
+    rows = judgment_export.rows(current_store(), anonymous)
+    return _table_download("judgments", judgment_export.COLUMNS, rows)
 
 
 @blueprint.get("/downloads/topics")
 def topics_file() -> Response:
-    return _table_download("topics", topics.as_table(current_store()))
+    table = topics.as_table(current_store())
+    return _table_download("topics", table.columns, table.rows)
 
 
 @blueprint.get("/downloads/pool")
 def pool_file() -> Response:
-    return text_download("pool.txt", format_pool(pool_steps.all_pairs(current_store())))
+    return text_download("pool.txt", format_pool(pool_steps.each_pair(current_store())))
 
 
 @blueprint.get("/downloads/backup")
@@ -179,6 +187,7 @@ def _choice() -> QrelsChoice:
     return choice
 
 
-def _table_download(name: str, table: Table) -> Response:
+def _table_download(name: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Response:
     file_format = forms.read(TableExport, request.args).format
-    return text_download(f"{name}.{file_format}", exports.table_file(table, file_format))
+    pieces = in_pieces(columns, rows, exports.TABLE_FORMATS[file_format])
+    return pieces_download(f"{name}.{file_format}", pieces)

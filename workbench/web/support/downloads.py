@@ -1,7 +1,7 @@
 """Replies that a browser saves as files."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import gettempdir
@@ -25,6 +25,14 @@ _TYPES = {
 
 def text_download(name: str, text: str) -> Response:
     return _attachment(name, io.BytesIO(text.encode()))
+
+
+def pieces_download(name: str, pieces: Iterable[str]) -> Response:
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(map(str.encode, pieces))
+
+    return file_download(name, write)
 
 
 def file_download(name: str, write: Callable[[Path], object]) -> Response:

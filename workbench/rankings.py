@@ -142,7 +142,8 @@ class Run(ByTopic):
         digest = sha256(f"{len(self.topics)}\0".encode())
         digest.update(Ids.of(self.topics).to_bytes())
         digest.update(self.offsets.astype("<i8").tobytes())
-        digest.update(self.documents.to_bytes())
+        for _, rows, _ in batches(self.offsets):
+            digest.update(self.documents[rows].to_bytes())
         return digest.hexdigest()
 
     def _ranked(self) -> Self:

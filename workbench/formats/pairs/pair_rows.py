@@ -248,6 +248,8 @@ class _Growing:
     def rows(self) -> PairRows:
         self._text.extend(SLACK)
         columns = {name: np.frombuffer(*column) for name, column in self._columns.items()}
+        if len(self._text) < 2**30:  # which halves the largest column that is ever copied
+            columns["starts"] = columns["starts"].astype(np.int32)
         spans = [columns.pop(name) for name in ("starts", "lengths", "hashes")]
         lines = columns.pop("lines")
         labels = {

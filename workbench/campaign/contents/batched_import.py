@@ -11,7 +11,7 @@ from workbench.errors import StorageError, WorkbenchError
 
 # An unfinished import that has been silent this long was killed, and its rows can go.
 _ABANDONED_AFTER_SECONDS = 6 * 3600
-_CACHE_KILOBYTES = 32_000  # for the pages of indexes, which an import visits again and again
+_CACHE_KILOBYTES = 16_000  # for the pages of indexes, which an import visits again and again
 _ROWS_DELETED_AT_ONCE = {
     "class_rows": 1000,
     "document_rows": 1000,

@@ -3,7 +3,7 @@ import pytest
 from tests.support.pages import form_of, run_text, text_of
 from workbench.campaign.contents import runs
 
-FORM = "//form[@action='/runs?page=1']"
+FORM = "//form[@action='/runs']"
 
 
 def test_only_what_was_edited_is_saved(pooled, coordinator, open_store):

@@ -66,6 +66,11 @@ def with_text(store: Store) -> list[Topic]:
     return [_topic(row) for row in store.rows("SELECT * FROM topics WHERE title IS NOT NULL")]
 
 
+def titles(store: Store) -> dict[str, str]:
+    """By id, for the topics that have text."""
+    return dict(map(tuple, store.execute("SELECT id, title FROM topics WHERE title IS NOT NULL")))
+
+
 def field_names(store: Store) -> list[str]:
     return store.column("SELECT DISTINCT key FROM topics, json_each(fields) WHERE fields != '{}'")
 

@@ -156,6 +156,10 @@ CREATE TRIGGER totals_go_with_their_topic AFTER DELETE ON topics
 CREATE INDEX positive_pairs ON pairs (topic_id, grade) WHERE grade > 0;
 -- A topic's `dropped` comes after its text, which can be long, and would have to be read first.
 CREATE INDEX dropped_topics ON topics (id) WHERE dropped;
+-- By these, an assessor's next topic is found without walking past all the others.
+CREATE INDEX open_topics ON topic_totals (topic_id) WHERE missing;
+CREATE INDEX owned_topics ON topics (id, owner) WHERE owner IS NOT NULL;
+CREATE INDEX assignments_by_assessor ON assignments (assessor);
 -- The pace of judging is taken from these, which may be few among millions of imported ones.
 CREATE INDEX timed_judgments ON judgment_rows (id) WHERE seconds > 0;
 

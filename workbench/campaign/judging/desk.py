@@ -95,8 +95,7 @@ def progress(store: Store, assessor: Person, topic_id: str) -> DeskProgress:
 
 def waiting(store: Store) -> Waiting:
     (row,) = store.rows(
-        "SELECT count(*) FILTER (WHERE waiting), count(*) FILTER (WHERE NOT waiting) "
-        "FROM pairs WHERE missing"
+        "SELECT coalesce(sum(waiting), 0), coalesce(sum(unfinished - waiting), 0) FROM topic_totals"
     )
     return Waiting(*row)
 

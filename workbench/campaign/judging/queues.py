@@ -12,7 +12,7 @@ from workbench.campaign.contents import near_copies
 from workbench.campaign.contents.people import Person
 from workbench.campaign.db.connection import Row
 from workbench.campaign.judging import assignments, checks, next_topic, practice, shortlist, twins
-from workbench.campaign.judging.eligibility import AWAITED, MINE, NOT_SEEN, Needs
+from workbench.campaign.judging.eligibility import AWAITED, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
 from workbench.campaign.state import queue_entries
 from workbench.campaign.state.queue_entries import COLUMNS
@@ -146,7 +146,10 @@ class _Queue:
 
         So nobody waits for the whole of a large change, or is given a topic that is out of date.
         """
-        sql = f"SELECT id FROM topics t WHERE stale ORDER BY NOT {MINE}, id LIMIT 1"
+        sql = """SELECT coalesce(
+            (SELECT min(id) FROM assignments CROSS JOIN topics ON id = topic_id
+                WHERE assessor = :me AND NOT given_back AND stale),
+            (SELECT min(id) FROM topics WHERE stale))"""
         while True:
             if stale_topic := self.needs.value(sql):
                 self.store.catch_up([stale_topic])

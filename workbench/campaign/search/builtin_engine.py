@@ -8,8 +8,8 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-
-from sqlite_utils import Database
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.campaign.contents import documents
 from workbench.campaign.db.import_report import OnProgress
@@ -19,6 +19,9 @@ from workbench.engines import terms
 from workbench.errors import StorageError, WorkbenchError
 from workbench.messages import Remedy
 from workbench.records import Document
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 _TERMS_VERSION = 1  # raise it when `terms` divides text differently
 _LATEST_TEXTS = "SELECT id, title, text, fields, max(import_id) FROM documents GROUP BY id"
@@ -52,7 +55,7 @@ class BuiltinEngine:
             return
         with self._storage_errors(), replacing(self._path) as new, store.snapshot():
             new.touch(mode=0o600)  # it holds the documents' words, like the campaign file
-            with closing(Database(new, execute_plugins=False)) as index:
+            with closing(_database(new)) as index:
                 index.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
                 texts = index.create_table("texts", {"id": str, "words": str})
                 texts.insert_all(_rows(store, on_progress))
@@ -72,10 +75,10 @@ class BuiltinEngine:
             return [[documents.get(store, row["id"]) for row in rows] for rows in found]
 
     @contextmanager
-    def _index(self) -> Iterator[Database]:
+    def _index(self) -> Iterator["Database"]:
         address = f"{self._path.as_uri()}?mode=ro"
         with self._storage_errors(), closing(sqlite3.connect(address, uri=True)) as connection:
-            yield Database(connection, execute_plugins=False)
+            yield _database(connection)
 
     @contextmanager
     def _storage_errors(self) -> Iterator[None]:
@@ -106,3 +109,9 @@ def _rows(store: Store, on_progress: OnProgress | None) -> Iterator[dict[str, st
         yield {"id": doc_id, "words": terms.indexed_text(" ".join([title, text, *values]))}
         if on_progress:
             on_progress(done / total / 2)  # indexing the rows takes as long again
+
+
+def _database(source: Path | sqlite3.Connection) -> "Database":
+    from sqlite_utils import Database  # it loads pandas if it can, which takes 70 MB
+
+    return Database(source, execute_plugins=False)

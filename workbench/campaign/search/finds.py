@@ -91,7 +91,8 @@ def _topic_of(store: Store, request: SearchRequest) -> Topic | None:
     if request.topic:
         return topics.get(store, request.topic)
     title = _spaced(request.query)
-    return next((one for one in topics.with_text(store) if _spaced(one.title) == title != ""), None)
+    titles = topics.titles(store) if title else {}
+    return next((topics.get(store, id) for id in titles if _spaced(titles[id]) == title), None)
 
 
 def _spaced(text: str) -> str:

@@ -15,7 +15,7 @@ from workbench.web.judging.judging_api import judgment_json, take_pairs_as_they_
 from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
-from workbench.web.support.paging import paginate
+from workbench.web.support.paging import paginate, topic_options
 from workbench.web.support.wording import worded
 
 blueprint = Blueprint("desk", __name__)
@@ -36,13 +36,16 @@ def page() -> ResponseReturnValue:
 def own_judgments() -> ResponseReturnValue:
     store = current_store()
     mine = own_changes.by_first_answer(store, current_person())
+    every_title = topics.titles(store)
+    titles = {one.topic_id: every_title.get(one.topic_id, "") for one in mine}
     shown = paginate([judgment for judgment in mine if _is_listed(judgment)])
     return render_template(
         "desk/own_judgments.html",
         has_any=bool(mine),
         page=shown,
         as_seen=judgment_json,
-        topics={id: topics.get(store, id) for id in sorted({one.topic_id for one in mine})},
+        titles=titles,
+        topics=topic_options(titles),
         documents=documents.by_id(store, [one.doc_id for one in shown.rows]),
     )
 

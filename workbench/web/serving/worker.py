@@ -82,6 +82,7 @@ def main(folder: str, path: str, identity: str, engine_file: str) -> None:
         os.nice(_NICENESS)
     gc.set_threshold(100_000)  # by default, looking for garbage takes a third of an import's time
     sys.setswitchinterval(SWITCH_SECONDS)
+    sys.modules.update(pandas=None)  # type: ignore[call-overload]  # or sqlite-utils loads its 70 MB
     os.chdir(folder)
     link, is_ready = Link(*_take_the_pipes()), threading.Event()
     services: dict[str, Callable[[Call], None]] = {}

@@ -13,7 +13,7 @@ from workbench.messages import Message
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages, current_person, sign_in
 from workbench.web.support.connections import current_store
-from workbench.web.support.paging import paginate
+from workbench.web.support.paging import paginate, place_in_list
 
 blueprint = CoordinatorPages("people", __name__)
 
@@ -42,7 +42,7 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
     teams = {run.team for run in runs.listing(store) if run.team != run.name}
     return render_template(
         "people/page.html",
-        page=paginate(everyone),
+        page=paginate(everyone, texts=lambda one: (one.person.name, one.person.role)),
         invited_as={name: meaning for name, (_, meaning) in _INVITED_AS.items()},
         teams_to_invite=sorted(teams - names),
         typed=request.form if problem else request.args,
@@ -98,4 +98,4 @@ def set_excluded() -> ResponseReturnValue:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    return forms.done(message, url_for("people.page", page=request.args.get("page")))
+    return forms.done(message, url_for("people.page", **place_in_list()))

@@ -21,6 +21,7 @@ from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
 from workbench.web.support.job_start import start_job
+from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("pool", __name__)
 
@@ -37,7 +38,7 @@ def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
             (SAMPLE, SAMPLE_DESCRIPTION, False),
         ],
         Recipe=Recipe,
-        steps=pool_steps.steps(store).records(),
+        steps=paginate(pool_steps.steps(store).records(), 50, lambda step: map(str, step.values())),
         size=now.total("pooled"),
         to_come=now.total("to_come"),
         to_go=now.total("missing"),

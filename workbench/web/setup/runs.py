@@ -10,11 +10,9 @@ from workbench.web.setup import run_forms
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.paging import paginate
+from workbench.web.support.paging import paginate, place_in_list
 
 blueprint = CoordinatorPages("runs", __name__)
-
-_RUNS_ON_A_PAGE = 200
 
 
 @blueprint.get("/runs")
@@ -25,7 +23,8 @@ def page(problem: str = "") -> str:
     active = [run for run in held if not run.withdrawn]
     return render_template(
         "runs/page.html",
-        page=paginate(held, _RUNS_ON_A_PAGE),
+        page=paginate(held, texts=lambda run: (run.name, run.team, run.file)),
+        has_any=bool(held),
         active_count=len(active),
         teams=len({run.team for run in active}),
         misfits=run_checks.misfits(store),
@@ -83,4 +82,4 @@ def _save_edits(store: Store) -> bool:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    return forms.done(message, url_for("runs.page", page=request.args.get("page")))
+    return forms.done(message, url_for("runs.page", **place_in_list()))

@@ -16,7 +16,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.job_start import start_job
-from workbench.web.support.paging import by_number
+from workbench.web.support.paging import topic_options
 
 blueprint = CoordinatorPages("search", __name__)
 
@@ -35,7 +35,7 @@ def page(problem: str = "") -> str:
         engine=engine,
         needs_index=needs_index,
         document_count=documents.count(store),
-        topics=sorted(topics.with_text(store), key=lambda topic: by_number(topic.id)),
+        topics=topic_options(topics.titles(store)),
         results=results,
         problem=problem,
     )

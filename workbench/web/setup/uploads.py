@@ -27,6 +27,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.job_start import start_job
+from workbench.web.support.paging import paginate
 from workbench.web.support.sent_files import (
     MOST_FILES,
     TOO_MUCH,
@@ -62,7 +63,7 @@ def page(problem: str = "", kind: str = "") -> str:
         kinds=KINDS,
         chosen=kind if kind in KINDS else "runs",
         jobs=jobs.recent(current_store()),
-        imports=past_imports.listing(current_store()),
+        imports=paginate(past_imports.listing(current_store()), 25, lambda past: [str(past)]),
         limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
         problem=problem,
     )

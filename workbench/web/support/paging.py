@@ -1,14 +1,16 @@
 """Long lists, searched and shown a page at a time by the `search_box` and `pager` macros."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 from flask import request
 
 T = TypeVar("T")
+
+_LONGEST_TITLE = 60
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Page(Generic[T]):
     def start(self) -> int:
         """How many rows come before this page's first."""
         return (self.number - 1) * self.size
+
+    @property
+    def place(self) -> dict[str, Any]:
+        return place_in_list()
 
     def url(self, number: int) -> str:
         return "?" + urlencode([*self.query_without(), ("page", number)])
@@ -65,6 +71,19 @@ def matching(rows: Sequence[T], texts: Callable[[T], Iterable[str | None]]) -> S
         if words[0] in written and all(word in written for word in words):
             (whole if line in f"\n{written}\n" else in_part).append(row)
     return whole + in_part
+
+
+def place_in_list() -> dict[str, Any]:
+    """For `url_for`, so that a form leads back to the same search and page."""
+    return {name: request.args.get(name) or None for name in ("find", "page")}
+
+
+def topic_options(titles: Mapping[str, str]) -> list[tuple[str, str]]:
+    """For the `topic_field` macro, from the titles by id."""
+    return [
+        (id, f"{id}: {titles[id][:_LONGEST_TITLE]}" if titles[id] not in ("", id) else id)
+        for id in sorted(titles, key=by_number)
+    ]
 
 
 def by_number(id: str) -> tuple[int, str]:

@@ -17,7 +17,7 @@ from workbench.campaign.db import backup
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.export import freezing, judgment_export, original_qrels
-from workbench.campaign.ingest import user_histories
+from workbench.campaign.ingest import class_import, user_histories
 from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.judging import assignments
 from workbench.campaign.labels import labellers
@@ -175,6 +175,11 @@ class Campaign:
 
     def add_known(self, grades: QrelsLike, *, options: ReadOptions = DEFAULTS) -> Added:
         return imports.add_known_grades(self._store, grades, options)
+
+    def add_classes(
+        self, *paths: File, only: Only | None = None, options: ReadOptions = DEFAULTS
+    ) -> Added:
+        return class_import.add(self._store, paths, options, ImportRequest(only=only))
 
     def add_histories(self, *paths: File, options: ReadOptions = DEFAULTS) -> Added:
         return user_histories.add(self._store, paths, options)

@@ -15,8 +15,7 @@ _MARKS = "".join(
     letter for letter in map(chr, range(0x300, 0x1800)) if unicodedata.category(letter)[0] == "M"
 )
 _WORD_AND_SPACE = re.compile(rf"(?:(?:[^\W{_UNSPACED}][{_MARKS}]*)+|\S[{_MARKS}]*)\s*")
-_KEPT_END = 120  # characters
-_KEPT_SPANS = 40
+_KEPT_END, _KEPT_IN_ALL = 120, 1000  # characters
 
 
 class Span(NamedTuple):
@@ -46,10 +45,12 @@ def compare(old: str, new: str) -> list[Span]:
 
 def abridged(spans: Sequence[Span]) -> list[Span]:
     """For a list's row: the first spans, with the middle of any long one left out."""
-    shown = [
-        Span(kind, f"{text[:_KEPT_END]} … {text[-_KEPT_END:]}")
-        if len(text) > 3 * _KEPT_END
-        else Span(kind, text)
-        for kind, text in spans[:_KEPT_SPANS]
-    ]
-    return [*shown, Span("same", " …")] if len(spans) > _KEPT_SPANS else shown
+    shown: list[Span] = []
+    room = _KEPT_IN_ALL
+    for kind, text in spans:
+        if room <= 0:
+            return [*shown, Span("same", " …")]
+        is_long = len(text) > 3 * _KEPT_END
+        shown.append(Span(kind, f"{text[:_KEPT_END]} … {text[-_KEPT_END:]}" if is_long else text))
+        room -= len(shown[-1].text)
+    return shown

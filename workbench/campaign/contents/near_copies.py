@@ -1,14 +1,12 @@
 """The near-copies among each topic's documents. A topic is searched when somebody needs it."""
 
-import math
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import NamedTuple
 
 from workbench.campaign.contents import documents
 from workbench.campaign.db.batches import in_batches
-from workbench.campaign.db.import_report import OnProgress
+from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.copy_classes import TEXT_DIGEST
 from workbench.campaign.state.store import Store
 from workbench.records import Document
@@ -19,9 +17,6 @@ _ROWS_IN_A_BATCH = 2000
 _TEXTS = f"""
     SELECT doc_id, {TEXT_DIGEST} FROM pairs
     WHERE topic_id = ? AND digest NOT NULL ORDER BY doc_id"""
-_GROUP = f"""
-    SELECT doc_id, {TEXT_DIGEST} FROM near_copies WHERE topic_id = ?1 AND group_id = (
-        SELECT group_id FROM near_copies WHERE topic_id = ?1 AND doc_id = ?2) ORDER BY doc_id"""
 _UNSEARCHED = """
     SELECT id FROM topics LEFT JOIN near_copy_searches AS search ON topic_id = id
     WHERE NOT dropped AND search.revision IS NOT topics.revision
@@ -55,26 +50,8 @@ def search(store: Store, topic_ids: Iterable[str]) -> None:
                 _write(store, one)
 
 
-def search_all(
-    store: Store, on_progress: OnProgress = lambda _: None, seconds: float = math.inf
-) -> int:
-    """No further topic is begun after so many seconds. Returns how many are then left."""
-    topic_ids, deadline, begun = store.column(_UNSEARCHED), time.monotonic() + seconds, 0
-
-    def in_time() -> Iterator[str]:
-        nonlocal begun
-        while begun < len(topic_ids) and time.monotonic() < deadline:
-            on_progress(begun / len(topic_ids))
-            yield topic_ids[begun]
-            begun += 1
-
-    search(store, in_time())
-    return len(topic_ids) - begun
-
-
-def group_of(store: Store, topic_id: str, doc_id: str) -> dict[str, bytes]:
-    """The document and its near-copies, each with the digest of its text; none if it has none."""
-    return {id: digest for id, digest in store.rows(_GROUP, (topic_id, doc_id)) if digest}
+def search_all(store: Store) -> None:
+    search(store, tracked(store.column(_UNSEARCHED)))
 
 
 def differences(twin: Document, document: Document) -> Differences | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.analysis.dispute_effects import Changes, Effect, Leaderboard
 from workbench.arrays import summed
@@ -16,7 +16,7 @@ from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.judging import saving
 from workbench.campaign.judging.preconditions import NO_PRECONDITIONS, Preconditions
-from workbench.campaign.results import scores
+from workbench.campaign.results import near_copy_groups, scores
 from workbench.campaign.results.contested import Contested, State
 from workbench.campaign.state.pair_judgments import PairJudgments, judgments_where
 from workbench.campaign.state.store import Store
@@ -34,7 +34,7 @@ _PAIRS_READ_AT_ONCE = 2000
 
 @dataclass(frozen=True)
 class DisputesRequest(Request):
-    show: State = option("disputed", "Which pairs to list.")
+    show: Literal[State, "near-copies"] = option("disputed", "Which pairs to list.")
     measure: str = option(str(USUAL_MEASURE), "What to rank the runs by.", "MEASURE", short="-m")
 
 
@@ -42,6 +42,7 @@ class Listed(NamedTuple):
     topic_id: str
     doc_id: str
     effect: Effect | None = None  # None where there is no leaderboard to move
+    group_id: str | None = None  # the first of its near-copies, where it is listed as one
 
 
 class Dispute(NamedTuple):
@@ -50,6 +51,7 @@ class Dispute(NamedTuple):
     judgments: PairJudgments
     grade: int | None  # in the official qrels
     effect: Effect | None
+    group_id: str | None
 
     @property
     def answers(self) -> list[Judgment]:
@@ -57,6 +59,8 @@ class Dispute(NamedTuple):
 
     @property
     def state(self) -> str:
+        if self.group_id:
+            return f"near-copy in group {self.group_id}"
         if self.judgments.decision:
             return "reopened" if self.judgments.reopened else "decided"
         return "disputed" if self.judgments.disputed else "cannot-judge"
@@ -72,6 +76,9 @@ def counts(store: Store) -> dict[State, int]:
 def listing(store: Store, request: DisputesRequest) -> list[Listed]:
     """Disputes that move the leaderboard most come first; decisions, the newest first."""
     measure = parse_measure(request.measure)
+    if request.show == "near-copies":
+        groups = (group for group in near_copy_groups.listing(store) if group.conflicts)
+        return [Listed(topic_id, id, None, ids[0]) for topic_id, ids, *_ in groups for id in ids]
     with store.snapshot():
         contested = {block: Contested.of(block) for block in tracked(Blocks(store).all())}
         has_effects = request.show == "disputed" and any(one.open for one in contested.values())
@@ -94,7 +101,7 @@ def with_judgments(store: Store, listed: Iterable[Listed]) -> Iterator[Dispute]:
         grades = {row[:2]: row[2] for row in rows}
         for one in some:
             judgments = by_pair.get(one[:2], PairJudgments())
-            yield Dispute(*one[:2], judgments, grades[one[:2]], one.effect)
+            yield Dispute(*one[:2], judgments, grades[one[:2]], *one[2:])
 
 
 def of_pair(store: Store, pair: Pair) -> Dispute:

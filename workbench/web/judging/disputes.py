@@ -3,16 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from flask import render_template, request
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents
 from workbench.campaign.judging.preconditions import answers_version
-from workbench.campaign.results import disputes
+from workbench.campaign.results import disputes, near_copy_groups
 from workbench.campaign.results.disputes import Dispute, DisputesRequest
 from workbench.errors import ConflictError
 from workbench.messages import Message
 from workbench.records import Judgment
+from workbench.web.judging import near_copy_list
 from workbench.web.judging.judging_api import judgment_json, named_sender, saved_json, versions_json
 from workbench.web.judging.pair_json import texts_json
 from workbench.web.support import forms
@@ -29,16 +30,18 @@ _ROWS = 50
 @blueprint.get("/disputes")
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
+    common = {"asked": asked, "counts": disputes.counts(store), "as_seen": _as_seen}
+    if asked.show == "near-copies":
+        values = near_copy_list.page_values(store)
+        return render_template("disputes/near_copies.html", **values, **common)
     with store.snapshot():
         listed = paginate(disputes.listing(store, asked), _ROWS, lambda one: one[:2])
         shown = replace(listed, rows=list(disputes.with_judgments(store, listed.rows)))
     return render_template(
         "disputes/page.html",
-        asked=asked,
-        counts=disputes.counts(store),
         page=shown,
-        as_seen=_as_seen,
         documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+        **common,
     )
 
 
@@ -59,6 +62,28 @@ def decide() -> ResponseReturnValue:
     taken_back = Message("Document {document} of topic {topic} no longer has a decision.", **values)
     decided = Message("Document {document} of topic {topic} now has grade {grade}.", **values)
     return forms.done(taken_back if decision.grade is None else decided, back)
+
+
+@blueprint.post("/near-copies/share")
+def share_grade() -> ResponseReturnValue:
+    form, back = request.form, _near_copies_url()
+    try:
+        near_copy_groups.share(current_store(), form["topic_id"], form["doc_id"], form["version"])
+    except ConflictError as error:
+        return forms.not_done(Message("Nothing was shared: {reason}.", reason=error), back)
+    done = Message(
+        "Document {id} and its near-copies now share a grade, unless they have their own.",
+        id=form["doc_id"],
+    )
+    return forms.done(done, back)
+
+
+@blueprint.post("/near-copies/stop-sharing")
+def stop_sharing() -> ResponseReturnValue:
+    form = request.form
+    near_copy_groups.stop_sharing(current_store(), form["topic_id"], form["doc_id"])
+    done = Message("Document {id} and its near-copies are judged one by one.", id=form["doc_id"])
+    return forms.done(done, _near_copies_url())
 
 
 @blueprint.get("/adjudicate")
@@ -96,6 +121,11 @@ def save_decision() -> ResponseReturnValue:
     store, me = current_store(), named_sender()
     saved = disputes.decide(store, me, body.judgment(), body.client_id(), body.preconditions())
     return saved_json(saved), 201
+
+
+def _near_copies_url() -> str:
+    page_number, find = request.args.get("page"), request.args.get("find")
+    return url_for("disputes.page", show="near-copies", page=page_number, find=find)
 
 
 def _as_seen(one: Dispute) -> dict[str, Any]:

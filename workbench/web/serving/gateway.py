@@ -17,7 +17,7 @@ from workbench.web.support.access import rule_of, signed_in
 from workbench.web.support.connections import current_store
 
 # The server keeps what an assessor may open, but for these two exceptions.
-_SLOW_PAGES = {"overview.home", "desk.own_judgments"}
+_SLOW = {"overview.home", "desk.own_judgments", "judging_api.search_for_near_copies"}
 _ADJUDICATION = {"disputes.dispute", "disputes.save_decision"}
 
 
@@ -29,7 +29,7 @@ class Gateway:
         judging = {
             name for name, view in app.view_functions.items() if Role.ASSESSOR in rule_of(view)
         }
-        self._kept = judging - _SLOW_PAGES | _ADJUDICATION
+        self._kept = judging - _SLOW | _ADJUDICATION
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not self._is_for_the_worker(environ):

@@ -33,11 +33,7 @@ class FreezeRequest(Resolution):
 
 
 def unfinished(store: Store) -> list[Unfinished]:
-    return [
-        Unfinished(topic.id, topic.missing, topic.disputed)
-        for topic in progress.by_topic(store)
-        if not topic.dropped and (topic.missing or topic.disputed)
-    ]
+    return [Unfinished(*topic) for topic in progress.open_work(store)]
 
 
 def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:

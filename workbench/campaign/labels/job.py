@@ -24,7 +24,6 @@ _LAST_REPLIES_SECONDS = 10  # for which a job that is ending waits for what has 
 _MOST_FAILURES_IN_A_ROW = 20
 _BYTES_IN_A_TOKEN = 4
 _TOKENS_IN_A_REPLY = 60
-_PAIRS_MEASURED = 500
 
 
 @dataclass
@@ -70,6 +69,25 @@ class Labelled:
         return self.message
 
 
+def left_to_do(store: Store, labeller: Labeller) -> Labelled:
+    """The dry run of a job with no limits, without putting its pairs in order."""
+    left = selection.left(store, labeller.name)
+    outcome = Labelled(labeller.name, left.pairs, left.judged, left.without_text)
+    return _as_dry_run(store, labeller, outcome, [pair for _, pair in left.sample])
+
+
+def _as_dry_run(
+    store: Store, labeller: Labeller, outcome: Labelled, sample: list[Pair]
+) -> Labelled:
+    outcome.is_dry_run, endpoint, prompt = True, labeller.endpoint, labeller.prompt
+    if endpoint and prompt and sample:
+        texts = (prompt.for_pair(*_texts(store, one), endpoint.max_characters) for one in sample)
+        mean = sum(len(text.encode()) for text, _ in texts) / len(sample)
+        outcome.input_tokens = _rough(outcome.pairs * mean / _BYTES_IN_A_TOKEN)
+        outcome.output_tokens = _rough(outcome.pairs * _TOKENS_IN_A_REPLY)
+    return outcome
+
+
 class LabellingJob:
     def __init__(self, store: Store, labeller: Labeller, scope: Scope) -> None:
         """This only chooses the pairs, and writes nothing."""
@@ -81,17 +99,9 @@ class LabellingJob:
         self._id, self._failures_in_a_row = "", 0
 
     def dry_run(self, store: Store) -> Labelled:
-        self.outcome.is_dry_run = True
-        endpoint, prompt, pairs = self._labeller.endpoint, self._labeller.prompt, list(self._to_ask)
-        if endpoint and prompt and pairs:
-            sample = pairs[:: len(pairs) // _PAIRS_MEASURED + 1]
-            texts = (
-                prompt.for_pair(*_texts(store, one), endpoint.max_characters) for one in sample
-            )
-            mean = sum(len(text.encode()) for text, _ in texts) / len(sample)
-            self.outcome.input_tokens = _rough(len(pairs) * mean / _BYTES_IN_A_TOKEN)
-            self.outcome.output_tokens = _rough(len(pairs) * _TOKENS_IN_A_REPLY)
-        return self.outcome
+        pairs = list(self._to_ask)
+        sample = pairs[:: len(pairs) // selection.PAIRS_MEASURED + 1]
+        return _as_dry_run(store, self._labeller, self.outcome, sample)
 
     def claim(self, store: Store) -> None:
         """From now on the set shows as running. `run` does this, if nothing has before."""

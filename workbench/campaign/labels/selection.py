@@ -1,9 +1,14 @@
 """Which pairs a model is asked about, and in what order."""
 
 import json
+from heapq import nsmallest
+from itertools import chain
 from typing import NamedTuple
 
 from workbench.campaign.contents import runs
+from workbench.campaign.contents.blocks import Block, by_block
+from workbench.campaign.db.packing import digest
+from workbench.campaign.db.tracking import tracked
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Scope
 from workbench.campaign.pool import pool_steps, settling
 from workbench.campaign.pool.tops import Tops
@@ -15,6 +20,7 @@ from workbench.seeded import draw
 # left out, up to one pair in ten is a judged one, until the model has labelled this many.
 _ENOUGH_JUDGED = 100
 _PAIRS_FOR_EACH_JUDGED = 10
+PAIRS_MEASURED = 500  # for an estimate of the tokens
 
 
 class PairsToLabel(NamedTuple):
@@ -24,39 +30,83 @@ class PairsToLabel(NamedTuple):
     depth: int
 
 
+class Left(NamedTuple):
+    """What a job with no limits would ask about."""
+
+    pairs: int
+    judged: int
+    without_text: int
+    sample: list[tuple[float, Pair]]  # some of the pairs, each after its lot
+
+
+class _Wanted(NamedTuple):
+    """One block's pairs that the model has yet to label, and that can be shown to it."""
+
+    pairs: set[Pair]
+    pooled: set[Pair]
+    graded: set[Pair]
+    checked: int  # the pairs that it has labelled and people have graded
+    without_text: int
+
+
 def select(store: Store, name: str, scope: Scope, needs_text: bool = True) -> PairsToLabel:
     """Unjudged pairs come first. Their order is random, so any part of them is a fair sample."""
     depth = _default_depth(store, name, scope) if scope.depth is None else scope.depth
-    # An identical document carries its original's label, as it does its grade.
-    rows = store.rows("SELECT topic_id, doc_id, copy_of, pooled, grade NOT NULL FROM live_pairs")
-    originals = {(topic, doc): (topic, copy_of) for topic, doc, copy_of, *_ in rows if copy_of}
-    graded = {(topic, doc) for topic, doc, *_, is_graded in rows if is_graded}
-    pooled = {(topic, doc) for topic, doc, _, is_pooled, _ in rows if is_pooled}
-    labelled = _pairs(store, "standing_judgments WHERE assessor = ?", name)
+    tops, seed = Tops(store, runs.listing(store), depth), store.settings.seed
     failed = _pairs(store, "label_failures WHERE name = ?", name)
-
-    wanted = {originals.get(pair, pair) for pair in pooled | _top_results(store, depth)} - labelled
-    shown = _with_text(store, wanted, needs_text)
-    seed = store.settings.seed
-    ordered = sorted(
-        shown, key=lambda pair: (pair in failed, pair not in pooled, draw(seed, "label", *pair))
-    )
-    unjudged = [pair for pair in ordered if pair not in graded]
-    judged = [pair for pair in ordered if pair in graded]
+    keyed, checked, without_text = [], 0, 0
+    for block in tracked(tops.blocks.all()):
+        wanted = _wanted(block, tops, name, needs_text)
+        checked, without_text = checked + wanted.checked, without_text + wanted.without_text
+        for pair in wanted.pairs:
+            tier = 2 * (pair in failed) + (pair not in wanted.pooled)
+            keyed.append((tier + draw(seed, "label", *pair), pair in wanted.graded, pair))
+    ordered = sorted(keyed)
+    unjudged = [pair for _, is_graded, pair in ordered if not is_graded]
+    judged = [pair for _, is_graded, pair in ordered if is_graded]
     limit = scope.limit or len(ordered)
-    lacking = max(0, _ENOUGH_JUDGED - len(labelled & graded))
+    lacking = max(0, _ENOUGH_JUDGED - checked)
     checks = min(lacking, len(judged), min(limit, len(unjudged)) // _PAIRS_FOR_EACH_JUDGED)
     unjudged = unjudged[: limit - checks]
     judged = judged[: checks if scope.holes else limit - len(unjudged)]
     # Pairs that have failed before go last, or they could end each job before it reached the rest.
     chosen = sorted([*unjudged, *judged], key=failed.__contains__)
-    return PairsToLabel(chosen, len(judged), len(wanted) - len(shown), depth)
+    return PairsToLabel(chosen, len(judged), without_text, depth)
 
 
-def _top_results(store: Store, depth: int) -> set[Pair]:
-    if not depth or not (stored := runs.listing(store)):
-        return set()
-    return {(id, one) for id, doc_ids in Tops(store, stored, depth).documents() for one in doc_ids}
+def left(store: Store, name: str) -> Left:
+    """Unlike `select`, it keeps each block's counts, so that a page can ask at every load."""
+    depth, seed = _default_depth(store, name, Scope()), store.settings.seed
+    tops = Tops(store, runs.listing(store), depth)
+
+    def count(block: Block) -> Left:
+        pairs, _, graded, _, without_text = _wanted(block, tops, name, needs_text=True)
+        sample = nsmallest(PAIRS_MEASURED, ((draw(seed, "label", *pair), pair) for pair in pairs))
+        return Left(len(pairs), len(pairs & graded), without_text, sample)
+
+    texts = store.rows("SELECT count(finished_at), max(finished_at) FROM imports")[0]
+    version = digest((tops.blocks.runs_version, tops.left_out, depth, seed, tuple(texts)))
+    *counts, samples = zip(
+        *by_block(tops.blocks, ("to label", name), version, Left, count), strict=True
+    )
+    pairs, judged, without_text = map(sum, counts)
+    return Left(pairs, judged, without_text, nsmallest(PAIRS_MEASURED, chain(*samples)))
+
+
+def _wanted(block: Block, tops: Tops, name: str, needs_text: bool) -> _Wanted:
+    store, span = block.store, (block.after, block.last)
+    within = "topic_id > ? AND topic_id <= ?"
+    columns = "topic_id, doc_id, copy_of, pooled, grade NOT NULL"
+    rows = store.rows(f"SELECT {columns} FROM live_pairs WHERE {within}", span)
+    # An identical document carries its original's label, as it does its grade.
+    originals = {(topic, doc): (topic, copy_of) for topic, doc, copy_of, *_ in rows if copy_of}
+    graded = {(topic, doc) for topic, doc, *_, is_graded in rows if is_graded}
+    pooled = {(topic, doc) for topic, doc, _, is_pooled, _ in rows if is_pooled}
+    labelled = _pairs(store, f"standing_judgments WHERE assessor = ? AND {within}", name, *span)
+    results = (top.pairs() for top in tops.in_block(block)) if tops.depth else ()
+    wanted = {originals.get(pair, pair) for pair in pooled.union(*results)} - labelled
+    shown = _with_text(block, wanted, needs_text)
+    return _Wanted(shown, pooled, graded, len(labelled & graded), len(wanted) - len(shown))
 
 
 def _default_depth(store: Store, name: str, scope: Scope) -> int:
@@ -67,14 +117,15 @@ def _default_depth(store: Store, name: str, scope: Scope) -> int:
     return max(last or 0, VERDICT_DEPTH if scope.holes or is_open else 0)
 
 
-def _pairs(store: Store, source: str, name: str) -> set[Pair]:
-    return set(map(tuple, store.execute(f"SELECT topic_id, doc_id FROM {source}", (name,))))
+def _pairs(store: Store, source: str, *values: str) -> set[Pair]:
+    return set(map(tuple, store.execute(f"SELECT topic_id, doc_id FROM {source}", values)))
 
 
-def _with_text(store: Store, pairs: set[Pair], needs_text: bool) -> set[Pair]:
+def _with_text(block: Block, pairs: set[Pair], needs_text: bool) -> set[Pair]:
     """Like an assessor, a function can go by ids in a campaign that holds no such text at all."""
-    topic_ids = set(store.column("SELECT id FROM topics WHERE title IS NOT NULL"))
-    if needs_text or topic_ids:
+    store, titled = block.store, "SELECT id FROM topics WHERE title IS NOT NULL"
+    if needs_text or store.value(titled):
+        topic_ids = set(store.column(f"{titled} AND id > ? AND id <= ?", (block.after, block.last)))
         pairs = {pair for pair in pairs if pair[0] in topic_ids}
     if needs_text or store.value("SELECT 1 FROM documents"):
         sql = (

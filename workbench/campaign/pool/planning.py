@@ -51,13 +51,10 @@ def depth_counts(
     tops = Tops(store, runs_to_pool(store, request.per_team), depth)
     key, of_runs = (depth, request.per_team), digest((tops.blocks.runs_version, tops.left_out))
 
-    def best_ranks(block: Block) -> BestRanks:
-        return BestRanks.of(
-            [tops.cut(run, lambda id: id not in tops.left_out) for run in block.runs()]
-        )
-
     def count(block: Block) -> DepthCounts:
-        best = block.stored(("best ranks", key), of_runs, BestRanks, lambda: best_ranks(block))
+        best = block.stored(
+            ("best ranks", key), of_runs, BestRanks, lambda: BestRanks.of(tops.in_block(block))
+        )
         work = {} if request.with_judged else _work(block, overlap)
         return DepthCounts.of(tops.run_count, best, work, overlap)
 

@@ -240,10 +240,6 @@ def steps(store: Store) -> Table:
     )
 
 
-def reasons(store: Store) -> Table:
-    return Table(REASON_COLUMNS, list(each_reason(store)))
-
-
 def each_reason(store: Store) -> Iterator[tuple[Cell, ...]]:
     """Why each pair is in the pool: the first step to choose it, of those that stand."""
     rows = store.execute(

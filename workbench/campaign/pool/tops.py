@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from workbench.campaign.contents import run_checks, runs, topics
-from workbench.campaign.contents.blocks import Blocks
+from workbench.campaign.contents.blocks import Block, Blocks
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.pooling.candidates import Candidates, topic_groups
@@ -57,7 +57,11 @@ class Tops:
         for group in tracked(self.groups()):
             yield from depth_pool(self.pieces(group), self.depth).documents.items()
 
-    def cut(self, run: Run, keeps_topic: Callable[[str], bool]) -> Run:
+    def in_block(self, block: Block) -> list[Run]:
+        """For the block's topics that may be pooled."""
+        return [self._cut(run, lambda id: id not in self.left_out) for run in block.runs()]
+
+    def _cut(self, run: Run, keeps_topic: Callable[[str], bool]) -> Run:
         is_kept = np.fromiter(map(keeps_topic, run.topics), np.bool_)
         return run.where((run.ranks() <= self.depth) & is_kept[run.topic_index()])
 
@@ -66,7 +70,7 @@ class Tops:
         for _, near in groupby(topic_ids, lambda id: bisect_left(self._lasts, id)):
             wanted = set(near)
             run = self.blocks.read(place, _just_before(min(wanted)), max(wanted))
-            yield self.cut(run, wanted.__contains__)
+            yield self._cut(run, wanted.__contains__)
 
     @cached_property
     def _order(self) -> list[int]:

@@ -199,6 +199,12 @@ def listing(store: Store, state: str = "") -> list[tuple[str, str | None]]:
     return list(_select(store, "id, title", f"{STATES.get(state, 1)} ORDER BY {_BY_NUMBER}"))
 
 
+def open_work(store: Store) -> list[tuple[str, int, int]]:
+    """Each topic in play that has judgments to go or open disputes, with how many of each."""
+    is_open = "(missing OR disputed) AND NOT dropped ORDER BY id"
+    return list(_select(store, "id, missing, disputed", is_open))
+
+
 def stalled_ids(store: Store) -> list[str]:
     in_play = f"{STATES['stalled']} AND NOT dropped ORDER BY id"
     return [id for (id,) in _select(store, "id", in_play)]

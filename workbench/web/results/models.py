@@ -9,7 +9,7 @@ from workbench.agreement import figures
 from workbench.campaign.contents import documents, people, topics
 from workbench.campaign.ingest import jobs
 from workbench.campaign.labels import labellers, review, sets
-from workbench.campaign.labels.job import LabellingJob
+from workbench.campaign.labels.job import LabellingJob, left_to_do
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Check, Scope
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
@@ -33,7 +33,7 @@ def _render(problem: str = "") -> str:
         "models/page.html",
         model=people.named(store, name),
         label_set=label_set,
-        to_do=_job(name, Scope()).dry_run(store) if can_start else None,
+        to_do=left_to_do(store, _labeller(name)) if can_start else None,
         usage=sets.usage(store, name),
         failures=sets.failures(store, name),
         label_count=found.labels,
@@ -69,7 +69,7 @@ def state() -> ResponseReturnValue:
 @forms.shown_again_by(_render)
 def start() -> ResponseReturnValue:
     store = current_store()
-    job = _job(request.args["name"], forms.read(Scope, request.form))
+    job = LabellingJob(store, _labeller(request.args["name"]), forms.read(Scope, request.form))
     name = job.outcome.name
     with store.transaction():
         is_running = (found := sets.find(store, name)) and found.is_running
@@ -97,13 +97,12 @@ def check() -> ResponseReturnValue:
     return forms.done(done, _url(name))
 
 
-def _job(name: str, scope: Scope) -> LabellingJob:
+def _labeller(name: str) -> labellers.Labeller:
     """With the endpoint that a command last named. No page can name another."""
     store = current_store()
     if not (found := sets.find(store, name)) or not found.endpoint:
         raise WorkbenchError("{name!r} has no endpoint; only a command can name one", name=name)
-    labeller = labellers.at_endpoint(found.endpoint, store.settings)
-    return LabellingJob(store, labeller, scope)
+    return labellers.at_endpoint(found.endpoint, store.settings)
 
 
 def _url(name: str) -> str:

@@ -15,11 +15,12 @@ from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
 from workbench.requests import LARGEST
+from workbench.tables import in_pieces
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import text_download
+from workbench.web.support.downloads import pieces_download
 from workbench.web.support.job_start import start_job
 from workbench.web.support.paging import paginate
 
@@ -88,5 +89,5 @@ def set_withdrawn() -> ResponseReturnValue:
 
 @blueprint.get("/pool/reasons.csv")
 def reasons() -> ResponseReturnValue:
-    table = pool_steps.reasons(current_store())
-    return text_download("pool-reasons.csv", exports.table_file(table, "csv"))
+    rows, write = pool_steps.each_reason(current_store()), exports.TABLE_FORMATS["csv"]
+    return pieces_download("pool-reasons.csv", in_pieces(pool_steps.REASON_COLUMNS, rows, write))

@@ -7,6 +7,12 @@ import { _ } from "./messages.js";
 // A long text goes in blocks, which the browser lays out only as they scroll into view.
 const BLOCK_LENGTH = 4000;
 const MARKING_SLICE_MS = 5;
+// The names that the readers give. Any other is the file's own, and stays as it is.
+const FIELD_NAMES = new Map([
+  ["description", _("description")],
+  ["narrative", _("narrative")],
+  ["history", _("history")],
+]);
 
 let marking = null;
 let reached = null; // the highlight last jumped to
@@ -86,7 +92,7 @@ function markedSpans(spans) {
 function fieldRows(fields, className = "", changed = {}) {
   const holding = (tag, text) => element(tag, { dir: "auto", className }, text.normalize());
   return Object.entries({ ...fields, ...changed }).flatMap(([name, value]) => {
-    const label = element("dt", { className: "eyebrow" }, name.replaceAll("_", " "));
+    const label = element("dt", { className: "eyebrow" }, FIELD_NAMES.get(name) ?? name.replaceAll("_", " "));
     if (Object.hasOwn(changed, name)) return [label, element("dd", { dir: "auto" }, ...markedSpans(value))];
     const entries = Array.isArray(value) && element("ul", {});
     if (entries) for (const entry of value) entries.append(holding("li", entry));

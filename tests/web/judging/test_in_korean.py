@@ -84,6 +84,7 @@ def test_from_invitation_to_a_revoked_link_with_no_english_word(cli, write, clie
     tap(page, "내 판정")
     read(page, "초 전")
     tap(page, "판정 계속하기")
+    read(page, "건 중 1건")
     desk.wait_until_loaded(2)
     desk.wait_until_ready_for_an_outage()
 

@@ -63,7 +63,7 @@ class Wording:
 
     def template(self, message: Message) -> str:
         if isinstance(message, Plural):
-            return self._translations().ngettext(*message.forms, message.values["count"])
+            return self._translations().ngettext(*message.forms, int(message.values["count"]))
         template = message.template
         if isinstance(message, Remedy):
             template = self._remedies.get(template, template)

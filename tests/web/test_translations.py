@@ -139,7 +139,7 @@ def test_a_coordinators_own_scale_is_left_as_written(pooled, write, client):
     ("headers", "said", "unsaid"),
     [
         ({}, "Give this user back", r"(?i)\b(topic|document)"),
-        (KOREAN, "이 사용자 반납", "주제|문서"),
+        (KOREAN, "이 사용자 배정 반납", "주제|문서"),
     ],
 )
 def test_a_recommenders_desk_says_user_and_item(pooled, cli, write, client, headers, said, unsaid):
@@ -179,7 +179,7 @@ def test_a_team_reads_its_runs_problems_in_korean(pooled, client, content):
 
 
 def test_the_teams_page_and_error_pages_are_in_korean(pooled, client):
-    pooled("--name 평가")
+    pooled()
     team = client("팀", "team")
     team.post("/team", data={"files": (io.BytesIO("t1 Q0 t1-d1 1 1 런\n".encode()), "런")})
     names = {"English", "topic", "document", "rank", "score", "tag", "Shift", "Big"}

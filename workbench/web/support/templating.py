@@ -8,6 +8,7 @@ from jinja2.runtime import Macro
 from markupsafe import Markup, escape
 
 from workbench.campaign.contents.people import Role
+from workbench.campaign.db.settings import Settings
 from workbench.errors import StorageError
 from workbench.messages import Message, counted, ngettext
 from workbench.records import SCALES, Grade, Scale
@@ -59,6 +60,7 @@ def install(app: Flask) -> None:
     app.context_processor(_frame)
     app.add_template_global(time.time, "now")
     app.add_template_global(as_shown)
+    app.add_template_global(campaign_name)
     app.jinja_env.globals |= {"_": _gettext, "ngettext": _ngettext}
     for function in (
         bdi,
@@ -98,6 +100,12 @@ def _for_template(message: Message) -> str:
 def bdi(text: str) -> Markup:
     """A user's text as a value in a sentence, whose direction it must not upset."""
     return Markup("<bdi>{}</bdi>").format(text)
+
+
+def campaign_name(settings: Settings | None) -> str:
+    if settings is None:
+        return Message("Workbench")
+    return Message("Campaign") if settings.name == Settings.name else settings.name
 
 
 def worded_scale(scale: Scale) -> Scale:

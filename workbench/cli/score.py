@@ -1,13 +1,16 @@
 """`workbench score`"""
 
+from functools import partial
+
 import click
 
 from workbench.cli.options import plot_option
-from workbench.cli.output import print_table, remark, write_output
+from workbench.cli.output import print_table, remark, render, write_output
 from workbench.cli.sources import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
-from workbench.scoring.score_tables import leaderboard, score_rows
+from workbench.scoring.score_tables import lazy_score_rows, leaderboard
+from workbench.tables import in_pieces
 from workbench.usecases.requests import ScoreRequest
 
 
@@ -36,8 +39,13 @@ def score(
         from workbench.scoring.plots import curves_file
 
         write_output(curves_file(evaluation, measures[0]), plot)
-    build = leaderboard if output_format in ("table", "latex") else score_rows
-    table = build(evaluation, measures, per_topic=per_topic, intervals=intervals)
+    if output_format not in ("table", "latex"):
+        long = lazy_score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
+        notes = evaluation.notes(measures)
+        write_output(in_pieces(*long, partial(render, output_format=output_format)), None)
+        remark(*notes)
+        return
+    table = leaderboard(evaluation, measures, per_topic=per_topic, intervals=intervals)
     if output_format == "latex":
         means = f"Means over {len(evaluation.topics):,} topics."
         caption = [means, *evaluation.method_notes(measures)]

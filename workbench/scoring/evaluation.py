@@ -14,7 +14,7 @@ from workbench.scoring.graded import Graded
 from workbench.scoring.join import run_index
 from workbench.scoring.measures import GEOMETRIC_FLOOR, RELEVANT, RESULTS, Measure
 from workbench.scoring.run_ranks import ranks_by
-from workbench.scoring.scored import Formula, Scored
+from workbench.scoring.scored import Formula, InMemory, Scored
 
 POOL_RECALL = Message(
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
@@ -62,7 +62,8 @@ class Evaluation:
     @property
     def graded(self) -> Graded:
         """Only for runs that were joined in memory."""
-        return self.scored.graded  # type: ignore[attr-defined,no-any-return]
+        assert isinstance(self.scored, InMemory)
+        return self.scored.graded
 
     @property
     def caption(self) -> str:

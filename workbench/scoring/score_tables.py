@@ -1,6 +1,6 @@
 """Scores as tables: long rows for programs, and one row a run for people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from workbench.tables import Cell, Table
 
 DEFAULT_CUTOFF = 10
 _INTERVALS = Message("Low and high bound a 95% interval: the mean, had other topics been drawn.")
-_Cells = list[list[Cell]]  # for each run: its topics if they are wanted, then its mean
+_Cells = Callable[[int], list[Cell]]  # for a run: its topics if they are wanted, then its mean
 
 
 def default_measures(evaluation: Evaluation, cutoff: int = DEFAULT_CUTOFF) -> list[Measure]:
@@ -36,21 +36,29 @@ def score_rows(
     intervals: bool = False,
 ) -> Table:
     """A row for each run, topic and measure. The mean has the topic `all`."""
+    columns, rows = lazy_score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
+    return Table(columns, list(rows), evaluation.notes(measures))
+
+
+def lazy_score_rows(
+    evaluation: Evaluation, measures: Sequence[Measure], *, per_topic: bool, intervals: bool
+) -> tuple[list[str], Iterator[list[Cell]]]:
+    """The columns and rows of `score_rows`, which may be too many to hold."""
     evaluation.prepare(measures)
     wanted = ["value", "low", "high", "at_most"] if intervals else ["value"]
     topics = [*evaluation.topics, "all"] if per_topic else ["all"]
-    none: _Cells = [[None] * len(topics)] * len(evaluation.runs)
-    columns = []
-    for measure in measures:
-        figures = _figures(evaluation, measure, per_topic, intervals, bounds=intervals)
-        columns.append((evaluation.label(measure), [figures.get(name, none) for name in wanted]))
-    rows = [
-        [name, topic, label, *(cells[run][place] for cells in figures)]
-        for name, run in sorted((name, run) for run, name in enumerate(evaluation.runs))
-        for place, topic in enumerate(topics)
-        for label, figures in columns
-    ]
-    return Table(["run", "topic", "measure", *wanted], rows, evaluation.notes(measures))
+    labels = list(map(evaluation.label, measures))
+    figures = [_figures(evaluation, one, per_topic, intervals, intervals) for one in measures]
+    none: list[Cell] = [None] * len(topics)
+
+    def rows() -> Iterator[list[Cell]]:
+        for name, run in sorted((name, run) for run, name in enumerate(evaluation.runs)):
+            own = [[one[kind](run) if kind in one else none for kind in wanted] for one in figures]
+            for place, topic in enumerate(topics):
+                for label, columns in zip(labels, own, strict=True):
+                    yield [name, topic, label, *[cells[place] for cells in columns]]
+
+    return ["run", "topic", "measure", *wanted], rows()
 
 
 def leaderboard(
@@ -62,12 +70,13 @@ def leaderboard(
 ) -> Table:
     """A column for each measure, with the best run by the first measure on top."""
     topics = [*evaluation.topics, "all"] if per_topic else ["all"]
-    columns: dict[str, _Cells] = {}
+    columns: dict[str, list[list[Cell]]] = {}
     if per_topic:
         columns["topic"] = [[*topics]] * len(evaluation.runs)
     notes = evaluation.notes(measures)
     for measure in measures:
-        figures = _figures(evaluation, measure, per_topic, intervals, bounds=True)
+        lazy = _figures(evaluation, measure, per_topic, intervals, bounds=True)
+        figures = {name: list(map(of, range(len(evaluation.runs)))) for name, of in lazy.items()}
         if figures.get("at_most") == figures["value"]:
             del figures["at_most"]
         if "at_most" in figures:
@@ -98,13 +107,14 @@ def _figures(
     def cells(values: Values) -> _Cells:
         means = measure.summarise(values, evaluation.weights)
         shown = np.column_stack([values if per_topic else values[:, :0], means])
-        return [list(map(measure.cell, run)) for run in shown.tolist()]
+        return lambda run: list(map(measure.cell, shown[run].tolist()))
+
+    def with_blanks(ends: Values) -> _Cells:
+        return lambda run: [*[None] * (len(evaluation.topics) * per_topic), float(ends[run])]
 
     figures = {"value": cells(evaluation.values(measure))}
     if intervals and (interval := evaluation.interval(measure)):
-        blanks = [None] * (len(evaluation.topics) * per_topic)
-        for name, ends in zip(("low", "high"), interval, strict=True):
-            figures[name] = [[*blanks, end] for end in ends.tolist()]
+        figures["low"], figures["high"] = map(with_blanks, interval)
     if bounds and (at_most := evaluation.at_most(measure)) is not None:
         figures["at_most"] = cells(at_most)
     return figures

@@ -1,6 +1,6 @@
 """A campaign as the source of runs, teams and qrels."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
@@ -58,10 +58,6 @@ class CampaignSource(Source):
         labelled = resolve.labelled(store, choice, found.qrels)
         scored = InMemory(replace(found.graded, labelled=labelled))
         return replace(found, scored=scored, source=tuple(source), remarks=remarks)
-
-    def runs_named(self, names: Collection[str]) -> dict[str, Run]:
-        stored = [run for run in scores.scored_runs(self.store, self.choice) if run.name in names]
-        return {run.name: run for run in runs.load(self.store, stored)}
 
     @property
     def has_peoples_grades(self) -> bool:

@@ -79,7 +79,9 @@ def test_saving_stops_when_the_file_goes_and_what_was_saved_is_kept(judged, fate
     campaign = Path("campaign.db")
     {
         "renamed": lambda: campaign.rename("renamed.db"),
-        "deleted": lambda: [path.unlink() for path in list(Path().glob("campaign.db*"))],
+        "deleted": lambda: [
+            path.unlink() for path in list(Path().glob("campaign.db*")) if path.is_file()
+        ],
         "replaced": lambda: Path("backup.db").replace(campaign),
         "log deleted": Path("campaign.db-wal").unlink,
     }[fate]()

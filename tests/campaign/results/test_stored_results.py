@@ -32,9 +32,13 @@ RESULTS = [
     "score -m R@2 --reference r0",
     "score -m AP --consensus 2 --depth 3",
     "export qrels",
+    "score -m infAP --resolve ann",
+    "export qrels --resolve dawid-skene --with-models --residual first",
     "agreement",
-    "disputes",
-    "audit --show runs",
+    *(f"agreement --by {by}" for by in ("topic", "assessor", "two-assessors", "model", "run")),
+    *(f"disputes --show {show}" for show in ("disputed", "decided")),
+    *(f"audit --show {show}" for show in ("findings", "teams", "runs", "topics", "next")),
+    "estimate",
     "plan --depth 4",
     "status",
     "runs",
@@ -59,7 +63,7 @@ def outcome(command):
     """What it prints, with figures rounded so that the order of adding does not show."""
     done = CliRunner().invoke(commands, [*command.split(), "--format=json"], catch_exceptions=False)
     printed = json.loads(done.stdout or "null", parse_float=lambda text: round(float(text), 9))
-    return done.exit_code, printed, done.stderr
+    return done.exit_code, printed, done.stderr.splitlines()
 
 
 class Changes:
@@ -117,6 +121,11 @@ class Changes:
     def drop(self):
         self._try(f"topics --{self._rng.choice(['drop', 'drop', 'restore'])} 10")
 
+    def decide(self):
+        with workbench.Campaign.open("campaign.db") as campaign:
+            for row in outcome("disputes")[1][:2]:
+                campaign.decide(row["topic"], row["document"], 2)
+
     def exclude(self):
         self._try(f"people --{self._rng.choice(['exclude', 'exclude', 'include'])} bob")
 
@@ -163,13 +172,19 @@ def changes(request, cli, write, monkeypatch):
     monkeypatch.setattr(blocks, "FEWEST_BLOCKS", 1)
     made = Changes(random.Random(getattr(request, "param", 0)), cli, write)
     Path("runs").mkdir()
-    cli("init --scale graded")
+    cli("init --scale graded --seed 1")
     for _ in range(3):
         made.add_run()
     cli("pool --depth 3")
-    made.add_judgments("ann")
+    cli("pool --strategy sample --budget 4 --depth 1 --seed 1")
+    rows = [row.split() for row in cli("export pool").stdout.splitlines()]
+    pool = "".join(f"{row[0]} 0 {row[-1]} {made._rng.randrange(3)}\n" for row in rows)
+    cli("add judgments --assessor ann", write("grades", pool))
     cli("release first --keep-unfinished")
     made.add_judgments("bob")
+    made.add_judgments("bob")
+    made.add_judgments("bot --model")
+    cli("add judgments --assessor ann", write("grades", "1 0 late 1\n"))
     cli("backup backup.db")
     return made
 

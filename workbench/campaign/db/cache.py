@@ -9,11 +9,11 @@ import random
 import secrets
 import threading
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -36,17 +36,6 @@ class Cache:
         self.folder = campaign.with_name(f"{campaign.name}-cache")
         self._campaign, self._code = campaign, _code_digest()
         self._under_way: WeakValueDictionary[bytes, threading.RLock] = WeakValueDictionary()
-        self._results: dict[Hashable, tuple[Hashable, Any]] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
-
-    def get(self, key: Hashable, version: Hashable, compute: Callable[[], T]) -> T:
-        """In memory, and so only for what is small."""
-        with self._locks.setdefault(key, threading.Lock()):
-            held = self._results.get(key)
-            if held is None or held[0] != version:
-                held = self._results[key] = (version, compute())
-        result: T = held[1]
-        return result
 
     def stored(self, key: object, version: object, kind: type[T], compute: Callable[[], T]) -> T:
         """`key` and `version` must between them hold all that the result depends on.

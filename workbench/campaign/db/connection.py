@@ -138,7 +138,7 @@ class Connection:
 
     def close(self) -> None:
         try:
-            if hasattr(self, "file") and self.file.is_moved():
+            if self.is_open and self.file.is_moved():
                 self.follow_moved_file()
         finally:
             # The log may go with this connection, so what is known of it must go first.
@@ -150,6 +150,10 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def is_open(self) -> bool:
+        return hasattr(self, "file")
 
     @property
     def cache(self) -> Cache:

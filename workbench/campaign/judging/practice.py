@@ -1,11 +1,12 @@
 """A new assessor's practice: pairs with known grades, each followed by its answer."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from workbench.campaign.contents import near_copies, people
 from workbench.campaign.contents.people import Person
+from workbench.campaign.db.campaign_file import CampaignFile
 from workbench.campaign.judging.preconditions import check_grade
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError
@@ -14,6 +15,8 @@ from workbench.seeded import draw
 
 _ONE = "topic_id = ? AND doc_id = ?"
 # The revision would do, but every judgment changes it.
+# For each open campaign and topic, the version of the texts that this process last searched.
+_searched: WeakKeyDictionary[CampaignFile, dict[str, object]] = WeakKeyDictionary()
 _TEXTS_VERSION = """SELECT stale, (SELECT count(*) FROM pairs WHERE topic_id = topics.id),
     (SELECT total(finished_at) FROM imports) FROM topics WHERE id = ?"""
 
@@ -65,16 +68,13 @@ def search_for_copies(store: Store, name: str, topic_ids: Iterable[str]) -> bool
     Says whether it had to, which is only once for each change to a topic's pairs or texts.
     """
     sql = "SELECT DISTINCT topic_id FROM practice_answers WHERE assessor = ?"
-    searched: list[str] = []
-
-    def search(topic_id: str) -> None:
-        near_copies.search(store, [topic_id])
-        searched.append(topic_id)
-
+    seen, searched = _searched.setdefault(store.file, {}), False
     for topic_id in set(store.column(sql, (name,))).intersection(topic_ids):
         version = tuple(store.row(_TEXTS_VERSION, (topic_id,)) or ())
-        store.cache.get(("copies of practice pairs", topic_id), version, partial(search, topic_id))
-    return bool(searched)
+        if seen.get(topic_id) != version:
+            near_copies.search(store, [topic_id])
+            seen[topic_id], searched = version, True
+    return searched
 
 
 def pass_mark(store: Store) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.agreement.confusion import Confusion
 from workbench.arrays import summed
-from workbench.campaign.contents import people, runs
+from workbench.campaign.contents import people
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Check
 from workbench.campaign.pool import forecasts, pool_steps
@@ -155,6 +155,7 @@ def _at_random(store: Store, name: str, count: int) -> list[Pair]:
 
 def _most_needed(store: Store, count: int) -> list[Pair]:
     """To settle the order of all the runs, by the measure that a verdict uses by default."""
-    ranked = runs.load(store, forecasts.active_runs(store))
-    outlook = forecasts.outlook(store, ranked, VerdictRequest().parsed_measure)
+    measure = VerdictRequest().parsed_measure
+    ranked = forecasts.load(store, forecasts.active_runs(store), measure)
+    outlook = forecasts.outlook(store, ranked, measure)
     return outlook.forecast.to_judge(count, waiting=outlook.without_text)

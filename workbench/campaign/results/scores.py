@@ -149,8 +149,8 @@ def _unmatched(scored: StoredScores) -> tuple[str, ...]:
         return ()
     ours: dict[str, set[str]] = {scored.runs[run]: set() for run in empty}
     theirs: set[str] = set()
-    for block, grades in scored.parts:
-        if grades.qrels and sum(map(len, ours.values())) < _IDS_COMPARED:
+    for block, grades in sorted(scored.parts, key=lambda part: not part[1].qrels):
+        if sum(map(len, ours.values())) < _IDS_COMPARED:
             theirs.update(grades.qrels.documents.tolist())
             for run in scored.scorer.runs(block, empty):
                 ours[run.name].update(run.top(_DEPTH_COMPARED).documents.tolist())

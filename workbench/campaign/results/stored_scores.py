@@ -18,7 +18,6 @@ from workbench.campaign.db.tracking import tracked
 from workbench.campaign.results import estimates
 from workbench.campaign.results.block_scores import BlockGrades, BlockJoin, Scorer
 from workbench.campaign.state.store import Store
-from workbench.scoring.graded import Graded
 from workbench.scoring.join import run_index
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
@@ -63,7 +62,7 @@ class StoredScores(Scored):
     """
 
     def __init__(self, store: Store, choice: QrelsChoice, method: Method) -> None:
-        self.scorer, self._choice = Scorer(store, choice, method), choice
+        self.scorer = Scorer(store, choice, method)
         self._cache, self._path = store.cache, store.file.path
         self.parts = [(one, self.scorer.grades(one)) for one in tracked(self.scorer.blocks.all())]
         self.runs = self.scorer.names
@@ -88,7 +87,7 @@ class StoredScores(Scored):
         }
 
         def compute(block: Block, grades: BlockGrades, names: list[str]) -> list[_Values]:
-            graded = self._graded(block, grades)
+            graded = self.scorer.with_grades(self.scorer.joined(block, grades).join, grades)
             if self._samples and any(_uses_sample(wanted[name]) for name in names):
                 graded = replace(graded, sample=self.scorer.sample_join(block, grades.qrels))
             return [_Values.of(wanted[name].values(graded)) for name in names]
@@ -163,18 +162,15 @@ class StoredScores(Scored):
     def _block_facts(self, block: Block, grades: BlockGrades, _: list[str]) -> list[_Facts]:
         return [_Facts.of(self.scorer.joined(block, grades))]
 
-    def _graded(self, block: Block, grades: BlockGrades) -> Graded:
-        return self.scorer.with_grades(self.scorer.joined(block, grades).join, grades)
-
     @contextmanager
-    def _campaign(self) -> Iterator[Store]:
+    def _campaign(self) -> Iterator[None]:
         """A program may ask for another measure after it has closed the campaign."""
         blocks = self.scorer.blocks
-        if hasattr(blocks.store, "file"):
-            yield blocks.store
+        if blocks.store.is_open:
+            yield
         else:
             with Store.open(self._path) as blocks.store:
-                yield blocks.store
+                yield
 
     @cached_property
     def _sample(self) -> estimates.DrawnSample | None:

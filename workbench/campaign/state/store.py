@@ -2,16 +2,13 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TypeVar
 
 from workbench.campaign.db.connection import Connection, Parameters
 from workbench.campaign.db.packing import digest
 from workbench.campaign.state import pairs
-
-T = TypeVar("T")
 
 # The table, the views that are built on it, and the number that each derivation changes.
 _DERIVED = re.compile(
@@ -92,25 +89,6 @@ class Store(Connection):
     def revisions(self) -> dict[str, int]:
         """For each topic in play, a number that changes whenever its pairs may have changed."""
         return dict(map(tuple, self.rows("SELECT id, revision FROM topics WHERE NOT dropped")))
-
-    def cached_by_topic(
-        self,
-        key: Hashable,
-        compute: Callable[[list[str]], Mapping[str, T]],
-        version: Hashable = None,
-    ) -> dict[str, T]:
-        """A value for each topic in play. `compute` is given only the topics that have changed."""
-        # Read first, so that a judgment made meanwhile leaves its topic's value marked as old.
-        revisions = self.revisions()
-        shared: dict[str, tuple[int, T]] = self.cache.get(key, version, dict)
-        held = dict(shared)  # another thread may be reading another snapshot
-        changed = [id for id in revisions if id not in held or held[id][0] != revisions[id]]
-        if changed:
-            computed = compute(changed)
-            fresh = {id: (revisions[id], computed[id]) for id in changed}
-            held |= fresh
-            shared |= fresh
-        return {id: held[id][1] for id in revisions}
 
 
 @lru_cache(maxsize=1024)

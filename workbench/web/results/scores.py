@@ -19,8 +19,8 @@ from workbench.scoring import plots
 from workbench.scoring.comparison import TESTS, Comparison
 from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
-from workbench.scoring.score_tables import score_rows
-from workbench.tables import Table
+from workbench.scoring.score_tables import lazy_score_rows
+from workbench.tables import in_pieces
 from workbench.usecases.compare_request import CompareRequest
 from workbench.web.results import verdicts
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
@@ -28,7 +28,7 @@ from workbench.web.results.score_query import ScoreQuery, is_on
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import text_download
+from workbench.web.support.downloads import pieces_download, text_download
 from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("scores", __name__)
@@ -142,7 +142,7 @@ def compare() -> str:
 @blueprint.get("/leaderboard/scores.csv")
 def scores_file() -> Response:
     query = ScoreQuery.read()
-    return text_download(query.file_name("scores", "csv"), exports.table_file(_rows(query), "csv"))
+    return _download(query, "csv")
 
 
 @blueprint.get("/curves/curves.svg")
@@ -162,12 +162,14 @@ def comparison_file() -> Response:
 @blueprint.get("/api/scores")
 def scores_json() -> Response:
     query = ScoreQuery.read(measures_in="m")
-    return text_download(query.file_name("scores", "json"), _rows(query).to_json())
+    return _download(query, "json")
 
 
-def _rows(query: ScoreQuery) -> Table:
+def _download(query: ScoreQuery, file_format: str) -> Response:
     switches = {name: is_on(name) for name in ("per_topic", "intervals")}
-    return score_rows(query.chosen(), query.measures, **switches)
+    columns, rows = lazy_score_rows(query.chosen(), query.measures, **switches)
+    pieces = in_pieces(columns, rows, exports.TABLE_FORMATS[file_format])
+    return pieces_download(query.file_name("scores", file_format), pieces)
 
 
 def _comparison(query: ScoreQuery, testing: CompareRequest, measures: list[Measure]) -> Comparison:

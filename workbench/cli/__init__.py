@@ -15,38 +15,49 @@ from workbench.cli.wording import worded
 from workbench.errors import RequestError, WorkbenchError
 
 # The command `trec-eval` is the function `trec_eval` in the module of the same name.
-COMMANDS = {
-    "demo": "Build a sample campaign and serve it.",
-    "start": "Go from run files to judging in one step.",
-    "init": "Create a campaign file.",
-    "add": "Import runs, topics, documents, judgments or a pool.",
-    "fetch": "Get a run from a search engine, or from the built-in one.",
-    "imports": "List the imports, or take one back.",
-    "check": "Validate runs and report every problem.",
-    "plan": "Show pool size and hours of judging at each depth.",
-    "pool": "Merge the top results of runs into a pool.",
-    "label": "Have a language model label the pool.",
-    "invite": "Make a sign-in link for an assessor, coordinator or team.",
-    "serve": "Serve the campaign's pages and API.",
-    "status": "Show progress, and what to do next.",
-    "settings": "Show or change the scale, guidelines, overlap and the like.",
-    "runs": "List runs; withdraw one, or set its team or priority.",
-    "topics": "List topics; assign one, drop it or have it judged again.",
-    "people": "List people; revoke a link or exclude an assessor.",
-    "score": "Score runs.",
-    "trec-eval": "Score one run with trec_eval's flags and output.",
-    "compare": "Test the differences between runs for significance.",
-    "verdict": "Say which run is better and how sure that is, or judge until it is.",
-    "agreement": "Measure how well assessors agree.",
-    "disputes": "List the pairs on which assessors disagree, or decide one.",
-    "audit": "Ask whether the qrels can be trusted.",
-    "estimate": "Estimate precision and recall from a random sample.",
-    "replay": "Play a pooling strategy against known grades.",
-    "release": "Freeze the qrels; list, publish, compare and trace releases.",
-    "backup": "Copy the campaign safely, even while it is served.",
-    "restore": "Put a backup in the campaign's place.",
-    "export": "Write qrels, the pool, topics, judgments or team packs.",
+JOBS = {
+    "Start here": {
+        "demo": "Build a sample campaign and serve it.",
+        "start": "Go from run files to judging in one step.",
+        "status": "Show progress, and what to do next.",
+        "score": "Give each run's precision, recall and other scores.",
+    },
+    "Set up and import": {
+        "init": "Create a campaign file.",
+        "add": "Import runs, topics, documents, judgments or a pool.",
+        "settings": "Show or change the scale, guidelines, overlap and the like.",
+        "check": "Validate runs and report every problem.",
+        "fetch": "Get a run from a search engine, or from the built-in one.",
+        "runs": "List runs; withdraw one, or set its team or priority.",
+        "imports": "List the imports, or take one back.",
+    },
+    "Pool and judge": {
+        "plan": "Say how many judgments and hours a pool would take.",
+        "pool": "Choose what to judge: by depth, by a budget or as a sample.",
+        "invite": "Make a sign-in link for an assessor, coordinator or team.",
+        "serve": "Serve the campaign's pages and API.",
+        "topics": "List topics; assign one, drop it or have it judged again.",
+        "people": "List people; revoke a link or exclude an assessor.",
+        "agreement": "Say how well assessors agree.",
+        "disputes": "List the pairs on which assessors disagree, or decide one.",
+        "label": "Have a language model label the pool.",
+        "replay": "Play a pooling strategy against known grades.",
+    },
+    "Get results": {
+        "compare": "Say whether the differences between runs could be chance.",
+        "verdict": "Say which run is better, or judge until that is settled.",
+        "estimate": "Estimate precision and recall from a random sample.",
+        "audit": "Say whether the qrels are fit to publish.",
+        "trec-eval": "Score one run with trec_eval's flags and output.",
+    },
+    "Release and keep": {
+        "release": "Freeze the qrels; list, publish, compare and trace releases.",
+        "export": "Write qrels, the pool, topics, judgments or team packs.",
+        "backup": "Copy the campaign safely, even while it is served.",
+        "restore": "Put a backup in the campaign's place.",
+    },
 }
+COMMANDS = [name for commands in JOBS.values() for name in commands]
 
 
 class Workbench(click.Group):
@@ -61,8 +72,10 @@ class Workbench(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), does) for name, does in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -78,7 +91,11 @@ class Workbench(click.Group):
 @click.version_option(package_name="trec-workbench")
 @db_option
 def workbench() -> None:
-    """Pool runs, judge them in a browser, score them and export qrels."""
+    """Pool runs, judge them in a browser, score them and export qrels.
+
+    A command gives its answer first, and the rest with --details. `workbench COMMAND --help`
+    explains its options.
+    """
 
 
 def main() -> None:

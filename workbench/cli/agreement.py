@@ -1,17 +1,18 @@
-import click
-
+from workbench.answers import agreement as answers
 from workbench.campaign.results.agreement import AgreementRequest, table
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, progress
+from workbench.cli.help import command
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, progress
 from workbench.cli.request_options import request_options
 
 
-@click.command()
+@command(everyday="--by --matters --details --format")
 @request_options(AgreementRequest, "request")
+@details_option
 @format_option
 @db_option
 def agreement(request: AgreementRequest, output_format: str) -> None:
-    """Measure how well assessors agree. Names that end in _binary are on relevant or not."""
+    """Say how well assessors agree. A name that ends in _binary is on relevant or not."""
     with progress("Measuring agreement"):
         found = table(open_campaign(), request)
-    print_table(found, output_format)
+    print_answer(found, output_format, lambda whole: answers.answer(whole, request))

@@ -4,9 +4,16 @@ import click
 
 from workbench.analysis.audit.charts import TITLES, charts
 from workbench.analysis.audit.figures import Audit, AuditRequest
-from workbench.analysis.audit.findings import TABLES, advice, findings
+from workbench.analysis.audit.findings import TABLES, Level, advice, findings
 from workbench.charts.svg import sheet
-from workbench.cli.options import format_option, open_campaign, plot_option
+from workbench.cli.help import command
+from workbench.cli.options import (
+    details_option,
+    format_option,
+    open_campaign,
+    plot_option,
+    wants_details,
+)
 from workbench.cli.output import print_table, progress, remark, render, write_output
 from workbench.cli.pool import remark_on_undoing
 from workbench.cli.request_options import request_options
@@ -16,13 +23,14 @@ from workbench.tables import Table
 _WIDTH = 88
 
 
-@click.command()
+@command(everyday="--details --show --add-next --qrels --teams")
 @click.option("--show", type=click.Choice(list(TABLES)), help="Print this table.")
 @request_options(AuditRequest, "request")
 @click.option(
     "--add-next", is_flag=True, help="Add the next judgments to the campaign's pool, as one step."
 )
 @plot_option("Draw the charts.")
+@details_option
 @format_option
 @source_options("With run files: the qrels to audit.")
 def audit(
@@ -49,14 +57,19 @@ def audit(
         print_table(TABLES[show or "findings"](found), output_format)
     else:
         write_output("".join(_in_words(found)), None)
-        remark(*found.remarks, f"For the figures: --show {'|'.join(list(TABLES)[1:])}.")
+        more = f"--details has every check, and --show {'|'.join(list(TABLES)[1:])} the figures."
+        remark(*found.remarks, more)
     if add_next:
         _add_next(found)
 
 
 def _in_words(found: Audit) -> list[str]:
-    parts = [(f"{one.question} [{one.level}]", one.answer) for one in findings(found)]
-    parts.append(("Where are the next judgments best spent?", advice(found)))
+    """The verdict and the checks that did not pass, or with details, all there is to say."""
+    verdict, *checks = findings(found)
+    shown = [verdict, *(one for one in checks if wants_details() or one.level != Level.GOOD)]
+    parts = [(f"{one.question} [{one.level}]", one.answer) for one in shown]
+    if wants_details() or (found.suggestions and verdict.level != Level.GOOD):
+        parts.append(("Where are the next judgments best spent?", advice(found)))
     # As rows of a table, so that an id cannot carry control codes to the terminal.
     return [
         render(Table([heading], [[f"  {line}"] for line in _wrapped(answer)]), "table") + "\n"

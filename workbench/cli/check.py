@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import click
 
+from workbench.answers import lists
 from workbench.cli.options import (
     POSITIVE,
     campaign_path,
@@ -47,9 +48,11 @@ def check(
         expected = replace(expected, max_results=max_results)
     with progress("Checking runs") as on_progress:
         files = check_runs(paths, options, expected, on_progress=on_progress)
+    table = Table(["file", "verdict", "runs", "topics", "results"], list(map(_summary, files)))
+    if output_format == "table":
+        remark(lists.check_sentence(table))
     remark(*(problem for file in files for problem in file.problems))
-    columns = ["file", "verdict", "runs", "topics", "results"]
-    print_table(Table(columns, list(map(_summary, files))), output_format)
+    print_table(table, output_format)
     if any(file.errors for file in files):
         click.get_current_context().exit(1)
 

@@ -3,24 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 
-import click
-
+from workbench.answers import comparisons
+from workbench.answers.brief import Answer
 from workbench.charts.svg import sheet
-from workbench.cli.options import plot_option
-from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.help import command
+from workbench.cli.options import details_option, plot_option
+from workbench.cli.output import print_answer, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import scoring_options
 from workbench.scoring.comparison import Comparison
 from workbench.scoring.evaluation import Evaluation
+from workbench.tables import Table
 from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.requests import ScoreRequest
+from workbench.usecases.verdicts import measure_for
 
 _MOST_CHARTS = 20
 
 
-@click.command()
+@command(everyday="--baseline --run -m --qrels --details --format --plot")
 @request_options(CompareRequest, "testing")
 @partial(scoring_options, with_verdict=True)
+@details_option
 @plot_option("Draw the first measure's differences by topic.")
 def compare(
     evaluation: Evaluation,
@@ -32,21 +36,26 @@ def compare(
 ) -> None:
     """Test the differences between run files, or with none, between the campaign's runs.
 
-    First comes the verdict on the best run against the baseline, or else the next best. Then come
-    a paired t-test and a randomisation test, each also with Holm's correction, the effect size,
-    and the topics won, tied and lost.
+    First comes the verdict on the best run against the baseline, or else the next best. The table
+    has those two by every measure, then the other runs by the first -m, or by nDCG. --details has
+    every pair, both tests, the effect size, and the topics won, tied and lost.
     """
     with progress("Comparing"):
         comparison = testing.compare(evaluation, request.to_compare())
         first = verdict(testing.baseline)
     remark(*first)
+
+    def answer(_: Table) -> Answer:
+        found = comparisons.answer(comparison, measure_for(request), testing)
+        return found._replace(sentence="") if first else found
+
     if plot:
         write_output(_charts(comparison), plot)
     if output_format == "latex":
         write_output(comparison.latex(testing.test, testing.alpha), None)
         remark(*comparison.notes)
     else:
-        print_table(comparison.table(), output_format)
+        print_answer(comparison.table(), output_format, answer)
 
 
 def _charts(comparison: Comparison) -> str:

@@ -1,9 +1,10 @@
 import click
 
+from workbench.answers import agreement as answers
 from workbench.campaign.results import disputes as campaign_disputes
 from workbench.campaign.results.disputes import DisputesRequest
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, progress, remark
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, progress, remark
 from workbench.cli.request_options import request_options
 from workbench.records import Judgment, Pair
 
@@ -21,6 +22,7 @@ from workbench.records import Judgment, Pair
 @click.option(
     "--as", "name", default="coordinator", show_default=True, metavar="NAME", help="Who decides."
 )
+@details_option
 @format_option
 @db_option
 def disputes(
@@ -48,4 +50,4 @@ def disputes(
     else:
         with progress("Weighing disputes"):
             found = campaign_disputes.table(store, request)
-        print_table(found, output_format)
+        print_answer(found, output_format, lambda whole: answers.disputes(whole, request.show))

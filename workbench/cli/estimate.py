@@ -2,8 +2,10 @@ from typing import Any
 
 import click
 
-from workbench.cli.options import format_option
-from workbench.cli.output import print_table, progress
+from workbench.answers import estimates
+from workbench.cli.help import command
+from workbench.cli.options import details_option, format_option
+from workbench.cli.output import print_answer, progress
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
 from workbench.pooling.recipe import Recipe
@@ -11,9 +13,10 @@ from workbench.pooling.sample import SAMPLE
 from workbench.usecases.requests import EstimateRequest
 
 
-@click.command()
+@command(everyday="--cutoff --details --format")
 @request_options(EstimateRequest, "request")
 @request_options(Recipe, "drawn_with", ["budget", "depth", "candidates", "seed"], make=dict)
+@details_option
 @format_option
 @source_options("With run files: the sample's grades.", teams=False)
 def estimate(
@@ -30,4 +33,4 @@ def estimate(
     sample = Recipe(SAMPLE, **drawn_with) if drawn_with else None
     with progress("Estimating"):
         found = inputs.source().estimates(request, sample)
-    print_table(found.table(), output_format)
+    print_answer(found.table(), output_format, lambda _: estimates.answer(found))

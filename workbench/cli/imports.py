@@ -2,9 +2,10 @@
 
 import click
 
+from workbench.answers import lists
 from workbench.campaign.contents import past_imports
-from workbench.cli.options import POSITIVE, db_option, format_option, open_campaign
-from workbench.cli.output import print_table, progress, remark
+from workbench.cli.options import POSITIVE, db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, progress, remark
 
 
 @click.command()
@@ -14,13 +15,14 @@ from workbench.cli.output import print_table, progress, remark
     metavar="N",
     help="Undo this import, as long as no judgment depends on it.",
 )
+@details_option
 @format_option
 @db_option
 def imports(take_back: int | None, output_format: str) -> None:
     """List what each import added, the latest first, or take one back."""
     store = open_campaign()
     if take_back is None:
-        print_table(past_imports.as_table(store), output_format)
+        print_answer(past_imports.as_table(store), output_format, lists.imports)
         return
     with progress("Taking the import back"):
         report = past_imports.take_back(store, take_back)

@@ -43,9 +43,8 @@ def stacked(decorators: Iterable[Decorator], command: Command) -> Command:
 
 def format_option_with(*others: str) -> Decorator:
     choices = click.Choice([*TABLE_FORMATS, *others])
-    return click.option(
-        "--format", "output_format", type=choices, default="table", help="How to print the table."
-    )
+    purpose = "Any but table is for programs, and has every row and column."
+    return click.option("--format", "output_format", type=choices, default="table", help=purpose)
 
 
 def qrels_file_option(purpose: str, required: bool = False) -> Decorator:
@@ -62,17 +61,24 @@ def plot_option(purpose: str) -> Decorator:
     return click.option("--plot", metavar="FILE.svg", callback=check, help=purpose)
 
 
-def _remember_db(ctx: click.Context, _: click.Parameter, path: str | None) -> None:
-    if path:
-        ctx.meta["db"] = path
+def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        ctx.meta[str(option.name)] = value
 
 
 db_option = click.option(
     "--db",
     metavar="FILE",
     expose_value=False,
-    callback=_remember_db,
+    callback=_remember,
     help="The campaign file.  [default: $WORKBENCH_DB, else campaign.db]",
+)
+details_option = click.option(
+    "--details",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember,
+    help="Show every row, column and remark.",
 )
 format_option = format_option_with()
 required_runs_argument = click.argument("run_paths", nargs=-1, required=True, metavar="RUN...")
@@ -92,6 +98,10 @@ teams_option = click.option(
 def campaign_path() -> Path:
     chosen = click.get_current_context().meta.get("db")
     return Path(chosen or os.environ.get("WORKBENCH_DB") or "campaign.db")
+
+
+def wants_details() -> bool:
+    return "details" in click.get_current_context().meta
 
 
 def open_campaign() -> "Store":

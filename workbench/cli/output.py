@@ -8,15 +8,18 @@ import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from workbench.answers.brief import MOST_ROWS, Answer
 from workbench.campaign.db.tracking import reporting_to
-from workbench.cli.options import campaign_path
+from workbench.cli.options import campaign_path, wants_details
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
+from workbench.messages import counted
 from workbench.tables import Table, cell_text
 
 if TYPE_CHECKING:
@@ -51,6 +54,37 @@ def remark_on_runs(added: "Added") -> None:
 def print_table(table: Table, output_format: str = "table") -> None:
     write_output(render(table, output_format), None)
     remark(*table.notes)
+
+
+def print_answer(table: Table, output_format: str, answer: Callable[[Table], Answer]) -> None:
+    """For people, the answer that is made of the table. Programs get the table as it is."""
+    if output_format != "table":
+        print_table(table, output_format)
+        return
+    sentence, brief = answer(table)
+    shown = table if wants_details() else _top(brief)
+    if shown.rows:
+        remark(*filter(None, [_printable(sentence)]))
+        print_table(shown)
+    else:
+        print_lines(sentence)
+        remark(*shown.notes)
+
+
+def print_lines(*lines: str) -> None:
+    """For a result that is given in words."""
+    write_output((f"{_printable(line)}\n" for line in lines if line), None)
+
+
+def _top(table: Table) -> Table:
+    if len(table.rows) <= MOST_ROWS:
+        return table
+    more = f"And {counted(len(table.rows) - MOST_ROWS, 'more row')}; --details shows them all."
+    return replace(table, rows=table.rows[:MOST_ROWS], notes=[more, *table.notes])
+
+
+def _printable(text: str) -> str:
+    return str(worded(text)).translate(_CONTROLS_AS_SPACES)
 
 
 def render(table: Table, output_format: str) -> str:

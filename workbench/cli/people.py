@@ -1,15 +1,17 @@
 import click
 
+from workbench.answers import lists
 from workbench.campaign.contents import people as campaign_people
 from workbench.campaign.status import progress
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer
 
 
 @click.command()
 @click.option("--revoke", metavar="NAME", help="End their link and free their topics.")
 @click.option("--exclude", metavar="NAME", help="Keep their judgments, but stop counting them.")
 @click.option("--include", metavar="NAME", help="Count an excluded assessor's judgments again.")
+@details_option
 @format_option
 @db_option
 def people(
@@ -23,4 +25,4 @@ def people(
         campaign_people.set_excluded(store, exclude, True)
     if include:
         campaign_people.set_excluded(store, include, False)
-    print_table(progress.people_table(store), output_format)
+    print_answer(progress.people_table(store), output_format, lists.people)

@@ -1,15 +1,16 @@
-import click
-
-from workbench.cli.options import format_option, plot_option
-from workbench.cli.output import print_table, progress, write_output
+from workbench.answers import plans
+from workbench.cli.help import command
+from workbench.cli.options import details_option, format_option, plot_option
+from workbench.cli.output import print_answer, progress, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
 from workbench.pooling.plan import PlanRequest
 
 
-@click.command()
+@command(everyday="--depth --hours --judgments --seconds --overlap --details")
 @request_options(PlanRequest, "request")
 @plot_option("Draw the hours at each depth.")
+@details_option
 @format_option
 @source_options("With run files: leave out the pairs judged here.", grades=False)
 def plan(inputs: Inputs, request: PlanRequest, plot: str | None, output_format: str) -> None:
@@ -22,4 +23,4 @@ def plan(inputs: Inputs, request: PlanRequest, plot: str | None, output_format: 
         made = inputs.source().plan(request)
     if plot:
         write_output(made.chart(), plot)
-    print_table(made.as_table(), output_format)
+    print_answer(made.as_table(), output_format, lambda _: plans.answer(made))

@@ -5,20 +5,22 @@ from typing import Any
 import click
 
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.answers import lists
 from workbench.campaign.export import freezing
 from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE, label_provenance
 from workbench.campaign.state.store import Store
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, progress, remark, render
+from workbench.cli.help import command
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, print_table, progress, remark, render
 from workbench.cli.request_options import request_options
 from workbench.messages import counted
 
 _MOST_LISTED = 10
 
 
-@click.command()
+@command(everyday="--leave-out-unfinished --publish --show --diff")
 @click.argument("name", required=False)
 @click.option(
     "--leave-out-unfinished/--keep-unfinished",
@@ -32,6 +34,7 @@ _MOST_LISTED = 10
 @click.option(
     "--trace", nargs=2, metavar="TOPIC DOCUMENT", help="List the judgments behind a line of NAME."
 )
+@details_option
 @format_option
 @db_option
 def release(
@@ -56,7 +59,7 @@ def release(
         raise click.UsageError("give the release's NAME")
     store = open_campaign()
     if name is None:
-        print_table(releases.as_table(releases.listing(store)), output_format)
+        print_answer(releases.as_table(releases.listing(store)), output_format, lists.releases)
     elif publish is not None:
         remark(releases.set_published(store, name, publish))
         if publish:

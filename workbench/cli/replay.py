@@ -1,9 +1,8 @@
 from dataclasses import dataclass
 
-import click
-
 from workbench.analysis.replay import cost
 from workbench.analysis.replay.sample_replay import SampleReplayer
+from workbench.cli.help import command
 from workbench.cli.options import (
     format_option,
     qrels_file_option,
@@ -51,7 +50,7 @@ class ReplayRequest(Request):
             raise RequestError("a sample gives no estimates for runs left out; drop --fairness")
 
 
-@click.command()
+@command(everyday="--qrels --budget --strategy")
 @required_runs_argument
 @qrels_file_option("The known grades.", required=True)
 @request_options(ReplayRequest, "request")

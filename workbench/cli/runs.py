@@ -1,9 +1,10 @@
 import click
 
+from workbench.answers import lists
 from workbench.campaign.contents import run_checks
 from workbench.campaign.contents import runs as campaign_runs
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, remark
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, remark
 
 
 @click.command()
@@ -16,6 +17,7 @@ from workbench.cli.output import print_table, remark
     metavar="RUN N",
     help="Set a run's place among its team's, 1 being first.",
 )
+@details_option
 @format_option
 @db_option
 def runs(
@@ -36,7 +38,7 @@ def runs(
             campaign_runs.set_team(store, *team)
         if priority:
             campaign_runs.set_priority(store, *priority)
-    print_table(campaign_runs.as_table(store), output_format)
+    print_answer(campaign_runs.as_table(store), output_format, lists.runs)
     misfits, warnings = run_checks.misfits(store), run_checks.warnings(store)
     for name in sorted({*misfits, *warnings}):
         if name in misfits:

@@ -4,8 +4,10 @@ from functools import partial
 
 import click
 
-from workbench.cli.options import plot_option
-from workbench.cli.output import print_table, remark, render, write_output
+from workbench.answers import scores
+from workbench.cli.help import command
+from workbench.cli.options import details_option, plot_option
+from workbench.cli.output import print_answer, print_table, remark, render, write_output
 from workbench.cli.sources import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
@@ -14,10 +16,11 @@ from workbench.tables import in_pieces
 from workbench.usecases.requests import ScoreRequest
 
 
-@click.command()
+@command(everyday="-m --cutoff --qrels --run --per-topic --details --format --plot")
 @scoring_options
 @click.option("--per-topic", is_flag=True, help="Give each topic's scores too.")
 @click.option("--intervals", is_flag=True, help="Give a 95% interval for each mean.")
+@details_option
 @plot_option("Draw precision and recall curves.")
 def score(
     evaluation: Evaluation,
@@ -30,8 +33,8 @@ def score(
     """Score run files, or with none, the campaign's runs.
 
     Without -m: precision (P), recall (R) and F1 at the cutoff, the share of those results that
-    is judged, the same three for the whole list (SetP, SetR, SetF), AP and nDCG. A LaTeX
-    table has only the measures of `compare`.
+    is judged (unless all are), the same three for the whole list where they differ (SetP, SetR,
+    SetF), AP and nDCG. A LaTeX table has only the measures of `compare`.
     """
     # All of the default measures would not fit a printed page.
     measures = request.to_compare() if output_format == "latex" else request.to_score(evaluation)
@@ -52,5 +55,8 @@ def score(
         caption += evaluation.warnings(measures)
         write_output(to_latex(table, " ".join(caption)), None)
         remark(*table.notes)
+    elif per_topic:
+        print_table(table)
     else:
-        print_table(table, output_format)
+        answer = partial(scores.answer, evaluation, measures, named=bool(request.measures))
+        print_answer(table, output_format, answer)

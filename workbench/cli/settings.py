@@ -6,6 +6,7 @@ import click
 
 from workbench.campaign.contents import edit_settings
 from workbench.campaign.contents.edit_settings import SettingsRequest
+from workbench.cli.help import command
 from workbench.cli.options import db_option, format_option, open_campaign, read_options
 from workbench.cli.output import print_table
 from workbench.cli.request_options import request_options
@@ -16,7 +17,7 @@ from workbench.requests import options_of
 _OPTIONS = {one.field for one in options_of(SettingsRequest)} - {"port", "seed"}
 
 
-@click.command()
+@command(everyday="--name --scale --relevant-from --guidelines --overlap")
 @request_options(SettingsRequest, "request", _OPTIONS)
 @click.option("--guidelines", metavar="FILE", help="Plain text for assessors.")
 @click.option(

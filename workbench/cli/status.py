@@ -1,10 +1,13 @@
 import click
 
+from workbench.answers.brief import Answer
+from workbench.answers.progress import sentence
 from workbench.campaign.status import advice, eta, progress
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, remark
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, print_table, remark
 from workbench.cli.wording import worded
 from workbench.messages import counted
+from workbench.tables import Table
 
 # The command that follows each piece of advice.
 _COMMANDS = {
@@ -26,6 +29,7 @@ _COMMANDS = {
 
 @click.command()
 @click.option("--no-text", is_flag=True, help="List the pooled topics and documents with no text.")
+@details_option
 @format_option
 @db_option
 def status(no_text: bool, output_format: str) -> None:
@@ -35,14 +39,14 @@ def status(no_text: bool, output_format: str) -> None:
         print_table(progress.lacking_text(store), output_format)
         return
     now = progress.status(store)
-    print_table(now.as_table(), output_format)
+    print_answer(now.as_table(), output_format, lambda _: Answer(sentence(now), Table([], [])))
+    if estimate := eta.estimate(store, now.total("missing")):
+        remark(estimate)
     if to_come := now.total("to_come"):
         remark(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
     for concern in advice.concerns(store, now):
         command = _COMMANDS.get(concern.name)
         remark(f"{worded(concern.text)} (`workbench {command}`)" if command else concern.text)
-    if estimate := eta.estimate(store, now.total("missing")):
-        remark(estimate)
     step = advice.next_step(now)
     remark(f"Next: {worded(step.text)} (`workbench {_command_for(step.name, now)}`)")
 

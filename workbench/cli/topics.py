@@ -1,11 +1,12 @@
 import click
 
+from workbench.answers import lists
 from workbench.campaign.contents import topics as campaign_topics
 from workbench.campaign.judging import assignments
 from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
-from workbench.cli.options import db_option, format_option, open_campaign
-from workbench.cli.output import print_table, remark
+from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, remark
 
 
 @click.command()
@@ -15,6 +16,7 @@ from workbench.cli.output import print_table, remark
 @click.option("--judge-changed", is_flag=True, help="Reopen the pairs whose text has changed.")
 @click.option("--drop", metavar="TOPIC", help="Leave it out of judging and of the qrels.")
 @click.option("--restore", metavar="TOPIC", help="Bring a dropped topic back.")
+@details_option
 @format_option
 @db_option
 def topics(
@@ -40,4 +42,4 @@ def topics(
         campaign_topics.set_dropped(store, drop, True)
     if restore:
         campaign_topics.set_dropped(store, restore, False)
-    print_table(progress.topics_table(store), output_format)
+    print_answer(progress.topics_table(store), output_format, lists.topics)

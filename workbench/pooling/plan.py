@@ -1,5 +1,6 @@
 """What a depth pool would cost, before anything is committed."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,6 +49,10 @@ class PlanRequest(Request):
     overlap: Count | None = option(None, "How many assessors judge each pair.", "N")
     per_team: Count | None = option(None, *PER_TEAM)
     with_judged: bool = option(False, "Count the work of pairs judged already.")
+
+
+def duration(hours: float) -> Message:
+    return counted(math.ceil(hours * 60), "minute") if hours < 2 else counted(round(hours), "hour")
 
 
 class TopicWork(NamedTuple):

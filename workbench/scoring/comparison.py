@@ -44,8 +44,12 @@ class Difference(NamedTuple):
     p_randomisation: float
     p_randomisation_holm: float
 
+    def p(self, test: Test = "t") -> float:
+        """The one p-value that decides, which has Holm's correction."""
+        return self.p_t_holm if test == "t" else self.p_randomisation_holm
+
     def is_significant(self, test: Test = "t", alpha: float = ALPHA) -> bool:
-        return (self.p_t_holm if test == "t" else self.p_randomisation_holm) < alpha
+        return self.p(test) < alpha
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ class CompareRequest(Request):
         None, "For the randomisation test.  [default: 10,000, and more for many pairs]", "N"
     )
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = option(0, "For the randomisation test.", "N")
-    test: Test = option("t", "The test behind the marks in LaTeX.")
+    test: Test = option("t", "The test whose p-value is shown, or marked in LaTeX.")
     alpha: Annotated[float, Meta(ge=1e-9, le=0.999)] = option(
-        ALPHA, "The level behind the marks in LaTeX.", "P"
+        ALPHA, "A greater p-value could be chance.", "P"
     )
 
     def compare(self, evaluation: Evaluation, measures: Sequence[Measure]) -> Comparison:

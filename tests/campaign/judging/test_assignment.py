@@ -220,7 +220,7 @@ def test_judging_a_topic_again_replaces_grades_as_it_goes(pooled, client, cli, e
     cli("topics --judge-again t1 --to bo")
     (first,) = bo.judge_all(lambda pair: 1, most=1)
     assert exported() == dict.fromkeys(pool, 0) | {first: 1}
-    assert "0 pairs still disputed" in cli("export qrels").stderr
+    assert "still disputed" not in cli("export qrels").stderr
 
 
 def test_excluding_an_assessor_reopens_their_pairs_and_deletes_nothing(

@@ -260,7 +260,7 @@ def caveats(store: Store, choice: QrelsChoice) -> list[str]:
     if choice.release:
         return releases.named(store, choice.release).caveats()
     if not (disputed := live_total(store, "disputed")):
-        return [Message("0 pairs still disputed.")]
+        return []
     rule = RULES.get(choice.rule)
     grade = rule.description if rule else Message("one assessor’s grade")
     text = "{pairs} still disputed, resolved by taking {grade}."

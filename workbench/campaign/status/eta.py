@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workbench.campaign.pool import planning
 from workbench.campaign.state.store import Store
 from workbench.messages import Message, counted, joined
+from workbench.pooling.plan import duration
 from workbench.records import Purpose
 
 _DAY = 24 * 3600
@@ -28,14 +29,12 @@ class TimeLeft(NamedTuple):
         return math.ceil(self.judgments / self.each_day) if self.each_day else None
 
     @property
-    def work(self) -> str:
-        if self.hours < 2:
-            return counted(math.ceil(self.hours * 60), "minute")
-        return counted(round(self.hours), "hour")
-
-    @property
     def message(self) -> Message:
-        values = {"time": self.work, "seconds": self.seconds_each, "source": self.pace_source}
+        values = {
+            "time": duration(self.hours),
+            "seconds": self.seconds_each,
+            "source": self.pace_source,
+        }
         work = Message(
             "About {time} of judging to go, at {seconds:g} s a judgment ({source}).", **values
         )

@@ -1,0 +1,74 @@
+"""Is one run really better than another?"""
+
+from workbench.answers.brief import Answer, Written, p_value
+from workbench.answers.scores import ordered_notes
+from workbench.messages import Message, counted
+from workbench.scoring.comparison import TESTS, Comparison, Difference
+from workbench.scoring.measures import Measure
+from workbench.tables import Cell, Table
+from workbench.usecases.compare_request import CompareRequest
+from workbench.usecases.verdicts import leading_pair
+
+_COLUMNS = ["run", "against", "measure", "mean", "mean_against", "difference", "p", "as_judged"]
+
+
+def sentence(found: Difference, testing: CompareRequest) -> Message:
+    """On the grades as they stand. Where there is a verdict, its sentence leads instead."""
+    if not found.difference:
+        text = "{run} and {against} are level by {measure}, at {mean:.4f}."
+    elif found.is_significant(testing.test, testing.alpha):
+        text = "{run} differs from {against} by {difference:+.4f} in {measure}, more than chance."
+    else:
+        text = "{run} differs from {against} by {difference:+.4f} in {measure}, as chance could."
+    return Message(text, **found._asdict())
+
+
+def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) -> Answer:
+    """The leading pair by every measure, then by `measure` the baseline's or best run's others."""
+    evaluation, label = comparison.evaluation, comparison.evaluation.label(measure)
+    best, rival = leading_pair(evaluation, measure, comparison.baseline)
+    faced = [_reversed(one) if one.against == best else one for one in comparison.differences]
+    leading = [one for one in faced if (one.run, one.against) == (best, rival)]
+    leading.sort(key=lambda one: one.measure != label)
+    others = [one for one in faced if one.measure == label and one not in leading]
+    if comparison.baseline is None:
+        others = [one for one in others if one.run == best]
+    others.sort(key=lambda one: (-one.mean, -one.mean_against))
+    pairs = len(faced) // len(comparison.measures)
+    if pairs > 1:
+        text = "p is by a {test} on {topics} as judged, Holm-corrected for {pairs} of runs."
+    else:
+        text = "p is by a {test} on {topics} as judged."
+    tested = Message(
+        text,
+        test=TESTS[testing.test],
+        topics=counted(len(evaluation.topics), "topic"),
+        pairs=counted(pairs, "pair"),
+    )
+    basis = evaluation.notes(comparison.measures)
+    # The comparison's own notes say how it tested, and then if it had too few permutations.
+    too_few = comparison.notes[len(basis) + 1 :] if testing.test == "randomisation" else []
+    notes = [*ordered_notes(evaluation, comparison.measures, [tested, *basis], ()), *too_few]
+    rows = [_row(one, testing) for one in (*leading, *others)]
+    return Answer(sentence(leading[0], testing), Table(_COLUMNS, rows, notes))
+
+
+def _row(found: Difference, testing: CompareRequest) -> list[Cell]:
+    finding = Message("higher") if found.difference > 0 else Message("lower")
+    if not found.is_significant(testing.test, testing.alpha):
+        finding = Message("could be chance")
+    difference = Written(found.difference, f"{found.difference:+.4f}")
+    return [*found[:5], difference, p_value(found.p(testing.test)), finding]
+
+
+def _reversed(found: Difference) -> Difference:
+    return found._replace(
+        run=found.against,
+        against=found.run,
+        mean=found.mean_against,
+        mean_against=found.mean,
+        difference=0 - found.difference,
+        effect_size=found.effect_size and -found.effect_size,
+        wins=found.losses,
+        losses=found.wins,
+    )

@@ -1,0 +1,23 @@
+"""Which run would lead after full judging? For two runs, a `VerdictReport` has the sentence."""
+
+from workbench.answers.brief import Answer, trimmed
+from workbench.forecasting.reports import LeaderboardReport
+from workbench.messages import Message
+
+
+def sentence(leaderboard: LeaderboardReport) -> Message:
+    first = leaderboard.records()[0]
+    match first["against_next"]:
+        case None:
+            text = "{run} is forecast to score {forecast:.4f} by {measure}."
+        case "better":
+            text = "{run} is forecast to lead with {forecast:.4f} by {measure}, clear of the next."
+        case "undecided":
+            text = "{run} is forecast to lead with {forecast:.4f} by {measure}, as yet undecided."
+        case _:
+            text = "{run} is forecast to lead with {forecast:.4f} by {measure}, but not clearly."
+    return Message(text, **first)
+
+
+def answer(leaderboard: LeaderboardReport) -> Answer:
+    return Answer(sentence(leaderboard), trimmed(leaderboard, without=["measure"]))

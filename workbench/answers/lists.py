@@ -1,0 +1,65 @@
+"""What does the campaign hold? Each function takes the whole list."""
+
+from collections import Counter
+
+from workbench.answers.brief import Answer, trimmed
+from workbench.messages import Message, counted, joined
+from workbench.tables import Table
+
+
+def runs(table: Table) -> Answer:
+    teams = {row["team"] for row in table.records() if row["team"]}
+    text = "The campaign has {runs} from {teams}" if teams else "The campaign has {runs}"
+    held = Message(text, runs=counted(len(table.rows), "run"), teams=counted(len(teams), "team"))
+    return Answer(_with_states(held, table), trimmed(table, without=["file", "added"]))
+
+
+def topics(table: Table) -> Answer:
+    held = Message(
+        "The campaign has {topics}, {finished:,} of them finished",
+        topics=counted(len(table.rows), "topic"),
+        finished=sum(row["finished"] == row["pooled"] != 0 for row in table.records()),
+    )
+    return Answer(_with_states(held, table), trimmed(table))
+
+
+def people(table: Table) -> Answer:
+    roles = Counter(row["role"] for row in table.records())
+    counts = {
+        "assessor": counted(roles["assessor"], "assessor"),
+        "coordinator": counted(roles["coordinator"], "coordinator"),
+        "model": counted(roles["model"], "model"),
+        "team": counted(roles["team"], "team"),
+    }
+    present = joined((count for role, count in counts.items() if roles[role]), ", ")
+    held = Message("The campaign has {people}", people=present or counts["assessor"])
+    return Answer(_with_states(held, table), trimmed(table))
+
+
+def imports(table: Table) -> Answer:
+    count = counted(len(table.rows), "import")
+    return Answer(Message("The campaign has had {imports}.", imports=count), table)
+
+
+def releases(table: Table) -> Answer:
+    held = Message("The campaign has {releases}", releases=counted(len(table.rows), "release"))
+    return Answer(_with_states(held, table), trimmed(table, without=["checksum"]))
+
+
+def check_sentence(table: Table) -> Message:
+    verdicts = Counter(row["verdict"] for row in table.records())
+    if verdicts["refused"]:
+        text = "Checked {files}: {refused:,} refused."
+    elif verdicts["warnings"]:
+        text = "Checked {files}: none refused, {warnings:,} with warnings."
+    else:
+        text = "Checked {files}, and found no problem."
+    return Message(text, files=counted(len(table.rows), "file"), **verdicts)
+
+
+def _with_states(held: Message, table: Table) -> Message:
+    """States are counted, since a row that has one may be far down a long list."""
+    states = Counter(row["state"] for row in table.records() if row["state"])
+    parts = [Message("{count:,} {state}", count=n, state=state) for state, n in states.items()]
+    text = "{held} ({states})." if parts else "{held}."
+    return Message(text, held=held, states=joined(parts, ", "))

@@ -100,9 +100,9 @@ def audit(campaign: Campaign, depth: int) -> list[Cell]:
     grades = judge(replayer, depth_pool(replayer.runs, depth).pairs())
     shallow = Qrels.from_dict(grades)
     found = Audit.of(
-        Graded(Join.of(replayer.runs, shallow), shallow.grades, level),
-        {run: team for team, runs in members.items() for run in runs},
-        lambda: best_next(candidates, grades, level),
+        lambda: [Graded(Join.of(replayer.runs, shallow), shallow.grades, level)],
+        dict(sorted((run, team) for team, runs in members.items() for run in runs)),
+        lambda: best_next(replayer.tops, grades, level),
         AuditRequest(),
     )
 

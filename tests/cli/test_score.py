@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from scipy import stats
 
-from workbench import read_qrels, read_run
-from workbench.scoring.join import Join
-from workbench.scoring.method import Method, judged
+from workbench import read_qrels
+from workbench.scoring.method import Method
 from workbench.scoring.plots import curves
+from workbench.usecases.file_source import FileSource
 
 pytestmark = pytest.mark.usefixtures("files")
 FILES = "--qrels qrels.txt runs"
@@ -94,7 +94,7 @@ def test_pairs_can_be_taken_out_of_runs_and_qrels(write, means):
 
 def test_curves_pass_through_the_right_points():
     qrels = read_qrels("qrels.txt")
-    found = judged(Join.of([read_run("runs/fair")], qrels), qrels, Method())
+    found = FileSource("runs/fair", qrels).evaluation(Method())
     trade_off, precision, recall = (each.lines[0] for each in curves(found))
     assert trade_off.y == [0.75] * 4 + [0.5] * 3 + [0.25] * 4
     assert precision.x == recall.x == [1, 2, 3, 4]

@@ -11,7 +11,7 @@ from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
-from workbench.tables import Table, in_pieces
+from workbench.tables import in_pieces
 
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses from grades: a campaign's, or those of --qrels):\n"
@@ -56,9 +56,11 @@ def pool(
         recipe = Recipe(**asked)
         result = inputs.source().pool(recipe, dry_run)
     if inputs.files.runs and not dry_run:
-        table = Table(["topic", "document"], result.pairs)
-        is_table = output_format in ("csv", "json")
-        write_output(render(table, output_format) if is_table else format_pool(result.pairs), None)
+        if output_format in ("csv", "json"):
+            write = partial(render, output_format=output_format)
+            write_output(in_pieces(["topic", "document"], result.pairs, write), None)
+        else:
+            write_output(format_pool(result.pairs), None)
     remark(*result.remarks)
     remark_on_undoing(result.step_id)
 

@@ -16,9 +16,11 @@ from workbench.cli.options import (
 from workbench.cli.output import print_table, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.forecasting.reports import AnnotatedForecast, VerdictRequest
+from workbench.forecasting.target import as_read
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pools import format_pool
 from workbench.rankings import Qrels, Run
+from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases import verdicts
 from workbench.usecases.file_source import FileSource
@@ -64,7 +66,8 @@ def verdict(
         if on_files:
             qrels = as_qrels(qrels_file, options) if qrels_file else Qrels.from_dict({})
             labels = as_qrels(labels_file, options) if labels_file else None
-            ranked, measure = _read(names, options), request.parsed_measure
+            measure = request.parsed_measure
+            ranked = _read(names, options, measure)
             outlook = verdicts.of_files(qrels, ranked, measure, method, labels)
         else:
             outlook = _of_campaign(request, options)
@@ -95,12 +98,15 @@ def _of_campaign(request: VerdictRequest, options: ReadOptions) -> AnnotatedFore
     paths = tuple(name for name in request.runs if name not in stored and Path(name).exists())
     if paths and request.judge:
         raise click.UsageError("--judge needs the runs in the campaign; use `workbench add runs`")
-    return verdicts.of_campaign(CampaignSource(store), request, _read(paths, options))
+    return verdicts.of_campaign(
+        CampaignSource(store), request, _read(paths, options, request.parsed_measure)
+    )
 
 
-def _read(paths: tuple[str, ...], options: ReadOptions) -> list[Run]:
+def _read(paths: tuple[str, ...], options: ReadOptions, measure: Measure) -> list[Run]:
     """Each run goes by its path, since two versions of a ranker often share a tag."""
     if not paths:
         return []
-    read = FileSource({path: path for path in paths}, options=options).read(lambda run: run)
+    files = FileSource({path: path for path in paths}, options=options)
+    read = files.read(lambda run: as_read(run, measure, Method()))
     return [replace(one.value, name=one.name) for one in read]

@@ -89,7 +89,7 @@ class Candidates:
     @classmethod
     def of(cls, runs: Iterable[Run], depth: int = DEFAULT_CANDIDATES) -> "Candidates":
         # Runs are numbered by their content, so that names and file order break no tie.
-        tops = sorted((run.top(depth) for run in runs), key=_fingerprint)
+        tops = sorted((run.top(depth) for run in runs), key=fingerprint)
         return cls.of_pieces(enumerate(tops), len(tops))
 
     @classmethod
@@ -124,5 +124,5 @@ def topic_groups(topic_ids: Iterable[str], run_count: int, depth: int) -> list[S
     return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
 
 
-def _fingerprint(run: Run) -> tuple[bytes, tuple[str, ...], list[int]]:
+def fingerprint(run: Run) -> tuple[bytes, tuple[str, ...], list[int]]:
     return blake2b(run.documents.to_bytes()).digest(), run.topics, run.offsets.tolist()

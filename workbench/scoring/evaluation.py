@@ -1,6 +1,6 @@
 """Runs with the grades to score them by, and what a reader must be told about both."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,11 +10,10 @@ from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted, first_few, joined
 from workbench.rankings import Qrels, Run
 from workbench.scoring import holes
-from workbench.scoring.graded import Graded
 from workbench.scoring.join import run_index
 from workbench.scoring.measures import GEOMETRIC_FLOOR, RELEVANT, RESULTS, Measure
 from workbench.scoring.run_ranks import ranks_by
-from workbench.scoring.scored import Formula, InMemory, Scored
+from workbench.scoring.scored import Formula, Scored
 
 POOL_RECALL = Message(
     "Recall is pool-based: it divides by the relevant documents found in the judged pool, "
@@ -41,8 +40,8 @@ class Evaluation:
     remarks: tuple[str, ...] = ()  # what else to know of the runs and grades
     # By run, the topics for which it has a result with the topic's own id.
     own_ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # What it was made from, where the source keeps that for a forecast.
-    ranked: Mapping[str, Run] = field(default_factory=dict, repr=False)
+    # For a forecast on files: the runs that have these names or files, and the qrels.
+    ranked: Callable[[Collection[str]], list[Run]] | None = field(default=None, repr=False)
     qrels: Qrels | None = field(default=None, repr=False)
     weights: Values | None = None  # by topic, with a mean of 1
     _means: dict[Measure, Values] = field(default_factory=dict, init=False, repr=False)
@@ -58,12 +57,6 @@ class Evaluation:
     @property
     def relevant_from(self) -> int:
         return self.scored.relevant_from
-
-    @property
-    def graded(self) -> Graded:
-        """Only for runs that were joined in memory."""
-        assert isinstance(self.scored, InMemory)
-        return self.scored.graded
 
     @property
     def caption(self) -> str:

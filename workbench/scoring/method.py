@@ -14,7 +14,7 @@ from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
 from workbench.scoring.measures import Divisor, Measure
-from workbench.scoring.scored import InMemory, Scored
+from workbench.scoring.scored import Scored
 
 CONSENSUS_DEPTH = 10
 Pairs = TypeVar("Pairs", Run, Qrels)
@@ -74,11 +74,6 @@ def with_grades(join: Join, qrels: Qrels, method: Method, reference: Join | None
     reference = reference or join.select(method.reference)
     found = (reference.top(method.depth) if method.depth else reference).retrieved()
     return replace(graded, reference=found)
-
-
-def judged(join: Join, qrels: Qrels, method: Method, reference: Join | None = None) -> Evaluation:
-    scored = InMemory(with_grades(join, qrels, method, reference))
-    return described(scored, method, reference.runs if reference else None)
 
 
 def described(scored: Scored, method: Method, reference: Iterable[str] | None = None) -> Evaluation:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Protocol
 
 from workbench.arrays import Values
@@ -17,7 +16,7 @@ class Formula(Protocol):
 
 
 class Scored(ABC):
-    """Files give one join in memory. A campaign has one for each block of topics, on disk."""
+    """They are computed a block of topics at a time, from joins in memory or on disk."""
 
     runs: tuple[str, ...]
     topics: tuple[str, ...]
@@ -49,34 +48,3 @@ class Scored(ABC):
     @abstractmethod
     def has_unjudged(self) -> bool:
         """Whether the qrels mark any pair as pooled but not judged."""
-
-
-class InMemory(Scored):
-    def __init__(self, graded: Graded) -> None:
-        self.graded, self.runs, self.topics = graded, graded.join.runs, graded.join.topics
-        self.relevant_from = graded.relevant_from
-        self.is_relative = graded.reference is not None
-        self.has_labels = graded.labelled is not None
-        self._values: dict[Formula, Values] = {}
-
-    def values(self, formula: Formula) -> Values:
-        if formula not in self._values:
-            self._values[formula] = formula.values(self.graded)
-        return self._values[formula]
-
-    def prepare(self, formulas: Iterable[Formula]) -> None:
-        """One at a time is as quick."""
-
-    def select(self, runs: Iterable[str]) -> "InMemory":
-        return InMemory(replace(self.graded, join=self.graded.join.select(runs)))
-
-    def topics_left_out(self) -> list[str]:
-        return self.graded.join.topics_left_out()
-
-    @property
-    def has_strata(self) -> bool:
-        return self.graded.strata is not None
-
-    @property
-    def has_unjudged(self) -> bool:
-        return bool((self.graded.grades < 0).any())

@@ -1,6 +1,6 @@
 """A campaign as the source of runs, teams and qrels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
@@ -17,9 +17,9 @@ from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.in_memory import InMemory
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
-from workbench.scoring.scored import InMemory
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.requests import EstimateRequest
 from workbench.usecases.source import PoolResult, Source
@@ -49,15 +49,19 @@ class CampaignSource(Source):
         store, choice = self.store, self.choice
         method = scores.completed(store, method, choice)
         if files.qrels is not None:
-            return replace(files, runs=runs.load(store)).evaluation(method)
+            found = replace(files, runs=runs.load(store), keeps_runs=False).evaluation(method)
+            return replace(found, ranked=self._runs_named)
         found = replace(files, qrels=resolve.resolved(store, choice)).evaluation(method)
         # Run files are never a release's own runs, and are marked like any later ones.
         source = resolve.source(store, replace(choice, current_runs=bool(choice.release)))
         remarks = (*found.remarks, *resolve.caveats(store, choice))
-        assert found.qrels is not None
-        labelled = resolve.labelled(store, choice, found.qrels)
-        scored = InMemory(replace(found.graded, labelled=labelled))
+        assert isinstance(found.scored, InMemory)
+        scored = replace(found.scored, labelled=resolve.labelled(store, choice, found.scored.qrels))
         return replace(found, scored=scored, source=tuple(source), remarks=remarks)
+
+    def _runs_named(self, names: Collection[str]) -> list[Run]:
+        stored = [run for run in runs.listing(self.store) if run.name in names]
+        return list(runs.load(self.store, stored))
 
     @property
     def has_peoples_grades(self) -> bool:

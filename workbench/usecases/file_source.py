@@ -1,21 +1,29 @@
 """Files, or objects that a Python caller holds, as the source of runs, teams and qrels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from workbench.errors import RequestError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
+from workbench.formats.io.source import STDIN
+from workbench.formats.runs.reader import read_runs
 from workbench.formats.runs.teams import Teams, read_teams
 from workbench.messages import Message, Remedy, counted
-from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates, topic_groups
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.per_team import first_choices
 from workbench.rankings import Qrels, Run
+from workbench.records import Pair
+from workbench.requests import LARGEST
 from workbench.scoring import unmatched
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.join import Join
-from workbench.scoring.method import Method, agreed_pairs, judged, no_consensus
+from workbench.scoring.in_memory import InMemory
+from workbench.scoring.join import Join, run_index
+from workbench.scoring.method import CONSENSUS_DEPTH, Method, agreed_pairs, described, no_consensus
 from workbench.scoring.own_ids import topics_retrieving_own_id
 from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike, as_qrels, each_run
 from workbench.usecases.source import PoolResult, Source
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
     from workbench.analysis.replay.replayer import Replayer
     from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
     from workbench.pooling.recipe import Recipe
+    from workbench.pooling.tops import Top
     from workbench.usecases.requests import EstimateRequest
 
 T = TypeVar("T")
@@ -44,8 +53,10 @@ class _Joined(NamedTuple):
     join: Join
     own_ids: list[str]  # the topics for which the run retrieved the topic's own id
     unmatched: unmatched.Unmatched | None
-    top: Run | None
-    whole: Run | None
+    top: "Top | None"
+    source: str
+    tag: str | None
+    whole: Run | None  # if a forecast may need it, and it cannot be read again
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,7 @@ class FileSource(Source):
     qrels: QrelsLike | None = None
     teams: TeamsLike = None
     options: ReadOptions = DEFAULTS
-    keeps_runs: bool = False  # whether an evaluation holds on to them, for a forecast
+    keeps_runs: bool = False  # whether an evaluation can give them again, for a forecast
 
     def read(self, compute: Callable[[Run], T]) -> list[Submitted[T]]:
         """`compute(run)` for each run, in order of name. A run with no team is its own team."""
@@ -70,19 +81,23 @@ class FileSource(Source):
             for (name, tag, source), value in each_run(self.runs, compute, self.options)
         ]
 
-    def tops(self, depth: int, per_team: int | None = None) -> list[Run]:
+    def tops(self, depth: int, per_team: int | None = None) -> list["Top"]:
         if per_team and not self.teams:
             remedy = Remedy("say whose each run is")
             raise RequestError("a limit on runs per team needs the teams; {remedy}", remedy=remedy)
-        return _named(first_choices(self.read(lambda run: run.top(depth)), per_team))
+        return _named(first_choices(self.read(_setting_aside(depth)), per_team))
 
     def depth_counts(self, request: "PlanRequest", overlap: int, depth: int) -> list["DepthCounts"]:
         from workbench.pooling.plan import BestRanks, DepthCounts, TopicWork
+        from workbench.pooling.tops import pieces
 
-        judged = {} if request.with_judged else self._judged()
-        work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in judged.items()}
-        tops = self.tops(depth, request.per_team)
-        return [DepthCounts.of(len(tops), BestRanks.of(tops), work, overlap)]
+        judged, counts = {} if request.with_judged else self._judged(), []
+        for runs in pieces(self.tops(depth, request.per_team), depth):
+            best = BestRanks.of(runs)
+            own = ((topic, judged[topic]) for topic in best.topics if topic in judged)
+            work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in own}
+            counts.append(DepthCounts.of(len(runs), best, work, overlap))
+        return counts
 
     def pace(self) -> "Pace":
         from workbench.pooling.plan import Pace
@@ -91,6 +106,7 @@ class FileSource(Source):
 
     def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult:
         from workbench.pooling.selection import PoolState, select
+        from workbench.pooling.tops import candidates_in, groups_of, pieces
 
         if recipe.is_adaptive and self.qrels is None:
             raise WorkbenchError(
@@ -104,29 +120,28 @@ class FileSource(Source):
             qrels = self._qrels()
             _require_same_spelling(tops, qrels)
             grades = _graded(qrels)
-
-        def groups() -> Iterator[Candidates]:
-            whole = Candidates.of(tops, recipe.reach)
-            return map(whole.only, topic_groups(whole.topics, len(tops), recipe.reach))
-
-        picks, remarks, *_ = select(recipe, [tops], groups, lambda _: PoolState(grades))
-        chosen = ((pick.topic_id, doc_id) for pick in picks for doc_id in pick.documents)
-        new = sorted(pair for pair in chosen if pair[1] not in grades.get(pair[0], ()))
-        results, pairs = counted(sum(map(len, tops)), "result"), counted(len(new), "pair")
+        picks, remarks, *_ = select(
+            recipe,
+            pieces(tops, recipe.reach),
+            lambda: candidates_in(tops, groups_of(tops, recipe.reach)),
+            lambda _: PoolState(grades),
+        )
+        new: dict[str, list[str]] = {}
+        for pick in picks:
+            known = grades.get(pick.topic_id, ())
+            new.setdefault(pick.topic_id, []).extend(id for id in pick.documents if id not in known)
+        results = counted(sum(map(len, tops)), "result")
+        pairs = counted(sum(map(len, new.values())), "pair")
         summary = Message("{results} in, {pairs} out.", results=results, pairs=pairs)
-        return PoolResult([*remarks, summary], new)
+        return PoolResult([*remarks, summary], _drained(new))
 
     def evaluation(self, method: Method) -> Evaluation:
         if bool(method.consensus) == (self.qrels is not None):
             raise WorkbenchError("runs are scored by qrels or by a consensus; give one of the two")
         if method.consensus:
-            read = self.read(method.prepare)
-            loaded, teams = _named(read), {one.name: one.team for one in read}
-            if not (agreed := agreed_pairs(loaded, teams, method)):
-                raise no_consensus(teams, method)
-            return judged(Join.of(loaded, agreed), agreed, method)
+            return self._by_consensus(method)
         qrels = method.remaining(self._qrels())
-        return self._evaluation(qrels, method, *self._join(qrels, method))
+        return self._evaluation(qrels, method, self._join(qrels, method))
 
     def audit(self, request: "AuditRequest") -> "Audit":
         from workbench.analysis.audit.figures import Audit
@@ -134,15 +149,16 @@ class FileSource(Source):
         from workbench.analysis.audit.sample_finds import in_sampled_qrels
 
         qrels, level = self._qrels(), request.relevant_from or 1
-        join, read = self._join(qrels, Method(), top=DEFAULT_CANDIDATES)
-        evaluation = self._evaluation(qrels, Method(level), join, read)
+        read = self._join(qrels, Method(), _setting_aside(DEFAULT_CANDIDATES))
+        evaluation = self._evaluation(qrels, Method(level), read)
+        assert isinstance(evaluation.scored, InMemory)
+        tops = [one.value.top for one in read if one.value.top is not None]
 
         def suggest() -> list[Suggestion]:
-            candidates = Candidates.of(one.value.top for one in read if one.value.top is not None)
-            return best_next(candidates, _graded(qrels), level, request.next)
+            return best_next(tops, _graded(qrels), level, request.next)
 
         teams = {one.name: one.team for one in read}
-        found = Audit.of(evaluation.graded, teams, suggest, request)
+        found = Audit.of(evaluation.scored.blocks, teams, suggest, request)
         return replace(
             found,
             sample=in_sampled_qrels(qrels, level),
@@ -152,13 +168,15 @@ class FileSource(Source):
 
     def estimates(self, request: "EstimateRequest", sample: "Recipe | None" = None) -> "Estimates":
         from workbench.analysis.estimates import JudgedSample
+        from workbench.pooling.tops import candidates_in, groups_of
 
         if sample is None:
             raise RequestError("run files need the budget that the sample was drawn with; give it")
         qrels, tops = self._qrels(), self.tops(sample.reach)
         _require_same_spelling(tops, qrels)
-        drawn = JudgedSample.of(sample.draw([Candidates.of(tops, sample.reach)]), qrels)
-        return drawn.estimates(tops, request.relevant_from or 1, request.cutoffs)
+        groups = candidates_in(tops, groups_of(tops, sample.reach))
+        drawn, runs = JudgedSample.of(sample.draw(groups), qrels), [top.load() for top in tops]
+        return drawn.estimates(runs, request.relevant_from or 1, request.cutoffs)
 
     def replayer(
         self, relevant_from: int = 1, candidates: int = DEFAULT_CANDIDATES
@@ -166,12 +184,12 @@ class FileSource(Source):
         """Also gives the names of each team's runs."""
         from workbench.analysis.replay.replayer import Replayer
 
-        qrels, read = self._qrels(), self.read(lambda run: run.top(candidates))
+        qrels, read = self._qrels(), self.read(_setting_aside(candidates))
         members: dict[str, list[str]] = {}
         for one in read:
             members.setdefault(one.team, []).append(one.name)
-        made = Replayer(_named(read), qrels, relevant_from=relevant_from, candidates=candidates)
-        return made, members
+        runs = (top.load() for top in _named(read))
+        return Replayer(runs, qrels, relevant_from=relevant_from, candidates=candidates), members
 
     def _qrels(self) -> Qrels:
         if self.qrels is None:
@@ -181,43 +199,63 @@ class FileSource(Source):
     def _judged(self) -> dict[str, dict[str, int]]:
         return {} if self.qrels is None else _graded(self._qrels())
 
-    def _join(
-        self, qrels: Qrels, method: Method, top: int = 0
-    ) -> tuple[Join, list[Submitted[_Joined]]]:
-        """Each run is read once. Only its `top` results are held."""
+    def _by_consensus(self, method: Method) -> Evaluation:
+        from workbench.pooling.tops import pieces
 
-        def compute(run: Run) -> _Joined:
-            run = method.prepare(run)
-            join = Join.of_run(run, qrels)
+        set_aside, depth = _setting_aside(LARGEST), method.depth or CONSENSUS_DEPTH
+        read = self.read(lambda run: set_aside(method.prepare(run)))
+        tops, teams = _named(read), {one.name: one.team for one in read}
+        deepest = max(int(np.diff(top.offsets).max(initial=depth)) for top in tops)
+        parts = [agreed_pairs(runs, teams, method) for runs in pieces(tops, deepest)]
+        if not any(parts):
+            raise no_consensus(teams, method)
+        agreed = Qrels.joined(parts)
+        joins = [Join.of_run(top.load(), agreed).packed() for top in tops]
+        return described(InMemory(joins, agreed, method), method)
+
+    def _join(
+        self, qrels: Qrels, method: Method, set_aside: Callable[[Run], "Top"] | None = None
+    ) -> list[Submitted[_Joined]]:
+        """Each run is read once, and is not held."""
+
+        def compute(given: Run) -> _Joined:
+            run = method.prepare(given)
+            join = Join.of_run(run, qrels).packed()
             apart = None if join.hits.count.any() else unmatched.unmatched_documents(run, qrels)
-            own_ids = topics_retrieving_own_id(run)
-            whole = run if self.keeps_runs else None
-            return _Joined(join, own_ids, apart, run.top(top) if top else None, whole)
+            top = set_aside(run) if set_aside else None
+            whole = given if self.keeps_runs and not _can_be_read_again(run.source) else None
+            return _Joined(
+                join, topics_retrieving_own_id(run), apart, top, run.source, run.tag, whole
+            )
 
         read = self.read(compute)
-        join = Join.stack([replace(one.value.join, runs=(one.name,)) for one in read], qrels)
-        join.require_shared_topics()
-        return join, read
+        for join in _joins(read):
+            join.require_shared_topics()
+        return read
+
+    def _read_again(self, read: Iterable[Submitted[_Joined]], names: Collection[str]) -> list[Run]:
+        """The runs that have these names, or came from these files."""
+        found = []
+        for name, _, _, one in read:
+            if name in names or one.source in names:
+                runs = [one.whole] if one.whole is not None else read_runs(one.source, self.options)
+                found += [replace(run, name=name) for run in runs if run.tag == one.tag]
+        return found
 
     def _evaluation(
-        self, qrels: Qrels, method: Method, join: Join, read: list[Submitted[_Joined]]
+        self, qrels: Qrels, method: Method, read: list[Submitted[_Joined]]
     ) -> Evaluation:
-        files = [name for name in method.reference if name not in join.runs and Path(name).exists()]
-        reference, every = None, read
-        if files:
-            named = join.select(name for name in method.reference if name not in files)
-            others, more = replace(self, runs=files)._join(qrels, method)
-            every = [*read, *more]
-            reference = Join.stack([named, others], qrels)
+        joins, names = _joins(read), [one.name for one in read]
+        files = [name for name in method.reference if name not in names and Path(name).exists()]
+        more = replace(self, runs=files)._join(qrels, method) if files else []
+        named = dict.fromkeys(name for name in method.reference if name not in files)
+        reference = [*(joins[run_index(names, name)] for name in named), *_joins(more)]
+        scored = InMemory(joins, qrels, method, reference)
         found = replace(
-            judged(join, qrels, method, reference),
+            described(scored, method, [join.runs[0] for join in reference]),
             own_ids={one.name: one.value.own_ids for one in read},
             remarks=unmatched.remarks([(one.name, one.value.unmatched) for one in read]),
-            ranked={
-                one.name: replace(one.value.whole, name=one.name)
-                for one in every
-                if one.value.whole is not None
-            },
+            ranked=partial(self._read_again, [*read, *more]) if self.keeps_runs else None,
             qrels=qrels,
         )
         if not isinstance(self.qrels, File):
@@ -227,13 +265,35 @@ class FileSource(Source):
         )
 
 
-def _require_same_spelling(runs: list[Run], qrels: Qrels) -> None:
+def _setting_aside(depth: int) -> Callable[[Run], "Top"]:
+    from workbench.pooling.tops import Spool
+
+    return partial(Spool().top, depth=depth)
+
+
+def _can_be_read_again(source: str) -> bool:
+    path = Path(source)
+    return path != STDIN and path.is_file() and not source.startswith("/dev/")
+
+
+def _require_same_spelling(tops: Sequence["Top"], qrels: Qrels) -> None:
+    runs = (top.load() for top in tops)
     apart = (run for run in runs if not Join.of_run(run, qrels).hits.count.any())
     unmatched.remarks([(run.name, unmatched.unmatched_documents(run, qrels)) for run in apart])
 
 
-def _named(read: list[Submitted[Run]]) -> list[Run]:
+def _named(read: list[Submitted["Top"]]) -> list["Top"]:
     return [replace(one.value, name=one.name) for one in read]
+
+
+def _joins(read: list[Submitted[_Joined]]) -> list[Join]:
+    return [replace(one.value.join, runs=(one.name,)) for one in read]
+
+
+def _drained(documents: dict[str, list[str]]) -> Iterator[Pair]:
+    """The pairs in order. Each topic's are let go once they have been given."""
+    for topic in sorted(documents):
+        yield from ((topic, id) for id in sorted(documents.pop(topic)))
 
 
 def _graded(qrels: Qrels) -> dict[str, dict[str, int]]:

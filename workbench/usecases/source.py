@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class PoolResult(NamedTuple):
     remarks: Sequence[str]
-    pairs: Sequence[Pair] = ()  # from files, where there is no pool to add them to
+    pairs: Iterable[Pair] = ()  # from files, which have no pool to add them to; read it only once
     step_id: int | None = None  # of a step that added to a campaign's pool
 
 

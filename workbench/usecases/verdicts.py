@@ -88,8 +88,11 @@ def beside(
         return None
     if not however_large and found.select(names).values(RESULTS).sum() > _MOST_RESULTS_UNASKED:
         return None
-    given, held = set(method.reference), found.ranked
-    if campaign and not held:
+    given = set(method.reference)
+    if found.ranked:
+        held = {run.name: run for run in found.ranked({*names, *given})}
+    else:
+        assert campaign is not None
         held = _stored(campaign, {*names, *given}, measure, method)
     ranked = [held[name] for name in names]
     # A reference run may have been given by its file.

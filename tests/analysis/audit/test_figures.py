@@ -146,10 +146,8 @@ def test_qrels_that_hold_every_relevant_document_show_none_missing():
         for name in "pqrst"
     ]
     teams = {run.name: run.name for run in runs}
-    assert (
-        Audit.of(Graded(Join.of(runs, qrels), qrels.grades), teams, list, AuditRequest()).missing
-        == 0
-    )
+    graded = Graded(Join.of(runs, qrels), qrels.grades)
+    assert Audit.of(lambda: [graded], teams, list, AuditRequest()).missing == 0
 
 
 def test_the_depth_of_an_official_pool_is_told_from_its_qrels(data):

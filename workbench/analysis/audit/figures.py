@@ -96,16 +96,17 @@ class Audit:
     @classmethod
     def of(
         cls,
-        graded: Graded,
+        blocks: Callable[[], Iterable[Graded]],
         teams: Mapping[str, str],
         suggest: Callable[[], list[Suggestion]],
         criteria: AuditRequest,
     ) -> "Audit":
-        """Of all topics as one block. `teams` is by run name."""
-        teams = {run: teams[run] for run in graded.join.runs}
-        depth = criteria.depth or pool_depth(lambda reach: [rank_counts(graded, reach)], teams)
-        block = AuditBlock.of(graded, teams, criteria, depth)
-        return cls.of_blocks([block], teams, suggest, criteria, depth)
+        """`blocks` is called for each pass over the topics. `teams` is in the order of the runs."""
+        depth = criteria.depth or pool_depth(
+            lambda reach: (rank_counts(graded, reach) for graded in blocks()), teams
+        )
+        found = (AuditBlock.of(graded, teams, criteria, depth) for graded in blocks())
+        return cls.of_blocks(found, teams, suggest, criteria, depth)
 
     @classmethod
     def of_blocks(

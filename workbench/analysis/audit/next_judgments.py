@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates, topic_groups
 from workbench.pooling.learned import Learned
 from workbench.pooling.strategy import Pooled
+from workbench.pooling.tops import Top, candidates_in
 
 NEXT = 500
 # A topic's chances err together, so no topic may have more than this many even shares.
@@ -61,10 +62,10 @@ def groups_of(topic_ids: Iterable[str], run_count: int) -> list[Sequence[str]]:
 
 
 def best_next(
-    candidates: Candidates, pooled: Pooled, relevant_from: int, count: int = NEXT
+    tops: Sequence[Top], pooled: Pooled, relevant_from: int, count: int = NEXT
 ) -> list[Suggestion]:
-    """For candidates in memory. `pooled` has the topics of the qrels."""
-    groups = map(candidates.only, groups_of(pooled, candidates.run_count))
+    """For runs from files. `pooled` has the topics of the qrels."""
+    groups = candidates_in(tops, groups_of(pooled, len(tops)))
     return best_of(
         (offers(one, pooled, relevant_from, count, len(pooled)) for one in groups), count
     )

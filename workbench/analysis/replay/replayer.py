@@ -1,13 +1,17 @@
 """Playing a strategy against grades that are already known."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from workbench.arrays import Indices, Mask
 from workbench.errors import WorkbenchError, unmatched_ids
-from workbench.pooling.candidates import DEFAULT_CANDIDATES, Candidates
+from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.strategy import Strategy
+from workbench.pooling.tops import Spool, candidates_in, groups_of
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
 from workbench.scoring import unmatched
@@ -33,22 +37,29 @@ class Replayer:
         relevant_from: int = 1,
         candidates: int = DEFAULT_CANDIDATES,
     ) -> None:
-        tops = [run.top(candidates) for run in runs]
         self.qrels, self.relevant_from, self.depth = qrels, relevant_from, candidates
         self.grades = qrels.to_dict()
-        self.other_topics = {topic for run in tops for topic in run.topics} - set(qrels.topics)
-        self.runs = [self._on_known_topics(run) for run in tops]
-        if not any(map(len, self.runs)):
+        self.other_topics: set[str] = set()
+        spool, self.tops, joins, apart = Spool(), [], [], []
+        for whole in runs:
+            self.other_topics.update(set(whole.topics) - self.grades.keys())
+            run = self._on_known_topics(whole.top(candidates))
+            self.tops.append(spool.top(run, candidates))
+            joins.append(Join.of_run(run, qrels).packed())
+            if not joins[-1].hits.count.any():
+                apart.append((run.name, unmatched.unmatched_documents(run, qrels)))
+        if not any(map(len, self.tops)):
             what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
             raise WorkbenchError("{what}; write topic ids alike in both", what=what)
-        self.join = Join.of(self.runs, qrels)
-        hits = zip(self.runs, self.join.hits.count, strict=True)
-        apart = [
-            (run.name, unmatched.unmatched_documents(run, qrels)) for run, n in hits if not n.any()
-        ]
-        self.remarks = unmatched.remarks(apart, refuse=len(apart) == len(self.runs))
+        self.join = Join.stack(joins, qrels)
+        self.remarks = unmatched.remarks(apart, refuse=len(apart) == len(joins))
         self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
         self.true_ranks = self.ranks(self.relevant)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """All at once, which `play` has no need of."""
+        return [top.load() for top in self.tops]
 
     def play(
         self,
@@ -60,20 +71,31 @@ class Replayer:
         on_progress: Callable[[float], None] = lambda _: None,
     ) -> "Replay":
         """Judge `budget` pairs of each topic. The runs named in `without` offer no candidates."""
-        candidates = Candidates.of((r for r in self.runs if r.name not in without), self.depth)
-        strategy = kind(candidates, relevant_from=self.relevant_from, depth=depth)
-        judged: dict[str, dict[str, int]] = {topic: {} for topic in candidates.topics}
-        trace: list[Pair] = []
-        budget = min(budget, max(map(len, candidates.topics.values()), default=1))
-        step = kind.batch if kind.adaptive else budget
+        tops = [top for top in self.tops if top.name not in without]
+        groups, rounds = groups_of(tops, self.depth), defaultdict[int, list[Pair]](list)
+        # As in a campaign, a strategy learns within each group of topics.
+        for done, candidates in enumerate(candidates_in(tops, groups)):
+            strategy = kind(candidates, relevant_from=self.relevant_from, depth=depth)
+            for number, (pairs, share) in enumerate(self._rounds(strategy, budget)):
+                rounds[number] += pairs
+                on_progress((done + share) / len(groups))
+        return Replay(self, list(chain.from_iterable(rounds.values())))
+
+    def _rounds(self, strategy: Strategy, budget: int) -> Iterator[tuple[list[Pair], float]]:
+        """The pairs that each round judges, and the share of the budget spent by then."""
+        topics = strategy.candidates.topics
+        judged: dict[str, dict[str, int]] = {topic: {} for topic in topics}
+        budget = min(budget, max(map(len, topics.values()), default=1))
+        step = strategy.batch if strategy.adaptive else budget
         for spent in range(0, budget, step):
             # Whole batches are asked for, so that a smaller budget gives a prefix of a larger one.
-            for topic, picks in strategy.choose(dict.fromkeys(judged, step), judged).items():
-                for document, _ in picks[: budget - spent]:
-                    judged[topic][document] = self.grade(topic, document)
-                    trace.append((topic, document))
-            on_progress(min(1, (spent + step) / budget))
-        return Replay(self, trace)
+            chosen = strategy.choose(dict.fromkeys(judged, step), judged).items()
+            pairs = [
+                (id, pick.document) for id, picks in chosen for pick in picks[: budget - spent]
+            ]
+            for topic, document in pairs:
+                judged[topic][document] = self.grade(topic, document)
+            yield pairs, min(1, (spent + step) / budget)
 
     def grade(self, topic: str, document: str) -> int:
         return max(self.grades[topic].get(document, 0), 0)
@@ -83,7 +105,7 @@ class Replayer:
         return ranks_by(Measure("AP").means(Graded(self.join, relevant.astype(np.int64))))
 
     def among(self, names: Collection[str]) -> Mask:
-        return np.array([run.name in names for run in self.runs])
+        return np.array([top.name in names for top in self.tops])
 
     def _on_known_topics(self, run: Run) -> Run:
         known = np.array([topic in self.grades for topic in run.topics], dtype=np.bool_)

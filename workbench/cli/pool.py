@@ -11,7 +11,7 @@ from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
-from workbench.tables import in_pieces
+from workbench.tables import Table, in_pieces
 
 _STRATEGY_HELP = (
     "\b\nStrategies (* chooses from grades: a campaign's, or those of --qrels):\n"

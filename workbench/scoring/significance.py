@@ -62,7 +62,7 @@ def _swapping_all(
     """Batches of each pair's summed differences, by permutation."""
     for swapped in _swaps(values.shape[1], permutations, seed, len(first)):
         # The statistic is linear, so a sum for each run serves all of its pairs.
-        sums = values @ (1 - 2 * swapped).T
+        sums = _signed_sums(values, swapped)
         yield sums[first] - sums[second]
 
 
@@ -79,7 +79,12 @@ def _swapping_largest(
         largest[pair], spread[pair] = sizes[-MOST_SWAPPED:], np.linalg.norm(sizes[:-MOST_SWAPPED])
     random = np.random.default_rng([seed % 2**64, 1])
     for swapped in _swaps(MOST_SWAPPED, permutations, seed, len(first)):
-        yield largest @ (1 - 2 * swapped).T + spread * random.standard_normal(len(swapped))
+        yield _signed_sums(largest, swapped) + spread * random.standard_normal(len(swapped))
+
+
+def _signed_sums(values: Values, swapped: Values) -> Values:
+    """By row and permutation, with the swapped topics counting against."""
+    return np.asarray(values.sum(axis=1, keepdims=True) - 2 * (values @ swapped.T))
 
 
 def _swaps(topics: int, permutations: int, seed: int, pairs: int) -> Iterator[Values]:

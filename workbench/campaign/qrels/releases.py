@@ -102,6 +102,11 @@ def listing(store: Store) -> list[Release]:
     return [_release(row) for row in store.rows(f"{_SELECT} ORDER BY rowid DESC")]
 
 
+def names(store: Store) -> list[str]:
+    """The newest first."""
+    return store.column("SELECT name FROM releases ORDER BY rowid DESC")
+
+
 def published(store: Store) -> list[Release]:
     """Those that teams may see, the newest first."""
     return [release for release in listing(store) if release.published]

@@ -201,7 +201,7 @@ def _page(name: str, query: ScoreQuery, **context: Any) -> str:
         query=query,
         found=query.evaluation,
         rules=RULES,
-        releases=[release.name for release in releases.listing(current_store())],
+        releases=releases.names(current_store()),
         assessors={resolve.ASSESSOR_RULE + name: name for name in assessors},
         definitions=DEFINITIONS.values(),
         **context,

@@ -4,6 +4,7 @@ A browser whose page is not ready soon gets a progress page, with status 202. Th
 address with a ticket until the page is ready, and then reloads to collect it.
 """
 
+import gc
 import secrets
 import threading
 import time
@@ -142,6 +143,8 @@ class SlowPages:
             rendering.reply.set_result((page.get_data(), page.status, list(page.headers)))
         except Exception as error:
             rendering.reply.set_exception(error)
+        # Jinja's macros form cycles, which would keep all that a page was given for many pages.
+        gc.collect(1)
 
     @contextmanager
     def _turn(self, environ: WSGIEnvironment, address: _Address) -> Iterator[None]:

@@ -18,7 +18,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-import workbench
 from workbench.campaign.db.packing import digest, pack, unpack
 
 T = TypeVar("T")
@@ -109,5 +108,5 @@ def _checksum(packed: memoryview) -> bytes:
 @cache
 def _code_digest() -> bytes:
     """Results from any other version of the code are never used."""
-    sources = sorted(Path(workbench.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return digest([np.__version__, *(digest(source.read_bytes()) for source in sources)])

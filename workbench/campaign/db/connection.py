@@ -206,7 +206,8 @@ class Connection:
             self._storage_errors(),
             self.connection.blobopen(table, column, row, readonly=True) as blob,
         ):
-            return blob[start : start + size]
+            blob.seek(start)
+            return blob.read(size)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -30,7 +30,13 @@ from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("verdicts", __name__)
 
-_Report = tuple[list[str], list[list[str | float | None]], list[str]]  # columns, rows and notes
+
+class _Report(NamedTuple):
+    """A forecast leaderboard as the cache can hold it."""
+
+    columns: list[str]
+    rows: list[list[str | float | None]]
+    notes: list[str]
 
 
 class Card(NamedTuple):
@@ -122,7 +128,7 @@ def _forecast(store: Store, request: VerdictRequest) -> LeaderboardReport:
     def compute() -> _Report:
         report = verdicts.of_campaign(CampaignSource(store), request).leaderboard()
         notes = [str(worded(note)) for note in report.notes]
-        return list(report.columns), list(map(list, report.rows)), notes
+        return _Report(list(report.columns), list(map(list, report.rows)), notes)
 
     with store.snapshot():
         key, version = ("forecast", request.measure), (fingerprint(store), documents.count(store))

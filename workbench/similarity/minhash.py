@@ -62,7 +62,8 @@ def _shingles(text: str) -> Hashes:
     letters = folded.translate(None, _SPACES_AND_PUNCTUATION)
     count = max(0, len(letters) - _SHINGLE.itemsize + 1)
     windows = np.ndarray(count, _SHINGLE, letters, strides=1)
-    return (windows * _MIXER >> np.uint64(32)).astype(np.uint32)
+    hashes: Hashes = (windows * _MIXER >> np.uint64(32)).astype(np.uint32)
+    return hashes
 
 
 def _signature(shingles: Hashes) -> Hashes:

@@ -21,9 +21,10 @@ _UNSEARCHED = """
     SELECT id FROM topics LEFT JOIN near_copy_searches AS search ON topic_id = id
     WHERE NOT dropped AND search.revision IS NOT topics.revision
     AND EXISTS (SELECT 1 FROM imports WHERE new_documents)"""
-_AS_SEARCHED = """
-    SELECT topics.revision, search.revision, fingerprint FROM topics
-    LEFT JOIN near_copy_searches AS search ON topic_id = id WHERE id = ?"""
+_IF_CHANGED = """
+    SELECT topics.revision, fingerprint FROM topics
+    LEFT JOIN near_copy_searches AS search ON topic_id = id
+    WHERE id = ? AND search.revision IS NOT topics.revision"""
 
 
 class Differences(NamedTuple):
@@ -71,9 +72,10 @@ def differences(twin: Document, document: Document) -> Differences | None:
 
 def _search(store: Store, topic_id: str) -> _Search | None:
     # The revision is read first, so that a change made meanwhile leaves the search out of date.
-    revision, searched_at, held = store.row(_AS_SEARCHED, (topic_id,)) or (None, None, None)
-    if revision == searched_at:
+    row = store.row(_IF_CHANGED, (topic_id,))
+    if row is None:
         return None
+    revision, held = row
     texts = dict(map(tuple, store.rows(_TEXTS, (topic_id,))))
     fingerprint = blake2b(repr(texts).encode(), digest_size=16).digest()
     if fingerprint == held:

@@ -1,7 +1,7 @@
 """Measure the workbench, beside other tools where they do the same job.
 
     python scripts/benchmark.py [PART...]
-    python scripts/benchmark.py interfaces [--shapes ...] [--sections ...] [--keep FOLDER]
+    python scripts/benchmark.py interfaces --help
 
 It makes its own virtual environment, with the other tools in it. trec_eval must be on the PATH,
 and the public test data in WORKBENCH_TEST_DATA. Run it on a machine that is doing nothing else.

@@ -25,13 +25,16 @@ _ENVIRONMENT = {name: value for name, value in os.environ.items() if "WRITEBYTEC
 _SAMPLING_SECONDS = 0.05
 # A child's peak memory starts at its parent's, so a bare interpreter stands in between.
 _METER = """
-import os, sys, time
+import os, signal, sys, time
 start = time.perf_counter()
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+child = os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=quiet)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
+signal.alarm(int(sys.argv[1]))
+_, status, usage = os.wait4(child, 0)
 print(time.perf_counter() - start, usage.ru_maxrss)
 sys.exit(os.waitstatus_to_exitcode(status))
-"""  # noqa: E501
+"""
 
 
 class Cost(NamedTuple):
@@ -42,20 +45,23 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def cost(
-    *commands: Command, repeats: int = 1, cwd: Path | None = None, statuses: Container[int] = (0,)
-) -> Cost:
+def cost(*commands: Command, repeats: int = 1, cwd: Path | None = None) -> Cost:
     """The median time to run these one after another, and the most memory that any took."""
-    rounds = [[_cost(command, cwd, statuses) for command in commands] for _ in range(repeats)]
+    rounds = [[cost_of_one(command, cwd) for command in commands] for _ in range(repeats)]
     return Cost(
         median(sum(one.seconds for one in costs) for costs in rounds),
         max(one.megabytes for costs in rounds for one in costs),
     )
 
 
-def _cost(command: Command, cwd: Path | None, statuses: Container[int]) -> Cost:
-    metered = [sys.executable, "-S", "-c", _METER, *command]
+def cost_of_one(
+    command: Command, cwd: Path | None, statuses: Container[int] = (0,), limit: int = 0
+) -> Cost:
+    """Raises unless it ends with one of `statuses`. It is killed after `limit` seconds, if any."""
+    metered = [sys.executable, "-S", "-c", _METER, str(limit), *command]
     done = subprocess.run(metered, cwd=cwd, env=_ENVIRONMENT, capture_output=True, text=True)
+    if limit and done.stdout and float(done.stdout.split()[0]) >= limit:
+        raise TimeoutError
     if done.returncode not in statuses:
         raise RuntimeError(f"{command} failed: {done.stderr}")
     seconds, peak = done.stdout.split()
@@ -170,7 +176,7 @@ class Caller:
 def report(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Print a Markdown table, with the columns of figures to the right."""
     are_figures = [
-        all(re.fullmatch(r"[\d.,]+ ?\S*(, .*)?|failed|", row[at]) for row in rows)
+        all(re.fullmatch(r"[\d.,]+ ?\S*(, .*)?|failed|stopped|", row[at]) for row in rows)
         for at in range(len(columns))
     ]
     print("|", " | ".join(columns), "|")

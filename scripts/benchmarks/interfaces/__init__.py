@@ -36,7 +36,10 @@ def main(_: Path, *arguments: str) -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 folder = (asked.keep or Path(scratch)).resolve() / name
                 _measure(
-                    SHAPES[name], folder, asked.sections, found.setdefault(name, Figures(name))
+                    SHAPES[name],
+                    folder,
+                    asked.sections,
+                    found.setdefault(name, Figures(name, asked.limit)),
                 )
     finally:
         print_tables(list(found.values()))  # even after Ctrl+C
@@ -51,6 +54,13 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="FOLDER",
         help="Keep the files here and reuse them, and the campaign too unless imports are timed.",
+    )
+    parser.add_argument(
+        "--limit",
+        type=int,
+        default=0,
+        metavar="SECONDS",
+        help="Stop any command that takes longer, except those that build the campaign.",
     )
     return parser
 

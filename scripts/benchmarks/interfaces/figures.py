@@ -1,6 +1,5 @@
 """What was measured on each shape, as Markdown tables and against the targets."""
 
-import math
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +8,9 @@ from typing import NamedTuple
 
 from benchmarks.measuring import report
 
-FAILED = math.inf  # so that it is always the worst figure
+# In place of a figure.
+FAILED, STOPPED = -1.0, -2.0
+_WORDS = {FAILED: "failed", STOPPED: "stopped"}
 
 
 class Quantity(Enum):
@@ -31,12 +32,13 @@ class Quantity(Enum):
     def shown(self, value: float | None) -> str:
         if value is None:
             return ""
-        return "failed" if value == FAILED else f"{value:,.{self.decimals}f} {self.unit}"
+        return _WORDS.get(value) or f"{value:,.{self.decimals}f} {self.unit}"
 
 
 class Figures:
-    def __init__(self, shape: str) -> None:
+    def __init__(self, shape: str, limit: int) -> None:
         self.shape = shape
+        self.limit = limit  # the seconds after which a command is stopped, or 0
         self.tables: defaultdict[Quantity, dict[str, float]] = defaultdict(dict)
 
     def add(self, quantity: Quantity, row: str, value: float) -> None:
@@ -93,4 +95,6 @@ def _against(target: _Target, shapes: Sequence[Figures]) -> list[str]:
         where += f", {quantity.title.lower()}"
     over = sum(value > target.limit for value, *_ in measured)
     verdict = f"no: {over} of {len(measured)} over" if over else "yes"
+    if lacking := sum(value in _WORDS for value, *_ in measured):
+        verdict = f"{verdict if over else 'unknown'}; {lacking} failed or stopped"
     return [target.name, quantity.shown(target.limit), quantity.shown(worst), where, verdict]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import lxml.html
 
@@ -41,7 +42,8 @@ def measure(work: Path, figures: Figures) -> None:
     with watched_server(work, figures, "Computing every page") as port:
         chief = Caller(port, token)
         for path in (paths := addresses(chief)):
-            _load(chief, path, Quantity.NEVER_COMPUTED, figures)
+            page = _load(chief, path, Quantity.NEVER_COMPUTED, figures)
+            paths += _further_tabs(page, paths)
     with watched_server(work, figures, "Showing every page again") as port:
         chief = Caller(port, token)
         for path in paths:
@@ -51,16 +53,25 @@ def measure(work: Path, figures: Figures) -> None:
             _load(chief, path, Quantity.AFTER_A_SAVE, figures)
 
 
-def _load(chief: Caller, path: str, quantity: Quantity, figures: Figures) -> None:
+def _further_tabs(page: bytes, known: list[str]) -> list[str]:
+    if b"<nav" not in page:
+        return []
+    tabs = lxml.html.fromstring(page).xpath("//main//nav//a/@href[starts-with(., '/')]")
+    seen = {urlsplit(path).path for path in known}
+    return [*{urlsplit(tab).path: tab for tab in tabs if urlsplit(tab).path not in seen}.values()]
+
+
+def _load(chief: Caller, path: str, quantity: Quantity, figures: Figures) -> bytes:
     """A script is sent no progress page, so this is the wait for the page itself."""
     try:
         seconds, content = chief.call(path)
         kilobytes = len(content) / 1000
     except RuntimeError as error:
         print(error, file=sys.stderr)
-        seconds = kilobytes = FAILED
-    address = path.partition("?")[0]
+        seconds, kilobytes, content = FAILED, FAILED, b""
+    address = urlsplit(path).path
     name = f"API `{address}`" if address.startswith("/api/") else f"`{address}`"
     figures.add(quantity, name, seconds)
     if quantity == Quantity.RESTARTED:
         figures.add(Quantity.SIZE, name, kilobytes)
+    return content

@@ -7,8 +7,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from benchmarks.interfaces.figures import FAILED, Figures, Quantity
-from benchmarks.measuring import WORKBENCH, Command, cost
+from benchmarks.interfaces.figures import FAILED, STOPPED, Figures, Quantity
+from benchmarks.measuring import WORKBENCH, Command, cost_of_one
 
 # In each list, a command may build on those before it.
 _IMPORTS = """
@@ -37,7 +37,8 @@ export qrels --resolve dawid-skene
 export judgments
 export packs
 backup copy.db
-fetch builtin --topics five-topics.tsv -o fetched.txt
+fetch builtin --topics five-topics.tsv -o first.txt
+fetch builtin --topics five-topics.tsv -o again.txt
 """
 _ON_FILES = """
 --help
@@ -64,7 +65,7 @@ _VERDICTS = (0, 3, 4)  # exit statuses
 
 def build(work: Path, figures: Figures) -> None:
     for line in _IMPORTS.strip().splitlines():
-        if not _measure(line, [WORKBENCH, *shlex.split(line)], work, figures):
+        if not _measure(line, [WORKBENCH, *shlex.split(line)], work, figures, limit=0):
             sys.exit("The campaign could not be built.")
 
 
@@ -79,19 +80,27 @@ def on_files(work: Path, figures: Figures) -> None:
 
 def in_python(work: Path, figures: Figures) -> None:
     for call in _IN_PYTHON.strip().splitlines():
-        _measure(call, [sys.executable, "-c", f"import workbench; workbench.{call}"], work, figures)
+        _measure(
+            call,
+            [sys.executable, "-c", f"import workbench; workbench.{call}"],
+            work,
+            figures,
+            figures.limit,
+        )
 
 
 def _commands(lines: str, work: Path, figures: Figures) -> None:
     for line in lines.strip().splitlines():
-        _measure(line, [WORKBENCH, *shlex.split(line)], work, figures)
+        _measure(line, [WORKBENCH, *shlex.split(line)], work, figures, figures.limit)
 
 
-def _measure(line: str, command: Command, work: Path, figures: Figures) -> bool:
+def _measure(line: str, command: Command, work: Path, figures: Figures, limit: int) -> bool:
     """Whether it worked. A failure is a figure too, so that the rest are still measured."""
     try:
         statuses = _VERDICTS if line.startswith("verdict") else (0,)
-        seconds, megabytes = cost(command, cwd=work, statuses=statuses)
+        seconds, megabytes = cost_of_one(command, work, statuses, limit)
+    except TimeoutError:
+        seconds = megabytes = STOPPED
     except RuntimeError as error:
         print(error, file=sys.stderr)
         seconds = megabytes = FAILED

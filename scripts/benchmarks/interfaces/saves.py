@@ -1,6 +1,7 @@
 """How long a save takes while coordinators do their heaviest work."""
 
 import json
+import math
 import random
 import time
 from collections.abc import Callable
@@ -56,8 +57,9 @@ class _Coordinators:
         _await(chief, chief.post_form("/releases", {"name": "second"}))
 
     def pool(self) -> None:
+        """It comes last, so nothing need wait for the minutes that a large campaign may take."""
         chief = self._caller()
-        _await(chief, chief.post_form("/pool", {"depth": "12"}))
+        _await(chief, chief.post_form("/pool", {"depth": "12"}), _MOST_SECONDS)
 
 
 def measure(work: Path, figures: Figures) -> None:
@@ -79,24 +81,27 @@ def measure(work: Path, figures: Figures) -> None:
         }
         for name, do in kinds.items():
             doing = threads.submit(do)
-            judging = [threads.submit(_judge, Caller(port, one), doing) for one in tokens]
+            judging = [
+                threads.submit(_judge, Caller(port, one), doing, n) for n, one in enumerate(tokens)
+            ]
             times = np.concatenate([one.result() for one in judging])
             figures.add(Quantity.SAVE, name, 1000 * float(np.percentile(times, 99)))
             figures.add(Quantity.SAVE_COUNT, name, len(times))
             doing.result()
 
 
-def _judge(assessor: Caller, doing: Future[None]) -> list[float]:
-    start, times, pauses = time.monotonic(), [], random.Random()
+def _judge(assessor: Caller, doing: Future[None], seed: int) -> list[float]:
+    start, times, pauses = time.monotonic(), [], random.Random(seed)
     while time.monotonic() - start < (_LEAST_SECONDS if doing.done() else _MOST_SECONDS):
         times.append(assessor.change_a_grade())
         time.sleep(_PAUSE_SECONDS * pauses.uniform(0.5, 1.5))
     return times
 
 
-def _await(chief: Caller, address: str) -> None:
+def _await(chief: Caller, address: str, seconds: float = math.inf) -> None:
     """Wait for the job, if that is where a form led."""
-    while address.startswith("/job"):
+    end = time.monotonic() + seconds
+    while address.startswith("/job") and time.monotonic() < end:
         job = json.loads(chief.call(f"/api{address}")[1])
         if job["state"] == "done":
             return

@@ -70,7 +70,7 @@ _UNDONE = """
         WHERE grade IS NULL AND cannot_judge = '' AND NOT EXISTS (
             SELECT 1 FROM standing_judgments WHERE topic_id = undo.topic_id
             AND doc_id = undo.doc_id AND +assessor = undo.assessor)
-        GROUP BY assessor, topic_id
+        GROUP BY +assessor, +topic_id  -- so that the index of retractions is used
     ) AS taken_back GROUP BY assessor"""
 
 

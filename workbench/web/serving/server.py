@@ -74,6 +74,7 @@ def _waitress(
         max_request_body_size=sys.maxsize,  # `_largest_body` sets the limits
         # Only an upload goes to a temporary file, so a judgment never needs space there.
         inbuf_overflow=2 * app.config["MAX_CONTENT_LENGTH"],
+        outbuf_high_watermark=512_000,  # the rest of a download waits in the worker
         url_scheme=public_url.scheme or "http",
         url_prefix=unquote_to_bytes(public_url.path).decode("latin-1"),  # as WSGI holds paths
         ident="workbench",

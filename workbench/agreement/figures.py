@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.agreement import coefficients
 from workbench.agreement.coefficients import Distance, Figure, SharedPairs, Undefined
@@ -189,7 +190,7 @@ def _against_others(matrix: GradeMatrix) -> dict[str, Row]:
     }
 
 
-def _sums(matrix: GradeMatrix, values: Values | Mask | int) -> Values:
+def _sums(matrix: GradeMatrix, values: NDArray[Any] | int) -> Values:
     return np.bincount(matrix.assessor, matrix.times[matrix.pair] * values).astype(np.float64)
 
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
@@ -72,11 +72,8 @@ class DrawnSample:
 
     def drawn(self, block: Block) -> Sample:
         """Of the topics in play, or those that were when the release was frozen."""
-        if self.release is None:
-            topic_ids = set(block.topics)
-        else:
-            topic_ids = {one.topic_id for one in self.release.kept_unfinished}
-            topic_ids.update(releases.grades_in(block, self.release.name))
+        name = self.release.name if self.release else None
+        topic_ids = set(releases.grades_in(block, name) if name else block.topics)
         rows = block.store.execute(
             "SELECT topic_id, stratum, documents, undrawn FROM picks "
             "WHERE step_id = ? AND topic_id > ? AND topic_id <= ? ORDER BY topic_id, id",
@@ -85,9 +82,13 @@ class DrawnSample:
         strata = [
             Stratum(topic_id, number, json.loads(drawn), json.loads(undrawn))
             for topic_id, number, drawn, undrawn in rows
-            if topic_id in topic_ids
+            if topic_id in topic_ids or topic_id in self._frozen_unfinished
         ]
         return Sample(strata, self.reach)
+
+    @cached_property
+    def _frozen_unfinished(self) -> set[str]:
+        return {one.topic_id for one in self.release.kept_unfinished} if self.release else set()
 
 
 class _Gaps(NamedTuple):

@@ -1,6 +1,5 @@
 """The list of disputes, the adjudication page and its calls."""
 
-from dataclasses import replace
 from typing import Any
 
 from flask import render_template, request, url_for
@@ -20,7 +19,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import JudgmentBody, grade_row, read_body
-from workbench.web.support.paging import paginate
+from workbench.web.support.paging import Page, paginate
 
 blueprint = CoordinatorPages("disputes", __name__)
 
@@ -36,11 +35,11 @@ def page() -> ResponseReturnValue:
         return render_template("disputes/near_copies.html", **values, **common)
     with store.snapshot():
         listed = paginate(disputes.listing(store, asked), _ROWS, lambda one: one[:2])
-        shown = replace(listed, rows=list(disputes.with_judgments(store, listed.rows)))
+        rows = list(disputes.with_judgments(store, listed.rows))
     return render_template(
         "disputes/page.html",
-        page=shown,
-        documents={one.doc_id: documents.get(store, one.doc_id) for one in shown.rows},
+        page=Page(rows, listed.number, listed.size, listed.total),
+        documents={one.doc_id: documents.get(store, one.doc_id) for one in rows},
         **common,
     )
 

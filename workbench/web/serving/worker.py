@@ -22,7 +22,6 @@ from workbench.web.serving.link import Call, Link
 _BESIDE_THE_PACKAGE = Path(__file__).resolve().parents[3]
 # glibc would keep freed memory apart for each thread, and BLAS would take every core.
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
-_NICENESS = 5
 # A thread that holds the write lock gives up the GIL at each query, and by default would wait 5 ms
 # each time to win it back from one that is computing.
 SWITCH_SECONDS = 0.0002
@@ -65,7 +64,6 @@ class Worker:
             stdout=subprocess.PIPE,
             cwd=_BESIDE_THE_PACKAGE,
             env=_ENVIRONMENT | dict(os.environ),
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
         assert self.process.stdout and self.process.stdin
         self._link = Link(self.process.stdout, self.process.stdin)
@@ -78,11 +76,10 @@ class Worker:
 
 def main(folder: str, path: str, identity: str, engine_file: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     gc.set_threshold(100_000)  # by default, looking for garbage takes a third of an import's time
     sys.setswitchinterval(SWITCH_SECONDS)
-    sys.modules.update(pandas=None)  # type: ignore[call-overload]  # or sqlite-utils loads its 70 MB
+    # sqlite-utils would load pandas, which takes 70 MB.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
     os.chdir(folder)
     link, is_ready = Link(*_take_the_pipes()), threading.Event()
     services: dict[str, Callable[[Call], None]] = {}

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, jsonify, redirect, render_template, url_for
+import msgspec
+from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents.people import Role
@@ -89,13 +90,15 @@ def progress_as_json() -> Response:
     store = current_store()
     now = progress.status(store)
     estimate = eta.estimate(store, now.total("missing"))
-    return jsonify(
-        figures={str(name).replace(" ", "_"): value for name, value in now.as_table().rows},
-        estimate=estimate and {"hours": estimate.hours, "days": estimate.days},
-        next_step=advice.next_step(now).text,
-        topics=progress.topics_table(store).records(),
-        people=progress.people_table(store).records(),
-    )
+    reply = {
+        "figures": {str(name).replace(" ", "_"): value for name, value in now.as_table().rows},
+        "estimate": estimate and {"hours": estimate.hours, "days": estimate.days},
+        "next_step": advice.next_step(now).text,
+        "topics": progress.topics_table(store).records(),
+        "people": progress.people_table(store).records(),
+    }
+    # Python's own encoder is slow for 100,000 topics.
+    return Response(msgspec.json.encode(reply, enc_hook=str), mimetype="application/json")
 
 
 @blueprint.get("/no-text.csv")

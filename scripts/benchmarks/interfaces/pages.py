@@ -21,9 +21,13 @@ _DEEPER = """
 """
 
 
+def _links(page: bytes, where: str) -> list[str]:
+    found = (link.get("href", "") for link in lxml.html.fromstring(page).iterfind(where))
+    return [address for address in found if address.startswith("/")]
+
+
 def addresses(chief: Caller) -> list[str]:
-    light_page = lxml.html.fromstring(chief.call("/settings")[1])
-    linked = light_page.xpath("//nav[@id='pages']//a/@href")
+    linked = _links(chief.call("/settings")[1], ".//nav[@id='pages']//a")
     return list(dict.fromkeys([*linked, *_DEEPER.split()]))
 
 
@@ -54,9 +58,7 @@ def measure(work: Path, figures: Figures) -> None:
 
 
 def _further_tabs(page: bytes, known: list[str]) -> list[str]:
-    if b"<nav" not in page:
-        return []
-    tabs = lxml.html.fromstring(page).xpath("//main//nav//a/@href[starts-with(., '/')]")
+    tabs = _links(page, ".//main//nav//a") if b"<nav" in page else []
     seen = {urlsplit(path).path for path in known}
     return [*{urlsplit(tab).path: tab for tab in tabs if urlsplit(tab).path not in seen}.values()]
 

@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -28,7 +29,7 @@ class _Coordinators:
     """Each method is one kind of work, and returns when that is done."""
 
     def __init__(self, port: int, token: str, work: Path) -> None:
-        self._caller = lambda: Caller(port, token)
+        self._caller = partial(Caller, port, token)
         self._slow = [path for path in addresses(self._caller()) if path.startswith(_SLOW)]
         self._passages = synthetic.write_passages(work / "new.tsv", 10, prefix="new-").read_bytes()
 

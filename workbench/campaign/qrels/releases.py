@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -46,7 +47,7 @@ class Release(NamedTuple):
     topics: int
     pairs: int
     relevant: int
-    unfinished: tuple[Unfinished, ...]
+    unfinished_json: str  # it may list every topic, so it is read only when asked for
     last_judgment: int  # the id of the last one saved before it
     undecided: int | None  # pairs marked "cannot judge"; None if that was not recorded
     runs_inferred: bool  # its runs were not recorded, but inferred from when they were added
@@ -61,6 +62,10 @@ class Release(NamedTuple):
         return (
             Message("{rule}, with model labels", rule=self.rule) if self.with_models else self.rule
         )
+
+    @property
+    def unfinished(self) -> tuple[Unfinished, ...]:
+        return _read_unfinished(self.unfinished_json)
 
     @property
     def left_out(self) -> list[Unfinished]:
@@ -232,10 +237,15 @@ def unfinished_table(topics: Iterable[Unfinished], with_state: bool = True) -> T
 
 
 def _release(row: Row) -> Release:
-    return Release(**row)._replace(
+    stored = dict(row)
+    return Release(unfinished_json=stored.pop("unfinished"), **stored)._replace(
         with_models=bool(row["with_models"]),
         runs_inferred=bool(row["runs_inferred"]),
         published=bool(row["published"]),
         scale=scale_from_stored(json.loads(row["scale"])),
-        unfinished=msgspec.json.decode(row["unfinished"], type=tuple[Unfinished, ...]),
     )
+
+
+@lru_cache(maxsize=1)
+def _read_unfinished(text: str) -> tuple[Unfinished, ...]:
+    return msgspec.json.decode(text, type=tuple[Unfinished, ...])

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from flask import render_template_string
 
@@ -42,3 +44,26 @@ def test_too_many_topics_for_a_menu_are_typed(at, count, tag):
     with at("/"):
         html = render_template_string("{{ topic_field('Topic', 't', ids) }}", ids=USERS[:count])
     assert tag in html and html.count("<option") == 300
+
+
+def test_the_lists_of_many_topics_are_paged_in_the_order_for_people(cli, write, client):
+    cli("init")
+    cli("add topics", write("topics.tsv", "".join(f"{id}\tUser {id}\n" for id in USERS)))
+    boss = client("boss", "coordinator")
+
+    def listed(query):
+        return re.findall(r'name="topic" value="(\d+)"', boss.get(f"/topics?{query}").text)
+
+    assert listed("page=2") == [str(number) for number in range(101, 201)]
+    assert listed("find=user+100") == ["100", "1000"]
+    assert listed("state=finished") == []
+
+
+def test_a_change_to_a_person_leads_back_to_the_same_search(cli, client, invite):
+    cli("init")
+    invite("ann")
+    invite("bob")
+    boss = client("boss", "coordinator")
+    page = boss.get("/people?find=ann").text
+    assert "/people/revoke?find=ann" in page and "bob" not in page
+    assert boss.post("/people/revoke?find=ann", data={"name": "ann"}).location == "/people?find=ann"

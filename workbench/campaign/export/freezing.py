@@ -40,6 +40,9 @@ def count_undecided(store: Store, leave_out: Collection[str] = ()) -> int:
     """The pairs whose "cannot judge" still waits for a decision."""
 
     def count(block: Block) -> dict[str, int]:
+        sql = "SELECT 1 FROM judgments WHERE topic_id > ? AND topic_id <= ? AND cannot_judge != ''"
+        if not store.value(sql, (block.after, block.last)):
+            return {}  # which saves working out the block's disputes
         return Counter(topic_id for topic_id, *_ in Contested.of(block).by_state["cannot-judge"])
 
     by_topic = summed(by_block(Blocks(store), "undecided", None, dict[str, int], count))

@@ -65,7 +65,9 @@ def matching(rows: Sequence[T], texts: Callable[[T], Iterable[str | None]]) -> S
     words = request.args.get("find", "").casefold().split()
     if not words:
         return rows
-    whole, in_part, line = [], [], f"\n{' '.join(words)}\n"
+    whole: list[T] = []
+    in_part: list[T] = []
+    line = f"\n{' '.join(words)}\n"
     for row in rows:
         written = "\n".join(filter(None, texts(row))).casefold()
         if words[0] in written and all(word in written for word in words):

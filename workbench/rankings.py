@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.ids import Ids, Words
+from workbench.ids import Ids, Words, ranges
 
 _BATCH_ROWS = 1 << 17
 
@@ -123,11 +123,10 @@ class Run(ByTopic):
 
     def where(self, keep: NDArray[np.bool_]) -> "Run":
         """The rows marked in `keep`."""
-        rows = np.flatnonzero(keep)
-        return replace(self, scores=self.scores[rows], **self._kept(rows))
+        return self._only(np.flatnonzero(keep))
 
     def top(self, depth: int) -> "Run":
-        return self.where(self.ranks() <= depth)
+        return self._only(ranges(self.offsets[:-1], np.diff(self.offsets).clip(max=depth)))
 
     def in_single_precision(self) -> "Run":
         """Ranked as trec_eval 9 ranks it, where scores that are equal as float32 tie."""
@@ -145,6 +144,9 @@ class Run(ByTopic):
         for _, rows, _ in batches(self.offsets):
             digest.update(self.documents[rows].to_bytes())
         return digest.hexdigest()
+
+    def _only(self, rows: NDArray[np.int64]) -> "Run":
+        return replace(self, scores=self.scores[rows], **self._kept(rows))
 
     def _ranked(self) -> Self:
         order = np.empty(len(self), np.int64)

@@ -20,7 +20,7 @@ from workbench.formats.pairs.cells import nested_pieces, row_pieces, table_piece
 from workbench.formats.pairs.pair_rows import Layout
 from workbench.messages import Message, counted, quoted
 
-PIECE = 2 * MB
+PIECE = MB
 _HEAD = 1 << 16
 _SAMPLE_LINES = 30
 _MOST_COLUMNS = 100  # of a table that JSON holds column by column

@@ -56,5 +56,10 @@ def trimmed(table: Table, *, without: Collection[str] = (), keep: Collection[str
     return replace(table, columns=list(kept), rows=list(zip(*kept.values(), strict=True)))
 
 
+def led_by_first_note(table: Table) -> Answer:
+    """For a table whose first note sums it up."""
+    return Answer(table.notes[0], replace(table, notes=table.notes[1:]))
+
+
 def _rounded(cells: Sequence[Cell]) -> list[Cell]:
     return [round(cell, 4) if isinstance(cell, float) else cell for cell in cells]

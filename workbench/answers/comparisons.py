@@ -36,7 +36,10 @@ def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) ->
     others.sort(key=lambda one: (-one.mean, -one.mean_against))
     pairs = len(faced) // len(comparison.measures)
     if pairs > 1:
-        text = "p is by a {test} on {topics} as judged, Holm-corrected for {pairs} of runs."
+        text = (
+            "p is by a {test} on {topics} as judged. Holm's correction for {pairs} of runs makes "
+            "it stricter than a verdict on two runs alone."
+        )
     else:
         text = "p is by a {test} on {topics} as judged."
     tested = Message(

@@ -1,11 +1,11 @@
 """Which run would lead after full judging? For two runs, a `VerdictReport` has the sentence."""
 
 from workbench.answers.brief import Answer, trimmed
-from workbench.forecasting.reports import LeaderboardReport
 from workbench.messages import Message
+from workbench.tables import Table
 
 
-def sentence(leaderboard: LeaderboardReport) -> Message:
+def sentence(leaderboard: Table) -> Message:
     first = leaderboard.records()[0]
     match first["against_next"]:
         case None:
@@ -19,5 +19,5 @@ def sentence(leaderboard: LeaderboardReport) -> Message:
     return Message(text, **first)
 
 
-def answer(leaderboard: LeaderboardReport) -> Answer:
+def answer(leaderboard: Table) -> Answer:
     return Answer(sentence(leaderboard), trimmed(leaderboard, without=["measure"]))

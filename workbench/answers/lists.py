@@ -46,6 +46,17 @@ def releases(table: Table) -> Answer:
     return Answer(_with_states(held, table), trimmed(table, without=["checksum"]))
 
 
+def steps(table: Table) -> Answer:
+    held = Message("The pool was built in {steps}", steps=counted(len(table.rows), "step"))
+    sentence = _with_states(held, table) if table.rows else Message("Nothing is pooled yet.")
+    return Answer(sentence, trimmed(table))
+
+
+def reasons(table: Table) -> Answer:
+    pairs = counted(len({tuple(row[:2]) for row in table.rows}), "pair")
+    return Answer(Message("The steps chose {pairs}.", pairs=pairs), trimmed(table))
+
+
 def check_sentence(table: Table) -> Message:
     verdicts = Counter(row["verdict"] for row in table.records())
     if verdicts["refused"]:

@@ -62,7 +62,8 @@ def print_answer(table: Table, output_format: str, answer: Callable[[Table], Ans
         print_table(table, output_format)
         return
     sentence, brief = answer(table)
-    shown = table if wants_details() else _top(brief)
+    rest = [note for note in table.notes if note != sentence]
+    shown = replace(table, notes=rest) if wants_details() else _top(brief)
     if shown.rows:
         remark(*filter(None, [_printable(sentence)]))
         print_table(shown)

@@ -3,33 +3,25 @@ from typing import Any
 
 import click
 
-from workbench.cli.options import POSITIVE, format_option, open_campaign
-from workbench.cli.output import print_table, progress, remark, render, write_output
+from workbench.answers import lists
+from workbench.cli.help import command
+from workbench.cli.options import POSITIVE, details_option, format_option, open_campaign
+from workbench.cli.output import print_answer, progress, remark, render, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
 from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.recipe import Recipe
-from workbench.pooling.registry import STRATEGIES
-from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
 from workbench.tables import Table, in_pieces
 
-_STRATEGY_HELP = (
-    "\b\nStrategies (* chooses from grades: a campaign's, or those of --qrels):\n"
-    + "\n".join(
-        f"  {name + '*' if kind.adaptive else name:9} {kind.description}"
-        for name, kind in STRATEGIES.items()
-    )
-    + f"\n  {SAMPLE:9} {SAMPLE_DESCRIPTION}"
-)
 
-
-@click.command(epilog=_STRATEGY_HELP)
+@command(everyday="--depth --budget --strategy --dry-run --steps --withdraw")
 @request_options(Recipe, "asked", make=dict)
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.option("--steps", is_flag=True, help="List the steps that built the campaign's pool.")
 @click.option("--why", is_flag=True, help="List each pooled pair with the reason that it entered.")
 @click.option("--withdraw", type=POSITIVE, metavar="STEP", help="Take out a step's unjudged pairs.")
 @click.option("--restore", type=POSITIVE, metavar="STEP", help="Put a withdrawn step back.")
+@details_option
 @format_option
 @source_options("With run files: leave out the pairs judged here.", grades=False)
 def pool(
@@ -43,6 +35,16 @@ def pool(
     output_format: str,
 ) -> None:
     """Merge the top results of runs into a pool that holds each pair once.
+
+    \b
+    By depth       pool --depth 10
+                   The safest for qrels that later runs will use.
+    By a budget    pool --budget 50 --strategy learned
+                   Grades steer each topic's 50 judgments to where they count.
+    As a sample    pool --budget 100 --strategy sample
+                   For estimating how many relevant documents there are.
+    Until settled  verdict NEW OLD --judge
+                   Only the pairs that decide between two runs.
 
     Given run files, print their pool as topic<TAB>document lines. Otherwise extend the
     campaign's pool, which only ever adds pairs.
@@ -78,11 +80,11 @@ def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_f
         if step_id is not None:
             remark(refitting.withdraw_or_restore(store, step_id, withdrawn))
     if not why:
-        print_table(pool_steps.steps(store), output_format)
+        print_answer(pool_steps.steps(store), output_format, lists.steps)
         return
     columns, rows = pool_steps.REASON_COLUMNS, pool_steps.each_reason(store)
     if output_format == "table":
-        print_table(Table(columns, list(rows)))
+        print_answer(Table(columns, list(rows)), output_format, lists.reasons)
     else:
         pieces = in_pieces(columns, rows, partial(render, output_format=output_format))
         write_output(pieces, None)

@@ -6,6 +6,7 @@ import click
 
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.answers import lists
+from workbench.answers.brief import Answer, led_by_first_note, trimmed
 from workbench.campaign.export import freezing
 from workbench.campaign.export.freezing import FreezeRequest
 from workbench.campaign.qrels import releases, tracing
@@ -67,7 +68,7 @@ def release(
     elif show:
         _describe(store, name, output_format)
     elif diff is not None:
-        print_table(releases.differences(store, diff, name), output_format)
+        print_answer(releases.differences(store, diff, name), output_format, led_by_first_note)
     elif trace is not None:
         print_table(tracing.trace(store, name, *trace), output_format)
     else:
@@ -89,9 +90,9 @@ def _freeze(
         request = replace(request, leave_out=(*request.leave_out, *shown))
     with progress("Freezing the qrels"):
         frozen = freezing.freeze(store, name, request)
-    print_table(releases.as_table([frozen]), output_format)
+    remark(f"Froze {name}: {_size(frozen)}.")
+    _print_row(frozen, output_format)
     remark(
-        f"Froze {name}: {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.",
         *frozen.caveats(),
         *([MODEL_RULE] if frozen.with_models else []),
         *label_provenance(store, QrelsChoice(release=name)),
@@ -101,7 +102,8 @@ def _freeze(
 
 def _describe(store: Store, name: str, output_format: str) -> None:
     frozen = releases.named(store, name)
-    print_table(releases.as_table([frozen]), output_format)
+    remark(f"{name} holds {_size(frozen)}.")
+    _print_row(frozen, output_format)
     remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
     remark(*frozen.caveats())
     if frozen.with_models:
@@ -111,6 +113,14 @@ def _describe(store: Store, name: str, output_format: str) -> None:
         remark(releases.RUNS_INFERRED)
     if frozen.unfinished:
         remark(render(releases.unfinished_table(frozen.unfinished), "table"))
+
+
+def _size(frozen: releases.Release) -> str:
+    return f"{counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}"
+
+
+def _print_row(frozen: releases.Release, output_format: str) -> None:
+    print_answer(releases.as_table([frozen]), output_format, lambda row: Answer("", trimmed(row)))
 
 
 def _leaves_out(unfinished: list[releases.Unfinished], answer: bool | None) -> bool:

@@ -2,15 +2,17 @@ from dataclasses import dataclass
 
 from workbench.analysis.replay import cost
 from workbench.analysis.replay.sample_replay import SampleReplayer
+from workbench.answers import replays
 from workbench.cli.help import command
 from workbench.cli.options import (
+    details_option,
     format_option,
     qrels_file_option,
     read_options,
     required_runs_argument,
     teams_option,
 )
-from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.output import print_answer, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.errors import RequestError
 from workbench.formats.io.options import ReadOptions
@@ -56,6 +58,7 @@ class ReplayRequest(Request):
 @request_options(ReplayRequest, "request")
 @teams_option
 @read_options(runs=True, grades=True)
+@details_option
 @format_option
 def replay(
     run_paths: tuple[str, ...],
@@ -94,5 +97,5 @@ def replay(
     if request.trace:
         write_output(format_pool(trace), request.trace)
     if request.trace != "-":
-        print_table(table, output_format)
+        print_answer(table, output_format, replays.answer)
     remark(*replayer.remarks, *remarks)

@@ -6,14 +6,24 @@ from typing import Any
 
 import click
 
+from workbench.answers import forecasts
+from workbench.cli.help import command
 from workbench.cli.options import (
     db_option,
+    details_option,
     format_option,
     open_campaign,
     qrels_file_option,
     read_options,
 )
-from workbench.cli.output import print_table, progress, remark, write_output
+from workbench.cli.output import (
+    print_answer,
+    print_lines,
+    print_table,
+    progress,
+    remark,
+    write_output,
+)
 from workbench.cli.request_options import request_options
 from workbench.forecasting.reports import AnnotatedForecast, VerdictRequest
 from workbench.forecasting.target import as_read
@@ -29,13 +39,14 @@ from workbench.usecases.inputs import as_qrels
 _STATUSES = {"worse": 3, "undecided": 4}
 
 
-@click.command()
+@command(everyday="-m --judge --budget --qrels")
 @click.argument("names", nargs=-1, metavar="[NEW OLD]")
 @request_options(VerdictRequest, "given", make=dict)
 @click.option("-o", "--output", metavar="PATH", help="With --judge: write the pairs to judge now.")
 @qrels_file_option("People's grades so far, for run files.  [default: the campaign's]")
 @click.option("--labels", "labels_file", metavar="FILE", help="A model's labels, for run files.")
 @request_options(Method, "method", only=["relevant_from"])
+@details_option
 @format_option
 @read_options(runs=True, grades=True)
 @db_option
@@ -72,14 +83,16 @@ def verdict(
         else:
             outlook = _of_campaign(request, options)
         report = outlook.verdict(*names) if names else None
-        table = report.table() if report else outlook.leaderboard()
+        leaderboard = None if names else outlook.leaderboard()
     if output:
         write_output(format_pool(outlook.to_judge), output)
-    if report and output_format == "table":
-        write_output("".join(f"{line}\n" for line in report.lines()), None)
+    if leaderboard:
+        print_answer(leaderboard, output_format, forecasts.answer)
+    elif report and output_format == "table":
+        print_lines(*report.lines())
         remark(*report.notes)
-    else:
-        print_table(table, output_format)
+    elif report:
+        print_table(report.table(), output_format)
     if outlook.to_judge:
         remark("Judge with `workbench serve`, or elsewhere with -o and `workbench add judgments`.")
     elif report and report.verdict == "undecided" and not request.judge:

@@ -19,7 +19,11 @@ PER_TEAM = (Message("Use at most N runs of each team, by the team's priority."),
 class Recipe(Request):
     """With no budget, it asks for a plain depth pool."""
 
-    strategy: str = option("depth", "How to spend the budget; see below.", "S")
+    strategy: str = option(
+        "depth",
+        Message("How to spend the budget: {names}.", names=", ".join([*STRATEGIES, SAMPLE])),
+        "S",
+    )
     budget: Count = option(
         0, "Bring each topic's pool up to N pairs, counting those in it and the depth.", "N"
     )

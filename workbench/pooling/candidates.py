@@ -116,10 +116,13 @@ class Candidates:
         return sum(map(len, self.topics.values()))
 
 
-def topic_groups(topic_ids: Iterable[str], run_count: int, depth: int) -> list[Sequence[str]]:
+def topic_groups(
+    topic_ids: Iterable[str], run_count: int, depth: int, results: int | None = None
+) -> list[Sequence[str]]:
     """Neighbouring topics, in even groups. Unlike a campaign's blocks, they shape the result."""
     ids = sorted(topic_ids)
-    most = np.clip(RESULTS_IN_A_GROUP // max(run_count * depth, 1), 1, _MOST_TOPICS_IN_A_GROUP)
+    fitting = (results or RESULTS_IN_A_GROUP) // max(run_count * depth, 1)
+    most = np.clip(fitting, 1, _MOST_TOPICS_IN_A_GROUP)
     count = -(-len(ids) // int(most))
     return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
 

@@ -14,6 +14,8 @@ from workbench.pooling.tops import Top, candidates_in
 NEXT = 500
 # A topic's chances err together, so no topic may have more than this many even shares.
 MOST_SHARES = 3
+# Half of what a strategy takes, since a page waits for the fit and shares its memory.
+_RESULTS_IN_A_GROUP = 250_000
 
 
 class Suggestion(NamedTuple):
@@ -58,7 +60,7 @@ def best_of(groups: Iterable[Iterable[Offer]], count: int) -> list[Suggestion]:
 
 
 def groups_of(topic_ids: Iterable[str], run_count: int) -> list[Sequence[str]]:
-    return topic_groups(topic_ids, run_count, DEFAULT_CANDIDATES)
+    return topic_groups(topic_ids, run_count, DEFAULT_CANDIDATES, _RESULTS_IN_A_GROUP)
 
 
 def best_next(

@@ -85,3 +85,13 @@ def test_a_comparison_gives_the_same_verdict_on_a_run_that_cannot_be_read_again(
     piped = cli("compare --qrels qrels.txt r1.txt -", stdin=format_run(RUNS[2], as_trec=True))
     assert "full judging" in from_files.output
     assert piped.output == from_files.output
+
+
+def test_an_error_in_the_last_file_takes_back_the_runs_already_written(cli, write, open_store):
+    for run in RUNS:
+        write(f"runs/{run.name}.txt", format_run(run, as_trec=True))
+    write("runs/z.txt", "t0 Q0 d1 1 high z\n")
+    cli("init")
+    assert "z.txt" in cli("add runs runs", fails=True).output
+    for table in ("imports", "run_rows", "run_parts"):
+        assert open_store().value(f"SELECT count(*) FROM {table}") == 0

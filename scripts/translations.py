@@ -60,6 +60,10 @@ ELSEWHERE = [
     "workbench/web/setup/teams.py",
     "workbench/web/support/*.py",
 ]
+# Only coordinators see these. They are marked, but their pages are served in English so far.
+NOT_TRANSLATED = re.compile(
+    r"templates/(?!desk/|errors/|shared/|teams/|practice/desk|runs/parts|uploads/parts)"
+)
 _MARK = re.compile(r"\b(_|_nodes|ngettext)\(")
 _SEARCH_WORD = re.compile(r"\b(topic|document)s?\b(?![^{]*\})", re.IGNORECASE)
 
@@ -69,11 +73,12 @@ def found_in(source: str) -> Iterator[tuple[str, MessageId]]:
     pattern, _, definition = source.partition("::")
     for path in sorted(ROOT.glob(pattern)):
         text = path.read_text(encoding="utf-8")
-        if path.suffix != ".py" and not _MARK.search(text):
+        name = path.relative_to(ROOT).as_posix()
+        if NOT_TRANSLATED.match(name) or (path.suffix != ".py" and not _MARK.search(text)):
             continue
         read = {".html": in_template, ".js": in_script}.get(path.suffix)
         for message in read(text) if read else in_python(text, definition):
-            yield path.relative_to(ROOT).as_posix(), message
+            yield name, message
 
 
 def wanted(language: str) -> Catalog:

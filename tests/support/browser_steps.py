@@ -2,9 +2,18 @@
 
 from playwright.sync_api import expect
 
+VIEWS = {
+    "Data": ["Runs", "Topics", "Upload", "Search"],
+    "Assessors": ["People", "Disputes", "Agreement", "Notes", "Practice", "Near-copies", "Models"],
+    "Results": ["Leaderboard", "Compare", "Audit"],
+}
+
 
 def go(page, name):
-    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name, exact=True).click()
+    tab = next((tab for tab, views in VIEWS.items() if name in views), name)
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=tab, exact=True).click()
+    if tab != name:
+        page.get_by_role("navigation", name=tab).get_by_role("link", name=name, exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.near_copies import TEXTS, pool_with_twins, replace_texts
 from tests.support.pages import form_of, text_of, upload
 
-LIST = "/disputes?show=near-copies"
+LIST = "/near-copies"
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.browser_steps import go
 from tests.support.pages import run_text
 
 
@@ -24,7 +25,7 @@ def test_a_korean_spreadsheet_goes_in_by_way_of_the_preview(cli, write, invite, 
     expect(page.get_by_role("columnheader", name="값 score")).to_be_visible()
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("Added 1 run.")).to_be_visible()
-    page.get_by_role("link", name="Runs", exact=True).click()
+    go(page, "Runs")
     expect(page.get_by_role("rowheader", name="협업 필터링")).to_be_visible()
 
 

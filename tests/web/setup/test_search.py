@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser_steps import go
 from tests.support.engines import Reply
 from workbench.campaign.contents import documents, topics
 from workbench.engines.http_engine import HttpEngine
@@ -21,7 +22,7 @@ def test_a_query_becomes_a_topic_and_a_find_is_pooled(pooled, cli, write, serve,
     pooled()
     cli("add documents", write("more.csv", "id,text\n보고서 3,<b>지방은행의</b> 인가 요건\n"))
     page = visit(serve(), invite("boss", "coordinator"))
-    page.get_by_role("link", name="Search").click()
+    go(page, "Search")
     assert not Path("campaign.db-search").exists()
     page.get_by_role("button", name="Build the index").click()
     page.get_by_role("link", name="Go back", exact=True).click()

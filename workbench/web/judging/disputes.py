@@ -19,7 +19,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import JudgmentBody, grade_row, read_body
-from workbench.web.support.paging import Page, paginate
+from workbench.web.support.paging import Page, paginate, place_in_list
 
 blueprint = CoordinatorPages("disputes", __name__)
 
@@ -29,10 +29,6 @@ _ROWS = 50
 @blueprint.get("/disputes")
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
-    common = {"asked": asked, "counts": disputes.counts(store), "as_seen": _as_seen}
-    if asked.show == "near-copies":
-        values = near_copy_list.page_values(store)
-        return render_template("disputes/near_copies.html", **values, **common)
     with store.snapshot():
         listed = paginate(disputes.listing(store, asked), _ROWS, lambda one: one[:2])
         rows = list(disputes.with_judgments(store, listed.rows))
@@ -40,11 +36,20 @@ def page() -> ResponseReturnValue:
         "disputes/page.html",
         page=Page(rows, listed.number, listed.size, listed.total),
         documents={one.doc_id: documents.get(store, one.doc_id) for one in rows},
-        **common,
+        asked=asked,
+        counts=disputes.counts(store),
+        as_seen=_as_seen,
     )
 
 
+@blueprint.get("/near-copies")
+def near_copies() -> ResponseReturnValue:
+    values = near_copy_list.page_values(current_store())
+    return render_template("disputes/near_copies.html", **values, as_seen=_as_seen)
+
+
 @blueprint.post("/disputes")
+@blueprint.post("/near-copies")
 def decide() -> ResponseReturnValue:
     decision, preconditions = grade_row()
     values = {"document": decision.doc_id, "topic": decision.topic_id, "grade": decision.grade}
@@ -123,8 +128,7 @@ def save_decision() -> ResponseReturnValue:
 
 
 def _near_copies_url() -> str:
-    page_number, find = request.args.get("page"), request.args.get("find")
-    return url_for("disputes.page", show="near-copies", page=page_number, find=find)
+    return url_for("disputes.near_copies", **place_in_list())
 
 
 def _as_seen(one: Dispute) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The coordinator's list of near-copies, which is one view of the disputes page."""
+"""The coordinator's list of near-copies."""
 
 from itertools import groupby
 from typing import Any, NamedTuple

@@ -54,7 +54,11 @@ def _render(problem: str = "") -> str:
 
 @blueprint.get("/model")
 def page() -> ResponseReturnValue:
-    return _render()
+    if "name" in request.args:
+        return _render()
+    if names := review.models(current_store()):
+        return redirect(url_for("models.page", name=names[0]))
+    return render_template("models/none.html")
 
 
 @blueprint.get("/model/progress")

@@ -3,11 +3,10 @@
 import time
 from typing import Any
 
-from flask import Flask, request, url_for
+from flask import Flask
 from jinja2.runtime import Macro
 from markupsafe import Markup, escape
 
-from workbench.campaign.contents.people import Role
 from workbench.campaign.db.settings import Settings
 from workbench.errors import StorageError
 from workbench.messages import Message, counted, ngettext
@@ -16,44 +15,8 @@ from workbench.tables import Cell, cell_text
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.forms import as_options, as_shown
+from workbench.web.support.navigation import Navigation
 from workbench.web.support.wording import worded
-
-# For each role: headings, and under each the pages' names and endpoints.
-_NAVIGATION = {
-    Role.COORDINATOR: {
-        "": {"Overview": "overview.home"},
-        "Set up": {
-            "Upload": "uploads.page",
-            "Runs": "runs.page",
-            "Pool": "pool.page",
-            "Search": "search.page",
-            "People": "people.page",
-            "Settings": "settings.page",
-        },
-        "Judging": {
-            "Topics": "topics.page",
-            "Judge": "desk.page",
-            "Disputes": "disputes.page",
-            "Agreement": "agreement.page",
-        },
-        "Results": {
-            "Leaderboard": "scores.leaderboard",
-            "Curves": "scores.curves",
-            "Compare": "scores.compare",
-            "Estimates": "estimates.page",
-            "Audit": "audit.page",
-            "Releases": "releases.page",
-        },
-    },
-    Role.ASSESSOR: {
-        "": {
-            Message("Judge"): "desk.page",
-            Message("My judgments"): "desk.own_judgments",
-            Message("Guide"): "guide.page",
-        }
-    },
-    Role.TEAM: {"": {Message("Our runs"): "teams.page"}},
-}
 
 
 def install(app: Flask) -> None:
@@ -166,15 +129,5 @@ def _frame() -> dict[str, Any]:
         person = signed_in()
     except StorageError:
         person = None  # the page that says so must still render
-    navigation = _NAVIGATION[person.role] if person else {}
     settings = current_store().settings if person else None
-    current = _current_page(navigation)
-    return {"me": person, "settings": settings, "navigation": navigation, "current_page": current}
-
-
-def _current_page(navigation: dict[str, dict[str, str]]) -> str | None:
-    """A page that is not in the navigation belongs to the one above it, or one of its blueprint."""
-    endpoints = [endpoint for pages in navigation.values() for endpoint in pages.values()]
-    above = [one for one in endpoints if request.path.startswith(f"{url_for(one)}/")]
-    related = iter(above or [one for one in endpoints if one.startswith(f"{request.blueprint}.")])
-    return request.endpoint if request.endpoint in endpoints else next(related, None)
+    return {"me": person, "settings": settings, "navigation": person and Navigation(person.role)}

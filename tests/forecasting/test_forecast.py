@@ -187,3 +187,11 @@ def test_bad_questions_are_explained(campaign):
     ]:
         with pytest.raises(WorkbenchError, match=message):
             question()
+
+
+def test_a_forecast_that_would_fill_the_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("workbench.forecasting.forecast.MOST_PAIRS", 3)
+    results = {topic: {"a": 2, "b": 1} for topic in "12"}
+    assert workbench.forecast(results, {"run": results}, "P@2").unjudged == 0
+    with pytest.raises(WorkbenchError, match="reads 4 pairs"):
+        workbench.forecast({"1": results["1"], "2": {"a": 1}}, {"run": results}, "P@2")

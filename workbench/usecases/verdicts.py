@@ -86,7 +86,7 @@ def beside(
         return None
     if found.is_estimate or (campaign and not campaign.has_peoples_grades):
         return None
-    if not however_large and found.select(names).values(RESULTS).sum() > _MOST_RESULTS_UNASKED:
+    if not however_large and _is_large(found.select(names), measure):
         return None
     given = set(method.reference)
     if found.ranked:
@@ -106,6 +106,15 @@ def beside(
         outlook = of_files(found.qrels, ranked, measure, method, reference=reference)
     is_quick = outlook.forecast.unjudged <= _MOST_UNJUDGED_UNASKED
     return outlook.verdict(*names) if is_quick or however_large else None
+
+
+def _is_large(two_runs: Evaluation, measure: Measure) -> bool:
+    """Whether the runs are slow to read, or could have more pairs than a forecast takes."""
+    from workbench.forecasting.forecast import CANDIDATES, MOST_PAIRS
+
+    lengths = two_runs.values(RESULTS)
+    most_pairs = lengths.clip(max=measure.cutoff or CANDIDATES).sum()
+    return bool(lengths.sum() > _MOST_RESULTS_UNASKED or most_pairs > MOST_PAIRS)
 
 
 def _stored(

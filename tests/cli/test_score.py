@@ -17,7 +17,7 @@ FILES = "--qrels qrels.txt runs"
 
 
 def test_the_table_has_a_row_for_each_run_and_says_what_recall_divides_by(cli):
-    result = cli(f"score {FILES} --cutoff 2")
+    result = cli(f"score {FILES} --cutoff 2 --details")
     heading, *rows = (line.split() for line in result.stdout.splitlines())
     assert " ".join(heading) == "run P@2 P@2 at most R@2 F1@2 Judged@2 SetP SetR SetF AP nDCG@2"
     assert [row[:3] for row in rows] == [

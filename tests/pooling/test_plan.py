@@ -63,7 +63,7 @@ def test_the_deepest_pool_within_a_budget(cli, runs, budget, verdict):
 
 def test_the_offer_of_learned_is_the_documented_figure(cli, runs):
     assert f"**{LEARNED_COST:.2f}**" in (ROOT / "docs/pooling.md").read_text(encoding="utf-8")
-    assert f"about {LEARNED_COST:.0%} of a depth pool" in cli("plan runs").stderr
+    assert f"about {LEARNED_COST:.0%} of a depth pool" in cli("plan runs --details").stderr
 
 
 def test_judged_pairs_are_left_out(cli, runs):

@@ -81,8 +81,10 @@ def test_a_comparison_gives_the_same_verdict_on_a_run_that_cannot_be_read_again(
     write("qrels.txt", "".join(f"{t} 0 {d} {g}\n" for t in QRELS for d, g in QRELS[t].items()))
     for run in RUNS[1:3]:
         write(f"{run.name}.txt", format_run(run, as_trec=True))
-    from_files = cli("compare --qrels qrels.txt r1.txt r2.txt")
-    piped = cli("compare --qrels qrels.txt r1.txt -", stdin=format_run(RUNS[2], as_trec=True))
+    from_files = cli("compare --details --qrels qrels.txt r1.txt r2.txt")
+    piped = cli(
+        "compare --details --qrels qrels.txt r1.txt -", stdin=format_run(RUNS[2], as_trec=True)
+    )
     assert "full judging" in from_files.output
     assert piped.output == from_files.output
 

@@ -15,10 +15,11 @@ def runs(table: Table) -> Answer:
 
 
 def topics(table: Table) -> Answer:
+    in_play = [row for row in table.records() if row["state"] != "dropped"]
     held = Message(
         "The campaign has {topics}, {finished:,} of them finished",
         topics=counted(len(table.rows), "topic"),
-        finished=sum(row["finished"] == row["pooled"] != 0 for row in table.records()),
+        finished=sum(row["finished"] == row["pooled"] != 0 for row in in_play),
     )
     return Answer(_with_states(held, table), trimmed(table))
 

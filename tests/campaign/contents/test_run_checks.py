@@ -42,10 +42,11 @@ def test_a_run_is_checked_against_what_comes_after_it(cli, write, client):
     red = client("red", "team")
     for tag, documents in {"one": "ab", "two": "ba", "odd": "AB"}.items():
         submit(red, run_text(tag, *documents))
-    (warning,) = cli("runs").stderr.splitlines()
+    (warning,) = cli("runs --format tsv").stderr.splitlines()
     assert warning.startswith("red/odd: warning: no document id is in both its top results")
     cli("add documents", write("texts.tsv", "A\tSome words\n"))
-    assert [line[:7] for line in cli("runs").stderr.splitlines()] == ["red/one", "red/two"]
+    warnings = cli("runs --format tsv").stderr.splitlines()
+    assert [line[:7] for line in warnings] == ["red/one", "red/two"]
     cli("add topics", write("topics.tsv", "T1\tTides\n"))
     assert cli("runs").stderr.count("no topic id is in both") == 3
 
@@ -91,4 +92,4 @@ def test_the_checkers_warnings_are_kept_until_the_run_is_withdrawn(cli, client):
     assert "tied" in (said := submit(client("red", "team"), "1 Q0 a 1 5 x\n1 Q0 b 2 5 x\n"))
     assert said in cli("runs").stderr
     assert said in text_of(client("boss", "coordinator").get("/runs"))
-    assert cli("runs --withdraw red/x").stderr == ""
+    assert cli("runs --withdraw red/x --format tsv").stderr == ""

@@ -58,7 +58,7 @@ def test_results_stay_as_published(north, cli, write, client, change):
         assert means(boss.get("/api/scores?release=final&m=RR").json) == PUBLISHED
         pages = ["leaderboard?", "compare?", "leaderboard/ranking?run=north/best&topic_id=t1&"]
         return [
-            cli("score --release final").stdout,
+            cli("score --release final --details").stdout,
             cli("compare --release final --format latex").stdout,
             boss.get("/curves/curves.svg?release=final").text,
             *(

@@ -128,7 +128,7 @@ def test_an_empty_campaign_gives_empty_tables(cli, rows, by):
 
 def test_an_undefined_figure_is_empty_and_says_why(cli, graded, statistics):
     cli("init")
-    assert "no pair has grades from two assessors" in cli("agreement").stderr
+    assert "no pair has grades from two assessors" in cli("agreement --format tsv").stderr
     graded(ann="1 1", bob="1 1")
     assert (statistics()["raw_agreement"], statistics()["alpha_nominal"]) == (1, None)
     printed = cli("agreement --format tsv")

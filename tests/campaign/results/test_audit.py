@@ -29,14 +29,15 @@ def pool(cli):
 @pytest.mark.parametrize("table", ["findings", "teams", "runs", "topics", "next"])
 def test_a_campaign_and_its_files_give_the_same_audit(cli, judged, table):
     options = f"--show {table} --format tsv"
-    assert cli(f"audit {options}").stdout == cli(f"audit runs --qrels qrels {options}").stdout
+    command = f"audit --details {options}"
+    assert cli(command).stdout == cli(f"{command} runs --qrels qrels").stdout
 
 
 def test_the_next_judgments_are_one_step_that_can_be_withdrawn(cli, judged):
     before = pool(cli)
     rows = json.loads(cli("audit --next 10 --add-next --show next --format json").stdout)
     assert pool(cli) - before == {(row["topic"], row["document"]) for row in rows}
-    assert cli("pool --why").stdout.count("likeliest to be relevant") == 10
+    assert cli("pool --why --format tsv").stdout.count("likeliest to be relevant") == 10
     assert "still to be judged: 10" in cli("audit").stdout
 
     cli("audit --next 10 --add-next")

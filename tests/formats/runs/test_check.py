@@ -74,7 +74,7 @@ def test_the_command_fails_on_errors(cli, write):
     result = cli("check runs", fails=True)
     assert "far:1: the scores of 'd' run against the ranks" in result.stderr
     assert "refused" in result.stdout
-    assert cli("check runs --order rank").stderr == ""
+    assert cli("check runs --order rank").stderr == "Checked 2 files, and found no problem.\n"
 
 
 def test_the_command_checks_against_the_campaign(cli, write):

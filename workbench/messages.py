@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from gettext import NullTranslations
+from pathlib import PurePath
 from typing import Any, Self
 
 _NAMES_SHOWN = 5
@@ -96,14 +97,12 @@ def chained(template: str, parts: Iterable[str]) -> str:
     return reduce(lambda one, other: Message(template, one=one, other=other), parts)
 
 
-def without(text: str, unwanted: str) -> str:
+def without(text: str | PurePath, unwanted: str) -> str:
     """Take something out of a text, or out of a message's values so that it stays a message."""
-    if unwanted not in text:
-        return text
     if not isinstance(text, Message):
-        return text.replace(unwanted, "")
+        return str(text).replace(unwanted, "")
     values = {
-        name: without(value, unwanted) if isinstance(value, str) else value
+        name: without(value, unwanted) if isinstance(value, str | PurePath) else value
         for name, value in text.values.items()
     }
     shorter = type(text)(text.template, **values)

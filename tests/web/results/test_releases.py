@@ -22,8 +22,8 @@ def released(pooled, cli, write, judge):
 
 
 def without_ids(reply):
-    """Each form on a page has a random request id."""
-    return re.sub('value="[0-9a-f]{16}"', "", reply.text)
+    """Each form on a page has a random request id, and the language link holds its address."""
+    return re.sub('value="[0-9a-f]{16}"|href="/language/[^"]*"', "", reply.text)
 
 
 def names_in(reply):

@@ -10,9 +10,7 @@ from babel.messages import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
-import workbench
-
-FOLDER = Path(workbench.__file__).parent / "translations"
+FOLDER = Path(__file__).parents[2] / "translations"
 ENGLISH = "en"
 LANGUAGES = [ENGLISH, *sorted({path.stem for path in FOLDER.glob("*.po")} - {ENGLISH})]
 # The context of the entries that say user and item. They are all that English's catalogue holds.
@@ -38,7 +36,7 @@ def translations(language: str, context: str | None = None) -> NullTranslations:
     for wanted in (None, context):
         for entry in read(language):
             if entry.id and entry.context == wanted and not entry.fuzzy:
-                chosen.delete(entry.id[0] if entry.pluralizable else entry.id)  # type: ignore[arg-type]
+                chosen.delete(entry.id[0] if entry.pluralizable else entry.id)
                 chosen.add(entry.id, entry.string)
     compiled = BytesIO()
     write_mo(compiled, chosen)

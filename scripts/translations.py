@@ -62,7 +62,7 @@ ELSEWHERE = [
 ]
 # Only coordinators see these. They are marked, but their pages are served in English so far.
 NOT_TRANSLATED = re.compile(
-    r"templates/(?!desk/|errors/|shared/|teams/|practice/desk|runs/parts|uploads/parts)"
+    r"templates/(?!desk/|errors/|shared/|teams/|jobs/waiting|practice/desk|runs/parts|uploads/parts)"
 )
 _MARK = re.compile(r"\b(_|_nodes|ngettext)\(")
 _SEARCH_WORD = re.compile(r"\b(topic|document)s?\b(?![^{]*\})", re.IGNORECASE)

@@ -15,7 +15,7 @@ async function follow() {
     hint.textContent = usualHint;
     follow();
   } catch {
-    hint.textContent = "The server cannot be reached. Trying again…";
+    hint.textContent = hint.dataset.unreachable;
     setTimeout(follow, RETRY_MILLISECONDS);
   }
 }

@@ -59,7 +59,7 @@ def reasons(table: Table) -> Answer:
 
 
 def check_sentence(table: Table) -> Message:
-    verdicts = Counter(row["verdict"] for row in table.records())
+    verdicts = Counter(str(row["verdict"]) for row in table.records())
     if verdicts["refused"]:
         text = "Checked {files}: {refused:,} refused."
     elif verdicts["warnings"]:

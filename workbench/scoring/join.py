@@ -4,6 +4,7 @@ joined = Join.of(runs, qrels)                                # once
 parse_measure("AP").means(Graded(joined, grades))            # for each variant of the grades
 """
 
+import mmap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -197,7 +198,11 @@ def run_index(runs: Sequence[str], run: str) -> int:
 
 
 def _narrowed(values: Indices) -> Indices:
-    return values.astype(np.min_scalar_type(values.max(initial=0)))
+    """In pages of their own. Left among a reader's working arrays, they would pin those too."""
+    kind = np.min_scalar_type(values.max(initial=0))
+    narrow = np.frombuffer(mmap.mmap(-1, len(values) * kind.itemsize + 1), kind, len(values))
+    narrow[:] = values
+    return narrow
 
 
 def _chain(arrays: Iterable[Indices]) -> Indices:

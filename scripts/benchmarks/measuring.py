@@ -139,7 +139,7 @@ class Caller:
         reply = self._connection.getresponse()
         content = reply.read()
         if reply.status >= 300:
-            raise RuntimeError(f"{path}: {reply.status} {content[:300]!r}")
+            raise RuntimeError(f"{path}: {reply.status} {content.split(b'<main')[-1][:1000]!r}")
         return time.perf_counter() - start, content
 
     def post_form(self, path: str, fields: dict[str, Any]) -> str:
@@ -176,7 +176,7 @@ class Caller:
 def report(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Print a Markdown table, with the columns of figures to the right."""
     are_figures = [
-        all(re.fullmatch(r"[\d.,]+ ?\S*(, .*)?|failed|stopped|", row[at]) for row in rows)
+        all(re.fullmatch(r"[\d.,]+ ?\S*(, .*)?|failed|stopped|refused|", row[at]) for row in rows)
         for at in range(len(columns))
     ]
     print("|", " | ".join(columns), "|")

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from benchmarks.measuring import report
 
 # In place of a figure.
-FAILED, STOPPED = -1.0, -2.0
-_WORDS = {FAILED: "failed", STOPPED: "stopped"}
+FAILED, STOPPED, REFUSED = -1.0, -2.0, -3.0
+_WORDS = {FAILED: "failed", STOPPED: "stopped", REFUSED: "refused"}
+_STATED_LIMIT = "a forecast takes at most"
 
 
 class Quantity(Enum):
@@ -33,6 +34,13 @@ class Quantity(Enum):
         if value is None:
             return ""
         return _WORDS.get(value) or f"{value:,.{self.decimals}f} {self.unit}"
+
+
+def in_place_of_a_figure(error: RuntimeError) -> float:
+    if _STATED_LIMIT in str(error):
+        return REFUSED
+    print(error, file=sys.stderr)
+    return FAILED
 
 
 class Figures:
@@ -95,6 +103,8 @@ def _against(target: _Target, shapes: Sequence[Figures]) -> list[str]:
         where += f", {quantity.title.lower()}"
     over = sum(value > target.limit for value, *_ in measured)
     verdict = f"no: {over} of {len(measured)} over" if over else "yes"
-    if lacking := sum(value in _WORDS for value, *_ in measured):
+    if lacking := sum(value in (FAILED, STOPPED) for value, *_ in measured):
         verdict = f"{verdict if over else 'unknown'}; {lacking} failed or stopped"
+    if refused := sum(value == REFUSED for value, *_ in measured):
+        verdict += f"; {refused} refused as too large"
     return [target.name, quantity.shown(target.limit), quantity.shown(worst), where, verdict]

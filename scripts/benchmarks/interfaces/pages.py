@@ -1,6 +1,5 @@
 """The time and size of each page, and the memory of the server that shows them."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 
 import lxml.html
 
-from benchmarks.interfaces.figures import FAILED, Figures, Quantity
+from benchmarks.interfaces.figures import Figures, Quantity, in_place_of_a_figure
 from benchmarks.measuring import Caller, invite, peak_memory, server_process
 
 _STARTING_SECONDS = 3  # for the server to load its code; it reads nothing of the campaign meanwhile
@@ -69,8 +68,8 @@ def _load(chief: Caller, path: str, quantity: Quantity, figures: Figures) -> byt
         seconds, content = chief.call(path)
         kilobytes = len(content) / 1000
     except RuntimeError as error:
-        print(error, file=sys.stderr)
-        seconds, kilobytes, content = FAILED, FAILED, b""
+        seconds = kilobytes = in_place_of_a_figure(error)
+        content = b""
     address = urlsplit(path).path
     name = f"API `{address}`" if address.startswith("/api/") else f"`{address}`"
     figures.add(quantity, name, seconds)

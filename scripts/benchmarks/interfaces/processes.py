@@ -7,7 +7,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from benchmarks.interfaces.figures import FAILED, STOPPED, Figures, Quantity
+from benchmarks.interfaces.figures import FAILED, STOPPED, Figures, Quantity, in_place_of_a_figure
 from benchmarks.measuring import WORKBENCH, Command, cost_of_one
 
 # In each list, a command may build on those before it.
@@ -102,8 +102,7 @@ def _measure(line: str, command: Command, work: Path, figures: Figures, limit: i
     except TimeoutError:
         seconds = megabytes = STOPPED
     except RuntimeError as error:
-        print(error, file=sys.stderr)
-        seconds = megabytes = FAILED
+        seconds = megabytes = in_place_of_a_figure(error)
     name = f"`{line.replace('../', '')}`"
     figures.add(Quantity.TIME, name, seconds)
     figures.add(Quantity.MEMORY, name, megabytes)

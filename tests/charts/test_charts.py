@@ -58,3 +58,18 @@ def test_ten_lines_get_a_colour_and_a_key_and_the_rest_are_faint():
     assert strokes.count("currentColor") == 3
     assert len(set(strokes)) == 11
     assert sum(text.text.startswith("run") for text in shapes(chart, "text") if text.text) == 10
+
+
+def test_long_names_that_differ_in_the_middle_get_different_labels():
+    names = [f"{'retriever-' * 8}{k}-{b}{'-reranked' * 8}" for k in ("k1", "k2") for b in "ab"]
+    for chart in (
+        line_chart("t", [Line(name, [0, 1], [0, 1]) for name in names], Axis("x"), Axis("y")),
+        range_chart("t", [Range(name, 1, 0, 2) for name in names], Axis("x")),
+    ):
+        cut = {label.text for label in shapes(chart, "text") if "…" in label.text}
+        assert len(cut) == 4
+
+
+def test_a_hundred_bars_have_as_many_names_as_fit():
+    chart = bar_chart("t", [Bar(f"q{n}", n) for n in range(100)], "x", Axis("y"))
+    assert 30 <= sum(label.text.startswith("q") for label in shapes(chart, "text")) <= 50

@@ -59,6 +59,6 @@ def test_commands_pages_and_python_agree(cli, write, client):
         assert f"{NEW:.4f}" in cli(f"compare -m RR --weights {weights}").stdout
     chief = client("chief", "coordinator")
     assert "Weight the topics" in chief.get("/leaderboard").text
-    for page in ("leaderboard", "compare", "leaderboard/over-time"):
+    for page in ("leaderboard", "compare"):
         assert f"{NEW:.4f}" in chief.get(f"/{page}?measure=RR&weights=topics").text
         assert f"{NEW:.4f}" not in chief.get(f"/{page}?measure=RR").text

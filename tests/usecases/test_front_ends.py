@@ -74,7 +74,7 @@ def from_python(campaign, command, values):
 def test_a_bad_request_is_refused_alike(campaign, cli, coordinator, command, values, reason):
     for files in ("", "runs --qrels qrels"):
         assert reason in cli(f"{command} {files} {flags(values)}", fails=True).stderr
-    address = PAGES.get(command, "/estimates" if command == "estimate" else f"/{command}")
+    address = PAGES.get(command, "/audit" if command == "estimate" else f"/{command}")
     reply = coordinator().get(address, query_string=values)
     assert reply.status_code == 400 and reason in html.unescape(reply.text).lower()
     for call in from_python(campaign, command, values):

@@ -27,7 +27,7 @@ def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) ->
     """The leading pair by every measure, then by `measure` the baseline's or best run's others."""
     evaluation, label = comparison.evaluation, comparison.evaluation.label(measure)
     best, rival = leading_pair(evaluation, measure, comparison.baseline)
-    faced = [_reversed(one) if one.against == best else one for one in comparison.differences]
+    faced = [one.seen_from(best) for one in comparison.differences]
     leading = [one for one in faced if (one.run, one.against) == (best, rival)]
     leading.sort(key=lambda one: one.measure != label)
     others = [one for one in faced if one.measure == label and one not in leading]
@@ -49,9 +49,9 @@ def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) ->
         pairs=counted(pairs, "pair"),
     )
     basis = evaluation.notes(comparison.measures)
-    # The comparison's own notes say how it tested, and then if it had too few permutations.
-    too_few = comparison.notes[len(basis) + 1 :] if testing.test == "randomisation" else []
-    notes = [*ordered_notes(evaluation, comparison.measures, [tested, *basis], ()), *too_few]
+    notes = ordered_notes(evaluation, comparison.measures, [tested, *basis], ())
+    if testing.test == "randomisation" and comparison.too_few_permutations:
+        notes.append(comparison.too_few_permutations)
     rows = [_row(one, testing) for one in (*leading, *others)]
     return Answer(sentence(leading[0], testing), Table(_COLUMNS, rows, notes))
 
@@ -62,16 +62,3 @@ def _row(found: Difference, testing: CompareRequest) -> list[Cell]:
         finding = Message("could be chance")
     difference = Written(found.difference, f"{found.difference:+.4f}")
     return [*found[:5], difference, p_value(found.p(testing.test)), finding]
-
-
-def _reversed(found: Difference) -> Difference:
-    return found._replace(
-        run=found.against,
-        against=found.run,
-        mean=found.mean_against,
-        mean_against=found.mean,
-        difference=0 - found.difference,
-        effect_size=found.effect_size and -found.effect_size,
-        wins=found.losses,
-        losses=found.wins,
-    )

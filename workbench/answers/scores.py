@@ -1,6 +1,6 @@
 """Which run is best, and with what precision and recall?"""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from workbench.answers.brief import Answer, trimmed
@@ -10,13 +10,21 @@ from workbench.scoring.measures import Measure
 from workbench.tables import Table, cell_text
 
 
-def sentence(evaluation: Evaluation, measures: Sequence[Measure]) -> Message:
+def _in_decimals(value: float, measure: Measure) -> str:
+    return cell_text(measure.cell(value))
+
+
+def sentence(
+    evaluation: Evaluation,
+    measures: Sequence[Measure],
+    write: Callable[[float, Measure], str] = _in_decimals,
+) -> Message:
     """On the best run by the first measure, with its precision and recall if they are scored."""
     first = measures[0]
     best, places = evaluation.best_first(first)[0], evaluation.places(first)
 
     def figure(measure: Measure) -> Message:
-        value = cell_text(measure.cell(float(evaluation.means(measure)[best])))
+        value = write(float(evaluation.means(measure)[best]), measure)
         name: str = evaluation.label(measure)
         if measure.name == "P":
             name = Message("precision {measure}", measure=name)

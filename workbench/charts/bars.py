@@ -1,5 +1,6 @@
 """Bar charts, of amounts or of differences."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -73,11 +74,10 @@ def evenly_sampled(bars: Sequence[T]) -> Sequence[T]:
 
 
 def _names(names: Sequence[str], middles: Sequence[float], slot: float) -> tuple[list[str], float]:
-    """Level if they fit, else on their sides, else left out; and the height that they take."""
-    if slot < _SMALL_FONT - 1:
-        return [], 0
-    short = [svg.shortened(name, max(slot - 4, _LONGEST_NAME)) for name in names]
-    placed = zip(short, middles, strict=True)
+    """Level if they fit, else on their sides, and then perhaps only some; and their height."""
+    step = math.ceil((_SMALL_FONT - 1) / slot)
+    short = svg.shortened_apart(names[::step], max(slot - 4, _LONGEST_NAME))
+    placed = zip(short, middles[::step], strict=True)
     widest = max(map(svg.text_width, short), default=0)
     if widest + _GAP < slot:
         return [svg.label(name, x, _BOTTOM + 14, "middle", opacity=0.75) for name, x in placed], 16

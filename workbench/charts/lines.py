@@ -61,7 +61,7 @@ def line_chart(title: str, lines: Sequence[Line], x: Axis, y: Axis) -> str:
 def _legend(names: Sequence[str], left: float, y: float) -> tuple[list[str], float]:
     """Keys in as many even columns as fit, and the height of their last row."""
     room = svg.WIDTH - left
-    short = [svg.shortened(name, room - _KEY_WIDTH) for name in names]
+    short = svg.shortened_apart(names, room - _KEY_WIDTH)
     width = max(map(svg.text_width, short), default=0) + _KEY_WIDTH + 12
     columns = max(int(room // width), 1)
     keys = []

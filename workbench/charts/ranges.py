@@ -19,7 +19,7 @@ class Range(NamedTuple):
 
 def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
     across = Ruler(x, (value for row in ranges for value in (row.value, row.low, row.high)))
-    names = [svg.shortened(row.name, _LONGEST_NAME) for row in ranges]
+    names = svg.shortened_apart([row.name for row in ranges], _LONGEST_NAME)
     left = max(map(svg.text_width, names), default=0) + 16
     row_height = max(svg.LINE_HEIGHT, _LEAST_HEIGHT / max(len(ranges), 1))
     bottom = PLOT_TOP + len(ranges) * row_height

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from html import escape
+from os.path import commonprefix
 
 WIDTH = 560
 FONT_SIZE = 13
@@ -21,6 +23,7 @@ COLOURS = (
     "#a0694b",
     "#7f8c99",
 )
+_LETTERS_BEFORE = 3
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -90,6 +93,20 @@ def shortened(words: str, width: float) -> str:
         kept -= 1
         short = f"{words[: kept // 2]}…{words[-(kept - kept // 2) :]}"
     return short
+
+
+def shortened_apart(names: Sequence[str], width: float) -> list[str]:
+    """Names that would be cut alike are shown from just before where they differ."""
+    short = {name: shortened(name, width) for name in names}
+    alike = defaultdict(list)
+    for name, cut in short.items():
+        alike[cut].append(name)
+    for group in alike.values():
+        start = len(commonprefix(group)) - _LETTERS_BEFORE  # noqa: RUF071 (they are not paths)
+        if len(group) > 1 and start > 1:
+            ends = shortened_apart([f"…{name[start:]}" for name in group], width)
+            short.update(zip(group, ends, strict=True))
+    return [short[name] for name in names]
 
 
 def _wrapped(words: str, width: float) -> list[str]:

@@ -65,6 +65,7 @@ def judged(graded: Graded) -> Share:
     "Unjudged",
     "Unjudged results in the top k, over k: how far P@k could rise.",
     At.CUTOFF,
+    lower_is_better=True,
     **_SHARE,
 )
 def unjudged(graded: Graded) -> Share:
@@ -191,7 +192,13 @@ def relevant_result_count(graded: Graded) -> Indices:
     return graded.found
 
 
-@measure("NumNonRelRet", "The number of results judged not relevant.", At.ANY_CUTOFF, **_COUNT)
+@measure(
+    "NumNonRelRet",
+    "The number of results judged not relevant.",
+    At.ANY_CUTOFF,
+    lower_is_better=True,
+    **_COUNT,
+)
 def not_relevant_result_count(graded: Graded) -> Indices:
     return graded.judged.count - graded.found
 

@@ -48,6 +48,21 @@ class Difference(NamedTuple):
         """The one p-value that decides, which has Holm's correction."""
         return self.p_t_holm if test == "t" else self.p_randomisation_holm
 
+    def seen_from(self, run: str) -> "Difference":
+        """Turned round, if that run is the one compared against."""
+        if run != self.against:
+            return self
+        return self._replace(
+            run=self.against,
+            against=self.run,
+            mean=self.mean_against,
+            mean_against=self.mean,
+            difference=0 - self.difference,
+            effect_size=self.effect_size and -self.effect_size,
+            wins=self.losses,
+            losses=self.wins,
+        )
+
     def is_significant(self, test: Test = "t", alpha: float = ALPHA) -> bool:
         return self.p(test) < alpha
 
@@ -59,6 +74,7 @@ class Comparison(Tabular):
     baseline: str | None
     differences: Sequence[Difference]
     notes: Sequence[str]
+    too_few_permutations: str = ""  # the last of the notes, if so
 
     def table(self) -> Table:
         return Table(Difference._fields, self.differences, self.notes)
@@ -85,9 +101,9 @@ class Comparison(Tabular):
         marks = {}
         for column, measure in enumerate(self.measures):
             signs = self._signs(measure, names, test, alpha)
-            for row, mean in enumerate(means[column]):
-                is_best = mean > max(means[column]) - significance.TIE
-                marks[row, column + 2] = Mark(is_best, signs[row])
+            places = evaluation.places(measure)
+            for row, run in enumerate(order):
+                marks[row, column + 2] = Mark(places[run] == 1, signs[row])
         meaning = Message("Superscripts give the rows that a result is significantly above")
         if base := self.baseline:
             meaning = Message("Arrows mark results significantly above or below {run}", run=base)
@@ -153,6 +169,7 @@ def compare_runs(
         pairs=len(pairs),
     )
     notes = [*evaluation.notes(measures), tested]
+    too_few = ""
     if permutations < min(2 ** len(evaluation.topics), len(pairs) / ALPHA):
         too_few = Message(
             "With {count:,} permutations and so many pairs, no corrected randomisation "
@@ -161,7 +178,7 @@ def compare_runs(
             alpha=ALPHA,
         )
         notes.append(too_few)
-    return Comparison(evaluation, measures, baseline, differences, notes)
+    return Comparison(evaluation, measures, baseline, differences, notes, too_few)
 
 
 def _check(evaluation: Evaluation, measures: Sequence[Measure]) -> None:

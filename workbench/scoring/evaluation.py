@@ -133,7 +133,8 @@ class Evaluation:
 
     def places(self, measure: Measure) -> list[int]:
         """Each run's place, from 1. Equal scores share one."""
-        places: list[int] = ranks_by(self.means(measure)).tolist()
+        sign = -1 if measure.definition.lower_is_better else 1
+        places: list[int] = ranks_by(sign * self.means(measure)).tolist()
         return places
 
     def label(self, name: Measure | str) -> str:

@@ -80,7 +80,11 @@ def rank_biased_precision(graded: Graded, *, p: float = 0.8, rel: int | None = N
     return (1 - p) * hits.total(gain[hits.row] / top_gain[hits.topic] * p ** (hits.rank - 1.0))
 
 
-@measure("RBPResidual", "How far RBP could still rise; 0 if every result is judged.")
+@measure(
+    "RBPResidual",
+    "How far RBP could still rise; 0 if every result is judged.",
+    lower_is_better=True,
+)
 def rank_biased_residual(graded: Graded, *, p: float = 0.8) -> Values:
     hits = graded.judged
     residual = np.maximum(1 - (1 - p) * hits.total(p ** (hits.rank - 1.0)), 0)

@@ -34,7 +34,7 @@ class _InTop:
 
 def formulas(scored: Scored, measures: Sequence[Measure]) -> list[Formula]:
     """Those that `warnings` may ask for."""
-    depths = {measure.cutoff or _DEPTH for measure in _affected(measures)}
+    depths = {measure.cutoff or _DEPTH for measure in on_quality(measures)}
     return [_InTop(depth, labelled) for depth in depths for labelled in {False, scored.has_labels}]
 
 
@@ -42,7 +42,7 @@ def warnings(
     scored: Scored, measures: Sequence[Measure], means: Callable[[Measure], Values]
 ) -> list[str]:
     """A sentence for each of the two, on the least depth at which it matters."""
-    affected = _affected(measures)
+    affected = on_quality(measures)
     found: list[str] = []
     if not (scored.runs and scored.topics):
         return found
@@ -63,7 +63,8 @@ def warnings(
     return found
 
 
-def _affected(measures: Sequence[Measure]) -> list[Measure]:
+def on_quality(measures: Sequence[Measure]) -> list[Measure]:
+    """Those that are means of how good a ranking is, and not of how much of it is judged."""
     means = (measure for measure in measures if measure.definition.summary == "mean")
     return [measure for measure in means if measure.name not in _ABOUT_HOLES]
 

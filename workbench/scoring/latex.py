@@ -1,5 +1,7 @@
 """A table as LaTeX, for a paper that loads the booktabs package."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+_HANGUL = re.compile("[가-힣]+")
 
 
 class Mark(NamedTuple):
@@ -38,7 +41,6 @@ def to_latex(table: Table, caption: str, marks: Mapping[tuple[int, int], Mark] =
         for row, cells in enumerate(table.rows)
     )
     lines = [
-        r"% Needs \usepackage{booktabs}",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_escaped(caption)}}}",
@@ -51,7 +53,10 @@ def to_latex(table: Table, caption: str, marks: Mapping[tuple[int, int], Mark] =
         r"\end{tabular}",
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    needs = [r"% Needs \usepackage{booktabs}"]
+    if any(map(_HANGUL.search, lines)):
+        needs.append(r"% Hangul is spelt in Latin letters unless you add \usepackage{kotex}")
+    return "\n".join([*needs, *lines]) + "\n"
 
 
 def _cell(cell: Cell, mark: Mark) -> str:
@@ -65,4 +70,11 @@ def _line(cells: Iterable[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return text.translate(_ESCAPES).replace("--", "-{}-")
+    plain = unicodedata.normalize("NFC", text).translate(_ESCAPES).replace("--", "-{}-")
+    return _HANGUL.sub(_hangul, plain)
+
+
+def _hangul(word: re.Match[str]) -> str:
+    """Without kotex, pdfLaTeX stops at Hangul and the other engines leave it out."""
+    latin = "".join(unicodedata.name(syllable).split()[-1] for syllable in word[0]).lower()
+    return rf"\ifcsname ver@kotex.sty\endcsname{{{word[0]}}}\else{{{latin}}}\fi{{}}"

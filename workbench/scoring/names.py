@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -31,6 +31,19 @@ def parse_measure(text: str) -> Measure:
 def parse_measures(texts: Iterable[str]) -> list[Measure]:
     """Each measure once. One of trec_eval's names, such as `P.5,10`, may stand for several."""
     return list(dict.fromkeys(measure for text in texts for measure in _parse(text.strip())))
+
+
+def with_cutoff(texts: Sequence[str], cutoff: int) -> list[str]:
+    """Gives the cutoff to the names that need one, and to an nDCG that stands among those."""
+    bare = {
+        text: DEFINITIONS[_NAMES[match[1].lower()]]
+        for text in texts
+        if (match := _NAME.fullmatch(text)) and match[1].lower() in _NAMES and not match[3]
+        if text in DEFINITIONS or not trec_names.measures_named(text)
+    }
+    cut = [text for text, definition in bare.items() if definition.at is At.CUTOFF]
+    cut += [text for text, definition in bare.items() if cut and definition.name == "nDCG"]
+    return [f"{text}@{cutoff}" if text in cut else text for text in texts]
 
 
 def checked(measure: Measure) -> Measure:

@@ -41,6 +41,7 @@ class Definition:
     summary: Literal["mean", "sum", "geometric"] = "mean"
     uses_recall: bool = False
     uses_sample: bool = False
+    lower_is_better: bool = False
     title: str = ""  # in plain words, for a column's heading
 
     @property

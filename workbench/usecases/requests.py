@@ -6,7 +6,7 @@ from workbench.requests import Count, Request, option
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import RELEVANT_FROM
-from workbench.scoring.names import parse_measures
+from workbench.scoring.names import parse_measures, with_cutoff
 from workbench.scoring.score_tables import DEFAULT_CUTOFF, compared_by_default, default_measures
 
 
@@ -21,17 +21,22 @@ class ScoreRequest(Request):
         name="measure",
         short="-m",
     )
-    cutoff: Count = option(DEFAULT_CUTOFF, "The cutoff of the measures given without -m.", "K")
+    cutoff: Count = option(
+        DEFAULT_CUTOFF, "For the usual measures, and for P, R and the like.", "K"
+    )
     runs: tuple[str, ...] = option((), "Keep to the runs named.", "NAME", name="run")
 
     def check(self) -> None:
-        parse_measures(self.measures)
+        self.named()
+
+    def named(self) -> list[Measure]:
+        return parse_measures(with_cutoff(self.measures, self.cutoff))
 
     def to_score(self, evaluation: Evaluation) -> list[Measure]:
-        return parse_measures(self.measures) or default_measures(evaluation, self.cutoff)
+        return self.named() or default_measures(evaluation, self.cutoff)
 
     def to_compare(self) -> list[Measure]:
-        return parse_measures(self.measures) or compared_by_default(self.cutoff)
+        return self.named() or compared_by_default(self.cutoff)
 
 
 @dataclass(frozen=True)

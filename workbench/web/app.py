@@ -33,7 +33,6 @@ AREAS = [
     "judging.offline",
     "setup.overview",
     "results.audit",
-    "results.estimates",
     "results.scores",
     "results.verdicts",
     "results.changes",

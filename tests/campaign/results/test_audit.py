@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser_steps import go
+
 TOPICS = ("t", "<b>u")
 
 
@@ -61,7 +63,9 @@ def test_an_empty_campaign_says_how_to_fill_the_page(cli, client):
 def test_the_page_follows_new_judgments_and_is_for_coordinators(judged, client):
     boss, ann = client("boss", "coordinator"), client("ann")
     assert "It found 6" in boss.get("/audit").text
-    assert "<b>u" not in boss.get("/audit", query_string={"topic_id": "<b>u"}).text
+    assert (
+        "<b>u" not in boss.get("/audit", query_string={"topic_id": "<b>u", "show": "topics"}).text
+    )
     boss.post("/audit/next", data={"pool_size": 12})
     ann.judge(ann.next()[0], 1)
     assert "It found 7" in boss.get("/audit").text
@@ -78,7 +82,7 @@ def test_sending_the_form_twice_adds_one_step(cli, judged, client):
 
 def test_the_button_adds_the_pairs_in_a_browser(cli, judged, invite, serve, visit):
     page = visit(serve(), invite("boss", "coordinator"))
-    page.get_by_role("link", name="Audit", exact=True).click()
+    go(page, "Audit")
     page.get_by_role("link", name="Find the next judgments").click()
     page.get_by_role("button", name=re.compile("Add 108 pairs")).click()
     expect(page.get_by_role("status")).to_contain_text("108 of them new")

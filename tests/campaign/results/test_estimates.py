@@ -83,7 +83,7 @@ def test_a_pool_that_is_not_random_gives_no_estimates(cli, pooled, client):
     ann.judge_all()
     for command in ("estimate", "export qrels --format sampled"):
         assert "no random sample" in cli(command, fails=True).stderr
-    assert "No random sample" in ann.get("/estimates").text
+    assert "No random sample" in ann.get("/audit?show=estimates").text
 
 
 def test_a_topic_left_unjudged_is_refused_until_it_is_dropped(cli, write, drawn):
@@ -100,11 +100,11 @@ def test_skipped_pairs_are_refused_until_they_are_graded(cli, write, drawn, clie
     broken, hard = ann.next()
     ann.judge(broken, cannot_judge="garbled")
     assert ann.post("/api/later", json={"topic_id": hard[0], "doc_id": hard[1]}).status_code < 300
-    for said in (cli("estimate", fails=True).stderr, ann.get("/estimates").text):
+    for said in (cli("estimate", fails=True).stderr, ann.get("/audit?show=estimates").text):
         assert "1 pair marked “cannot judge”" in said
         assert "1 pair put off for later" in said
     cli("add judgments", write_grades(write, [broken, hard]))
-    assert "Recall, summed over topics" in ann.get("/estimates").text
+    assert "Recall, summed over topics" in ann.get("/audit?show=estimates").text
 
 
 def test_pairs_waiting_for_text_are_named(cli, write, drawn):
@@ -140,9 +140,9 @@ def test_a_later_run_outside_the_sample_needs_a_new_one(cli, write, finished):
 
 def test_the_page_shows_the_commands_figures_to_coordinators_alone(finished, client):
     recall = json.loads(finished)[-1]
-    page = client("boss", "coordinator").get("/estimates").text
+    page = client("boss", "coordinator").get("/audit?show=estimates").text
     assert f"{recall['low']:.1%} to {recall['high']:.1%}" in page
-    assert client("ann").get("/estimates").status_code == 403
+    assert client("ann").get("/audit?show=estimates").status_code == 403
 
 
 def test_a_larger_sample_takes_nothing_from_a_release(cli, write, finished, client):
@@ -161,7 +161,7 @@ def test_a_larger_sample_takes_nothing_from_a_release(cli, write, finished, clie
         assert cli(f"estimate --release {release} --format json").stdout == finished
         assert cli(f"export qrels --release {release} --format sampled").stdout == sampled
     recall = json.loads(finished)[-1]
-    page = client("boss", "coordinator").get("/estimates?release=first").text
+    page = client("boss", "coordinator").get("/audit?show=estimates&release=first").text
     assert f"{recall['low']:.1%} to {recall['high']:.1%}" in page
 
 

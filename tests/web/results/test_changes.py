@@ -53,15 +53,14 @@ def test_earlier_runs_are_scored_by_todays_qrels(campaign, client):
     chief = client("chief", "coordinator")
 
     def oldest():
-        page = html.fromstring(chief.get("/leaderboard/over-time?measure=RR").text)
+        page = html.fromstring(chief.get("/leaderboard?show=time&measure=RR").text)
         assert "2023-11-14" in page.find(".//figure").text_content()
-        name, added, score, _ = cells(page.find(".//table"))[-1]
-        return name, added, score.split()[0]
+        return cells(page.find(".//table"))[-1][2:]
 
-    assert "/leaderboard/over-time" in chief.get("/leaderboard").text
-    assert oldest() == ("old", "2023-11-14 22:13 UTC", "0.7500")
+    assert "/leaderboard?show=time" in chief.get("/leaderboard").text
+    assert oldest() == ["old 2023-11-14 22:13 UTC", "0.7500"]
     campaign.decide("1 & 2", "a", 1)
-    assert oldest()[2] == "1.0000"
+    assert oldest()[1] == "1.0000"
 
 
 def test_unknown_runs_and_topics_are_named(campaign, client):

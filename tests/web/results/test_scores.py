@@ -6,7 +6,9 @@ import lxml.html
 import pytest
 from playwright.sync_api import expect
 
-PAGES = ["/leaderboard", "/curves", "/compare"]
+from tests.support.browser_steps import go
+
+PAGES = ["/leaderboard", "/leaderboard?show=curves", "/compare"]
 HOSTILE = "<script>a/../b?c=1&d#보고서</script>"
 
 
@@ -26,7 +28,7 @@ def rows(page):
 
 
 def test_the_leaderboard_has_percentages_intervals_and_ranges(coordinator):
-    assert rows(read(coordinator, "/leaderboard?measure=P@2,+Judged@2")) == [
+    assert rows(read(coordinator, "/leaderboard?measure=P@2,+Judged@2&intervals=1")) == [
         "1 good 75.0% 0.0–100.0 100.0%",
         "2 fair 50.0% 50.0–50.0 up to 75.0% 75.0%",
         "3 poor 25.0% 0.0–100.0 50.0%",
@@ -37,7 +39,7 @@ def test_a_new_judgment_shows_at_once(coordinator, cli):
     cli("pool --depth 2")
     assert "fair 50.0%" in rows(read(coordinator, "/leaderboard?measure=P@2"))[1]
     assert coordinator.judge_all() == [("1", "u")]
-    assert rows(read(coordinator, "/leaderboard?measure=P@2"))[0] == "1 fair 75.0% 0.0–100.0"
+    assert rows(read(coordinator, "/leaderboard?measure=P@2"))[0] == "1 fair 75.0%"
 
 
 def test_a_run_is_set_beside_the_median_and_the_best(coordinator):
@@ -90,15 +92,18 @@ def test_downloads_are_what_the_commands_write(coordinator, cli):
 def test_every_link_works_and_names_stay_text(cli, write, coordinator, query):
     cli("add runs", write("odd", f"1 Q0 {HOSTILE} 1 1 {HOSTILE}\n{HOSTILE} Q0 a 1 1 {HOSTILE}\n"))
     cli("add judgments", write("odd.txt", f"{HOSTILE} 0 a 1\n"))
-    waiting, seen = [f"{page}?{query}" for page in PAGES], set()
+    waiting, seen = [f"{page}?{query}" for page in ("/leaderboard", "/compare", "/audit")], set()
     while waiting:
         reply = coordinator.get(address := waiting.pop())
         assert reply.status_code == 200 and "<script>a" not in reply.text * ("csv" not in address)
         if reply.mimetype == "text/html":
             for link in lxml.html.fromstring(reply.text).xpath("//main//a/@href"):
                 # One visit for each page, run and topic is enough.
-                kind = (link.partition("?")[0], *re.findall(r"\b(?:run|topic_id)=[^&#]*", link)[:2])
-                if kind not in seen and ("script" in link or len(kind) == 1):
+                kind = (
+                    link.partition("?")[0],
+                    *re.findall(r"\b(?:run|topic_id|show)=[^&#]*", link)[:2],
+                )
+                if kind not in seen and ("script" in link or "show" in link or len(kind) == 1):
                     seen.add(kind)
                     waiting.append(link.partition("#")[0])
     assert any(kind[0] == "/leaderboard/ranking" for kind in seen)
@@ -110,7 +115,9 @@ def test_empty_pages_say_how_to_fill_them(cli, files, client):
     assert all("Upload runs" in read(boss, page).text_content() for page in PAGES)
     cli("add runs runs")
     for page in PAGES:
-        [link] = read(boss, page).xpath("//section[@class='empty']//a[@class='button']/@href")
+        [link] = read(boss, page).xpath(
+            "//section[@class='empty']//a[contains(., 'Estimate')]/@href"
+        )
         assert "unjudged estimates" in read(boss, link).text_content()
 
 
@@ -122,7 +129,7 @@ def test_empty_pages_say_how_to_fill_them(cli, files, client):
         ("/leaderboard?trec_eval=8", 400),
         ("/leaderboard?resolve=nobody", 400),
         ("/leaderboard?recall=reference", 400),
-        ("/curves?run=nope", 404),
+        ("/curves/curves.svg?run=nope", 404),
         ("/leaderboard/run", 404),
         ("/leaderboard/ranking?run=good&topic_id=9", 404),
     ],
@@ -141,7 +148,7 @@ def test_only_coordinators_see_scores(campaign, client, app, role):
 def test_in_a_browser_from_the_leaderboard_to_a_comparison(campaign, serve, invite, visit):
     page = visit(serve(), invite("boss", "coordinator"), viewport={"width": 400, "height": 800})
     page.get_by_role("button", name="Menu").click()
-    page.get_by_role("link", name="Leaderboard").first.click()
+    go(page, "Leaderboard")
     page.get_by_role("link", name="P@10").click()
     expect(page.locator("tbody th")).to_have_text(["poor", "fair", "good"])
     page.get_by_text("Qrels and recall").click()
@@ -152,10 +159,86 @@ def test_in_a_browser_from_the_leaderboard_to_a_comparison(campaign, serve, invi
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     page.get_by_label("Choose good").check()
     page.get_by_label("Choose poor").check()
-    page.get_by_role("button", name="Compare").click()
-    page.get_by_role("link", name="R@10").click()
-    expect(page.locator("tbody tr")).to_contain_text(["+100.0%"])
+    page.get_by_role("link", name="Compare the ticked runs").click()
+    expect(page.locator("tbody tr", has_text="R@10")).to_contain_text("+100.0%")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download LaTeX").click()
     assert download.value.suggested_filename == "comparison-current-median-rel1-relative-recall.tex"
     assert "Recall is relative" in download.value.path().read_text(encoding="utf-8")
+
+
+def lead(page):
+    return " ".join(page.find(".//p[@class='lead']").text_content().split())
+
+
+def headings(page):
+    return [[*link.itertext()][-1].strip() for link in page.findall(".//thead//a")]
+
+
+def test_the_leaderboard_leads_with_its_answer_and_drops_idle_columns(coordinator):
+    page = read(coordinator, "/leaderboard?cutoff=2")
+    assert lead(page).startswith("good leads 3 runs with precision P@2 = 75.0% and pool-based")
+    assert "SetR" in headings(page) and not page.xpath("//main//figure")
+    assert "SetR" not in headings(read(coordinator, "/leaderboard"))  # every list is under ten
+    assert "SetR" in headings(read(coordinator, "/leaderboard?measure=R@10+SetR"))
+
+
+def test_typed_measures_take_the_cutoff(coordinator, cli):
+    page = read(coordinator, "/leaderboard?measure=P+R+nDCG+AP+P@1&cutoff=2")
+    assert headings(page) == ["P@2", "R@2", "nDCG@2", "AP", "P@1"]
+    # As in ir_measures, nDCG by itself reads the whole list.
+    assert "nDCG@" not in cli("score -m nDCG --cutoff 2 --format csv").stdout
+
+
+def test_sorting_by_unjudged_puts_the_best_first(coordinator):
+    page = read(coordinator, "/leaderboard?measure=Unjudged@2")
+    assert (rows(page)[0], rows(page)[-1][-5:]) == ("1 good 0.0%", "25.0%")
+    assert page.xpath("//th/@aria-sort") == ["ascending"]
+
+
+def test_a_comparison_shows_the_one_p_value_that_the_command_gives(coordinator, cli):
+    given = json.loads(cli("compare -m AP --format json").stdout)[0]
+    for test in ("t", "randomisation"):
+        page = read(coordinator, f"/compare?measure=AP&test={test}")
+        [row] = page.findall(".//table")[0].findall(".//tbody/tr")
+        assert row[5].text == f"{given[f'p_{test}_holm']:.4f}" and len(row) == 7
+
+
+def test_choices_last_through_sorting_baselines_and_views(campaign, cli, serve, invite, visit):
+    cli("release one")
+    server = serve()
+    page = visit(server, invite("boss", "coordinator"))
+    page.goto(f"{server.url}/leaderboard?measure=P@2+AP&release=one")
+    page.get_by_label("Choose poor").check()
+    page.get_by_role("link", name="AP", exact=True).click()
+    page.get_by_label("Choose fair").check()
+    page.reload()
+    go_to = page.get_by_role("navigation", name="Results").get_by_role
+    go_to("link", name="Compare").click()
+    for baseline, columns in [("good", ["fair", "good"]), ("poor", ["fair", "poor"])]:
+        page.get_by_text("Runs and test").click()
+        page.get_by_label("Baseline").select_option(baseline)
+        page.get_by_role("button", name="Compare the ticked runs").click()
+        expect(page.locator(".head-to-head thead bdi")).to_have_text(columns)
+        expect(page.locator(".tick:checked")).to_have_count(2)
+    go_to("link", name="Audit").click()
+    expect(page.locator(".basis-notes")).to_contain_text("one")
+    go_to("link", name="Leaderboard").click()
+    expect(page.locator("[aria-sort]")).to_contain_text("AP")
+    expect(page.locator(".basis-notes")).to_contain_text("one")
+    page.get_by_role("link", name="Precision and recall curves").click()
+    expect(page.locator("figure").first).to_contain_text("poor")
+    expect(page.locator("figure").first).not_to_contain_text("good")
+    page.get_by_label("Choose good").check()
+    page.get_by_role("link", name="Draw their curves").click()
+    expect(page.locator("figure").first).to_contain_text("good")
+
+
+def test_the_leaderboard_fits_a_laptop(cli, write, campaign, serve, invite, visit):
+    name = "bm25_" * 12
+    cli("add runs", write("long", f"1 Q0 u 1 2 {name}\n1 Q0 a 2 1 {name}\n"))
+    server = serve()
+    page = visit(server, invite("boss", "coordinator"), viewport={"width": 1280, "height": 800})
+    page.goto(f"{server.url}/leaderboard?cutoff=1&intervals=1")
+    expect(page.locator("thead a")).to_have_count(9)
+    assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")

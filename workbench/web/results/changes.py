@@ -14,11 +14,9 @@ from workbench.campaign.results import scores
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
 from workbench.errors import NotFoundError
-from workbench.messages import quoted
-from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.measures import Measure
+from workbench.messages import Message, quoted
 from workbench.scoring.plots import gains_first
-from workbench.web.results.score_figures import mean_figures, topic_figures
+from workbench.web.results.score_figures import topic_figures
 from workbench.web.results.score_query import ScoreQuery
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
@@ -27,27 +25,6 @@ from workbench.web.support.paging import paginate
 blueprint = CoordinatorPages("changes", __name__)
 
 _RANKS_ON_A_PAGE = 20
-
-
-@blueprint.get("/leaderboard/over-time")
-def over_time() -> str:
-    query = ScoreQuery.read(to_compare=True)
-    found, measure = query.evaluation, query.focus
-    if not query.has_scores:
-        return render_template("scores/over_time.html", query=query, found=found)
-    stored = scores.scored_runs(current_store(), query.choice)
-    stored = sorted((run for run in stored if run.name in found.runs), key=_order_added)
-    in_order = found.select(run.name for run in stored)
-    judged = Measure("Judged", measure.cutoff or query.asked.cutoff)
-    rows = zip(stored, mean_figures(in_order, measure), mean_figures(in_order, judged), strict=True)
-    return render_template(
-        "scores/over_time.html",
-        query=query,
-        found=found,
-        chart=_chart(in_order, measure, stored),
-        judged=judged,
-        page=paginate(list(rows)[::-1]),
-    )
 
 
 @blueprint.get("/compare/rankings")
@@ -81,20 +58,18 @@ def side_by_side() -> str:
     )
 
 
-def _order_added(run: StoredRun) -> tuple[float, int]:
-    return run.added_at, run.id
-
-
-def _chart(found: Evaluation, measure: Measure, stored: Sequence[StoredRun]) -> str:
-    """A line for each team that has several runs, and one for all the other runs."""
+def over_time(query: ScoreQuery, stored: Sequence[StoredRun]) -> str:
+    """A chart with a line for each team that has several runs, and one for all the other runs."""
+    stored = sorted(stored, key=lambda run: (run.added_at, run.id))
+    found, measure = query.evaluation.select(run.name for run in stored), query.focus
     sizes, means = Counter(run.team for run in stored), found.means(measure).tolist()
     places = defaultdict(list)
     for place, run in enumerate(stored):
         places[run.team if sizes[run.team] > 1 else None].append(place)
     title = found.label(measure)
-    others = "other runs" if len(places) > 1 else title
+    others = Message("other runs") if len(places) > 1 else title
     lines = [Line(team or others, at, [means[one] for one in at]) for team, at in places.items()]
     dates = [time.strftime("%Y-%m-%d", time.gmtime(run.added_at)) for run in stored]
-    x = Axis("Runs, in the order added", -0.5, len(stored) - 0.5, whole=True, names=dates)
+    x = Axis(Message("Runs, in the order added"), -0.5, len(stored) - 0.5, whole=True, names=dates)
     y = Axis(title, percent=measure.definition.unit == "percent")
-    return line_chart(f"{title} over time", lines, x, y)
+    return line_chart(Message("{measure} over time", measure=title), lines, x, y)

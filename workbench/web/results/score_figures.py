@@ -20,11 +20,11 @@ def written(value: float, measure: Measure) -> str:
     return figure(measure.cell(value))
 
 
-def mean_figures(evaluation: Evaluation, measure: Measure) -> list[Figure]:
+def mean_figures(evaluation: Evaluation, measure: Measure, intervals: bool = True) -> list[Figure]:
     """For each run."""
     details = [""] * len(evaluation.runs)
     # How much was judged is a fact about these topics, not an estimate for others.
-    if measure.name != "Judged" and (interval := evaluation.interval(measure)):
+    if intervals and measure.name != "Judged" and (interval := evaluation.interval(measure)):
         ends = zip(*(end.tolist() for end in interval), strict=True)
         details = [_span(low, high, measure) for low, high in ends]
     means, at_most = evaluation.means(measure), evaluation.at_most(measure)

@@ -1,26 +1,28 @@
 """What the address of a page of scores asks for. The names are those of `score`'s options."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
-from urllib.parse import urlencode
 
-from flask import request, url_for
+from flask import request
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
-from workbench.campaign.contents import topics
+from workbench.agreement.rules import RULES
+from workbench.campaign.contents import people, topics
+from workbench.campaign.contents.people import Role
 from workbench.campaign.export import exports
 from workbench.campaign.ingest import user_histories
+from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import scores
 from workbench.errors import WorkbenchError
 from workbench.formats.texts import query_logs
 from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
+from workbench.scoring.holes import on_quality
 from workbench.scoring.measures import Divisor, Measure
 from workbench.scoring.method import Method
-from workbench.scoring.names import parse_measure, parse_measures
+from workbench.scoring.names import parse_measure
 from workbench.usecases.requests import ScoreRequest
+from workbench.usecases.verdicts import measure_for
 from workbench.web.support import forms
 from workbench.web.support.connections import current_store
 
@@ -32,8 +34,6 @@ _UNUSED_FIELDS = {
     "reference": ("consensus",),
     "consensus": ("reference", "relevant_from"),
 }
-# These belong to one page. Links to other pages carry the rest along.
-_NOT_CARRIED = {"run", "topic_id", "page", "order", "baseline", "test", "first", "second"}
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,7 @@ class ScoreQuery:
 
     @classmethod
     def read(cls, *, to_compare: bool = False, measures_in: str = "measure") -> "ScoreQuery":
-        texts = request.args.getlist(measures_in)
-        typed = [name for text in texts for name in _MEASURE.findall(text)]
-        asked = forms.read(ScoreRequest, request.args, measures=typed)
-        if len(parse_measures(typed)) > _MOST_MEASURES:
-            text = "that is too many measures; ask for {most} at most"
-            raise WorkbenchError(text, most=_MOST_MEASURES)
+        asked = _asked(measures_in)
         method = _method()
         choice = _choice(method)
         method = scores.completed(current_store(), method, choice)
@@ -65,10 +60,14 @@ class ScoreQuery:
                 query_logs.weights_of(topics.with_text(current_store()))
             )
         measures = asked.to_compare() if to_compare else asked.to_score(evaluation)
-        evaluation.prepare(measures, *map(Divisor, measures))
-        sort = parse_measure(request.args["sort"]) if request.args.get("sort") else None
-        focus = next((measure for measure in measures if measure == sort), measures[0])
-        return cls(choice, method, evaluation, asked, measures, focus)
+        usual = measure_for(asked) if to_compare else measures[0]
+        return cls(choice, method, evaluation, asked, measures, usual).by(_sort() or usual)
+
+    def by(self, focus: Measure) -> "ScoreQuery":
+        """With this measure as the focus, and among the measures."""
+        measures = list(dict.fromkeys([*self.measures, focus]))
+        self.evaluation.prepare(measures, *map(Divisor, measures))
+        return replace(self, measures=measures, focus=focus)
 
     @property
     def has_scores(self) -> bool:
@@ -91,48 +90,66 @@ class ScoreQuery:
     def has_histories(self) -> bool:
         return user_histories.exist(current_store())
 
-    @property
-    def without_histories(self) -> bool:
-        return is_on("without_histories")
-
     def chosen(self, by_default: int | None = None) -> Evaluation:
-        """The runs named in the address, or else that many of the best, or else all."""
-        found = scores.require_scores(self.evaluation)
-        named = {found.index(run) for run in request.args.getlist("run")}
-        if not named and by_default is None:
-            return found
-        ranked = found.best_first(self.focus)
-        chosen = [run for run in ranked if run in named] or ranked[:by_default]
-        return found.select(found.runs[run] for run in chosen)
+        """For a download: the runs named in the address, or else that many of the best, or all."""
+        found, named = scores.require_scores(self.evaluation), request.args.getlist("run")
+        if named:
+            found = found.select(dict.fromkeys(named))  # which refuses an unknown name
+        return found.select(self.ticked(by_default)) if named or by_default else found
 
-    @property
-    def carried(self) -> dict[str, list[str]]:
-        given = request.args.lists()
-        return {name: values for name, values in given if name not in _NOT_CARRIED and any(values)}
+    def ticked(self, by_default: int | None = 0) -> list[str]:
+        """Best first. A run that was ticked under other qrels may be missing from these."""
+        found, named = self.evaluation, set(request.args.getlist("run"))
+        ranked = [found.runs[run] for run in found.best_first(self.focus)]
+        return [run for run in ranked if run in named] or ranked[:by_default]
 
-    def url(self, endpoint: str | None = None, **changes: Any) -> str:
-        """Another page of scores made in the same way, or with no endpoint, this page again."""
-        kept = self.carried if endpoint else request.args.to_dict(flat=False) | {"page": []}
-        given = {name: value for name, value in (kept | changes).items() if value}
-        path = url_for(endpoint or str(request.endpoint))
-        return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
-    def rankings_of(self, first: str, second: str) -> Callable[[str], str]:
-        """For a topic, the address of the two runs' rankings side by side."""
-        return lambda id: self.url("changes.side_by_side", first=first, second=second, topic_id=id)
+def ranking_measure(usual: str) -> str:
+    """For a page that ranks the runs by one measure: the chosen one, if that is fit for it."""
+    chosen = filter(None, [_sort(), *_asked().named()])
+    return str(next(iter(on_quality(list(chosen))), usual))
+
+
+def qrels_choice() -> QrelsChoice:
+    # A release keeps the rule that it was frozen with. The form hides the fields that do not apply.
+    if request.args.get("release"):
+        return forms.read(QrelsChoice, request.args, rule=OFFICIAL.rule, with_models=False)
+    return forms.read(QrelsChoice, request.args, current_runs=False)
+
+
+def qrels_on_offer() -> dict[str, object]:
+    """For the fields that choose the qrels. Somebody who works alone needs no rule."""
+    everyone = people.everyone(current_store())
+    names = [one.name for one in everyone if one.role != Role.TEAM and not one.excluded]
+    assessors = {resolve.ASSESSOR_RULE + name: name for name in names}
+    return {
+        "releases": releases.names(current_store()),
+        "rules": RULES if len(names) > 1 else {},
+        "assessors": assessors,
+    }
 
 
 def is_on(name: str) -> bool:
     return request.args.get(name, "").lower() not in ("", "0", "false", "no")
 
 
+def _asked(measures_in: str = "measure") -> ScoreRequest:
+    typed = [name for text in request.args.getlist(measures_in) for name in _MEASURE.findall(text)]
+    asked = forms.read(ScoreRequest, request.args, measures=typed)
+    if len(asked.named()) > _MOST_MEASURES:
+        text = "that is too many measures; ask for {most} at most"
+        raise WorkbenchError(text, most=_MOST_MEASURES)
+    return asked
+
+
+def _sort() -> Measure | None:
+    return parse_measure(request.args["sort"]) if request.args.get("sort") else None
+
+
 def _choice(method: Method) -> QrelsChoice:
     if method.consensus:  # it takes the place of any qrels
         return QrelsChoice(residual=request.args.get("residual") or None)
-    # A release keeps the rule that it was frozen with. The form hides the fields that do not apply.
-    if request.args.get("release"):
-        return forms.read(QrelsChoice, request.args, rule=OFFICIAL.rule, with_models=False)
-    return forms.read(QrelsChoice, request.args, current_runs=False)
+    return qrels_choice()
 
 
 def _method() -> Method:

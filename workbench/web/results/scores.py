@@ -1,4 +1,4 @@
-"""The leaderboard, curves, comparisons and each run's own pages."""
+"""The leaderboard with its charts, comparisons and each run's own pages."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,25 +6,28 @@ from typing import Any
 import numpy as np
 from flask import Response, render_template, request
 
-from workbench.agreement.rules import RULES
-from workbench.campaign.contents import people, runs, topics
-from workbench.campaign.contents.people import Role
+from workbench.answers import comparisons
+from workbench.answers import scores as score_answers
+from workbench.answers.brief import MOST_ROWS, idle_columns, p_value
+from workbench.campaign.contents import runs, topics
 from workbench.campaign.export import exports
-from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.qrels import resolve
 from workbench.campaign.results import scores
 from workbench.errors import NotFoundError
-from workbench.messages import quoted
+from workbench.messages import Message, quoted
 from workbench.records import Topic
 from workbench.scoring import plots
-from workbench.scoring.comparison import TESTS, Comparison
+from workbench.scoring.comparison import TESTS, Comparison, Difference
 from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.score_tables import lazy_score_rows
 from workbench.tables import in_pieces
 from workbench.usecases.compare_request import CompareRequest
 from workbench.web.results import verdicts
+from workbench.web.results.changes import over_time
+from workbench.web.results.links import rankings_of, results_url
 from workbench.web.results.score_figures import mean_figures, topic_figures, written
-from workbench.web.results.score_query import ScoreQuery, is_on
+from workbench.web.results.score_query import ScoreQuery, is_on, qrels_on_offer
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
@@ -33,26 +36,38 @@ from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("scores", __name__)
 blueprint.add_app_template_filter(written)
+blueprint.add_app_template_filter(p_value)
+blueprint.add_app_template_global(results_url)
+blueprint.add_app_template_global(qrels_on_offer)
 
 _RUNS_UNLESS_CHOSEN = 5
+_TOPICS_NAMED = 3  # on each side of a comparison
 
 
 @blueprint.get("/leaderboard")
 def leaderboard() -> str:
     query = ScoreQuery.read()
-    found, order = query.evaluation, query.evaluation.best_first(query.focus)
-    stored = scores.scored_runs(current_store(), query.choice)
-    released = {run.id for run in runs.listing(current_store(), release=query.choice.release)}
-    worst_first = request.args.get("order") == "ascending"
+    if not query.has_scores:
+        return _page("leaderboard", query)
+    found, shown = query.evaluation, request.args.get("show")
+    stored = {run.name: run for run in scores.scored_runs(current_store(), query.choice)}
+    order = found.best_first(query.focus)[:: -1 if request.args.get("order") == "reverse" else 1]
+    idle = idle_columns({str(one): found.means(one).tolist() for one in query.measures})
+    wanted = {query.focus, *query.asked.named()}
+    measures = [one for one in query.measures if one in wanted or str(one) not in idle]
     return _page(
         "leaderboard",
         query,
-        order=order[::-1] if worst_first else order,
-        worst_first=worst_first,
+        answer=score_answers.sentence(found, [query.focus, *measures], written),
+        page=paginate(
+            order, MOST_ROWS, lambda run: [found.runs[run], stored[found.runs[run]].team]
+        ),
         places=found.places(query.focus),
-        columns=[mean_figures(found, measure) for measure in query.measures],
-        teams={run.name: run.team for run in stored},
-        later={run.name for run in stored if run.id not in released},
+        columns={one: mean_figures(found, one, is_on("intervals")) for one in measures},
+        stored=stored,
+        released={run.id for run in runs.listing(current_store(), release=query.choice.release)},
+        curves=shown == "curves" and plots.curves(found.select(query.ticked(_RUNS_UNLESS_CHOSEN))),
+        over_time=shown == "time" and over_time(query, [stored[name] for name in found.runs]),
     )
 
 
@@ -63,18 +78,18 @@ def run() -> str:
     index, alone = found.index(name), found.select([name])
     values = found.values(query.focus)
     median = np.median(values, axis=0)
-    page = paginate(np.argsort(median - values[index], kind="stable").tolist())
+    page = paginate(plots.gains_first(values[index] - median), size=50)
     return _page(
         "run",
         query,
         run=name,
-        topic_notes=alone.topic_notes(),
+        alone=alone,
         means=[mean_figures(alone, measure)[0] for measure in query.measures],
         place=found.places(query.focus)[index],
         columns=[topic_figures(alone, measure, page.rows) for measure in query.measures],
         median=median[page.rows].tolist(),
         best=values[:, page.rows].max(axis=0).tolist(),
-        chart=plots.difference_chart(found, query.focus, name, "the median", median),
+        chart=plots.difference_chart(found, query.focus, name, Message("the median"), median),
         page=page,
         topics=[_topic(found.topics[topic]) for topic in page.rows],
     )
@@ -94,6 +109,7 @@ def ranking() -> str:
         "ranking",
         query,
         run=name,
+        alone=alone,
         topic=_topic(topic_id),
         figures=[topic_figures(alone, measure, [index])[0] for measure in query.measures],
         results=ranked.results(page.rows),
@@ -102,40 +118,34 @@ def ranking() -> str:
     )
 
 
-@blueprint.get("/curves")
-def curves() -> str:
-    query = ScoreQuery.read()
-    if not query.has_scores:
-        return _page("curves", query)
-    chosen = query.chosen(_RUNS_UNLESS_CHOSEN)
-    return _page("curves", query, chosen=chosen.runs, curves=plots.curves(chosen))
-
-
 @blueprint.get("/compare")
 def compare() -> str:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
-    if len(query.evaluation.runs) < 2 or len(query.evaluation.topics) < 2:
-        return _page("compare", query, comparison=None, verdict=verdicts.card(query))
+    if len(query.evaluation.runs) < 2:
+        return _page("compare", query, pair=None, verdict=None, comparison=None)
+    among = _compared(query, testing)
+    pair, focus = verdicts.subject(query, among, testing.baseline)
+    query = query.by(focus)
     # Only a mean over topics can be tested. The page names the measures that cannot.
-    untested = [one for one in query.measures if one.definition.summary != "mean"]
-    controls = {"tests": TESTS, "testing": testing, "untested": untested}
-    if query.focus in untested:
-        chosen = query.chosen(_RUNS_UNLESS_CHOSEN).runs
-        return _page("compare", query, comparison=None, verdict=None, chosen=chosen, **controls)
-    comparison = _comparison(query, testing, [query.focus])
-    page = paginate(comparison.differences, size=50)
-    pair = request.args.get("first"), request.args.get("second")
-    unlike = (row for row in page.rows if row.wins or row.losses)  # a tie has nothing to chart
-    charted = next((row for row in page.rows if row[:2] == pair), next(unlike, page.rows[0]))
+    tested = [one for one in query.measures if one.definition.summary == "mean"]
+    context = {"pair": pair, "verdict": verdicts.card(query, pair), "tested": tested}
+    if len(query.evaluation.topics) < 2 or focus not in tested:
+        return _page("compare", query, comparison=None, **context)
+    if testing.test == "t":  # the page shows one test, and the other is slow
+        testing = replace(testing, permutations=1)
+    comparison = testing.compare(query.evaluation.select(dict.fromkeys([*among, *pair])), tested)
+    faced = [one.seen_from(pair[0]) for one in comparison.differences]
+    head_to_head = dict(zip(tested, (one for one in faced if one[:2] == pair), strict=True))
     return _page(
         "compare",
         query,
         comparison=comparison,
-        page=page,
-        charted=charted,
-        verdict=verdicts.card(query, comparison),
-        chosen=comparison.evaluation.runs,
-        **controls,
+        testing=testing,
+        answer=comparisons.sentence(head_to_head[focus], testing),
+        head_to_head=head_to_head,
+        page=paginate(_pairs(comparison, focus), MOST_ROWS),
+        **_by_topic(query, *pair),
+        **context,
     )
 
 
@@ -155,7 +165,8 @@ def curves_file() -> Response:
 @blueprint.get("/compare/comparison.tex")
 def comparison_file() -> Response:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
-    latex = _comparison(query, testing, query.measures).latex(testing.test, testing.alpha)
+    compared = scores.require_scores(query.evaluation).select(_compared(query, testing))
+    latex = testing.compare(compared, query.measures).latex(testing.test, testing.alpha)
     return text_download(query.file_name("comparison", "tex"), latex)
 
 
@@ -172,14 +183,41 @@ def _download(query: ScoreQuery, file_format: str) -> Response:
     return pieces_download(query.file_name("scores", file_format), pieces)
 
 
-def _comparison(query: ScoreQuery, testing: CompareRequest, measures: list[Measure]) -> Comparison:
-    names = [*query.chosen(_RUNS_UNLESS_CHOSEN).runs, *filter(None, [testing.baseline])]
-    if len(set(names)) == 1:
-        # One run alone is set against the best of the others.
-        found = query.evaluation
-        names += [found.runs[run] for run in found.best_first(query.focus)[:2]]
-        names = list(dict.fromkeys(names))[:2]
-    return testing.compare(query.evaluation.select(names), measures)
+def _compared(query: ScoreQuery, testing: CompareRequest) -> list[str]:
+    """One run alone is set against the best of the others."""
+    found = query.evaluation
+    names = dict.fromkeys([*query.ticked(_RUNS_UNLESS_CHOSEN), *filter(None, [testing.baseline])])
+    best = dict.fromkeys(found.runs[run] for run in found.best_first(query.focus))
+    return list(names | best)[: max(len(names), 2)]
+
+
+def _pairs(comparison: Comparison, measure: Measure) -> list[Difference]:
+    """Those of the best run come first."""
+    label = comparison.evaluation.label(measure)
+    found = [one for one in comparison.differences if one.measure == label]
+    if comparison.baseline is None:
+        found = [one.seen_from(one.against if one.difference < 0 else one.run) for one in found]
+    return sorted(found, key=lambda one: (-one.mean, -one.mean_against))
+
+
+def _by_topic(query: ScoreQuery, first: str, second: str) -> dict[str, Any]:
+    """The chart of the differences, and the topics at its two ends."""
+    both, link = (
+        query.evaluation.select([first, second]),
+        rankings_of(first, second, str(query.focus)),
+    )
+    ours, theirs = (both.values(query.focus)[both.index(run)] for run in (first, second))
+    gaps = ours - theirs
+    order = plots.gains_first(gaps)
+    ends = {
+        first: [topic for topic in order[:_TOPICS_NAMED] if gaps[topic] > 0],
+        second: [topic for topic in order[::-1][:_TOPICS_NAMED] if gaps[topic] < 0],
+    }
+    return {
+        "chart": plots.difference_chart(both, query.focus, first, second, theirs, link),
+        "rankings_of": link,
+        "strongest": {run: [_topic(both.topics[one]) for one in end] for run, end in ends.items()},
+    }
 
 
 def _topic(topic_id: str) -> Topic:
@@ -191,18 +229,11 @@ def _topic(topic_id: str) -> Topic:
 
 
 def _page(name: str, query: ScoreQuery, **context: Any) -> str:
-    assessors = [
-        person.name
-        for person in people.everyone(current_store())
-        if person.role != Role.TEAM and not person.excluded
-    ]
     return render_template(
         f"scores/{name}.html",
         query=query,
         found=query.evaluation,
-        rules=RULES,
-        releases=releases.names(current_store()),
-        assessors={resolve.ASSESSOR_RULE + name: name for name in assessors},
+        tests=TESTS,
         definitions=DEFINITIONS.values(),
         **context,
     )

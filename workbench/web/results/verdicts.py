@@ -6,6 +6,8 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.agreement.qrels_choice import QrelsChoice
+from workbench.answers import forecasts
+from workbench.answers.brief import MOST_ROWS
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import SettlingState, SettlingStep
@@ -15,14 +17,18 @@ from workbench.campaign.state.store import Store
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import StorageError, WorkbenchError
-from workbench.forecasting.reports import LeaderboardReport, VerdictReport, VerdictRequest
+from workbench.forecasting.reports import (
+    DEFAULT_MEASURE,
+    LeaderboardReport,
+    VerdictReport,
+    VerdictRequest,
+)
 from workbench.messages import Message
-from workbench.scoring.comparison import Comparison
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases import verdicts
 from workbench.usecases.campaign_source import CampaignSource
-from workbench.web.results.score_query import ScoreQuery, is_on
+from workbench.web.results.score_query import ScoreQuery, is_on, ranking_measure
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
@@ -42,57 +48,61 @@ class _Report(NamedTuple):
 class Card(NamedTuple):
     """The verdict at the head of the Compare page."""
 
-    names: tuple[str, str]
-    measure: Measure
     report: VerdictReport | None  # None until a large forecast is asked for
     can_judge: bool
     step: SettlingStep | None
 
 
-def card(query: ScoreQuery, comparison: Comparison | None = None) -> Card | None:
-    """On the runs that the address names, or those last judged for, or else the leading two."""
-    found, store = query.evaluation, current_store()
+def subject(
+    query: ScoreQuery, among: list[str], baseline: str | None
+) -> tuple[tuple[str, str], Measure]:
+    """The runs that the address names, or those last judged for, or else the leading two."""
+    found, measure = query.evaluation, query.focus
+    first, second = request.args.get("first", ""), baseline or request.args.get("second", "")
+    on_two = [step for step in settling.active_steps(current_store()) if step.request.runs]
+    if on_two and not request.args:
+        (first, second), measure = on_two[-1].request.runs, on_two[-1].request.parsed_measure
+    if len({first, second} & set(found.runs)) == 2:
+        return (first, second), measure
+    return verdicts.leading_pair(found.select(among), measure, baseline), measure
+
+
+def card(query: ScoreQuery, names: tuple[str, str]) -> Card | None:
+    found, measure, store = query.evaluation, query.focus, current_store()
     campaign = CampaignSource(store, query.choice)
-    if len(found.runs) < 2 or found.is_estimate or not campaign.has_peoples_grades:
+    if found.is_estimate or not campaign.has_peoples_grades:
         return None
     if found.weights is not None:  # a forecast counts every topic alike
         return None
-    names = (request.args.get("first", ""), request.args.get("second", ""))
-    measure = query.focus if request.args.get("sort") else verdicts.measure_for(query.asked)
-    on_two = [step for step in settling.active_steps(store) if step.request.runs]
-    if on_two and not request.args:
-        first, second = on_two[-1].request.runs
-        names, measure = (first, second), on_two[-1].request.parsed_measure
-    if len(set(names) & set(found.runs)) < 2:
-        among, baseline = (
-            (comparison.evaluation, comparison.baseline) if comparison else (found, None)
-        )
-        names = verdicts.leading_pair(among, measure, baseline)
     try:
         step = settling.find(store, VerdictRequest(names, str(measure)))
         report = verdicts.beside(found, names, measure, query.method, campaign, is_on("forecast"))
     except StorageError:
         raise
     except WorkbenchError:  # too few topics, or no mean over them, which the page says itself
+        if is_on("forecast"):
+            raise
         return None
     # A step serves the usual qrels, scored in the usual way.
     is_usual = query.choice == QrelsChoice(with_models=query.choice.with_models)
     is_usual &= query.method == scores.completed(store, Method())
-    return Card(names, measure, report, is_usual, step if is_usual else None)
+    return Card(report, is_usual, step if is_usual else None)
 
 
 @blueprint.get("/leaderboard/forecast")
 def leaderboard() -> str:
-    store, asked = current_store(), forms.read(VerdictRequest, request.args)
-    report = chart = None
+    store, asked = current_store(), VerdictRequest((), ranking_measure(DEFAULT_MEASURE))
+    report = chart = answer = None
     if runs.listing(store):
-        report = _forecast(store, VerdictRequest((), asked.measure))
+        report = _forecast(store, asked)
+        answer = forecasts.answer(report)
         ranges = [Range(str(run), *map(float, figures)) for run, _, *figures, _ in report.rows]  # type: ignore[arg-type]
-        chart = range_chart("Forecast scores", ranges, Axis(asked.measure))
+        chart = range_chart(Message("Forecast scores"), ranges[:MOST_ROWS], Axis(asked.measure))
     return render_template(
         "scores/forecast.html",
         asked=asked,
         report=report,
+        answer=answer,
         chart=chart,
         step=settling.find(store, asked),
     )
@@ -137,8 +147,6 @@ def _forecast(store: Store, request: VerdictRequest) -> LeaderboardReport:
 
 def _page_of(asked: VerdictRequest) -> str:
     if not asked.runs:
-        return url_for("verdicts.leaderboard", measure=asked.measure)
+        return url_for("verdicts.leaderboard", sort=asked.measure)
     first, second = asked.runs
-    return url_for(
-        "scores.compare", run=asked.runs, first=first, second=second, measure=asked.measure
-    )
+    return url_for("scores.compare", run=asked.runs, first=first, second=second, sort=asked.measure)

@@ -15,6 +15,7 @@ _STARTING_SECONDS = 3  # for the server to load its code; it reads nothing of th
 # Those that the navigation leads to only by way of another page, and the API's.
 _DEEPER = """
 /topic?topic_id=1 /leaderboard/run?run=run000 /leaderboard/ranking?run=run000&topic_id=1
+/leaderboard?show=curves /audit /audit?show=estimates
 /leaderboard/forecast /agreement/ranks /releases/release?release=first
 /api/next /api/progress /api/scores /api/disputes
 """
@@ -70,7 +71,7 @@ def _load(chief: Caller, path: str, quantity: Quantity, figures: Figures) -> byt
     except RuntimeError as error:
         seconds = kilobytes = in_place_of_a_figure(error)
         content = b""
-    address = urlsplit(path).path
+    address = path if "?show=" in path else urlsplit(path).path
     name = f"API `{address}`" if address.startswith("/api/") else f"`{address}`"
     figures.add(quantity, name, seconds)
     if quantity == Quantity.RESTARTED:

@@ -7,12 +7,14 @@ from flask import request
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import RULES
+from workbench.answers.brief import idle_columns
 from workbench.campaign.contents import people, topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.export import exports
 from workbench.campaign.ingest import user_histories
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import scores
+from workbench.campaign.status.features import Feature
 from workbench.errors import WorkbenchError
 from workbench.formats.texts import query_logs
 from workbench.messages import Message
@@ -69,6 +71,17 @@ class ScoreQuery:
         self.evaluation.prepare(measures, *map(Divisor, measures))
         return replace(self, measures=measures, focus=focus)
 
+    def in_brief(self) -> "ScoreQuery":
+        """Without the usual measures whose columns would say nothing."""
+        if not self.has_scores:
+            return self
+        idle = idle_columns(
+            {str(one): self.evaluation.means(one).tolist() for one in self.measures}
+        )
+        wanted = {self.focus, *self.asked.named()}
+        kept = [one for one in self.measures if one in wanted or str(one) not in idle]
+        return replace(self, measures=kept)
+
     @property
     def has_scores(self) -> bool:
         return bool(self.evaluation.runs and self.evaluation.topics)
@@ -118,14 +131,16 @@ def qrels_choice() -> QrelsChoice:
 
 
 def qrels_on_offer() -> dict[str, object]:
-    """For the fields that choose the qrels. Somebody who works alone needs no rule."""
-    everyone = people.everyone(current_store())
-    names = [one.name for one in everyone if one.role != Role.TEAM and not one.excluded]
-    assessors = {resolve.ASSESSOR_RULE + name: name for name in names}
+    """For the fields that choose the qrels. Those that would change nothing are hidden."""
+    store = current_store()
+    names = [
+        one.name for one in people.everyone(store) if one.role != Role.TEAM and not one.excluded
+    ]
     return {
-        "releases": releases.names(current_store()),
-        "rules": RULES if len(names) > 1 else {},
-        "assessors": assessors,
+        "releases": releases.names(store),
+        "rules": RULES if Feature.AGREEMENT.is_used(store) else {},
+        "assessors": {resolve.ASSESSOR_RULE + name: name for name in names},
+        "labels": Feature.MODELS.is_used(store),
     }
 
 

@@ -1,5 +1,6 @@
 """The leaderboard with its charts, comparisons and each run's own pages."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from flask import Response, render_template, request
 
 from workbench.answers import comparisons
 from workbench.answers import scores as score_answers
-from workbench.answers.brief import MOST_ROWS, idle_columns, p_value
+from workbench.answers.brief import MOST_ROWS, p_value
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.export import exports
 from workbench.campaign.qrels import resolve
@@ -46,24 +47,21 @@ _TOPICS_NAMED = 3  # on each side of a comparison
 
 @blueprint.get("/leaderboard")
 def leaderboard() -> str:
-    query = ScoreQuery.read()
+    query = ScoreQuery.read().in_brief()
     if not query.has_scores:
         return _page("leaderboard", query)
     found, shown = query.evaluation, request.args.get("show")
     stored = {run.name: run for run in scores.scored_runs(current_store(), query.choice)}
     order = found.best_first(query.focus)[:: -1 if request.args.get("order") == "reverse" else 1]
-    idle = idle_columns({str(one): found.means(one).tolist() for one in query.measures})
-    wanted = {query.focus, *query.asked.named()}
-    measures = [one for one in query.measures if one in wanted or str(one) not in idle]
     return _page(
         "leaderboard",
         query,
-        answer=score_answers.sentence(found, [query.focus, *measures], written),
+        answer=score_answers.sentence(found, [query.focus, *query.measures], written),
         page=paginate(
             order, MOST_ROWS, lambda run: [found.runs[run], stored[found.runs[run]].team]
         ),
         places=found.places(query.focus),
-        columns={one: mean_figures(found, one, is_on("intervals")) for one in measures},
+        columns={one: mean_figures(found, one, is_on("intervals")) for one in query.measures},
         stored=stored,
         released={run.id for run in runs.listing(current_store(), release=query.choice.release)},
         curves=shown == "curves" and plots.curves(found.select(query.ticked(_RUNS_UNLESS_CHOSEN))),
@@ -73,7 +71,7 @@ def leaderboard() -> str:
 
 @blueprint.get("/leaderboard/run")
 def run() -> str:
-    query, name = ScoreQuery.read(), request.args.get("run", "")
+    query, name = ScoreQuery.read().in_brief(), request.args.get("run", "")
     found = scores.require_scores(query.evaluation)
     index, alone = found.index(name), found.select([name])
     values = found.values(query.focus)
@@ -97,7 +95,7 @@ def run() -> str:
 
 @blueprint.get("/leaderboard/ranking")
 def ranking() -> str:
-    query, store = ScoreQuery.read(), current_store()
+    query, store = ScoreQuery.read().in_brief(), current_store()
     name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
     alone = query.evaluation.select([name])
     if topic_id not in alone.topics:
@@ -123,7 +121,7 @@ def compare() -> str:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
     if len(query.evaluation.runs) < 2:
         return _page("compare", query, pair=None, verdict=None, comparison=None)
-    among = _compared(query, testing)
+    among = _compared(query, query.ticked(_RUNS_UNLESS_CHOSEN), testing.baseline)
     pair, focus = verdicts.subject(query, among, testing.baseline)
     query = query.by(focus)
     # Only a mean over topics can be tested. The page names the measures that cannot.
@@ -165,7 +163,8 @@ def curves_file() -> Response:
 @blueprint.get("/compare/comparison.tex")
 def comparison_file() -> Response:
     query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
-    compared = scores.require_scores(query.evaluation).select(_compared(query, testing))
+    among = _compared(query, query.chosen(_RUNS_UNLESS_CHOSEN).runs, testing.baseline)
+    compared = query.evaluation.select(among)
     latex = testing.compare(compared, query.measures).latex(testing.test, testing.alpha)
     return text_download(query.file_name("comparison", "tex"), latex)
 
@@ -183,10 +182,10 @@ def _download(query: ScoreQuery, file_format: str) -> Response:
     return pieces_download(query.file_name("scores", file_format), pieces)
 
 
-def _compared(query: ScoreQuery, testing: CompareRequest) -> list[str]:
+def _compared(query: ScoreQuery, chosen: Sequence[str], baseline: str | None) -> list[str]:
     """One run alone is set against the best of the others."""
     found = query.evaluation
-    names = dict.fromkeys([*query.ticked(_RUNS_UNLESS_CHOSEN), *filter(None, [testing.baseline])])
+    names = dict.fromkeys([*chosen, *filter(None, [baseline])])
     best = dict.fromkeys(found.runs[run] for run in found.best_first(query.focus))
     return list(names | best)[: max(len(names), 2)]
 

@@ -220,7 +220,7 @@ class World:
         kept = list(map(tuple, self.store.rows("SELECT * FROM pairs")))
         totals = progress.by_topic(self.store)
         with self.store.transaction():
-            self.store.mark_stale()
+            self.store.mark_many_stale()
             pairs.catch_up(self.store)
         assert list(map(tuple, self.store.rows("SELECT * FROM pairs"))) == kept
         assert progress.by_topic(self.store) == totals

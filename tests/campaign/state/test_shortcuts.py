@@ -36,7 +36,7 @@ def test_pairs_that_are_alike_have_the_same_state(pooled, open_store, monkeypatc
 
     def derived():
         with store.transaction():
-            store.mark_stale()
+            store.mark_many_stale()
         return list(map(tuple, store.rows("SELECT * FROM pairs")))
 
     shared = derived()

@@ -87,6 +87,6 @@ def test_migrating_counts_judgments_as_deriving_does(write, open_store, figure):
     store = open_store()
     migrated = [getattr(topic, figure) for topic in progress.by_topic(store)]
     with store.transaction():
-        store.mark_stale()
+        store.mark_many_stale()
     assert any(migrated)
     assert migrated == [getattr(topic, figure) for topic in progress.by_topic(store)]

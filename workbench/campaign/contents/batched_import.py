@@ -1,22 +1,30 @@
-"""Long imports that are all or nothing, yet never hold the write lock for long."""
+"""Long writes that are all or nothing, yet never hold the write lock for long.
+
+Besides imports, large steps of the pool and releases are written in this way.
+"""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from workbench.campaign.db.batches import in_batches
+from workbench.campaign.db.batches import in_turns
 from workbench.campaign.state.store import Store
 from workbench.errors import StorageError, WorkbenchError
 
 # An unfinished import that has been silent this long was killed, and its rows can go.
 _ABANDONED_AFTER_SECONDS = 6 * 3600
 _CACHE_KILOBYTES = 16_000  # for the pages of indexes, which an import visits again and again
-_ROWS_DELETED_AT_ONCE = {
-    "class_rows": 1000,
-    "document_rows": 1000,
-    "judgment_rows": 1000,
-    "run_rows": 1,
+_OF_A_STEP = "step_id IN (SELECT id FROM pool_steps WHERE import_id = ?)"
+_STAGED_ROWS = {
+    "class_rows": "import_id = ?",
+    "document_rows": "import_id = ?",
+    "judgment_rows": "import_id = ?",
+    "release_topic_rows": "import_id = ?",
+    "run_rows": "import_id = ?",
+    "topic_changes": "import_id = ?",
+    "picks": _OF_A_STEP,
+    "reserves": _OF_A_STEP,
 }
 
 
@@ -69,13 +77,17 @@ def clear_unfinished(store: Store, import_id: int) -> None:
             (import_id, time.time() - _ABANDONED_AFTER_SECONDS),
         )
     for abandoned in store.column("SELECT id FROM imports WHERE abandoned"):
-        for table, at_once in _ROWS_DELETED_AT_ONCE.items():
-            rows = store.column(f"SELECT rowid FROM {table} WHERE import_id = ?", (abandoned,))
-            for batch in in_batches(rows, at_once, lambda _: 1):
+        for table, is_staged in _STAGED_ROWS.items():
+            rows = store.column(f"SELECT rowid FROM {table} WHERE {is_staged}", (abandoned,))
+            sql = f"DELETE FROM {table} WHERE rowid = ? AND {is_staged}"
+            for turn in in_turns(rows):
                 with store.batch():
-                    store.execute_many(
-                        f"DELETE FROM {table} WHERE rowid = ? AND import_id = ?",
-                        [(row, abandoned) for row in batch],
-                    )
-        with store.transaction():
-            store.execute("DELETE FROM imports WHERE id = ?", (abandoned,))
+                    store.execute_many(sql, ((row, abandoned) for row in turn))
+        # Nothing refers to these now, and SQLite would read every judgment to make sure of it.
+        store.execute("PRAGMA foreign_keys = OFF")
+        try:
+            with store.transaction():
+                store.execute("DELETE FROM pool_steps WHERE import_id = ?", (abandoned,))
+                store.execute("DELETE FROM imports WHERE id = ?", (abandoned,))
+        finally:
+            store.execute("PRAGMA foreign_keys = ON")

@@ -82,7 +82,7 @@ def apply(store: Store, request: SettingsRequest, options: ReadOptions = DEFAULT
         _check_scale_change(store, before.scale, after.scale)
         store.execute("UPDATE campaign SET settings = ?", (after.to_json(),))
         if any(getattr(before, name) != getattr(after, name) for name in _AFFECT_PAIRS):
-            store.mark_stale()
+            store.mark_many_stale()
     return after
 
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from workbench.campaign.db.connection import Row
 from workbench.campaign.state import queue_entries
+from workbench.campaign.state.pair_judgments import last_judgment_id
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.messages import Remedy
@@ -168,13 +169,16 @@ def revoke(store: Store, name: str) -> None:
 
 def set_excluded(store: Store, name: str, excluded: bool) -> None:
     """An excluded assessor's judgments are kept but do not count, so their pairs open again."""
+    # All but the latest judgments are read before the write lock is taken.
+    last = last_judgment_id(store)
+    judged = store.column("SELECT DISTINCT topic_id FROM judgment_rows WHERE assessor = ?", (name,))
     with store.transaction():
         named(store, name)
         store.execute("UPDATE people SET excluded = ? WHERE name = ?", (excluded, name))
         if excluded:
             _free_work(store, name)
-        judged = "SELECT DISTINCT topic_id FROM judgments WHERE assessor = ?"
-        store.mark_stale(store.column(judged, (name,)))
+        since = "SELECT DISTINCT +topic_id FROM judgment_rows WHERE +assessor = ? AND id > ?"
+        store.mark_many_stale(judged + store.column(since, (name, last)))
 
 
 def _issue(store: Store, name: str, column: str) -> str:

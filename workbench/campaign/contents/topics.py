@@ -2,7 +2,7 @@
 
 import json
 
-from workbench.campaign.db.connection import Row
+from workbench.campaign.db.connection import Parameters, Row
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.messages import Remedy
@@ -16,7 +16,7 @@ STRAY = 2  # in `dropped`: by `drop_strays`, until the topic gets a text
 def edit(store: Store, topic: Topic) -> None:
     with store.transaction():
         require(store, topic.id)
-        write(store, [topic])
+        write(store, topic)
 
 
 def set_dropped(store: Store, topic_id: str, dropped: bool) -> None:
@@ -33,14 +33,18 @@ def drop_strays(store: Store) -> list[str]:
     They were pooled while the campaign had no topics to check the runs against. Call this in the
     transaction that changes which topics have a text.
     """
-    named = "SELECT key FROM runs, json_each(sizes) WHERE sent_by_team = "
-    strays = store.column(
-        f"SELECT id FROM topics WHERE title IS NULL AND dropped IN (0, {STRAY}) "
-        "AND EXISTS (SELECT 1 FROM topics WHERE title NOT NULL) "
-        "AND NOT EXISTS (SELECT 1 FROM judgments WHERE topic_id = topics.id) "
-        f"INTERSECT {named} 1 EXCEPT {named} 0"
+    strays = set(
+        store.column(
+            f"SELECT id FROM topics WHERE title IS NULL AND dropped IN (0, {STRAY}) "
+            "AND EXISTS (SELECT 1 FROM runs WHERE sent_by_team) "
+            "AND EXISTS (SELECT 1 FROM topics WHERE title NOT NULL) "
+            "AND NOT EXISTS (SELECT 1 FROM judgments WHERE topic_id = topics.id)"
+        )
     )
-    before = set(store.column(f"SELECT id FROM topics WHERE dropped = {STRAY}"))
+    if strays:
+        named = "SELECT key FROM runs, json_each(sizes) WHERE sent_by_team = "
+        strays.intersection_update(store.column(f"{named} 1 EXCEPT {named} 0"))
+    before = set(store.column(f"SELECT id FROM topics WHERE dropped AND dropped = {STRAY}"))
     changed = before.symmetric_difference(strays)
     sql = "UPDATE topics SET dropped = ? WHERE id = ?"
     store.execute_many(sql, [(0 if id in before else STRAY, id) for id in changed])
@@ -97,13 +101,21 @@ def _topic(row: Row) -> Topic:
     return Topic(row["id"], row["title"] or "", json.loads(row["fields"]))
 
 
-def write(store: Store, topics: list[Topic]) -> None:
-    if topics:
-        # The first text of all makes every topic without one wait, so those are marked too.
-        store.mark_stale(store.column("SELECT id FROM topics WHERE title IS NULL"))
-    store.execute_many(
-        "INSERT INTO topics (id, title, fields) VALUES (?, ?, ?) "
+def as_row(topic: Topic) -> tuple[str, str, str]:
+    return topic.id, topic.title, json.dumps(dict(topic.fields), ensure_ascii=False)
+
+
+def write(store: Store, topic: Topic) -> None:
+    write_rows(store, "VALUES (?, ?, ?)", as_row(topic))
+
+
+def write_rows(store: Store, rows: str, parameters: Parameters) -> None:
+    """Inside a transaction. `rows` is SQL that gives each topic's id, title and fields."""
+    # The first text of all makes every topic without one wait, so those are marked too.
+    store.mark_many_stale(store.column("SELECT id FROM topics WHERE title IS NULL"))
+    store.execute(
+        f"INSERT INTO topics (id, title, fields) {rows} "
         "ON CONFLICT DO UPDATE SET title = excluded.title, fields = excluded.fields, "
         f"dropped = iif(dropped = {STRAY}, 0, dropped)",
-        [(id, title, json.dumps(dict(fields), ensure_ascii=False)) for id, title, fields in topics],
+        parameters,
     )

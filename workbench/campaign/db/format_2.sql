@@ -345,3 +345,41 @@ CREATE TABLE accepted_copies (
     digest BLOB NOT NULL,  -- a document leaves the class when its text is replaced
     PRIMARY KEY (topic_id, doc_id)
 ) STRICT, WITHOUT ROWID;
+
+-- Topics that are stale, though too many to have been marked in the commit that made them so.
+CREATE TABLE pending_marks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    cause TEXT NOT NULL,
+    import_id INTEGER,
+    topic_ids TEXT  -- JSON; NULL for all
+) STRICT;
+CREATE INDEX topics_without_text ON topics (id) WHERE title IS NULL;
+
+-- Set while a large step is written in batches. Until then it is withdrawn, and is not listed.
+ALTER TABLE pool_steps ADD COLUMN import_id INTEGER REFERENCES imports;
+
+-- A release's topics are written in batches too, and its own row in the last commit.
+CREATE TABLE release_topic_rows (
+    release TEXT NOT NULL,
+    topic_id TEXT NOT NULL,
+    import_id INTEGER REFERENCES imports,  -- NULL for those of format 1
+    owner TEXT,
+    grades TEXT NOT NULL,  -- JSON: by document
+    sources TEXT NOT NULL,  -- JSON: by document, the ids of the judgments that made its grade
+    UNIQUE (release, topic_id, import_id)
+) STRICT;
+INSERT INTO release_topic_rows
+    SELECT release, topic_id, NULL, owner, grades, sources FROM release_topics;
+DROP TABLE release_topics;
+CREATE VIEW release_topics AS
+    SELECT release, topic_id, owner, grades, sources
+    FROM release_topic_rows LEFT JOIN imports ON imports.id = import_id
+    WHERE import_id IS NULL OR finished_at IS NOT NULL;
+CREATE TRIGGER release_topics_never_change BEFORE UPDATE ON release_topic_rows
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_topics_never_go BEFORE DELETE ON release_topic_rows
+    WHEN NOT EXISTS (SELECT 1 FROM imports WHERE id = old.import_id AND abandoned)
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+CREATE TRIGGER release_topics_are_sealed BEFORE INSERT ON release_topic_rows
+    WHEN EXISTS (SELECT 1 FROM releases WHERE name = new.release)
+    BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;

@@ -10,7 +10,9 @@ from dataclasses import asdict, dataclass
 from workbench.agreement.qrels_choice import QrelsChoice, Resolution
 from workbench.arrays import summed
 from workbench.campaign.contents import runs
+from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
+from workbench.campaign.db.batches import in_turns
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
@@ -104,12 +106,19 @@ def freeze(store: Store, name: str, request: FreezeRequest) -> Release:
         "undecided": undecided,
         "runs_inferred": False,
     }
-    with store.transaction():
-        check_name(store, name)
-        store.execute_many("INSERT INTO release_topics VALUES (?, ?, ?, ?, ?)", topic_rows)
-        store.execute_many("INSERT INTO release_runs VALUES (?, ?, ?, ?, ?, ?)", run_rows)
-        store.execute_many("INSERT INTO release_samples VALUES (?, ?)", sample_rows)
-        store.insert("releases", name=name, **record)
+    with importing(store) as this:
+        sql = f"INSERT INTO release_topic_rows VALUES (?, ?, {this.id}, ?, ?, ?)"
+        for rows in in_turns(topic_rows):
+            with this.batch():
+                check_name(store, name)
+                store.execute_many(sql, rows)
+        with this.last_commit():
+            check_name(store, name)
+            if store.value("SELECT 1 FROM imports WHERE taken_back_at > ?", (created_at,)):
+                raise WorkbenchError("an import has just been taken back; freeze the release again")
+            store.execute_many("INSERT INTO release_runs VALUES (?, ?, ?, ?, ?, ?)", run_rows)
+            store.execute_many("INSERT INTO release_samples VALUES (?, ?)", sample_rows)
+            store.insert("releases", name=name, **record)
     return releases.named(store, name)
 
 

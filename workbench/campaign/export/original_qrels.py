@@ -59,7 +59,10 @@ def adopt(store: Store, qrels: Qrels) -> list[str]:
 
 def _drop_other_topics(store: Store, in_runs: set[str]) -> list[str]:
     """Those that were pooled before are left as they are, so one that was restored stays."""
-    sql = "SELECT topic_id FROM judgments UNION SELECT topic_id FROM picks"
+    sql = (
+        "SELECT topic_id FROM judgments UNION SELECT topic_id FROM picks "
+        "JOIN pool_steps ON pool_steps.id = step_id WHERE import_id IS NULL"
+    )
     if not (others := in_runs.difference(store.column(sql), topics.dropped_ids(store))):
         return []
     with store.transaction():

@@ -49,7 +49,7 @@ def add(
         with this.last_commit():
             sql = "INSERT INTO class_imports VALUES (?, ?, ?, ?)"
             store.execute(sql, (this.id, content.digest(), size, example))
-            store.mark_stale(affected)
+            store.mark_many_stale(affected)
     copies = store.value("SELECT count(*) FROM live_pairs WHERE copy_of NOT NULL")
     remark = Message("Pooled pairs that now take the grade of a copy: {count:,}.", count=copies)
     return Added(NOUN, size, remarks=[remark])

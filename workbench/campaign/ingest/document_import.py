@@ -12,6 +12,7 @@ from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest, Only
 from workbench.campaign.pool import adaptive, changed_documents, settling
+from workbench.campaign.state.stale_marks import Cause
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -28,9 +29,6 @@ _SORTED_TOGETHER = 120_000_000
 _SAMPLED_IDS = 1000
 _INSERT = "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)"
 _AS_JSON = json.JSONEncoder(ensure_ascii=False).encode
-# Until a campaign has documents, a class gives its pairs a digest without any text.
-_TOPICS_LACKING_TEXT = """SELECT id FROM topics WHERE stale OR EXISTS (SELECT 1 FROM class_imports)
-    OR EXISTS (SELECT 1 FROM pairs WHERE topic_id = topics.id AND digest IS NULL)"""
 
 
 # The columns of `document_rows`, and then the size, source and line. A named tuple would take as
@@ -83,7 +81,7 @@ def stage(
         sql = "UPDATE imports SET new_documents = ?, follows_runs = ? WHERE id = ?"
         store.execute(sql, (new_ids, follows_runs, this.id))
         if added:
-            store.mark_stale(None if request.replace else store.column(_TOPICS_LACKING_TEXT))
+            store.mark_many_stale(cause=Cause.ANY if request.replace else Cause.NEW_TEXTS)
 
     return Added("document", added, seen - added), finish
 

@@ -13,8 +13,9 @@ from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, key_of
-from workbench.campaign.state import pairs, rounds
+from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, stored_judgments
+from workbench.campaign.state.stale_marks import Cause
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -99,6 +100,8 @@ def _add(
                 store.execute_many(_INSERT, rows)
             if on_progress:
                 on_progress((start + len(batch)) / len(new))
+        judged = sorted({one.given.topic_id for one in new})
+        unknown = store.unknown_topics(judged)
         with this.last_commit():
             if store.settings.scale != scale:
                 raise WorkbenchError("the scale changed during the import; run it again")
@@ -106,11 +109,9 @@ def _add(
                 remarks += judgment_log_import.adopt_facts(store, entries, this.id)
             for name in names:
                 judgment_log_import.enrol_judge(store, name, is_model)
-            judged = {one.given.topic_id for one in new}
-            current = judged.intersection(store.column("SELECT id FROM topics WHERE NOT stale"))
-            store.mark_stale(judged)
-            if not entries:  # a log may also change what is known of people and topics
-                pairs.narrow_marks(store, current, this.id)
+            store.mark_stale(unknown)
+            # A log may also change what is known of people and topics.
+            store.mark_many_stale(judged, Cause.ANY if entries else Cause.NEW_JUDGMENTS, this.id)
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
 
 

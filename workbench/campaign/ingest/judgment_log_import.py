@@ -86,7 +86,7 @@ def adopt_facts(store: Store, entries: Sequence[LogEntry], import_id: int) -> li
     if seed not in (None, store.settings.seed) and not judged:
         settings = replace(store.settings, seed=seed or 0)
         store.execute("UPDATE campaign SET settings = ?", (settings.to_json(),))
-        store.mark_stale()
+        store.mark_many_stale()
     differing = counted(other_people, "assessor"), counted(other_topics, "topic")
     kept = [Message("its choices for {some}", some=one) for one in differing if one.values["count"]]
     if seed not in (None, store.settings.seed):

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,13 +25,15 @@ def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAUL
     for path in expand(paths):
         for user, item, details in read_user_histories(path, options):
             entries[user].append(_BETWEEN.join([item, *details]))
-    with store.transaction():
-        held = {topic.id: topic for topic in topics.with_text(store)}
+
+    def merged(held: Mapping[str, Topic]) -> list[Topic]:
         users = []
         for user, history in entries.items():
             topic = held.get(user, Topic(user, user))
             users.append(topic._replace(fields={**topic.fields, topics.HISTORY: history}))
-        return topic_import.write_changed(store, "user", users)
+        return users
+
+    return topic_import.write_changed(store, "user", merged)
 
 
 def exist(store: Store) -> bool:

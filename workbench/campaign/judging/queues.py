@@ -14,7 +14,7 @@ from workbench.campaign.db.connection import Row
 from workbench.campaign.judging import assignments, checks, next_topic, practice, shortlist, twins
 from workbench.campaign.judging.eligibility import AWAITED, NOT_SEEN, Needs
 from workbench.campaign.pool import reserves
-from workbench.campaign.state import queue_entries
+from workbench.campaign.state import queue_entries, stale_marks
 from workbench.campaign.state.queue_entries import COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.records import Pair, Purpose
@@ -151,9 +151,12 @@ class _Queue:
                 WHERE assessor = :me AND NOT given_back AND stale),
             (SELECT min(id) FROM topics WHERE stale))"""
         while True:
+            stale_marks.spread(self.store)
             if stale_topic := self.needs.value(sql):
                 self.store.catch_up([stale_topic])
             with self.store.transaction():
+                if stale_marks.are_pending(self.store):
+                    continue
                 self.draw_ahead()
                 self.find_work()
                 is_all_current = not self.needs.value(sql)

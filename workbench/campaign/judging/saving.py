@@ -14,7 +14,7 @@ from workbench.campaign.judging.preconditions import (
     check_grade,
     merge,
 )
-from workbench.campaign.state import pairs, queue_entries, rounds
+from workbench.campaign.state import pairs, queue_entries, rounds, stale_marks
 from workbench.campaign.state.pair_judgments import (
     is_answer,
     is_no_older,
@@ -70,6 +70,7 @@ def require_pair(store: Store, pair: Pair) -> None:
     exists = "SELECT 1 FROM pairs WHERE topic_id = ? AND doc_id = ?"
     if store.value(exists, pair):
         return
+    stale_marks.spread(store)
     store.catch_up([pair[0]])
     if not store.value(exists, pair):
         raise NotFoundError(

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.campaign.contents import runs, topics
+from workbench.campaign.contents.batched_import import Import, importing
+from workbench.campaign.db.batches import in_turns
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -19,6 +21,11 @@ from workbench.records import Pair
 from workbench.tables import Cell, Table
 
 _IN_PLAY = "topic_id NOT IN (SELECT id FROM topics WHERE dropped)"
+_INSERT_PICK = (
+    f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+)
+_LARGEST_AT_ONCE = 20_000  # documents, and a row takes as long to write as the next number of them
+_SIZE_OF_A_ROW = 40
 REASON_COLUMNS = ("topic", "document", "step", "strategy", "reason")
 
 
@@ -91,15 +98,63 @@ def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
     extension = _outcome(store, step)
     if dry_run or extension.is_needless:
         return extension
-    with store.transaction():
-        is_overtaken = _is_needless(store, step)  # by the same request, made twice at once
-        if not is_overtaken:
-            step_id = store.insert(
-                "pool_steps", **_identity(step), results_in=step.results_in, created_at=time.time()
-            )
-            add_picks(store, step_id, step.picks)
-            keep_reserves(store, step_id, step.reserves)
-    return _outcome(store, step) if is_overtaken else extension._replace(step_id=step_id)
+    if _size(step) > _LARGEST_AT_ONCE:
+        with importing(store) as this:
+            step_id = _take_in_batches(this, step)
+    else:
+        with store.transaction():
+            step_id = None if _is_needless(store, step) else _take(store, step)
+    # Without an id, it was overtaken by the same request, made twice at once.
+    return extension._replace(step_id=step_id) if step_id else _outcome(store, step)
+
+
+def _size(step: Step) -> int:
+    picked = sum(_SIZE_OF_A_ROW + len(one.documents) + len(one.undrawn) for one in step.picks)
+    return picked + sum(_SIZE_OF_A_ROW + len(one.choices) for one in step.reserves)
+
+
+def _take(store: Store, step: Step) -> int:
+    step_id = _insert(store, step)
+    add_picks(store, step_id, step.picks)
+    keep_reserves(store, step_id, step.reserves)
+    return step_id
+
+
+def _take_in_batches(this: Import, step: Step) -> int | None:
+    store, picked = this.store, sorted({one.topic_id for one in step.picks})
+    # A topic cannot be hidden, so new ones wait for the last commit.
+    unknown = store.unknown_topics([*picked, *(one.topic_id for one in step.reserves)])
+    with this.batch():
+        step_id = _insert(store, step, withdrawn=True, import_id=this.id)
+    for picks in in_turns(one for one in step.picks if one.topic_id not in unknown):
+        with this.batch():
+            store.execute_many(_INSERT_PICK, (_pick_row(step_id, one) for one in picks))
+    for reserves in in_turns(one for one in step.reserves if one.topic_id not in unknown):
+        with this.batch():
+            for one in reserves:
+                keep_reserves(store, step_id, [one])
+    last_picks = [one for one in step.picks if one.topic_id in unknown]
+    last_reserves = [one for one in step.reserves if one.topic_id in unknown]
+    standing = "SELECT id FROM pool_steps WHERE NOT withdrawn"
+    while True:
+        compared_with = store.column(standing)
+        if _is_needless(store, step):  # which takes too long to ask under the write lock
+            return None
+        with store.transaction():
+            if store.column(standing) == compared_with:
+                with this.last_commit():
+                    sql = "UPDATE pool_steps SET withdrawn = 0, import_id = NULL WHERE id = ?"
+                    store.execute(sql, (step_id,))
+                    add_picks(store, step_id, last_picks)
+                    keep_reserves(store, step_id, last_reserves)
+                    store.mark_many_stale(picked)
+                return step_id
+
+
+def _insert(store: Store, step: Step, **more: object) -> int:
+    return store.insert(
+        "pool_steps", **_identity(step), results_in=step.results_in, created_at=time.time(), **more
+    )
 
 
 def _outcome(store: Store, step: Step) -> Extension:
@@ -168,13 +223,11 @@ def _is_needless(store: Store, step: Step) -> bool:
 def add_picks(store: Store, step_id: int, picks: Sequence[Pick]) -> None:
     """Inside a transaction."""
     store.mark_stale({pick.topic_id for pick in picks})
-    store.execute_many(
-        f"INSERT INTO picks (step_id, {', '.join(Pick._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (step_id, one.topic_id, json.dumps(one.documents), *one[2:-1], json.dumps(one.undrawn))
-            for one in picks
-        ],
-    )
+    store.execute_many(_INSERT_PICK, [_pick_row(step_id, one) for one in picks])
+
+
+def _pick_row(step_id: int, one: Pick) -> tuple[object, ...]:
+    return step_id, one.topic_id, json.dumps(one.documents), *one[2:-1], json.dumps(one.undrawn)
 
 
 def keep_reserves(store: Store, step_id: int, reserves: Sequence[Reserve]) -> None:
@@ -190,13 +243,20 @@ def keep_reserves(store: Store, step_id: int, reserves: Sequence[Reserve]) -> No
 def set_withdrawn(store: Store, step_id: int, withdrawn: bool) -> int:
     """Take out the unjudged pairs that only this step chose, or put them back. Says how many."""
     before = size(store)
+    # All but the latest picks are read before the write lock is taken. Unlike a hidden pick's id,
+    # this one is never used again.
+    last = store.value(
+        "SELECT picks.id FROM picks CROSS JOIN pool_steps ON pool_steps.id = step_id "
+        "WHERE import_id IS NULL ORDER BY picks.id DESC LIMIT 1"
+    )
+    picked = "SELECT DISTINCT +topic_id FROM picks WHERE step_id = ? AND id > ?"
+    touched = store.column(picked, (step_id, 0))
     with store.transaction():
-        sql = "UPDATE pool_steps SET withdrawn = ? WHERE id = ?"
+        sql = "UPDATE pool_steps SET withdrawn = ? WHERE id = ? AND import_id IS NULL"
         if not store.execute(sql, (withdrawn, step_id)).rowcount:
             remedy = Remedy("check the step's number")
             raise NotFoundError("there is no step {step}; {remedy}", step=step_id, remedy=remedy)
-        touched = "SELECT DISTINCT topic_id FROM picks WHERE step_id = ?"
-        store.mark_stale(store.column(touched, (step_id,)))
+        store.mark_many_stale(touched + store.column(picked, (step_id, last or 0)))
     return abs(size(store) - before)
 
 
@@ -221,7 +281,8 @@ def steps(store: Store) -> Table:
         # The newer of two adaptive steps chooses first, which spends the older one's budget too.
         "SELECT total(max(0, to_come - (SELECT coalesce(max(to_come), 0) FROM unspent AS newer "
         "WHERE newer.topic_id = own.topic_id AND newer.step_id > own.step_id))) "
-        "FROM unspent AS own WHERE step_id = pool_steps.id) AS to_come FROM pool_steps ORDER BY id"
+        "FROM unspent AS own WHERE step_id = pool_steps.id) AS to_come "
+        "FROM pool_steps WHERE import_id IS NULL ORDER BY id"
     )
     return Table(
         ["step", "strategy", "settings", "results_in", "pairs_out", "to_come", "state"],

@@ -163,8 +163,8 @@ def active_samples(store: Store, release: str | None = None) -> list[Row]:
 
 def _sample_steps(store: Store) -> list[Row]:
     """The latest that stands comes first."""
-    sql = "SELECT * FROM pool_steps WHERE strategy = ? ORDER BY withdrawn, id DESC"
-    return store.rows(sql, (SAMPLE,))
+    sql = "SELECT * FROM pool_steps WHERE strategy = ? AND import_id IS NULL"
+    return store.rows(f"{sql} ORDER BY withdrawn, id DESC", (SAMPLE,))
 
 
 def _require_samples(store: Store, release: str | None) -> list[Row]:

@@ -64,7 +64,7 @@ def add_topic(store: Store, query: str) -> Topic:
                 "another topic has the id {id}; choose that topic, or reword the query",
                 id=quoted(topic.id),
             )
-        topics.write(store, [topic])
+        topics.write(store, topic)
     return topic
 
 

@@ -163,3 +163,8 @@ def _undoes_the_last(store: Connection, decision: Judgment, earlier: list[_Decis
         "AND +purpose = ? AND restores"
     )
     return bool(store.value(sql, (*decision[:2], decision.made_at, decision.purpose)))
+
+
+def last_judgment_id(store: Connection) -> int:
+    """Every row that is written from now on has a higher id."""
+    return int(store.value("SELECT id FROM judgments ORDER BY id DESC LIMIT 1") or 0)

@@ -11,9 +11,9 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.campaign.db.batches import in_batches
+from workbench.campaign.db.batches import in_batches, in_turns
 from workbench.campaign.db.connection import Connection
-from workbench.campaign.state import topic_totals
+from workbench.campaign.state import stale_marks, topic_totals
 from workbench.campaign.state.copy_classes import shared_digests
 from workbench.campaign.state.pair_judgments import judgments_of, sole_answers
 from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive, likeness
@@ -22,6 +22,7 @@ from workbench.seeded import draw
 SETTLING = "verdict"  # the strategy of a step that judges until a verdict is settled
 
 _PAIRS_IN_A_BATCH = 800
+_PAIRS_IN_A_PART = 400  # a turn cannot end inside one
 _FACTS = ", ".join(PairFacts._fields)
 _COLUMNS = ("topic_id", *PairFacts._fields, *PairState._fields)
 _UPSERT = (
@@ -43,31 +44,18 @@ class _Part(NamedTuple):
     is_last: bool
 
 
-def mark_stale(store: Connection, topic_ids: Iterable[str]) -> None:
-    # A fresh mark each time tells `catch_up` that what it had gathered is out of date. It is
-    # odd, and an even one is from `narrow_marks`.
-    store.execute_many(
-        "INSERT INTO topics (id, stale) VALUES (?, random() | 1) "
-        "ON CONFLICT DO UPDATE SET stale = excluded.stale",
-        [(topic_id,) for topic_id in topic_ids],
-    )
-
-
-def narrow_marks(store: Connection, topic_ids: Iterable[str], import_id: int) -> None:
-    """Say that these topics are stale only because that import has added judgments to them."""
-    marks = [(2 * import_id, topic_id) for topic_id in topic_ids]
-    store.execute_many("UPDATE topics SET stale = ? WHERE id = ?", marks)
-
-
 def catch_up(store: Connection, only: Container[str] | None = None) -> None:
+    if only is None:
+        stale_marks.spread(store)
     sql = "SELECT id, stale FROM topics WHERE stale"
     while stale := [row for row in store.rows(sql) if only is None or row["id"] in only]:
         parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
         for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
-            with store.batch():
-                derived: _Derived = {}
-                for part in batch:
-                    _apply(store, part, derived)
+            for turn in in_turns(batch):
+                with store.batch():
+                    derived: _Derived = {}
+                    for part in turn:
+                        _apply(store, part, derived)
 
 
 def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
@@ -113,7 +101,7 @@ def _parts(store: Connection, topic_id: str, mark: int) -> Iterator[_Part]:
         return
     groups = [] if mark % 2 else _judged_groups(store, topic_id, mark // 2)
     groups = groups or _grouped(_gather(store, topic_id))
-    batches = list(in_batches(groups, _PAIRS_IN_A_BATCH, len)) or [[]]
+    batches = list(in_batches(groups, _PAIRS_IN_A_PART, len)) or [[]]
     for batch in batches:
         yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
 
@@ -153,7 +141,7 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
     # The earliest pick that still stands is read last, and so is the one that is kept.
     picks = store.rows(
         "SELECT picks.id, tier, NOT withdrawn, strategy = ?, documents FROM picks "
-        "JOIN pool_steps ON pool_steps.id = step_id WHERE topic_id = ? "
+        "JOIN pool_steps ON pool_steps.id = step_id WHERE topic_id = ? AND import_id IS NULL "
         "ORDER BY withdrawn DESC, picks.id DESC",
         (SETTLING, topic_id),
     )

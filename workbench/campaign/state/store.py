@@ -2,13 +2,14 @@
 
 import re
 import sqlite3
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
 from workbench.campaign.db.connection import Connection, Parameters
 from workbench.campaign.db.packing import digest
-from workbench.campaign.state import pairs
+from workbench.campaign.state import pairs, stale_marks
+from workbench.campaign.state.stale_marks import Cause
 
 # The table, the views that are built on it, and the number that each derivation changes.
 _DERIVED = re.compile(
@@ -26,7 +27,7 @@ class Store(Connection):
 
     # The desk turns this off, so that an assessor never waits for a coordinator's large change.
     catches_up = True
-    _marked: frozenset[str] = frozenset()
+    _marked: frozenset[str] | None = None  # not None once the open transaction has marked any
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         if self.catches_up and not self.connection.in_transaction and reads_pairs(sql):
@@ -37,15 +38,28 @@ class Store(Connection):
     def transaction(self) -> Iterator[None]:
         with super().transaction():
             yield
-        if self._marked and not self.connection.in_transaction:
-            marked, self._marked = self._marked, frozenset()
+        if self._marked is not None and not self.connection.in_transaction:
+            marked, self._marked = self._marked, None
             self.catch_up(None if self.catches_up else marked)
 
-    def mark_stale(self, topic_ids: Iterable[str] | None = None) -> None:
-        """Mark these topics, or all, to be derived again after the commit. New ids are added."""
-        ids = self.column("SELECT id FROM topics") if topic_ids is None else list(topic_ids)
-        self._marked = self._marked.union(ids)
-        pairs.mark_stale(self, ids)
+    def mark_stale(self, topic_ids: Iterable[str]) -> None:
+        """Mark a few topics, to be derived again after the commit. New ids are added."""
+        if ids := list(topic_ids):
+            self._marked = frozenset(ids).union(self._marked or ())
+            stale_marks.add_and_mark(self, ids)
+
+    def mark_many_stale(
+        self,
+        topic_ids: Sequence[str] | None = None,
+        cause: Cause = Cause.ANY,
+        import_id: int | None = None,
+    ) -> None:
+        """The same for any number of the campaign's topics, or all, in a few milliseconds."""
+        self._marked = self._marked or frozenset()
+        stale_marks.mark(self, topic_ids, cause, import_id)
+
+    def unknown_topics(self, topic_ids: Iterable[str]) -> set[str]:
+        return set(topic_ids).difference(self.column("SELECT id FROM topics"))
 
     def catch_up(self, only: Container[str] | None = None) -> None:
         """Derive the pairs of every stale topic, or `only` of these."""
@@ -68,7 +82,9 @@ class Store(Connection):
             self.catch_up()
             self.execute("BEGIN")
             try:
-                if not self.value("SELECT 1 FROM topics WHERE stale"):
+                if not (
+                    stale_marks.are_pending(self) or self.value("SELECT 1 FROM topics WHERE stale")
+                ):
                     yield
                     return
             finally:
@@ -81,7 +97,7 @@ class Store(Connection):
         """
         sql = (
             "SELECT (SELECT lineage FROM commits), json_group_array(id), group_concat(revision), "
-            "group_concat(nullif(stale, 0)) "
+            "group_concat(nullif(stale, 0)), (SELECT max(id) FROM pending_marks) "
             f"FROM topics WHERE NOT dropped AND id > :after {'AND id <= :last' if last else ''}"
         )
         return digest(tuple(self.rows(sql, {"after": after, "last": last})[0]))

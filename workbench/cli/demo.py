@@ -17,7 +17,7 @@ from workbench.demo.rankers import RANKERS
 @no_browser_option
 @click.option("--files-only", is_flag=True, help="Only write the example files.")
 def demo(listening: SettingsRequest, no_browser: bool, files_only: bool) -> None:
-    """Build a half-judged sample campaign in a new folder, serve it and print sign-in links."""
+    """Build a sample campaign in a new folder, serve it and print sign-in links."""
     folder = new_folder(Path())
     remark(f"Example files are in {folder}. Their text is model-written and model-labelled.")
     if files_only:
@@ -30,6 +30,7 @@ def demo(listening: SettingsRequest, no_browser: bool, files_only: bool) -> None
         click.echo(f"Assessor:    {people.sign_in_url(store, people.invite(store, 'visitor'))}")
         team = people.invite(store, RANKERS[0].team, people.Role.TEAM)
         click.echo(f"Team:        {people.sign_in_url(store, team)}")
+        remark("As the coordinator, follow the four links at the top of the page.")
         if not no_browser:
             open_browser(store)
 

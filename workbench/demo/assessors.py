@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.demo.collection import SEED, Collection, DemoLabel
-from workbench.records import SCALES, Pair
+from workbench.records import SCALES, Judgment, Pair
 from workbench.seeded import draw
 
 JUDGED_TOPICS = frozenset({"102", "103", "105", "106", "108", "109"})
@@ -26,6 +26,10 @@ def simulate(assessor: Assessor, pool: Sequence[Pair], collection: Collection) -
         for pair in pool
         if pair[0] in JUDGED_TOPICS and draw(SEED, "judges", assessor.name, *pair) < COVERAGE
     }
+
+
+def judgment_by(assessor: Assessor, pair: Pair, label: DemoLabel) -> Judgment:
+    return Judgment(*pair, _grade(assessor, pair, label), assessor.name)
 
 
 def _grade(assessor: Assessor, pair: Pair, label: DemoLabel) -> int:

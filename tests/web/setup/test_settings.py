@@ -76,3 +76,17 @@ def test_a_refusal_says_why_and_keeps_the_typing(pooled, coordinator, open_store
     assert kept["guidelines"] == ["An hour's typing"]
     assert all(kept[name] in (value, [value]) for name, value in changes.items())
     assert open_store().settings == before
+
+
+@pytest.mark.parametrize(
+    ("notice", "shown"),
+    [
+        ("See [<it>](/guide?a&b).", 'See <a href="/guide?a&amp;b">&lt;it&gt;</a>.'),
+        ('[it](/guide"id="x)', '<a href="/guide&#34;id=&#34;x">it</a>'),
+        ("[it](//example.org) [it](javascript:x)", "[it](//example.org) [it](javascript:x)"),
+    ],
+)
+def test_a_notice_links_only_to_the_campaigns_pages(coordinator, notice, shown):
+    boss = coordinator()
+    save(boss, notice=notice)
+    assert f">{shown}</p>" in boss.get("/settings").text

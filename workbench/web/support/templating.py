@@ -1,9 +1,10 @@
 """What every template can use: the navigation, who is signed in, filters and shared macros."""
 
+import re
 import time
 from typing import Any
 
-from flask import Flask
+from flask import Flask, request
 from jinja2.runtime import Macro
 from markupsafe import Markup, escape
 
@@ -18,6 +19,9 @@ from workbench.web.support.forms import as_options, as_shown
 from workbench.web.support.navigation import Navigation
 from workbench.web.support.wording import worded
 
+# Markdown's link, to a page of the campaign only. A browser reads // and /\ as another host.
+_LINK = re.compile(r"\[([^\[\]]+)\]\((/\w[^\s()]*)\)")
+
 
 def install(app: Flask) -> None:
     app.context_processor(_frame)
@@ -27,6 +31,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals |= {"_": _gettext, "ngettext": _ngettext}
     for function in (
         bdi,
+        with_links,
         worded_scale,
         figure,
         percent,
@@ -63,6 +68,14 @@ def _for_template(message: Message) -> str:
 def bdi(text: str) -> Markup:
     """A user's text as a value in a sentence, whose direction it must not upset."""
     return Markup("<bdi>{}</bdi>").format(text)
+
+
+def with_links(notice: str) -> Markup:
+    """The text, in which `[words](/page)` is a link and nothing else is markup."""
+    root = escape(request.script_root)
+    return Markup(
+        _LINK.sub(lambda link: f'<a href="{root}{link[2]}">{link[1]}</a>', escape(notice))
+    )
 
 
 def campaign_name(settings: Settings | None) -> str:

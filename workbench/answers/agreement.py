@@ -10,7 +10,7 @@ from workbench.messages import Message, chained, counted
 from workbench.tables import Table
 
 # Of the many coefficients, each table keeps one for grades and one for relevant or not.
-_RARE = ("alpha_nominal", "kappa", "kappa_linear", "leniency_binary", "accuracy_binary")
+RARE = ("alpha_nominal", "kappa", "kappa_linear", "leniency_binary", "accuracy_binary")
 
 
 def sentence(overall: Mapping[str, Any]) -> Message:
@@ -93,7 +93,7 @@ def _by_subject(table: Table) -> Answer:
     """By topic, assessor or model, least agreement first, with reasons for the blanks left."""
     at = table.columns.index("raw_agreement_binary")
     rows = sorted(table.rows, key=lambda row: (row[at] is None, row[at]))
-    brief = trimmed(replace(table, rows=rows), without=_RARE, keep=["shared_pairs"])
+    brief = trimmed(replace(table, rows=rows), without=RARE, keep=["shared_pairs"])
     gone = set(table.columns) - set(brief.columns)
     brief = replace(brief, notes=[one for one in table.notes if not {*_blanks(one)} <= gone])
     if not rows or rows[0][at] is None:

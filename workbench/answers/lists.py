@@ -9,19 +9,23 @@ from workbench.tables import Table
 
 def runs(table: Table) -> Answer:
     teams = {row["team"] for row in table.records() if row["team"]}
-    text = "The campaign has {runs} from {teams}" if teams else "The campaign has {runs}"
+    has_teams = teams - {row["run"] for row in table.records()}
+    text = "The campaign has {runs} from {teams}" if has_teams else "The campaign has {runs}"
     held = Message(text, runs=counted(len(table.rows), "run"), teams=counted(len(teams), "team"))
     return Answer(_with_states(held, table), trimmed(table, without=["file", "added"]))
 
 
 def topics(table: Table) -> Answer:
-    in_play = [row for row in table.records() if row["state"] != "dropped"]
-    held = Message(
+    finished = sum(row["finished"] == row["pooled"] != 0 for row in table.records())
+    return Answer(_with_states(topics_held(len(table.rows), finished), table), trimmed(table))
+
+
+def topics_held(count: int, finished: int) -> Message:
+    return Message(
         "The campaign has {topics}, {finished:,} of them finished",
-        topics=counted(len(table.rows), "topic"),
-        finished=sum(row["finished"] == row["pooled"] != 0 for row in in_play),
+        topics=counted(count, "topic"),
+        finished=finished,
     )
-    return Answer(_with_states(held, table), trimmed(table))
 
 
 def people(table: Table) -> Answer:

@@ -20,6 +20,7 @@ from workbench.web.support import (
     errors,
     guards,
     languages,
+    navigation,
     repeats,
     templating,
 )
@@ -85,7 +86,7 @@ def create_app(path: Path, engine: Engine | None = None) -> Flask:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     connections.install(app, path)
-    for part in (guards, access, errors, languages, templating):
+    for part in (guards, access, errors, languages, navigation, templating):
         part.install(app)
     for area in AREAS:
         app.register_blueprint(import_module(f"workbench.web.{area}").blueprint)

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.pages import form_of
 from workbench.campaign.pool import pool_steps
 
 
@@ -15,7 +16,8 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
     page.get_by_role("button", name="Work it out").click()
     expect(page.get_by_role("status")).to_contain_text("allows depth 7: 14 judgments")
 
-    page.get_by_text("Or spend a budget").click()
+    page.get_by_role("radio", name="To a budget").check()
+    page.get_by_text("Other strategies").click()
     form = page.get_by_role("form", name="To a budget")
     form.get_by_role("radio", name="hedge").check()
     form.get_by_label("Pairs per topic").fill("8")
@@ -30,7 +32,16 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("heading", name="Done")).to_be_visible()
         page.get_by_role("link", name="Go back").click()
-        expect(page.get_by_text(f"{size} pairs in the pool")).to_be_visible()
+        said = f"The pool has {size} pairs" if size else "A pool of depth 10 has 20 pairs"
+        expect(page.get_by_text(said)).to_be_visible()
+
+
+def test_a_sample_and_a_budget_need_only_their_size(pooled, client):
+    pooled(topics=2, documents=10)
+    cora = client("cora", "coordinator")
+    for label, strategy in (("As a sample", "sample"), ("To a budget", "learned")):
+        form = form_of(cora.get("/pool"), f"//form[@aria-label='{label}']") | {"budget": "12"}
+        assert f"up to 12 pairs by {strategy}" in cora.get("/pool/count", query_string=form).text
 
 
 def test_an_empty_campaign_says_how_to_fill_it(cli, client):

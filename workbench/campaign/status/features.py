@@ -19,7 +19,7 @@ class Feature(Enum):
     NEAR_COPIES = "SELECT 1 FROM near_copies"
     MODELS = "SELECT 1 FROM people WHERE is_model"
     TEAMS = """SELECT 1 FROM people WHERE role = 'team'
-        UNION ALL SELECT 1 FROM runs WHERE team NOT NULL"""
+        UNION ALL SELECT 1 FROM runs WHERE team NOT NULL OR priority NOT NULL"""
 
     def is_used(self, store: Store) -> bool:
         return bool(store.value(f"SELECT EXISTS ({self.value})"))

@@ -199,6 +199,13 @@ def listing(store: Store, state: str = "") -> list[tuple[str, str | None]]:
     return list(_select(store, "id, title", f"{STATES.get(state, 1)} ORDER BY {_BY_NUMBER}"))
 
 
+def count_finished(store: Store) -> int:
+    """Only a topic with a finished pair can be one, which spares a look at the others."""
+    begun = "id IN (SELECT topic_id FROM topic_totals WHERE finished)"
+    ((count,),) = _select(store, "count(*)", f"{begun} AND {STATES['finished']}")
+    return int(count)
+
+
 def open_work(store: Store) -> list[tuple[str, int, int]]:
     """Each topic in play that has judgments to go or open disputes, with how many of each."""
     is_open = "(missing OR disputed) AND NOT dropped ORDER BY id"
@@ -298,6 +305,10 @@ def topics_table(store: Store) -> Table:
 
 
 def people_table(store: Store) -> Table:
+    return table_of_people(by_person(store))
+
+
+def table_of_people(listed: Sequence[PersonProgress]) -> Table:
     return Table(
         ["name", "role", "judged", "topics", "state"],
         [
@@ -308,7 +319,7 @@ def people_table(store: Store) -> Table:
                 topics,
                 "excluded" if person.excluded else "invited" if person.is_invited else "",
             ]
-            for person, judged, topics, *_ in by_person(store)
+            for person, judged, topics, *_ in listed
         ],
     )
 

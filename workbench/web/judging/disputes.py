@@ -5,6 +5,7 @@ from typing import Any
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers.agreement import disputes_sentence
 from workbench.campaign.contents import documents
 from workbench.campaign.judging.preconditions import answers_version
 from workbench.campaign.results import disputes, near_copy_groups
@@ -30,14 +31,17 @@ _ROWS = 50
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
     with store.snapshot():
-        listed = paginate(disputes.listing(store, asked), _ROWS, lambda one: one[:2])
+        every = disputes.listing(store, asked)
+        listed = paginate(every, _ROWS, lambda one: one[:2])
         rows = list(disputes.with_judgments(store, listed.rows))
+    counts, swaps = disputes.counts(store), [one.effect.swaps for one in every if one.effect]
     return render_template(
         "disputes/page.html",
+        answer=disputes_sentence(counts["disputed"], sum(map(bool, swaps)) if swaps else None),
         page=Page(rows, listed.number, listed.size, listed.total),
         documents={one.doc_id: documents.get(store, one.doc_id) for one in rows},
         asked=asked,
-        counts=disputes.counts(store),
+        counts=counts,
         as_seen=_as_seen,
     )
 

@@ -30,6 +30,7 @@ def page() -> str:
     return render_template(
         "notes/page.html",
         page=shown,
+        count=len(every),
         new_ids=[one.id for one in every if one.is_new],
         topic_ids=sorted({one.topic_id for one in every}, key=by_number),
         assessors=sorted({one.assessor for one in every}),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from operator import itemgetter
+from typing import Any
 
 from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
@@ -9,6 +10,8 @@ from flask.typing import ResponseReturnValue
 from workbench.agreement import figures
 from workbench.agreement.coefficients import Undefined
 from workbench.agreement.figures import Figures, Row
+from workbench.answers.agreement import RARE, sentence, stability_sentence
+from workbench.answers.brief import idle_columns
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.results import agreement, stability
 from workbench.campaign.results.agreement import AgreementRequest
@@ -23,6 +26,7 @@ from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("agreement", __name__, url_prefix="/agreement")
 
+_FIRST_ROWS = 10
 _MOST_CHARTED = 20
 # The column that orders each table at first; a minus sign puts the greatest first.
 _USUAL_ORDER = {
@@ -36,9 +40,14 @@ _USUAL_ORDER = {
 @blueprint.get("")
 def page() -> ResponseReturnValue:
     found = agreement.of(current_store())
-    tables = {by: _ordered(found.by(by), order) for by, order in _USUAL_ORDER.items()}
+    tables = {by: _brief(_ordered(found.by(by), order)) for by, order in _USUAL_ORDER.items()}
     return render_template(
-        "agreement/page.html", overall=found.overall, tables=tables, orders=_USUAL_ORDER
+        "agreement/page.html",
+        answer=sentence(found.overall),
+        overall=found.overall,
+        tables=tables,
+        orders=_USUAL_ORDER,
+        most_rows=_FIRST_ROWS,
     )
 
 
@@ -103,6 +112,7 @@ def ranks() -> ResponseReturnValue:
     return render_template(
         "agreement/ranks.html",
         found=found,
+        answer=stability_sentence(found.resampled.summary()),
         run_count=len(ranges),
         page=paginate(ranges, texts=lambda row: [row.run]),
         assessors=[row["assessor"] for row in agreed.by_assessor.rows if row["judgments"]],
@@ -126,6 +136,17 @@ def topic_title(topic_id: str) -> str:
 
 def _names(row: Row) -> list[str]:
     return [cell for cell in row.values() if isinstance(cell, str)]
+
+
+def _brief(found: Figures) -> Figures:
+    """Without the rare figures, and those that say nothing about the first rows."""
+    rows = found.rows[:_FIRST_ROWS]
+    cells: dict[str, list[Any]] = {
+        name: [None if undefined_figure(row[name]) else row[name] for row in rows]
+        for name in found.columns
+    }
+    unwanted = idle_columns(cells).union(RARE)
+    return replace(found, columns=[name for name in found.columns if name not in unwanted])
 
 
 def _ordered(found: Figures, order: str) -> Figures:

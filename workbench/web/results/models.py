@@ -25,7 +25,9 @@ _DISAGREEMENTS_IN_A_PAGE = 20
 
 
 def _render(problem: str = "") -> str:
-    store, name, against = current_store(), request.args["name"], request.args.get("against")
+    store, against = current_store(), request.args.get("against")
+    models = review.models(store)
+    name = request.args.get("name", models[0] if models else "")
     found, label_set = review.of(store, name, against), sets.find(store, name)
     page = paginate(found.disagreements, _DISAGREEMENTS_IN_A_PAGE, lambda one: one[:2])
     can_start = label_set and label_set.endpoint and not label_set.is_running
@@ -42,7 +44,7 @@ def _render(problem: str = "") -> str:
         biases=found.biases,
         depth=VERDICT_DEPTH,
         against=against,
-        other_models=[other for other in review.models(store) if other != name],
+        models=models,
         page=page,
         texts=[(topics.get(store, one[0]), documents.get(store, one[1])) for one in page.rows],
         reason=partial(review.reason, store),
@@ -54,10 +56,8 @@ def _render(problem: str = "") -> str:
 
 @blueprint.get("/model")
 def page() -> ResponseReturnValue:
-    if "name" in request.args:
+    if "name" in request.args or review.models(current_store()):
         return _render()
-    if names := review.models(current_store()):
-        return redirect(url_for("models.page", name=names[0]))
     return render_template("models/none.html")
 
 

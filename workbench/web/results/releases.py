@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.agreement.rules import RULES
+from workbench.answers import lists
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.db import backup
@@ -37,10 +38,11 @@ _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
 @blueprint.get("/releases")
 def page(problem: str = "") -> str:
     store = current_store()
-    unfinished = freezing.unfinished(store)
+    unfinished, listed = freezing.unfinished(store), releases.listing(store)
     return render_template(
         "releases/page.html",
-        releases=releases.listing(store),
+        releases=listed,
+        answer=lists.releases(releases.as_table(listed)).sentence,
         unfinished=unfinished,
         page=paginate(unfinished, _TOPICS_TO_TICK, lambda one: [one.topic_id]),
         undecided=freezing.count_undecided(store),
@@ -71,11 +73,13 @@ def one() -> str:
             traced = tracing.trace(store, release.name, topic_id, doc_id)
         except NotFoundError as error:
             not_traced = worded(error)
+    names = releases.names(store)
     page = paginate(release.unfinished, texts=lambda one: [one.topic_id])
     return render_template(
         "releases/release.html",
         release=release,
-        others=[other.name for other in releases.listing(store) if other.name != release.name],
+        others=[name for name in names if name != release.name],
+        earlier=names[names.index(release.name) + 1 :],
         page=page,
         unfinished=releases.unfinished_table(page.rows),
         teams=packs.by_team(store, release.name),

@@ -7,10 +7,12 @@ import msgspec
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers.progress import sentence
 from workbench.campaign.contents.people import Role
 from workbench.campaign.export import exports
 from workbench.campaign.status import advice, eta, progress
 from workbench.campaign.status.progress import Status
+from workbench.messages import Message
 from workbench.web.support.access import for_coordinators, public, signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
@@ -29,31 +31,37 @@ _ROWS = 10
 # For each piece of advice, the way to follow it and perhaps another.
 _BUTTONS = {
     "runs": [
-        Button("Upload runs", "uploads.page", {"kind": "runs"}),
-        Button("Invite teams", "people.page", {"as": "team"}),
+        Button(Message("Upload runs"), "uploads.page", {"kind": "runs"}),
+        Button(Message("Invite teams"), "people.page", {"as": "team"}),
     ],
-    "pool": [Button("Build the pool", "pool.page")],
+    "pool": [Button(Message("Build the pool"), "pool.page")],
     "topics": [
-        Button("Upload topics", "uploads.page", {"kind": "topics"}),
-        Button("Upload users’ histories", "uploads.page", {"kind": "histories"}),
+        Button(Message("Upload topics"), "uploads.page", {"kind": "topics"}),
+        Button(Message("Upload users’ histories"), "uploads.page", {"kind": "histories"}),
     ],
-    "documents": [Button("Upload documents", "uploads.page", {"kind": "documents"})],
-    "invite": [Button("Invite assessors", "people.page"), Button("Judge it yourself", "desk.page")],
-    "judge": [Button("Start judging", "desk.page"), Button("Invite assessors", "people.page")],
-    "adjudicate": [Button("Adjudicate", "disputes.adjudicate")],
-    "release": [Button("Make a release", "releases.page")],
+    "documents": [Button(Message("Upload documents"), "uploads.page", {"kind": "documents"})],
+    "invite": [
+        Button(Message("Invite assessors"), "people.page"),
+        Button(Message("Judge it yourself"), "desk.page"),
+    ],
+    "judge": [
+        Button(Message("Start judging"), "desk.page"),
+        Button(Message("Invite assessors"), "people.page"),
+    ],
+    "adjudicate": [Button(Message("Adjudicate"), "disputes.adjudicate")],
+    "release": [Button(Message("Make a release"), "releases.page")],
     "results": [
-        Button("See the leaderboard", "scores.leaderboard"),
-        Button("Publish and export", "releases.page"),
+        Button(Message("See the leaderboard"), "scores.leaderboard"),
+        Button(Message("Publish and export"), "releases.page"),
     ],
-    "scale": [Button("Choose the scale", "settings.page", {"_anchor": "scale"})],
-    "misfits": [Button("See why", "runs.page")],
-    "changed": [Button("Judge again", "topics.page")],
-    "stalled": [Button("Reassign", "topics.page", {"state": "stalled"})],
-    "cannot judge": [Button("See why", "disputes.page", {"show": "cannot-judge"})],
-    "notes": [Button("Read them", "notes.page")],
-    "practice": [Button("See the practice", "practice.page")],
-    "disputes": [Button("See the disputes", "disputes.page")],
+    "scale": [Button(Message("Choose the scale"), "settings.page", {"_anchor": "scale"})],
+    "misfits": [Button(Message("See why"), "runs.page")],
+    "changed": [Button(Message("Judge again"), "topics.page")],
+    "stalled": [Button(Message("Reassign"), "topics.page", {"state": "stalled"})],
+    "cannot judge": [Button(Message("See why"), "disputes.page", {"show": "cannot-judge"})],
+    "notes": [Button(Message("Read them"), "notes.page")],
+    "practice": [Button(Message("See the practice"), "practice.page")],
+    "disputes": [Button(Message("See the disputes"), "disputes.page")],
 }
 _BUTTONS |= {"topic texts": _BUTTONS["topics"], "document texts": _BUTTONS["documents"]}
 
@@ -73,6 +81,7 @@ def home() -> ResponseReturnValue:
     return render_template(
         "overview/page.html",
         status=now,
+        answer=sentence(now),
         step=advice.next_step(now),
         stages=_stages(now),
         concerns=list(advice.concerns(store, now, person.name)),
@@ -111,7 +120,7 @@ def lacking_text() -> ResponseReturnValue:
 def _buttons(now: Status) -> dict[str, list[Button]]:
     if not now.unpooled:
         return _BUTTONS
-    extend = Button("Extend the pool", "pool.count", now.unpooled.remedy.non_defaults())
+    extend = Button(Message("Extend the pool"), "pool.count", now.unpooled.remedy.non_defaults())
     return _BUTTONS | {"unpooled": [extend]}
 
 
@@ -125,10 +134,14 @@ def _stages(now: Status) -> list[tuple[str, bool, tuple[str, ...]]]:
     has_texts = bool(now.total("titled_topics")) and not now.total("waiting")
     is_judged = has_pairs and not now.total("missing")
     return [
-        ("Runs", bool(now.runs), ("runs",)),
-        ("Pool", has_pairs and not now.unpooled, ("pool", "unpooled")),
-        ("Texts", has_texts and bool(now.documents or now.judgments), ("topics", "documents")),
-        ("Judging", is_judged, ("invite", "judge")),
-        ("Disputes", is_judged and not now.total("disputed"), ("adjudicate",)),
-        ("Release", bool(now.releases), ("release",)),
+        (Message("Runs"), bool(now.runs), ("runs",)),
+        (Message("Pool"), has_pairs and not now.unpooled, ("pool", "unpooled")),
+        (
+            Message("Texts"),
+            has_texts and bool(now.documents or now.judgments),
+            ("topics", "documents"),
+        ),
+        (Message("Judging"), is_judged, ("invite", "judge")),
+        (Message("Disputes"), is_judged and not now.total("disputed"), ("adjudicate",)),
+        (Message("Release"), bool(now.releases), ("release",)),
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers import lists
 from workbench.campaign.contents import people, runs
 from workbench.campaign.contents.people import InviteRequest, Link, Role
 from workbench.campaign.status import progress
@@ -17,16 +18,26 @@ from workbench.web.support.paging import paginate, place_in_list
 
 blueprint = CoordinatorPages("people", __name__)
 
-# The form's choices: the request that each makes, and what its link allows.
+# The form's choices: the request that each makes, its label, and what its link allows.
 _INVITED_AS = {
-    "assessor": (InviteRequest(), Message("Judges, and sees no runs or other people's grades.")),
+    "assessor": (
+        InviteRequest(),
+        Message("Assessor"),
+        Message("Judges, and sees no runs or other people's grades."),
+    ),
     "model": (
         InviteRequest(model=True),
+        Message("Model"),
         Message("A script that judges. Its labels stay out of the qrels."),
     ),
-    "team": (InviteRequest("team"), Message("Submits its own runs, and sees nobody else's.")),
+    "team": (
+        InviteRequest("team"),
+        Message("Team"),
+        Message("Submits its own runs, and sees nobody else's."),
+    ),
     "coordinator": (
         InviteRequest("coordinator"),
+        Message("Coordinator"),
         Message("Sees and changes everything, as you do."),
     ),
 }
@@ -42,8 +53,9 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
     teams = {run.team for run in runs.listing(store) if run.team != run.name}
     return render_template(
         "people/page.html",
+        answer=lists.people(progress.table_of_people(everyone)).sentence,
         page=paginate(everyone, texts=lambda one: (one.person.name, one.person.role)),
-        invited_as={name: meaning for name, (_, meaning) in _INVITED_AS.items()},
+        invited_as={name: words for name, (_, *words) in _INVITED_AS.items()},
         teams_to_invite=sorted(teams - names),
         typed=request.form if problem else request.args,
         problem=problem,

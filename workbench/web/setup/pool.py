@@ -3,6 +3,7 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers import plans
 from workbench.campaign.contents import runs
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
@@ -13,7 +14,7 @@ from workbench.messages import Message
 from workbench.pooling.plan import LEARNED_OFFER, PlanRequest
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
-from workbench.pooling.sample import SAMPLE, SAMPLE_DESCRIPTION
+from workbench.pooling.sample import SAMPLE_DESCRIPTION
 from workbench.requests import LARGEST
 from workbench.tables import in_pieces
 from workbench.usecases.campaign_source import CampaignSource
@@ -30,14 +31,14 @@ blueprint = CoordinatorPages("pool", __name__)
 def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
     store = current_store()
     now = progress.status(store)
+    plan = CampaignSource(store).plan(asked or PlanRequest()) if runs.listing(store) else None
     return render_template(
         "pool/page.html",
-        plan=CampaignSource(store).plan(asked or PlanRequest()) if runs.listing(store) else None,
+        plan=plan,
+        cost=plan and plans.sentence(plan),
         learned_offer=LEARNED_OFFER,
-        strategies=[
-            *((name, kind.description, kind.adaptive) for name, kind in STRATEGIES.items()),
-            (SAMPLE, SAMPLE_DESCRIPTION, False),
-        ],
+        strategies=STRATEGIES,
+        sample_description=SAMPLE_DESCRIPTION,
         Recipe=Recipe,
         steps=paginate(pool_steps.steps(store).records(), 50, lambda step: map(str, step.values())),
         size=now.total("pooled"),

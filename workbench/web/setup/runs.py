@@ -3,6 +3,7 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers import lists
 from workbench.campaign.contents import edit_settings, run_checks, runs
 from workbench.campaign.state.store import Store
 from workbench.messages import Message, joined
@@ -20,13 +21,11 @@ def page(problem: str = "") -> str:
     store = current_store()
     held = runs.listing(store, with_withdrawn=True)
     held.sort(key=lambda run: (run.team.casefold(), run.team, run.name))
-    active = [run for run in held if not run.withdrawn]
     return render_template(
         "runs/page.html",
         page=paginate(held, texts=lambda run: (run.name, run.team, run.file)),
         has_any=bool(held),
-        active_count=len(active),
-        teams=len({run.team for run in active}),
+        answer=lists.runs(runs.table_of(held)).sentence,
         misfits=run_checks.misfits(store),
         warnings=run_checks.warnings(store),
         cell_text=run_forms.cell_text,

@@ -3,6 +3,8 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from workbench.answers import lists
+from workbench.answers.brief import idle_columns
 from workbench.campaign.contents import people, topics
 from workbench.campaign.contents.people import Role
 from workbench.campaign.judging import assignments
@@ -18,6 +20,8 @@ from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("topics", __name__)
 
+_OPTIONAL = ("assessors", "pooled", "relevant", "disputed")  # columns
+
 
 @blueprint.get("/topics")
 def page(problem: str = "") -> str:
@@ -25,12 +29,16 @@ def page(problem: str = "") -> str:
     listed, assessors = progress.listing(store, state), progress.assessors_by_topic(store)
     shown = paginate(listed, texts=lambda topic: (*topic, *assessors.get(topic[0], ())))
     changed = changed_documents.find(store)
+    rows = progress.of_topics(store, [id for id, _ in shown.rows])
+    count = store.value("SELECT count(*) FROM topics")
     return render_template(
         "topics/page.html",
         changed=changed and changed_documents.notice(changed),
-        has_any=bool(listed or state),
+        has_any=bool(count),
+        answer=lists.topics_held(count, progress.count_finished(store)),
         page=shown,
-        topics=progress.of_topics(store, [id for id, _ in shown.rows]),
+        topics=rows,
+        blank=idle_columns({name: [getattr(row, name) for row in rows] for name in _OPTIONAL}),
         states=[(name, name.capitalize()) for name in progress.STATES],
         owners=_owners(),
         problem=problem,

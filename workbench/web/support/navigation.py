@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from flask import request, url_for
+from flask import Flask, request, url_for
 
 from workbench.campaign.contents.people import Role
 from workbench.campaign.status.features import Feature
@@ -70,6 +70,10 @@ _TABS = {
     Role.ASSESSOR: [_alone(view) for view in _JUDGING],
     Role.TEAM: [_alone(View(Message("Our runs"), "teams.page"))],
 }
+
+
+def install(app: Flask) -> None:
+    app.add_template_global(lambda feature: Feature[feature].is_used(current_store()), "uses")
 
 
 class Navigation:

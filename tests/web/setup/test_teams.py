@@ -203,3 +203,20 @@ def test_withdrawing_saves_the_priorities_too(team, open_store):
     form = form_of(team.get("/team"), "//form[@action='/team/priorities']")
     team.post("/team/withdrawn", data=form | {"priority-y": "1", "withdraw": "x"})
     assert [(run.name, run.priority) for run in runs.listing(open_store())] == [("red/y", 1)]
+
+
+@pytest.mark.parametrize("is_invited_first", [True, False])
+@pytest.mark.parametrize(("other_team", "seen"), [("blue", "one"), ("baseline", "two")])
+def test_case_tells_teams_apart_only_where_both_spellings_have_runs(
+    cli, write, app, is_invited_first, other_team, seen
+):
+    def link():
+        return re.search(r"/invitation/\w+", cli("invite baseline --role team").stdout)[0]
+
+    cli("init")
+    address = is_invited_first and link()
+    write("teams.csv", f"run,team\none,BASELINE\ntwo,{other_team}\n")
+    files = [write(name, run_text(name, name)) for name in ("one", "two")]
+    cli("add runs --teams teams.csv", *files)
+    page = app().test_client().get(address or link(), follow_redirects=True)
+    assert re.findall(r'name="withdraw" value="(\w+)"', page.text) == [seen]

@@ -237,3 +237,15 @@ def test_files_that_are_gone_are_said_to_be(coordinator):
     sent = {"upload": "0" * 24, "kind": "runs"}
     reply = coordinator().get("/upload/review", query_string=sent, follow_redirects=True)
     assert "no longer on the server" in text_of(reply)
+
+
+def test_the_last_encoding_is_offered_for_files_that_are_not_utf8(cli, client, open_store):
+    cli("init")
+    boss = client("boss", "coordinator")
+    assert "encoding" not in send(boss, "runs", {"a.csv": KOREAN_RUN})
+    upload(boss, "runs", {"a.csv": KOREAN_RUN}, encoding="cp949", **KOREAN_COLUMNS)
+    upload(boss, "topics", {"a.csv": "id,title\nt1,가나\n"})
+    upload(boss, "topics", {"b.csv": "id,title\nt2,운동화\n".encode("cp949")})
+    assert [topics.get(open_store(), id).title for id in ("t1", "t2")] == ["가나", "운동화"]
+    sent = send(boss, "runs", {"b.csv": KOREAN_RUN}, {"teams.csv": "run,team\nb,가나\n"})
+    assert (sent["encoding"], sent.get("teams_encoding")) == ("cp949", None)

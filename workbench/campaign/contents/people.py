@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -56,6 +56,10 @@ def make_links(store: Store, names: Iterable[str], request: InviteRequest) -> li
         raise WorkbenchError("nobody was invited; give at least one name")
     links, role = [], Role(request.role)
     with store.transaction():
+        if role == Role.TEAM and not request.reissue:
+            known = {person.name for person in everyone(store)}
+            teams = store.column("SELECT coalesce(team, name) FROM runs")
+            names = dict.fromkeys(spelled_as(names, teams, unless=known).values())
         for name in names:
             if request.reissue:
                 token = reissue(store, name)
@@ -63,6 +67,25 @@ def make_links(store: Store, names: Iterable[str], request: InviteRequest) -> li
                 token = invite(store, name, role, request.model)
             links.append(Link(named(store, name), sign_in_url(store, token), token))
     return links
+
+
+def spelled_as(
+    names: Iterable[str], others: Collection[str], unless: Collection[str] = ()
+) -> dict[str, str]:
+    """For each name, the one of the others that differs from it only in case, or else itself.
+
+    Nothing is guessed where `names`, `others` or `unless` show that case tells two teams apart.
+    """
+    spelled = {name: name for name in names}
+    taken = {*spelled, *unless}
+    spellings: dict[str, set[str]] = {}
+    for name in {*others, *taken}:
+        spellings.setdefault(name.casefold(), set()).add(name)
+    for name in set(spelled).difference(others, unless):
+        alike = spellings[name.casefold()] - {name}
+        if len(alike) == 1 and not alike & taken:
+            (spelled[name],) = alike
+    return spelled
 
 
 def everyone(store: Store) -> list[Person]:

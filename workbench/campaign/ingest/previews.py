@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.errors import InputError, Problem
 from workbench.formats.io import table
 from workbench.formats.io.columns import Roles, listed
-from workbench.formats.io.options import Reading, ReadOptions
+from workbench.formats.io.options import DEFAULTS, Reading, ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import MB, open_text
 from workbench.formats.texts.entries import is_json
@@ -55,6 +55,12 @@ def trial_reading(
     except InputError as error:
         problems = error.problems
     return next((one for one in readings if one.file == str(path)), None), problems
+
+
+def starts_as_utf8(path: Path) -> bool:
+    with suppress(InputError), open_text(path, DEFAULTS) as text:
+        return bool(text.head)
+    return False
 
 
 def preview(path: Path, roles: Roles, options: ReadOptions) -> Preview:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.campaign.contents import documents, runs, topics
+from workbench.campaign.contents import documents, people, runs, topics
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added, OnProgress
@@ -60,6 +60,7 @@ def _add(
     store: Store, fill: Callable[[Staging], None], teams: Teams | None, within: Path | None
 ) -> Added:
     held = runs.listing(store, with_withdrawn=True)
+    teams = teams and _as_invited(store, teams)
     added_for = dict(map(tuple, store.rows("SELECT id, added_for FROM runs")))
     with importing(store) as this:
         staged = Staging(
@@ -87,6 +88,14 @@ def is_revision(run: Sent, earlier: StoredRun) -> bool:
     """Whether it has other results than an active run, under that run's tag or file name."""
     is_namesake = run.tag == earlier.tag and (run.tag or stem(run.source) == stem(earlier.file))
     return bool(is_namesake) and not earlier.withdrawn and run.digest != earlier.digest
+
+
+def _as_invited(store: Store, teams: Teams) -> Teams:
+    """A team that was invited as "baseline" must see the runs that a table gives to "BASELINE"."""
+    invited = store.column("SELECT name FROM people WHERE role = 'team'")
+    held = store.column("SELECT team FROM runs WHERE team NOT NULL")
+    spelled = people.spelled_as(teams.by_run.values(), invited, set(held).difference(invited))
+    return replace(teams, by_run={run: spelled[team] for run, team in teams.by_run.items()})
 
 
 def _team(run: Sent, teams: Teams | None) -> str | None:

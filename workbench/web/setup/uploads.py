@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import abort, current_app, redirect, render_template, request, url_for
+from flask import abort, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
@@ -79,7 +79,8 @@ def send() -> ResponseReturnValue:
         upload = staging.stage(current_store().path, files, teams_table)
     except WorkbenchError as error:
         return forms.refused(error, partial(page, kind=kind))
-    return redirect(url_for("uploads.review", upload=upload.id, kind=kind), 303)
+    offered = _offered_encodings(upload)
+    return redirect(url_for("uploads.review", upload=upload.id, kind=kind, **offered), 303)
 
 
 @blueprint.get("/upload/review")
@@ -102,6 +103,9 @@ def start_import() -> ResponseReturnValue:
         choices = Choices(_options(given), _encodings(given), _teams_options(given), asked)
     except WorkbenchError as error:
         return forms.refused(error, partial(_render_review, given))
+    for field, encoding in given.items():
+        if "encoding" in field and encoding not in ("", DEFAULTS.encoding):
+            session["encoding"] = encoding
 
     def work(store: Store, on_progress: OnProgress) -> list[str]:
         try:
@@ -176,6 +180,19 @@ def _upload(given: Mapping[str, str]) -> Upload:
 
 def _kind(name: str) -> UploadType:
     return KINDS.get(name) or abort(400, Message("Choose what the files hold."))
+
+
+def _offered_encodings(upload: Upload) -> dict[str, Any]:
+    """The last one chosen, but never for UTF-8, which another encoding may garble unnoticed."""
+    last = session.get("encoding")
+    sent = {"encoding": upload.files}
+    if upload.teams_table:
+        sent["teams_encoding"] = [upload.teams_table]
+    return {
+        field: last
+        for field, files in sent.items()
+        if last and not any(map(previews.starts_as_utf8, files))
+    }
 
 
 def _encodings(given: Mapping[str, str]) -> dict[str, str]:

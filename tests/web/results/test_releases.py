@@ -85,7 +85,8 @@ def test_an_empty_campaign_says_how_to_begin(cli, client):
     assert "no runs to score" in boss.get("/downloads/pack").text
 
 
-def test_a_refused_form_keeps_what_was_chosen(released, client):
+def test_a_refused_form_keeps_what_was_chosen(released, judge, client):
+    judge("bob", "t1 t1-d1 1")
     form = {"name": "first", "resolve": "lenient", "leave_out": "t2"}
     reply = client("boss", "coordinator").post("/releases", data=form)
     assert reply.status_code == 400
@@ -98,6 +99,7 @@ def test_from_freezing_to_a_trace_with_markup_in_names(pooled, judge, cli, serve
     cli("release first")
     judge(MARKUP, "t1 t1-d1 1")
     page = visit(serve(), invite("boss", "coordinator"))
+    invite("red", "team")
     page.get_by_role("link", name="Releases", exact=True).click()
     expect(page.get_by_text("1 topic is unfinished")).to_be_visible()
     page.get_by_label("Leave out every unfinished topic").check()

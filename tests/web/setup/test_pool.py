@@ -28,7 +28,7 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
     form.get_by_role("button").click()
     assert pool_steps.size(open_store()) == 0
 
-    for button, size in (("Add to the pool", 6), ("Withdraw step 2", 0), ("Restore step 1", 20)):
+    for button, size in (("Add to the pool", 16), ("Withdraw step 2", 0), ("Restore step 1", 20)):
         page.get_by_role("button", name=button).click()
         expect(page.get_by_role("heading", name="Done")).to_be_visible()
         page.get_by_role("link", name="Go back").click()

@@ -9,7 +9,7 @@ FORM = "//form[@action='/runs']"
 def test_only_what_was_edited_is_saved(pooled, coordinator, open_store):
     pooled()
     boss, store = coordinator(), open_store()
-    form = form_of(boss.get("/runs"), FORM)
+    form = form_of(boss.get("/runs?teams"), FORM)
     runs.set_priority(store, "one", 3)  # as its team might, while the page is open
     boss.post("/runs", data=form | {"team-one": "서울대"})
     run = runs.named(store, "one")
@@ -19,7 +19,7 @@ def test_only_what_was_edited_is_saved(pooled, coordinator, open_store):
 def test_a_refused_priority_saves_nothing_and_keeps_the_typing(pooled, coordinator, open_store):
     pooled()
     boss = coordinator()
-    form = form_of(boss.get("/runs"), FORM) | {"team-one": ["red"], "priority-one": ["0"]}
+    form = form_of(boss.get("/runs?teams"), FORM) | {"team-one": ["red"], "priority-one": ["0"]}
     reply = boss.post("/runs", data=form)
     assert "The run 'one': priority cannot be '0'" in text_of(reply)
     assert form_of(reply, FORM) | {"request_id": form["request_id"]} == form
@@ -38,7 +38,7 @@ def test_withdrawing_and_restoring(pooled, coordinator, open_store):
 def test_an_edit_to_what_has_changed_since_is_refused_once(pooled, coordinator, open_store):
     pooled()
     boss, store = coordinator(), open_store()
-    form = form_of(boss.get("/runs"), FORM)
+    form = form_of(boss.get("/runs?teams"), FORM)
     runs.set_priority(store, "one", 3)
     refused = boss.post("/runs", data=form | {"priority-one": "1"})
     assert (refused.status_code, runs.named(store, "one").priority) == (409, 3)
@@ -49,7 +49,7 @@ def test_an_edit_to_what_has_changed_since_is_refused_once(pooled, coordinator, 
 def test_withdrawing_saves_the_edits_too(pooled, coordinator, open_store):
     pooled()
     boss = coordinator()
-    form = form_of(boss.get("/runs"), FORM) | {"team-one": "red", "withdraw": "one"}
+    form = form_of(boss.get("/runs?teams"), FORM) | {"team-one": "red", "withdraw": "one"}
     boss.post("/runs/withdrawn", data=form)
     run = runs.named(open_store(), "one")
     assert (run.team, run.withdrawn) == ("red", True)
@@ -63,7 +63,7 @@ def test_withdrawing_saves_the_edits_too(pooled, coordinator, open_store):
 def test_an_old_tab_leaves_a_replacement_alone(coordinator, client, open_store, tag, path, change):
     boss, red = coordinator(), client("red", "team")
     red.post("/api/runs", data=run_text("x", "a"))
-    form = form_of(boss.get("/runs"), FORM)
+    form = form_of(boss.get("/runs?teams"), FORM)
     red.post("/api/runs?replace=x", data=run_text(tag, "b"))
     before = runs.listing(open_store())
     refused = boss.post(path, data=form | change)

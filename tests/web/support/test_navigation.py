@@ -61,6 +61,15 @@ def test_somebody_working_alone_meets_teams_only_by_asking(pooled, client):
     assert "Runs per team" in text_of(boss.get("/pool"))
 
 
+def test_the_topics_page_counts_the_finished_ones(pooled, judge, client):
+    pooled(topics=3, documents=1)
+    judge("ann", "t1 t1-d1 1")
+    judge("ann", "t2 t2-d1 1")
+    boss = client("boss", "coordinator")
+    boss.post("/topic/dropped?topic_id=t2", data={"dropped": "yes"})
+    assert "3 topics, 1 of them finished" in text_of(boss.get("/topics"))
+
+
 def test_a_release_is_compared_only_with_earlier_ones(pooled, cli, client):
     pooled()
     boss = client("boss", "coordinator")

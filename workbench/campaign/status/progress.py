@@ -200,9 +200,12 @@ def listing(store: Store, state: str = "") -> list[tuple[str, str | None]]:
 
 
 def count_finished(store: Store) -> int:
-    """Only a topic with a finished pair can be one, which spares a look at the others."""
-    begun = "id IN (SELECT topic_id FROM topic_totals WHERE finished)"
-    ((count,),) = _select(store, "count(*)", f"{begun} AND {STATES['finished']}")
+    """The topics in the state "finished", without the cost of joining every topic."""
+    count = store.value(
+        """SELECT count(*) FROM topic_totals WHERE pooled AND NOT missing
+        AND topic_id NOT IN (SELECT id FROM topics WHERE dropped)
+        AND topic_id NOT IN (SELECT topic_id FROM pairs_to_come WHERE to_come)"""
+    )
     return int(count)
 
 

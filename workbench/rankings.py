@@ -1,7 +1,7 @@
 """Runs and qrels as arrays, and the one ranking order."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib import import_module
@@ -45,6 +45,12 @@ class ByTopic:
     def topic_index(self) -> NDArray[np.int64]:
         """For each row, the index of its topic."""
         return np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
+
+    def ranks(self) -> NDArray[np.int64]:
+        """For each row, its rank in its topic, from 1."""
+        ranks = np.arange(1, len(self) + 1)
+        ranks -= np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        return ranks
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         topics = np.repeat(np.array(self.topics, dtype=object), np.diff(self.offsets))
@@ -115,12 +121,6 @@ class Run(ByTopic):
     def to_pandas(self) -> Any:
         return self._frame("score", self.scores)
 
-    def ranks(self) -> NDArray[np.int64]:
-        """For each row, its rank in its topic, from 1."""
-        ranks = np.arange(1, len(self) + 1)
-        ranks -= np.repeat(self.offsets[:-1], np.diff(self.offsets))
-        return ranks
-
     def where(self, keep: NDArray[np.bool_]) -> "Run":
         """The rows marked in `keep`."""
         return self._only(np.flatnonzero(keep))
@@ -153,6 +153,37 @@ class Run(ByTopic):
         for _, rows, offsets in batches(self.offsets):
             order[rows] = rows.start + ranking(offsets, self.scores[rows], self.documents[rows])
         return replace(self, scores=self.scores[order], documents=self.documents[order])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rankings(ByTopic):
+    """Several runs end to end, so the topics start again with each. It has no scores.
+
+    A block holds little of each of many runs, and one pass over them all is much quicker.
+    """
+
+    names: tuple[str, ...]
+    run: NDArray[np.int64]  # for each of `topics`, the place of its run among the names
+
+    @classmethod
+    def of(cls, runs: Sequence[Run]) -> Self:
+        run = np.arange(len(runs)).repeat([len(one.topics) for one in runs])
+        return cls(names=tuple(one.name for one in runs), run=run, **_chained(runs))
+
+    def top(self, depth: int, left_out: Container[str]) -> "Rankings":
+        """Without the topics that are `left_out`."""
+        is_kept = np.array([topic not in left_out for topic in self.topics], np.bool_)
+        sizes = np.diff(self.offsets).clip(max=depth) * is_kept
+        return replace(
+            self, run=self.run[sizes > 0], **self._kept(ranges(self.offsets[:-1], sizes))
+        )
+
+    def topics_by_run(self, places: NDArray[np.int64]) -> list[list[str]]:
+        """The topics at these places, in a list for each run."""
+        lists: list[list[str]] = [[] for _ in self.names]
+        for place, run in zip(places.tolist(), self.run[places].tolist(), strict=True):
+            lists[run].append(self.topics[place])
+        return lists
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -288,6 +319,8 @@ class _PairIndex:
 
 
 def _chained(parts: Sequence[ByTopic]) -> dict[str, Any]:
+    if len(parts) == 1:  # it may be a whole run, which is too large to copy for nothing
+        return {field.name: getattr(parts[0], field.name) for field in fields(ByTopic)}
     return {
         "topics": tuple(topic for part in parts for topic in part.topics),
         "offsets": np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]).cumsum(),

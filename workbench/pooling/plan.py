@@ -1,7 +1,7 @@
 """What a depth pool would cost, before anything is committed."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from workbench.arrays import Indices
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
-from workbench.ids import Ids
 from workbench.messages import Message, counted
 from workbench.pooling.recipe import PER_TEAM
-from workbench.rankings import ByTopic, Qrels, Run
+from workbench.rankings import ByTopic, Qrels, Rankings
 from workbench.requests import Amount, Count, Request, option
 from workbench.tables import Table
 
@@ -167,15 +166,11 @@ class BestRanks(ByTopic):
     ranks: Indices
 
     @classmethod
-    def of(cls, tops: Sequence[Run]) -> "BestRanks":
-        topics = sorted({topic for top in tops for topic in top.topics})
+    def of(cls, tops: Rankings) -> "BestRanks":
+        topics = sorted(set(tops.topics))
         number = {topic: index for index, topic in enumerate(topics)}
-        numbers = [np.array([number[topic] for topic in top.topics], np.int64) for top in tops]
-        topic = np.concatenate(
-            [of[top.topic_index()] for of, top in zip(numbers, tops, strict=True)]
-        )
-        ranks = np.concatenate([top.ranks() for top in tops])
-        documents = Ids.from_bytes(b"".join(top.documents.to_bytes() for top in tops))
+        topic = np.array([number[topic] for topic in tops.topics], np.int64)[tops.topic_index()]
+        ranks, documents = tops.ranks(), tops.documents
         order = np.argsort(topic * (ranks.max(initial=0) + 1) + ranks)
         firsts = np.delete(order, documents[order].repeats(topic[order])[0])
         offsets = np.searchsorted(topic[firsts], np.arange(len(topics) + 1))

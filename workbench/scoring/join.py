@@ -14,7 +14,7 @@ import numpy as np
 from workbench.arrays import Indices, Mask, Values
 from workbench.errors import NotFoundError, WorkbenchError, unmatched_ids
 from workbench.messages import Message, quoted
-from workbench.rankings import ByTopic, Run
+from workbench.rankings import ByTopic, Rankings, Run
 
 _CUTS_KEPT = 8
 
@@ -91,20 +91,27 @@ class Join:
 
     @classmethod
     def of_run(cls, run: Run, qrels: ByTopic) -> "Join":
-        index_of = {topic: index for index, topic in enumerate(qrels.topics)}
-        in_qrels = np.array([index_of.get(topic, -1) for topic in run.topics], dtype=np.int64)
-        lengths = np.zeros((1, len(qrels.topics)), dtype=np.int64)
-        lengths[0, in_qrels[in_qrels >= 0]] = np.diff(run.offsets)[in_qrels >= 0]
+        return cls.of_rankings(Rankings.of([run]), qrels)
 
-        rows = qrels.find(run)
+    @classmethod
+    def of_rankings(cls, ranked: Rankings, qrels: ByTopic) -> "Join":
+        index_of = {topic: index for index, topic in enumerate(qrels.topics)}
+        in_qrels = np.array([index_of.get(topic, -1) for topic in ranked.topics], dtype=np.int64)
+        shared = in_qrels >= 0
+        rows = qrels.find(ranked)
         found = np.flatnonzero(rows >= 0)
-        counts = np.diff(np.searchsorted(found, run.offsets))
-        ranks = found + 1 - np.repeat(run.offsets[:-1], counts)
-        by_topic = np.zeros_like(lengths)
-        by_topic[0, in_qrels[in_qrels >= 0]] = counts[in_qrels >= 0]
-        hits = Hits(by_topic, ranks, rows[found])
-        others = tuple(topic for topic in run.topics if topic not in index_of)
-        return cls((run.name,), qrels.topics, qrels.offsets, lengths, hits, (others,))
+        counts = np.diff(np.searchsorted(found, ranked.offsets))
+        ranks = found + 1 - np.repeat(ranked.offsets[:-1], counts)
+
+        def by_run_and_topic(values: Indices) -> Indices:
+            table = np.zeros((len(ranked.names), len(qrels.topics)), dtype=np.int64)
+            table[ranked.run[shared], in_qrels[shared]] = values[shared]
+            return table
+
+        lengths = by_run_and_topic(np.diff(ranked.offsets))
+        hits = Hits(by_run_and_topic(counts), ranks, rows[found])
+        others = tuple(map(tuple, ranked.topics_by_run(np.flatnonzero(~shared))))
+        return cls(ranked.names, qrels.topics, qrels.offsets, lengths, hits, others)
 
     @classmethod
     def stack(cls, joins: Sequence["Join"], qrels: "ByTopic | Join") -> "Join":

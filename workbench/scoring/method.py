@@ -58,6 +58,11 @@ class Method(Request):
     def remaining(self, pairs: Pairs) -> Pairs:
         return pairs if self.without is None else pairs.where(self.without.find(pairs) < 0)
 
+    @property
+    def changes_runs(self) -> bool:
+        """Whether `prepare` has anything to do."""
+        return self.without is not None or self.version == 9
+
     def prepare(self, run: Run) -> Run:
         """The run as it is to be scored."""
         run = self.remaining(run)

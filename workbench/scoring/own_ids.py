@@ -3,15 +3,14 @@
 import numpy as np
 
 from workbench.ids import Ids
-from workbench.rankings import Run
+from workbench.rankings import Rankings
 
 
-def topics_retrieving_own_id(run: Run) -> list[str]:
+def topics_retrieving_own_id(ranked: Rankings) -> list[list[str]]:
+    """For each run."""
     # The join needs the documents' hashes too, so comparing them first costs next to nothing.
-    topics = Ids.of(run.topics)
-    alike = run.documents.hashes() == np.repeat(topics.hashes(), np.diff(run.offsets))
+    topics = Ids.of(ranked.topics)
+    alike = ranked.documents.hashes() == np.repeat(topics.hashes(), np.diff(ranked.offsets))
     rows = np.flatnonzero(alike)
-    if not len(rows):
-        return []
-    suspects = topics[np.searchsorted(run.offsets, rows, side="right") - 1]
-    return suspects[suspects.equals(run.documents[rows])].tolist()
+    suspects = np.searchsorted(ranked.offsets, rows, side="right") - 1
+    return ranked.topics_by_run(suspects[topics[suspects].equals(ranked.documents[rows])])

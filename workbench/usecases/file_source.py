@@ -16,7 +16,7 @@ from workbench.formats.runs.teams import Teams, read_teams
 from workbench.messages import Message, Remedy, counted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.per_team import first_choices
-from workbench.rankings import Qrels, Run
+from workbench.rankings import Qrels, Rankings, Run
 from workbench.records import Pair
 from workbench.requests import LARGEST
 from workbench.scoring import unmatched
@@ -93,7 +93,7 @@ class FileSource(Source):
 
         judged, counts = {} if request.with_judged else self._judged(), []
         for runs in pieces(self.tops(depth, request.per_team), depth):
-            best = BestRanks.of(runs)
+            best = BestRanks.of(Rankings.of(runs))
             own = ((topic, judged[topic]) for topic in best.topics if topic in judged)
             work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in own}
             counts.append(DepthCounts.of(len(runs), best, work, overlap))
@@ -221,12 +221,11 @@ class FileSource(Source):
         def compute(given: Run) -> _Joined:
             run = method.prepare(given)
             join = Join.of_run(run, qrels).packed()
+            (own_ids,) = topics_retrieving_own_id(Rankings.of([run]))
             apart = None if join.hits.count.any() else unmatched.unmatched_documents(run, qrels)
             top = set_aside(run) if set_aside else None
             whole = given if self.keeps_runs and not _can_be_read_again(run.source) else None
-            return _Joined(
-                join, topics_retrieving_own_id(run), apart, top, run.source, run.tag, whole
-            )
+            return _Joined(join, own_ids, apart, top, run.source, run.tag, whole)
 
         read = self.read(compute)
         for join in _joins(read):

@@ -23,6 +23,10 @@ def test_the_blocks_hold_each_result_once(cli, write, open_store, monkeypatch):
     for block in blocks:
         for run in block.runs():
             read[run.name] += run.to_dict().items()
+        together = block.rankings()
+        names = [together.names[run] for run in together.run[together.topic_index()]]
+        apart = [(run.name, pair) for run in block.runs() for pair in run.pairs()]
+        assert list(zip(names, together.pairs(), strict=True)) == apart
     assert len(blocks) > 5
     assert read == {name: sorted(results.items()) for name, results in given.items()}
 

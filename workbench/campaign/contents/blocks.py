@@ -8,12 +8,12 @@ from itertools import pairwise
 from typing import TypeVar
 
 from workbench.campaign.contents import runs
-from workbench.campaign.contents.run_index import RunIndex
+from workbench.campaign.contents.run_index import RunIndex, rankings_between
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
-from workbench.rankings import Run
+from workbench.rankings import Rankings, Run
 
 T = TypeVar("T")
 
@@ -45,10 +45,13 @@ class Blocks:
         return [Block(self, number, after, last) for number, (after, last) in bounds]
 
     def read(self, place: int, after: str, last: str) -> Run:
-        run = self.stored[place]
+        index = self.index(place)
+        return index.topics_at(self.store, self.stored[place], *index.between(after, last))
+
+    def index(self, place: int) -> RunIndex:
         if place not in self._indexes:
-            self._indexes[place] = RunIndex.of(self.store, run)
-        return self._indexes[place].read(self.store, run, after, last)
+            self._indexes[place] = RunIndex.of(self.store, self.stored[place])
+        return self._indexes[place]
 
     def _cut(self) -> list[str]:
         sizes = Counter(dict.fromkeys(self.store.column("SELECT id FROM topics"), 0))
@@ -88,6 +91,11 @@ class Block:
         """Every run, or those at these places, cut to the block. Some may have no topics."""
         places = range(len(self.among.stored)) if places is None else places
         return [self.among.read(place, self.after, self.last) for place in places]
+
+    def rankings(self) -> Rankings:
+        """The same runs as one. This is quicker, and reads no scores."""
+        indexed = [(run, self.among.index(place)) for place, run in enumerate(self.among.stored)]
+        return rankings_between(self.store, indexed, self.after, self.last)
 
     def stored(self, key: object, version: object, kind: type[T], compute: Callable[[], T]) -> T:
         """As `Cache.stored`, for this block. It adds neither revision nor runs to `version`."""

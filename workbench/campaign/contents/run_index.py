@@ -1,7 +1,7 @@
 """Reading some topics of a stored run, without loading the rest."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from workbench.arrays import Indices
 from workbench.campaign.contents.runs import StoredRun, topic_sizes
 from workbench.campaign.state.store import Store
 from workbench.ids import Ids
-from workbench.rankings import Run, batches
+from workbench.rankings import Rankings, Run, batches
 
 _SCORE = np.dtype("<f8")
 
@@ -31,15 +31,17 @@ class RunIndex:
             ("run index", run.id), run.version, cls, lambda: _index(store, run)
         )
 
-    def read(self, store: Store, run: StoredRun, after: str, last: str) -> Run:
-        """The run's topics after the one id, and up to the other."""
+    def between(self, after: str, last: str) -> tuple[int, int]:
+        """The first place and the end of the topics after the one id, and up to the other."""
         places = range(len(self.topics))
         first, end = (bisect_right(places, id, key=self.topics.at) for id in (after, last))
-        return self.topics_at(store, run, first, end)
+        return first, end
+
+    def documents_at(self, store: Store, run: StoredRun, first: int, end: int) -> bytes:
+        return _bytes(store, run, "documents", self.part_bytes, self.topic_bytes[[first, end]])
 
     def topics_at(self, store: Store, run: StoredRun, first: int, end: int) -> Run:
         rows = self.topic_rows[first : end + 1]
-        documents = _bytes(store, run, "documents", self.part_bytes, self.topic_bytes[[first, end]])
         size = _SCORE.itemsize
         scores = _bytes(store, run, "scores", size * self.part_rows, size * rows[[0, -1]])
         return Run(
@@ -48,9 +50,31 @@ class RunIndex:
             source=run.file,
             topics=tuple(self.topics[first:end].tolist()),
             offsets=rows - rows[0],
-            documents=Ids.from_bytes(documents),
+            documents=Ids.from_bytes(self.documents_at(store, run, first, end)),
             scores=np.frombuffer(scores, _SCORE),
         )
+
+
+def rankings_between(
+    store: Store, indexed: Sequence[tuple[StoredRun, RunIndex]], after: str, last: str
+) -> Rankings:
+    """The runs' topics after the one id, and up to the other."""
+    topics: list[str] = []
+    sizes, counts, documents = [0], [], []
+    for run, index in indexed:
+        first, end = index.between(after, last)
+        rows = index.topic_rows[first : end + 1]
+        topics += index.topics[first:end].tolist()
+        sizes += (rows[1:] - rows[:-1]).tolist()
+        counts.append(end - first)
+        documents.append(index.documents_at(store, run, first, end))
+    return Rankings(
+        names=tuple(run.name for run, _ in indexed),
+        run=np.arange(len(counts)).repeat(counts),
+        topics=tuple(topics),
+        offsets=np.cumsum(sizes),
+        documents=Ids.from_bytes(b"".join(documents)),
+    )
 
 
 def in_pieces(store: Store, run: StoredRun) -> Iterator[Run]:

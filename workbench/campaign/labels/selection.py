@@ -103,8 +103,8 @@ def _wanted(block: Block, tops: Tops, name: str, needs_text: bool) -> _Wanted:
     graded = {(topic, doc) for topic, doc, *_, is_graded in rows if is_graded}
     pooled = {(topic, doc) for topic, doc, _, is_pooled, _ in rows if is_pooled}
     labelled = _pairs(store, f"standing_judgments WHERE assessor = ? AND {within}", name, *span)
-    results = (top.pairs() for top in tops.in_block(block)) if tops.depth else ()
-    wanted = {originals.get(pair, pair) for pair in pooled.union(*results)} - labelled
+    results = tops.in_block(block).pairs() if tops.depth else ()
+    wanted = {originals.get(pair, pair) for pair in pooled.union(results)} - labelled
     shown = _with_text(block, wanted, needs_text)
     return _Wanted(shown, pooled, graded, len(labelled & graded), len(wanted) - len(shown))
 

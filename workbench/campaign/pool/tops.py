@@ -2,7 +2,7 @@
 
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 from itertools import groupby, pairwise
@@ -15,7 +15,7 @@ from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.pooling.candidates import Candidates, topic_groups
 from workbench.pooling.depth import depth_pool
-from workbench.rankings import Run
+from workbench.rankings import Rankings, Run
 
 
 class Tops:
@@ -57,20 +57,17 @@ class Tops:
         for group in tracked(self.groups()):
             yield from depth_pool(self.pieces(group), self.depth).documents.items()
 
-    def in_block(self, block: Block) -> list[Run]:
+    def in_block(self, block: Block) -> Rankings:
         """For the block's topics that may be pooled."""
-        return [self._cut(run, lambda id: id not in self.left_out) for run in block.runs()]
-
-    def _cut(self, run: Run, keeps_topic: Callable[[str], bool]) -> Run:
-        is_kept = np.fromiter(map(keeps_topic, run.topics), np.bool_)
-        return run.where((run.ranks() <= self.depth) & is_kept[run.topic_index()])
+        return block.rankings().top(self.depth, self.left_out)
 
     def _pieces(self, place: int, topic_ids: Sequence[str]) -> Iterator[Run]:
         """`topic_ids` are in ascending order."""
         for _, near in groupby(topic_ids, lambda id: bisect_left(self._lasts, id)):
             wanted = set(near)
             run = self.blocks.read(place, _just_before(min(wanted)), max(wanted))
-            yield self._cut(run, wanted.__contains__)
+            is_kept = np.array([id in wanted for id in run.topics], np.bool_)
+            yield run.where((run.ranks() <= self.depth) & is_kept[run.topic_index()])
 
     @cached_property
     def _order(self) -> list[int]:

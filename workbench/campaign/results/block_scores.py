@@ -15,7 +15,7 @@ from workbench.campaign.db.packing import digest
 from workbench.campaign.qrels import resolve
 from workbench.campaign.results import estimates
 from workbench.campaign.state.store import Store
-from workbench.rankings import Qrels, Run
+from workbench.rankings import Qrels, Rankings, Run
 from workbench.scoring.graded import Graded, SampleJoin
 from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
@@ -70,12 +70,12 @@ class Scorer:
 
     def joined(self, block: Block, grades: BlockGrades) -> BlockJoin:
         def compute() -> BlockJoin:
-            loaded, judged = self.runs(block), set(grades.qrels.topics)
+            ranked, judged = self._rankings(block), set(grades.qrels.topics)
             own_ids = [
-                [topic for topic in topics_retrieving_own_id(run) if topic in judged]
-                for run in loaded
+                [topic for topic in of_run if topic in judged]
+                for of_run in topics_retrieving_own_id(ranked)
             ]
-            return BlockJoin(Join.of(loaded, grades.qrels), own_ids)
+            return BlockJoin(Join.of_rankings(ranked, grades.qrels), own_ids)
 
         version = self.blocks.runs_version, grades.pairs_version
         found = block.stored(("join", self.key), version, BlockJoin, compute)
@@ -114,12 +114,15 @@ class Scorer:
         assert sampled.strata is not None
         strata = np.append(sampled.strata, 0)[sampled.find(whole)]
         graded_rows = np.where(whole.grades >= 0, qrels.find(whole), -1)
-        return SampleJoin(Join.of(self.runs(block), whole), strata, graded_rows)
+        return SampleJoin(Join.of_rankings(self._rankings(block), whole), strata, graded_rows)
 
     def runs(self, block: Block, places: Iterable[int] | None = None) -> list[Run]:
         """All, or those at these places, as they are scored."""
         method = replace(self.method, without=self._without(block))
         return list(map(method.prepare, block.runs(places)))
+
+    def _rankings(self, block: Block) -> Rankings:
+        return Rankings.of(self.runs(block)) if self.method.changes_runs else block.rankings()
 
     def _without(self, block: Block) -> Qrels | None:
         without = self.method.without

@@ -14,6 +14,7 @@ from workbench.scoring.registry import DEFINITIONS, At, Definition
 ALIASES = {"MAP": "AP", "MRR": "RR", "NDCG": "nDCG", "Recall": "R", "Precision": "P"}
 _NAMES = {name.lower(): name for name in DEFINITIONS} | {a.lower(): n for a, n in ALIASES.items()}
 _NAME = re.compile(r"(\w+)(?:\((.{0,300})\))?(?:@([0-9.]{1,12}))?")
+_USUALLY_CUT = ("nDCG", "Judged")
 _LARGEST = 10**12
 
 
@@ -34,7 +35,7 @@ def parse_measures(texts: Iterable[str]) -> list[Measure]:
 
 
 def with_cutoff(texts: Sequence[str], cutoff: int) -> list[str]:
-    """Gives the cutoff to the names that need one, and to an nDCG that stands among those."""
+    """Gives the cutoff to the names that need one, and to nDCG and Judged among those."""
     bare = {
         text: DEFINITIONS[_NAMES[match[1].lower()]]
         for text in texts
@@ -42,7 +43,7 @@ def with_cutoff(texts: Sequence[str], cutoff: int) -> list[str]:
         if text in DEFINITIONS or not trec_names.measures_named(text)
     }
     cut = [text for text, definition in bare.items() if definition.at is At.CUTOFF]
-    cut += [text for text, definition in bare.items() if cut and definition.name == "nDCG"]
+    cut += [text for text, definition in bare.items() if cut and definition.name in _USUALLY_CUT]
     return [f"{text}@{cutoff}" if text in cut else text for text in texts]
 
 

@@ -26,6 +26,12 @@ def means(rows):
     return {row["run"]: row["value"] for row in rows}
 
 
+def tables(page):
+    found = re.findall("(?s)<tbody>.*?</tbody>", page)
+    assert found
+    return found
+
+
 def unzipped(reply):
     with reply, zipfile.ZipFile(io.BytesIO(reply.data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -62,8 +68,9 @@ def test_results_stay_as_published(north, cli, write, client, change):
             cli("compare --release final --format latex").stdout,
             boss.get("/curves/curves.svg?release=final").text,
             *(
-                re.search("(?s)<tbody>.*</tbody>", boss.get(f"/{page}release=final").text)[0]
+                table
                 for page in pages
+                for table in tables(boss.get(f"/{page}release=final").text)
             ),
             *(unzipped(one.get("/downloads/pack?release=final")) for one in (north, south, boss)),
         ]

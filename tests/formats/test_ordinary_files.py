@@ -129,6 +129,30 @@ def test_two_systems_in_one_table_stay_apart(write):
     assert list(ranked(path, run="")) == ["r"]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "9,a,0.8,knn\n9,b,0.6,knn\n9,c,0.9,svd\n",
+        "9,c,0.9,svd\n9,a,0.8,knn\n9,d,0.7,svd\n9,b,0.6,knn\n",
+        '9,b,0.6,"k,nn"\n9,a,0.8,"k,nn"\n9,c,0.1,svd\n9,d,0.9,svd\n',
+    ],
+    ids=["one after the other", "sorted together", "unsorted"],
+)
+def test_two_systems_with_only_scores_are_a_question(write, rows):
+    path = write("r", f"user,item,score,variant\n{rows}")
+    with refused("a list for each value of 'variant'"):
+        ranked(path)
+    assert len(ranked(path, run="variant")) == 2
+    assert list(ranked(path, run="")) == ["r"]
+
+
+def test_an_items_title_and_genre_are_no_second_system(write):
+    rows = (
+        "8,a,0.9,A,x,1\n8,b,0.8,B,y,1\n8,c,0.7,C,x,1\n9,a,0.2,A,x,1\n9,c,0.6,C,x,1\n9,b,0.1,B,y,1\n"
+    )
+    assert list(ranked(write("r", f"user,item,score,film,genre,day\n{rows}"))) == ["r"]
+
+
 def test_tied_ranks_are_no_second_system(write):
     path = write("r", "user,item,rank,score,shelf\n9,a,1,0.8,x\n9,b,1,0.8,y\n9,c,3,0.1,x\n")
     assert ranked(path) == {"r": [("9", "b"), ("9", "a"), ("9", "c")]}

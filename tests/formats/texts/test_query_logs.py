@@ -18,8 +18,10 @@ from workbench.records import Topic
         "red shoes\t1200\n운동화\t1\n",
         "query,day,count\nred shoes,Mon,200\n운동화,Mon,1\nred shoes,Tue,1000\n",
         "query\n운동화\n" + "red shoes\n" * 1200,
+        "query,count\nred shoes,1200\n운동화,1\nTotal,1201\n",
+        '검색어,검색수\nred shoes,1200\n운동화,1\n합계,"9,000"\n',
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_logs_as_people_save_them(write, text):
     assert weights_of(read_topics(write("log", text))) == {"red shoes": 1200, "운동화": 1}
@@ -60,3 +62,8 @@ def test_a_new_sample_takes_the_place_of_the_last(cli, write, open_store):
     cli("add topics --sample 2", later, fails=True)
     cli("add topics --sample 2 --replace", later)
     assert weights_of(with_text(open_store())) == {"x": 900000, "y": 0, "z": 800000}
+
+
+def test_a_search_for_the_word_total_is_a_topic(write):
+    path = write("log.csv", "query,count\nshoes,7\nhat,3\ntotal,9\n")
+    assert weights_of(read_topics(path)) == {"shoes": 7, "hat": 3, "total": 9}

@@ -37,3 +37,14 @@ def test_other_qrels_get_a_verdict_and_no_button(contested, coordinator, cli):
     cli("add judgments", contested.qrels("kim.txt", contested.top("new", "old")[::20]))
     page = text_of(coordinator().get("/compare?resolve=assessor:kim"))
     assert "It is undecided" in page and "Judge until settled" not in page
+
+
+def test_a_weighted_comparison_has_no_verdict(contested, coordinator, cli, write):
+    rows = (f"{topic},Title,{count}\n" for count, topic in enumerate(contested.truth, 1))
+    cli("add topics --replace", write("log.csv", "id,title,count\n" + "".join(rows)))
+    cli("add judgments", contested.qrels("kim.txt", contested.top("new", "old")[::20]))
+    boss = coordinator()
+    assert "verdict-card" in boss.get("/compare").text
+    for path in ("/compare?weights=topics", "/compare?weights=topics&forecast=1"):
+        page = boss.get(path).text
+        assert "weighted" in page and "verdict-card" not in page and "undecided" not in page

@@ -177,7 +177,7 @@ def read_pair_rows(
     for number, (rows, line_count, faults) in enumerate(in_threads(read_piece, layout.pieces), 1):
         report.include(faults, whole.line_count)
         if len(rows) and not whole.row_count:
-            options.report(report.file, layout.format, **_first_record(rows))
+            options.report(report.file, layout.format, **_first_record(rows, layout))
         # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
         if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
             raise repetitive(report.file, int(rows.lines[0]) + whole.line_count or None)
@@ -207,9 +207,11 @@ def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
             report.error(rows.lines[starts[values.index(value)]], what, "write them alike or apart")
 
 
-def _first_record(rows: PairRows) -> dict[str, str]:
+def _first_record(rows: PairRows, layout: Layout) -> dict[str, str]:
     labels = {role: label.values[0] for role, label in rows.labels.items()}
-    numbers = {role: f"{column[0]:.10g}" for role, column in rows.numbers.items()}
+    numbers = {
+        role: f"{rows.numbers[role][0]:.10g}" for role in rows.numbers if role in layout.places
+    }
     return {"topic": labels["topic"], "document": rows.documents.at(0), **numbers, **labels}
 
 

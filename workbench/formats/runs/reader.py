@@ -22,6 +22,9 @@ _THIRD = Message("rank or score")
 _BEIR_QRELS = ["query-id", "corpus-id", "score"]
 _HIGHEST_GRADE = 4
 _FEWEST_TO_TELL = 10  # a run made by hand may well score its few results 1 and 0
+_MOST_IGNORED = 8
+_SHORTEST_LISTS = 1.5  # on average; a column of titles makes a list of each row
+_CHOOSE_THE_RUNS = Remedy("choose its column, or none for the run's")
 
 Tagged = list[tuple[str | None, PairRows]]
 
@@ -80,11 +83,14 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     if not file.sample:
         return []
     layout = file.layout(_RUNS)
-    rows = read_pair_rows(layout, partial(_numbers, options), options, file.report)
+    unread = _columns_that_may_name_runs(layout, options)
+    rows = read_pair_rows(layout, partial(_numbers, options, unread), options, file.report)
     if not len(rows):
         return []
     if "tag" in rows.labels:
         return [(_only_tag(rows, options, file.report), rows)]
+    for name, at in unread.items():
+        _check_one_system(rows, name, rows.numbers.pop(_column_key(at)), file.report)
     if layout.header and "run" not in rows.labels and "run" not in options.columns:
         _check_one_run(rows, layout.header.ignored(), file.report)
     if _THIRD in rows.numbers:
@@ -140,14 +146,49 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
     if "score" in rows.numbers:
         again &= np.diff(rows.numbers["score"][order]) != 0
     if again.any():
-        names = chained("{one} or {other}", map(quoted, ignored[:8]))
+        names = chained("{one} or {other}", map(quoted, ignored[:_MOST_IGNORED]))
         what = Message(
             "the ranks start again within a topic, so {names} may tell runs or topics apart",
             names=names,
         )
-        remedy = Remedy("choose its column, or none for the run's")
         line = int(rows.lines[order[1:][again]].min())
-        raise file_error(report.file, line or None, what, remedy)
+        raise file_error(report.file, line or None, what, _CHOOSE_THE_RUNS)
+
+
+def _columns_that_may_name_runs(layout: Layout, options: ReadOptions) -> dict[str, int]:
+    """The ignored ones of a table that has no ranks, which would show where a run begins."""
+    header = layout.header
+    if header is None or layout.places is not header.columns:  # JSON keeps only what has a role
+        return {}
+    if header.columns.keys() & {"rank", "run"} or "run" in options.columns:
+        return {}
+    return {name: header.names.index(name) for name in header.ignored()[:_MOST_IGNORED]}
+
+
+def _column_key(at: int) -> str:
+    return f"column {at}"
+
+
+def _check_one_system(
+    rows: PairRows, name: str, values: NDArray[np.float64], report: Report
+) -> None:
+    """Refuse a column that cuts the topics into lists of one length, or into sorted ones."""
+    _, offsets, order = grouping = rows.by_topic()
+    distinct, value_index = np.unique(values[order], return_inverse=True)
+    lists = grouping.topic_index() * len(distinct) + value_index
+    sizes = np.unique(lists, return_counts=True)[1]
+    if len(sizes) == len(grouping.topics) or sizes.mean() < _SHORTEST_LISTS:
+        return
+    scores, by_list = rows.numbers["score"][order], np.argsort(lists, kind="stable")
+    rises = (np.diff(scores) > 0) & has_neighbour(offsets)
+    rises_in_a_list = (np.diff(scores[by_list]) > 0) & (np.diff(lists[by_list]) == 0)
+    are_alike = len(sizes) == len(grouping.topics) * len(distinct) and sizes.min() == sizes.max()
+    if are_alike or (rises.any() and not rises_in_a_list.any()):
+        what = Message(
+            "a topic has a list for each value of {name}, which may tell runs or topics apart",
+            name=quoted(name),
+        )
+        raise file_error(report.file, None, what, _CHOOSE_THE_RUNS)
 
 
 def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
@@ -172,11 +213,16 @@ def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
         )
 
 
-def _numbers(options: ReadOptions, piece: Piece) -> Numbers:
+def _numbers(options: ReadOptions, unread: dict[str, int], piece: Piece) -> Numbers:
+    """Of the `unread` columns, only a hash of each cell is kept."""
     roles = [role for role in ("rank", "score", _THIRD) if role in piece.layout.places]
     if options.lenient and options.order != "rank" and "tag" in piece.layout.places:
         roles.remove("rank")
-    return {role: _checked(piece, role, options) for role in roles}
+    hashes = {
+        _column_key(at): piece.fields.column(at).hashes().astype(np.float64)
+        for at in unread.values()
+    }
+    return {role: _checked(piece, role, options) for role in roles} | hashes
 
 
 def _checked(piece: Piece, role: str, options: ReadOptions) -> NDArray[np.float64]:

@@ -15,6 +15,7 @@ _COUNT_NAMES = (
     "counts? querycount searchcount frequency freq searches totalsearches searchvolume 검색수 횟수"
     " > volume impressions n"
 )
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|all|합계|총계|총합계?|전체):?")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15}|\d{1,3}(,\d{3}){1,4})(\.0)?")
 _NUMBER = re.compile(r"\d{1,15}(\.\d*)?(e-\d+)?")
 
@@ -38,6 +39,15 @@ def searches_in(row: Topic) -> int | None:
 
 def with_count(topic: Topic, count: int) -> Topic:
     return topic._replace(fields={**topic.fields, count_field(topic.fields) or COUNT: str(count)})
+
+
+def without_total(topics: list[Topic]) -> list[Topic]:
+    """Less a spreadsheet's last row of totals. Its count tells it from a search for that word."""
+    *others, last = topics
+    if not (others and count_field(last.fields) and _TOTAL.fullmatch(last.id)):
+        return topics
+    is_total = (searches_in(last) or 0) >= sum(searches_in(one) or 0 for one in others)
+    return others if is_total else topics
 
 
 def weights_of(topics: Iterable[Topic]) -> dict[str, float]:

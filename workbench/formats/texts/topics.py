@@ -102,10 +102,11 @@ def from_entries(entries: Iterable[Entry], naming: Naming, format_name: str) -> 
     if not topics:
         raise empty_file(path, "topics")
     totals = {id: total for id, total in searches.items() if is_repeated and total is not None}
-    return [
+    read = [
         query_logs.with_count(topic, totals[id]) if id in totals else topic
         for id, (_, topic) in topics.items()
     ]
+    return query_logs.without_total(read)
 
 
 def _query_as_id(entry: Entry, naming: Naming) -> Topic | None:

@@ -1,5 +1,6 @@
 """The assessor's pages."""
 
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file
@@ -10,13 +11,14 @@ from workbench.campaign.judging import desk, own_changes, practice, saving
 from workbench.campaign.judging.preconditions import scale_version
 from workbench.errors import ConflictError
 from workbench.messages import Message
-from workbench.records import Judgment
 from workbench.web.judging.judging_api import judgment_json, take_pairs_as_they_are
 from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
 from workbench.web.support.paging import paginate, topic_options
 from workbench.web.support.wording import worded
+
+_MOST_TOPICS_OFFERED = 1000  # with so many, `topic_field` lets any id be typed
 
 blueprint = Blueprint("desk", __name__)
 blueprint.add_app_template_global(scale_version)
@@ -34,19 +36,18 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/my-judgments")
 @for_assessors
 def own_judgments() -> ResponseReturnValue:
-    store = current_store()
-    mine = own_changes.by_first_answer(store, current_person())
-    every_title = topics.titles(store)
-    titles = {one.topic_id: every_title.get(one.topic_id, "") for one in mine}
-    shown = paginate([judgment for judgment in mine if _is_listed(judgment)])
+    store, me = current_store(), current_person()
+    page = paginate(own_changes.by_first_answer(store, me, _filter()))
+    shown = own_changes.with_ids(store, page.rows)
+    offered = own_changes.topic_titles(store, me, _MOST_TOPICS_OFFERED)
     return render_template(
         "desk/own_judgments.html",
-        has_any=bool(mine),
-        page=shown,
+        has_any=bool(offered),
+        page=replace(page, rows=shown),
         as_seen=judgment_json,
-        titles=titles,
-        topics=topic_options(titles),
-        documents=documents.by_id(store, [one.doc_id for one in shown.rows]),
+        titles={one.topic_id: topics.get(store, one.topic_id).title for one in shown},
+        topics=topic_options(offered),
+        documents=documents.by_id(store, [one.doc_id for one in shown]),
     )
 
 
@@ -66,8 +67,11 @@ def change_grade() -> ResponseReturnValue:
         problem = Message("Document {id} was not changed: {reason}.", id=pair[1], reason=error)
         flash(worded(problem), "problem")
     else:
-        if not _is_listed(saved.latest):
-            query.append(("changed", _row_key(judgment)))
+        # A row that was just changed stays, or the next one would move under the pointer.
+        wanted, key = _filter(), "\t".join(pair)
+        may_leave = wanted.words or wanted.grade not in ("", str(saved.latest.grade))
+        if may_leave and key not in wanted.kept:
+            query.append(("changed", key))
     return redirect(f"{request.script_root}{request.path}?{urlencode(query)}", 303)
 
 
@@ -79,18 +83,6 @@ def picture() -> ResponseReturnValue:
     return send_file(path) if path else abort(404)
 
 
-def _row_key(judgment: Judgment) -> str:
-    return f"{judgment.topic_id}\t{judgment.doc_id}"
-
-
-def _is_listed(judgment: Judgment) -> bool:
-    """A row that was just changed stays, or the next one would move under the pointer."""
-    if _row_key(judgment) in request.args.getlist("changed"):
-        return True
+def _filter() -> own_changes.Filter:
     topic_id, grade, words = (request.args.get(name, "") for name in ("topic_id", "grade", "find"))
-    written = "\n".join((judgment.doc_id, judgment.note, judgment.evidence, judgment.cannot_judge))
-    return (
-        topic_id in ("", judgment.topic_id)
-        and grade in ("", "none" if judgment.grade is None else str(judgment.grade))
-        and words.casefold() in written.casefold()
-    )
+    return own_changes.Filter(topic_id, grade, words, request.args.getlist("changed"))

@@ -112,13 +112,19 @@ def load_one(store: Store, stored: StoredRun) -> Run:
 
 
 def retrieved_ids(store: Store) -> set[str]:
-    """The documents that any run has, less withdrawn runs. One part is held at a time."""
+    """The documents that any run has, less withdrawn runs."""
+    return distinct(documents_by_part(store))
+
+
+def documents_by_part(store: Store, with_withdrawn: bool = False) -> Iterator[Ids]:
+    """The documents of all runs' results, with only one part held at a time."""
     parts = store.column(
         "SELECT run_parts.rowid FROM run_parts JOIN runs ON id = run_id "
-        "WHERE NOT withdrawn ORDER BY part"
+        "WHERE ? OR NOT withdrawn ORDER BY part",
+        (with_withdrawn,),
     )
     sql = "SELECT documents FROM run_parts WHERE rowid = ?"
-    return distinct(Ids.from_bytes(store.value(sql, (part,))) for part in parts)
+    return (Ids.from_bytes(store.value(sql, (part,))) for part in parts)
 
 
 def stage(this: Import, run: Run, team: str | None) -> int:

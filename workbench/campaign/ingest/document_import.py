@@ -96,9 +96,10 @@ def _holds_only_found(this: Import) -> bool:
             (this.id, _SAMPLED_IDS),
         )
     )
-    for stored in runs.listing(store, with_withdrawn=True):
-        if unfound:
-            unfound.difference_update(runs.load_one(store, stored).documents.tolist())
+    for part in runs.documents_by_part(store, with_withdrawn=True):
+        if not unfound:
+            break
+        unfound.difference_update(part.tolist())
     return not unfound
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches, in_turns
 from workbench.campaign.db.connection import Connection
+from workbench.campaign.db.settings import Settings
 from workbench.campaign.state import stale_marks, topic_totals
 from workbench.campaign.state.copy_classes import shared_digests
 from workbench.campaign.state.pair_judgments import judgments_of, sole_answers
@@ -82,14 +83,8 @@ def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[st
         # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
         key = facts.digest if facts.picked else None
         groups[key or facts.doc_id].append(facts._replace(picked=True))
-    doc_ids = [facts.doc_id for group in groups.values() for facts in group]
-    by_pair, topic = judgments_of(store, topic_id, doc_ids), _topic_facts(store, topic_id)
-    derived = (
-        state.missing
-        for group in groups.values()
-        for state in derive(group, by_pair, topic, settings)
-    )
-    return dict(map(tuple, current)) | dict(zip(doc_ids, derived, strict=True))
+    states = _states(store, topic_id, list(groups.values()), settings, {})
+    return dict(map(tuple, current)) | {facts.doc_id: state.missing for facts, state in states}
 
 
 def _is_marked(store: Connection, topic_id: str, mark: int) -> bool:
@@ -191,22 +186,27 @@ def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterat
 def _write(
     store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]], derived: _Derived
 ) -> None:
-    topic, settings = _topic_facts(store, topic_id), store.settings
+    states = _states(store, topic_id, groups, store.settings, derived)
+    store.execute_many(_UPSERT, [(topic_id, *facts, *state) for facts, state in states])
+    store.execute("UPDATE topics SET revision = random() WHERE id = ?", (topic_id,))
+
+
+def _states(
+    store: Connection,
+    topic_id: str,
+    groups: Sequence[Sequence[PairFacts]],
+    settings: Settings,
+    derived: _Derived,
+) -> Iterator[tuple[PairFacts, PairState]]:
+    """Of groups that are alike, only one is derived, and it is added to `derived`."""
+    topic = _topic_facts(store, topic_id)
     answers = sole_answers(store, topic_id, [group[0].doc_id for group in groups])
     keyed = [(likeness(group, answers, topic, settings), group) for group in groups]
     if unlike := {key: group for key, group in keyed if key not in derived}:
         doc_ids = [facts.doc_id for group in unlike.values() for facts in group]
         by_pair = judgments_of(store, topic_id, doc_ids)
         derived |= {key: derive(group, by_pair, topic, settings) for key, group in unlike.items()}
-    store.execute_many(
-        _UPSERT,
-        [
-            (topic_id, *facts, *state)
-            for key, group in keyed
-            for facts, state in zip(group, derived[key], strict=True)
-        ],
-    )
-    store.execute("UPDATE topics SET revision = random() WHERE id = ?", (topic_id,))
+    return (pair for key, group in keyed for pair in zip(group, derived[key], strict=True))
 
 
 def _topic_facts(store: Connection, topic_id: str) -> TopicFacts:

@@ -85,6 +85,8 @@ class Cache:
             with partial.open("xb") as file:
                 partial.chmod(mode)
                 file.writelines([header, packed])
+            # ext4 would write the file to disk before letting it replace another.
+            path.unlink(missing_ok=True)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -37,7 +37,8 @@ def columns_of(db):
 @pytest.mark.parametrize("command", EXPECTED["outputs"])
 def test_commands_print_what_they_did(cli, command):
     printed, expected = cli(command).stdout.splitlines(), EXPECTED["outputs"][command]
-    if command.endswith("--format tsv"):  # a table may gain columns on the right
+    # A table may gain columns on the right.
+    if command.endswith("--format tsv") or command == "export judgments":
         width = expected[0].count("\t") + 1
         printed = ["\t".join(line.split("\t")[:width]) for line in printed]
     assert printed == expected

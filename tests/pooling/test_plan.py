@@ -144,3 +144,8 @@ def test_sizes_match_a_plain_count_of_real_runs(cli, data):
                 results[topic].append((float(score), document))
         pooled |= {(t, d) for t, one in results.items() for _, d in sorted(one, reverse=True)[:10]}
     assert column(cli("plan --depth 10 --format json", folder), "pairs") == [len(pooled)]
+
+
+def test_qrels_whose_ids_are_spelt_otherwise_are_refused(cli, write):
+    run, qrels = write("run.txt", "1 Q0 17 1 1 r\n"), write("qrels.txt", "1 0 17.0 1\n")
+    assert "write document ids alike" in cli("plan", run, "--qrels", qrels, fails=True).stderr

@@ -91,8 +91,9 @@ class FileSource(Source):
         from workbench.pooling.plan import BestRanks, DepthCounts, TopicWork
         from workbench.pooling.tops import pieces
 
-        judged, counts = {} if request.with_judged else self._judged(), []
-        for runs in pieces(self.tops(depth, request.per_team), depth):
+        tops = self.tops(depth, request.per_team)
+        judged, counts = {} if request.with_judged else self._judged(tops), []
+        for runs in pieces(tops, depth):
             best = BestRanks.of(Rankings.of(runs))
             own = ((topic, judged[topic]) for topic in best.topics if topic in judged)
             work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in own}
@@ -115,11 +116,8 @@ class FileSource(Source):
                 remedy=Remedy("replay it on known grades", strategy=recipe.strategy),
                 strategy=recipe.strategy,
             )
-        tops, grades = self.tops(recipe.reach, recipe.per_team), {}
-        if self.qrels is not None:
-            qrels = self._qrels()
-            _require_same_spelling(tops, qrels)
-            grades = _graded(qrels)
+        tops = self.tops(recipe.reach, recipe.per_team)
+        grades = self._judged(tops)
         picks, remarks, *_ = select(
             recipe,
             pieces(tops, recipe.reach),
@@ -196,8 +194,12 @@ class FileSource(Source):
             raise RequestError("run files hold no grades; give qrels with them")
         return as_qrels(self.qrels, self.options)
 
-    def _judged(self) -> dict[str, dict[str, int]]:
-        return {} if self.qrels is None else _graded(self._qrels())
+    def _judged(self, tops: Sequence["Top"]) -> dict[str, dict[str, int]]:
+        if self.qrels is None:
+            return {}
+        qrels = self._qrels()
+        _require_same_spelling(tops, qrels)
+        return _graded(qrels)
 
     def _by_consensus(self, method: Method) -> Evaluation:
         from workbench.pooling.tops import pieces

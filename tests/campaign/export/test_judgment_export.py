@@ -15,6 +15,7 @@ from workbench.campaign.contents import edit_settings, people, topics
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import document_import
 from workbench.campaign.judging import assignments, saving
+from workbench.campaign.judging.preconditions import Preconditions
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases, resolve, tracing
 from workbench.campaign.state.store import Store
@@ -109,6 +110,21 @@ def test_any_history_survives_the_round_trip(cli, seed):
                 for document, grade in grades.items():
                     traced = tracing.trace(store, "first", topic, document).records()
                     assert grade in [row["grade"] for row in traced if row["part"] == "counted"]
+
+
+def test_a_decision_that_was_undone_stays_undone(two_runs, graded, cli, rows, open_store):
+    graded(ann="0", bob="2")
+    cli("disputes --decide t1 t1-d1 2")
+    graded(bob="1")
+    cli("disputes --decide t1 t1-d1 3")
+    store, earlier = open_store(), Judgment("t1", "t1-d1", 2, purpose=Purpose.ADJUDICATION)
+    boss = people.console_person(store)
+    saving.save(store, boss, earlier, preconditions=Preconditions(restores=True))
+    cli("export judgments -o out.csv")
+    cli("init --scale graded --db new.db")
+    cli("add judgments out.csv --db new.db")
+    for name in ("campaign.db", "new.db"):
+        assert [row["state"] for row in rows(f"disputes --db {name}")] == ["reopened"]
 
 
 def test_real_assessors_grades_survive_the_round_trip(cli, data):

@@ -31,8 +31,9 @@ def rows(store: Store, anonymous: bool = False) -> Iterator[tuple[Cell, ...]]:
         for topic_id, doc_id, original in resolve.copies(store, topics):
             copies[topic_id, original].append(doc_id)
         seed = store.settings.seed
-        saved = store.execute(f"SELECT {JUDGMENT_COLUMNS} FROM judgments ORDER BY id")
-        for judgment in map(Judgment._make, saved):
+        saved = store.execute(f"SELECT {JUDGMENT_COLUMNS}, restores FROM judgments ORDER BY id")
+        for *fields, restores in saved:
+            judgment = Judgment._make(fields)
             person = everyone[judgment.assessor]
             entry = judgment_log.LogEntry(
                 judgment._replace(assessor=shown[person.name]) if anonymous else judgment,
@@ -41,5 +42,6 @@ def rows(store: Store, anonymous: bool = False) -> Iterator[tuple[Cell, ...]]:
                 *topics[judgment.topic_id],
                 tuple(copies.get(judgment[:2], ())),
                 seed,
+                bool(restores),
             )
             yield judgment_log.as_row(entry)

@@ -29,8 +29,8 @@ from workbench.records import Judgment, Scale
 
 _JUDGMENTS_IN_A_BATCH = 2000
 _INSERT = (
-    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, import_id) "
-    f"VALUES ({'?, ' * len(Judgment._fields)}?, ?)"
+    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, restores, import_id) "
+    f"VALUES ({'?, ' * len(Judgment._fields)}?, ?, ?)"
 )
 _PAIR_AND_ASSESSOR = attrgetter("topic_id", "doc_id", "assessor")
 
@@ -89,13 +89,17 @@ def _add(
     ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
     unheld = judgment_log_import.not_yet_held(store, logs) if entries else []
     new = list(map(ledger.placed, unheld + ledger.news(present)))
+    undos = {entry.judgment for entry in entries if entry.restores}
     rivals = ledger.rivals(new)
     _refuse_unsure_replacements(ledger, rivals, unsure)
     remarks = _remarks_on_overruled(ledger.overruled(present, rivals))
     with importing(store) as this:
         for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
             batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
-            rows = [(*one[:4], made, *one[5:], stated, this.id) for one, made, stated in batch]
+            rows = [
+                (*one[:4], made, *one[5:], stated, one in undos, this.id)
+                for one, made, stated in batch
+            ]
             with this.batch():
                 store.execute_many(_INSERT, rows)
             if on_progress:

@@ -36,6 +36,7 @@ class LogEntry(NamedTuple):
     topic_dropped: bool = False
     copies: tuple[str, ...] = ()  # the identical documents that carry this pair's grade
     seed: int | None = None
+    restores: bool = False  # the row is an Undo, which brings back an earlier answer
 
 
 def time_text(moment: float | None, precision: str = "microseconds") -> str:
@@ -48,12 +49,12 @@ def columns() -> list[str]:
 
 
 def as_row(entry: LogEntry) -> tuple[Cell, ...]:
-    one, role, excluded, owner, topic_round, dropped, copies, seed = entry
+    one, role, excluded, owner, topic_round, dropped, copies, seed, restores = entry
     return (
         *(one.topic_id, one.doc_id, one.grade, one.assessor, time_text(one.made_at)),
         *(one.purpose, one.round, one.cannot_judge, one.note, one.evidence, one.seconds),
         *(role, int(excluded), owner, topic_round, int(dropped)),
-        *(json.dumps(copies, ensure_ascii=False) if copies else "", seed),
+        *(json.dumps(copies, ensure_ascii=False) if copies else "", seed, int(restores)),
     )
 
 
@@ -192,5 +193,6 @@ _COLUMNS = {
     "topic_dropped": _FLAG,
     "copies": _Column(_copies, Message('write a list of ids like ["d1", "d2"], or nothing')),
     "seed": _Column(partial(_whole, -(2**63)), Message("write a whole number")),
+    "restores": _FLAG,
 }
 _REQUIRED = list(_COLUMNS)[:8]

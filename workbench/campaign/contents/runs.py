@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.batched_import import Import
+from workbench.campaign.db.batches import in_batches
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.ids import Ids, distinct
@@ -21,7 +22,9 @@ from workbench.requests import Request, option
 from workbench.tables import Table
 
 _Priority = Annotated[int, Meta(ge=1, le=9999)]
-_RESULTS_IN_A_PART = 50_000
+# SQLite reaches the middle of a value only by reading all before it, so parts are small.
+_RESULTS_IN_A_PART = 8_000
+_RESULTS_IN_A_BATCH = 50_000
 _OF_A_RELEASE = """(
     SELECT release_runs.*, id, tag, file, digest, results, import_id, fetched_from,
         0 AS withdrawn_by_team
@@ -136,13 +139,15 @@ def stage(this: Import, run: Run, team: str | None) -> int:
         run_id = this.store.insert(
             "run_rows", import_id=this.id, tag=run.tag, file=file, team=team, **details
         )
-    for part, start in enumerate(range(0, len(run), _RESULTS_IN_A_PART)):
-        rows = slice(start, start + _RESULTS_IN_A_PART)
-        documents, scores = run.documents[rows].to_bytes(), run.scores[rows].astype("<f8").tobytes()
+    cuts = (slice(at, at + _RESULTS_IN_A_PART) for at in range(0, len(run), _RESULTS_IN_A_PART))
+    parts = (
+        (run_id, part, run.documents[rows].to_bytes(), run.scores[rows].astype("<f8").tobytes())
+        for part, rows in enumerate(cuts)
+    )
+    sql = "INSERT INTO run_parts (run_id, part, documents, scores) VALUES (?, ?, ?, ?)"
+    for batch in in_batches(parts, _RESULTS_IN_A_BATCH, lambda _: _RESULTS_IN_A_PART):
         with this.batch():
-            this.store.insert(
-                "run_parts", run_id=run_id, part=part, documents=documents, scores=scores
-            )
+            this.store.execute_many(sql, batch)
     return run_id
 
 

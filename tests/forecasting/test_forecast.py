@@ -195,3 +195,11 @@ def test_a_forecast_that_would_fill_the_memory_is_refused(monkeypatch):
     assert workbench.forecast(results, {"run": results}, "P@2").unjudged == 0
     with pytest.raises(WorkbenchError, match="reads 4 pairs"):
         workbench.forecast({"1": results["1"], "2": {"a": 1}}, {"run": results}, "P@2")
+
+
+def test_more_runs_leave_room_for_fewer_pairs(monkeypatch):
+    monkeypatch.setattr("workbench.forecasting.forecast.MOST_PAIRS", 4)
+    results, qrels = {topic: {"a": 2, "b": 1} for topic in "12"}, {"1": {"a": 1}, "2": {"a": 0}}
+    assert workbench.forecast(qrels, dict.fromkeys("xy", results), "P@2").unjudged == 2
+    with pytest.raises(WorkbenchError, match="takes at most 2;"):
+        workbench.forecast(qrels, {str(run): results for run in range(34)}, "P@2")

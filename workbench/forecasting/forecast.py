@@ -25,7 +25,8 @@ from workbench.scoring.method import Method
 from workbench.tables import Table, Tabular
 
 CANDIDATES = 100
-MOST_PAIRS = 200_000  # a fit takes about 3 kB for each
+MOST_PAIRS = 200_000  # for two runs, when a fit takes about 3 kB for each
+_RUNS_THAT_DOUBLE_IT = 32  # each run adds columns to every pair
 LEAST_GRADES = 30  # with fewer, the model knows too little of its own errors
 # The model takes the variances that it learned as known, and its form as right. On real campaigns
 # it takes the middle 98% of its draws to hold the truth 95% of the time.
@@ -82,12 +83,14 @@ class Forecast(Tabular):
         depth = measure.cutoff or candidates
         self.measure, self._labels = measure, labels
         self._target = Target.of(qrels, ranked, topics, depth, unjudgeable)
-        if len(self._target.pool) > MOST_PAIRS and self._target.is_open.any():
+        most = int(MOST_PAIRS / (1 + max(len(ranked) - 2, 0) / _RUNS_THAT_DOUBLE_IT))
+        if len(self._target.pool) > most and self._target.is_open.any():
             raise WorkbenchError(
-                "the measure reads {pairs:,} pairs, and a forecast takes at most {most:,}; use a "
-                "smaller cutoff, fewer runs or a sample of the topics",
+                "the measure reads {pairs:,} pairs, and with these runs "
+                "a forecast takes at most {most:,}; use a smaller cutoff, fewer runs or a sample "
+                "of the topics",
                 pairs=len(self._target.pool),
-                most=MOST_PAIRS,
+                most=most,
             )
         self._scorer = Scorer(self._target, measure, method, list(map(method.prepare, reference)))
         relevant_from = dict(measure.parameters).get("rel") or method.relevant_from or 1

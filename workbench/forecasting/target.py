@@ -96,7 +96,9 @@ def as_read(run: Run, measure: Measure, method: Method) -> Run:
     run = method.prepare(run)
     if not measure.cutoff or method.reference or dict(measure.parameters).get("judged_only"):
         return run
-    return run.top(max(measure.cutoff, VOTING_DEPTH))
+    depth = max(measure.cutoff, VOTING_DEPTH)
+    # A run passes through here more than once, and each cut is a copy.
+    return run.top(depth) if np.diff(run.offsets).max(initial=0) > depth else run
 
 
 def _selectivity(strays: Values, graded: Values, pooled: Values) -> Values:

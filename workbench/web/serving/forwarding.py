@@ -1,6 +1,7 @@
 """One request and its reply, passed between the server and its worker a piece at a time."""
 
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -28,6 +29,7 @@ def answer(call: Call, application: WSGIApplication) -> None:
     """The worker's side. It asks for a number of bytes of the body, until it has a status."""
     environ = call.ask("ready") | {
         "wsgi.input": io.BufferedReader(_Body(call), _PIECE),
+        "wsgi.errors": sys.stderr,  # where Flask logs a failed request
         "wsgi.file_wrapper": lambda file, _: FileWrapper(file, _PIECE),
     }
     pieces, status, headers = run_wsgi_app(application, environ)

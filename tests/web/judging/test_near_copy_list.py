@@ -29,7 +29,7 @@ def test_a_conflict_ends_when_the_grades_agree_or_are_all_decided(boss, cli, wri
     assert conflicting(cli) == list(TEXTS)
     row = form_of(boss.get(LIST), "//form[input[@name='seen']][input[@value='t1-d4']]")
     assert boss.post(LIST, data=row | {"grade": "1"}).location == LIST
-    assert "2 groups, of which 1 has conflicting grades" in text_of(boss.get(LIST))
+    assert "2 groups of near-copies, 1 with conflicting grades" in text_of(boss.get(LIST))
     cli("disputes --decide t1 t1-d1 0")
     assert conflicting(cli) == ["t1-d1", "t1-d2"]
     cli("disputes --decide t1 t1-d2 3")

@@ -60,6 +60,7 @@ _TABLES: dict[str, Callable[[Store], Table]] = {
     "pool": lambda store: Table(["topic", "document"], list(pool_steps.all_pairs(store))),
     "judgments": lambda store: judgment_export.as_table(store, anonymous=False),
     "disputes": lambda store: disputes.table(store, disputes.DisputesRequest()),
+    "releases": lambda store: releases.as_table(releases.listing(store)),
 }
 
 

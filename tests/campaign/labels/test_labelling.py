@@ -36,7 +36,8 @@ def test_labels_are_stored_apart_with_their_provenance(pooled, label, exported, 
         "FROM judgments JOIN label_details ON judgment_id = id JOIN label_sets ON name = assessor"
     )
     assert tuple(row) == (1, "It fits.", "stand-in-2027-01", 100, None)
-    assert not any(KEY.encode() in path.read_bytes() for path in Path().glob("campaign.db*"))
+    files = [path for path in Path().rglob("*") if path.is_file()]
+    assert not any(KEY.encode() in path.read_bytes() for path in files)
 
 
 def test_the_prompt_quotes_the_document_and_cuts_a_long_one(pooled, cli, write, label, endpoint):

@@ -30,6 +30,7 @@ def leading_scores(page):
     """The precision and recall of the run that the notice names."""
     follow(page, "see the scores move")
     row = page.get_by_role("row").filter(has=page.get_by_role("link", name="feedback", exact=True))
+    expect(row.first).to_be_visible()  # a slow page shows its progress first
     cells = row.first.get_by_role("cell").all_inner_texts()
     return [found[0] for cell in cells if (found := re.search(r"[\d.]+%", cell))][:2]
 

@@ -10,7 +10,7 @@ from workbench.campaign.export import freezing
 from workbench.campaign.ingest import document_import, judgment_import, run_import, topic_import
 from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.qrels import releases
-from workbench.campaign.state.pair_judgments import stored_judgments
+from workbench.campaign.state.pair_judgments import judgments_in
 from workbench.campaign.state.store import Store
 from workbench.demo import tour
 from workbench.demo.assessors import ASSESSORS, JUDGED_TOPICS, judgment_by
@@ -68,11 +68,11 @@ def _pool(store: Store, recipe: Recipe, is_wanted: Callable[[Pair], bool]) -> li
 
 def _judge(store: Store, collection: Collection, pairs: list[Pair]) -> None:
     """Have the simulated assessors give each pair the grades that it still lacks."""
-    given = {(one.topic_id, one.doc_id, one.assessor) for one in stored_judgments(store, "1", ())}
-    judgments = []
+    held, judgments = judgments_in(store, {topic_id for topic_id, _ in pairs}), []
     for pair in pairs:
-        free = [one for one in ASSESSORS if (*pair, one.name) not in given]
-        lacking = max(0, tour.OVERLAP - (len(ASSESSORS) - len(free)))
+        done = {one.assessor for one in held[pair].answers} if pair in held else set()
+        free = [one for one in ASSESSORS if one.name not in done]
+        lacking = max(0, tour.OVERLAP - len(done))
         judgments += [judgment_by(one, pair, collection.label(pair)) for one in free[:lacking]]
     judgment_import.add_records(store, judgments)
 

@@ -1,6 +1,5 @@
 """The assessor's pages."""
 
-from dataclasses import replace
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file
@@ -15,7 +14,7 @@ from workbench.web.judging.judging_api import judgment_json, take_pairs_as_they_
 from workbench.web.support.access import current_person, for_assessors
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
-from workbench.web.support.paging import paginate, topic_options
+from workbench.web.support.paging import Page, paginate, topic_options
 from workbench.web.support.wording import worded
 
 _MOST_TOPICS_OFFERED = 1000  # with so many, `topic_field` lets any id be typed
@@ -43,7 +42,7 @@ def own_judgments() -> ResponseReturnValue:
     return render_template(
         "desk/own_judgments.html",
         has_any=bool(offered),
-        page=replace(page, rows=shown),
+        page=Page(shown, page.number, page.size, page.total),
         as_seen=judgment_json,
         titles={one.topic_id: topics.get(store, one.topic_id).title for one in shown},
         topics=topic_options(offered),

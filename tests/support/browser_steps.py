@@ -74,10 +74,15 @@ def pool_to_depth(page, depth):
     expect(page.get_by_role("heading", name="Done")).to_be_visible()
 
 
-def publish(page, name):
+def freeze(page, name):
     go(page, "Releases")
     page.get_by_label("Name", exact=True).fill(name)
     press(page, "Freeze")
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"Release {name}")
+
+
+def publish(page, name):
+    freeze(page, name)
     press(page, "Publish to teams")
     expect(page.get_by_text("Teams can now download")).to_be_visible()
 

@@ -8,6 +8,7 @@ from tests.support.browser_steps import (
     choose,
     download,
     finish_import,
+    freeze,
     go,
     invite_as,
     judge_by_key,
@@ -108,4 +109,4 @@ def test_recommenders_from_korean_spreadsheets(cli, write, invite, serve, visit)
     go(boss, "Leaderboard")
     boss.get_by_role("link", name="AP", exact=True).click()
     expect(boss.get_by_role("rowheader")).to_have_text(["협업", "인기순", "콘텐츠"])
-    publish(boss, "1차")
+    freeze(boss, "1차")

@@ -74,8 +74,8 @@ def test_the_counts_agree_with_adaptive_steps(pooled, coordinator, cli):
     assert size in cli("pool --strategy mtf --budget 12").stderr
     assert size in cli("pool --depth 1 --dry-run").stderr
     boss = coordinator()
-    assert "24 pairs in the pool, 18 of them" in text_of(boss.get("/pool"))
-    assert "24 pairs, 18 yet to be chosen" in text_of(boss.get("/"))
+    assert "24 pairs, with 48 judgments to go. Of these, 18" in text_of(boss.get("/pool"))
+    assert "0 of 24 pooled pairs" in text_of(boss.get("/"))
     assert (figures(cli)["pooled pairs"], figures(cli)["judgments to go"]) == (24, 48)
     assert sum(row["to_come"] for row in json.loads(cli("pool --steps --format json").stdout)) == 18
     assert "Add 6 pairs to" in text_of(boss.get("/pool/count?strategy=hedge&budget=15"))

@@ -46,12 +46,6 @@ class ByTopic:
         """For each row, the index of its topic."""
         return np.repeat(np.arange(len(self.topics)), np.diff(self.offsets))
 
-    def ranks(self) -> NDArray[np.int64]:
-        """For each row, its rank in its topic, from 1."""
-        ranks = np.arange(1, len(self) + 1)
-        ranks -= np.repeat(self.offsets[:-1], np.diff(self.offsets))
-        return ranks
-
     def pairs(self) -> Iterator[tuple[str, str]]:
         topics = np.repeat(np.array(self.topics, dtype=object), np.diff(self.offsets))
         return zip(topics.tolist(), self.documents.tolist(), strict=True)
@@ -94,8 +88,16 @@ class ByTopic:
         }
 
 
+class _Ranked(ByTopic):
+    def ranks(self) -> NDArray[np.int64]:
+        """For each row, its rank in its topic, from 1."""
+        ranks = np.arange(1, len(self) + 1)
+        ranks -= np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        return ranks
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Run(ByTopic):
+class Run(_Ranked):
     """One system's results: the highest score first, and among equals the last id in bytes."""
 
     name: str
@@ -156,7 +158,7 @@ class Run(ByTopic):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Rankings(ByTopic):
+class Rankings(_Ranked):
     """Several runs end to end, so the topics start again with each. It has no scores.
 
     A block holds little of each of many runs, and one pass over them all is much quicker.

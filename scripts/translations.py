@@ -31,40 +31,8 @@ AT_THE_DESK = [
     "workbench/web/judging/desk.py",
     "workbench/web/judging/judging_api.py",
 ]
-# The rest of what an assessor or a team can meet. A template or script counts once it is marked,
-# but Python's messages are all marked, and most of them reach only the coordinator.
-ELSEWHERE = [
-    "templates/**/*.html",
-    "static/**/*.js",
-    "workbench/errors.py",
-    "workbench/messages.py",
-    "workbench/requests.py",
-    "workbench/campaign/contents/batched_import.py",
-    "workbench/campaign/db/campaign_file.py",
-    "workbench/campaign/db/connection.py",
-    "workbench/campaign/db/import_report.py::Added",
-    "workbench/campaign/export/packs.py::Packs",
-    "workbench/campaign/ingest/staging.py",
-    "workbench/campaign/ingest/submissions.py",
-    "workbench/campaign/qrels/releases.py::published_named",
-    "workbench/formats/io/*.py",
-    "workbench/formats/pairs/cells.py",
-    "workbench/formats/pairs/pair_*.py",
-    "workbench/formats/runs/checker.py",
-    "workbench/formats/runs/reader.py",
-    "workbench/formats/runs/run_order.py",
-    "workbench/web/results/releases.py::pack",
-    "workbench/web/results/releases.py::_choice",
-    "workbench/web/setup/run_forms.py",
-    "workbench/web/setup/sign_in.py",
-    "workbench/web/setup/teams.py",
-    "workbench/web/support/*.py",
-]
-# Only coordinators see these. They are marked, but their pages are served in English so far.
-NOT_TRANSLATED = re.compile(
-    r"templates/(?!desk/|errors/|shared/|teams/|jobs/waiting|practice/desk|runs/parts|uploads/parts)"
-)
-_MARK = re.compile(r"\b(_|_nodes|ngettext)\(")
+EVERYTHING = ["templates/**/*.html", "static/**/*.js", "workbench/**/*.py"]
+_COMMANDS = "workbench/cli/"  # which speak only English
 _SEARCH_WORD = re.compile(r"\b(topic|document)s?\b(?![^{]*\})", re.IGNORECASE)
 
 
@@ -74,7 +42,7 @@ def found_in(source: str) -> Iterator[tuple[str, MessageId]]:
     for path in sorted(ROOT.glob(pattern)):
         text = path.read_text(encoding="utf-8")
         name = path.relative_to(ROOT).as_posix()
-        if NOT_TRANSLATED.match(name) or (path.suffix != ".py" and not _MARK.search(text)):
+        if name.startswith(_COMMANDS):
             continue
         read = {".html": in_template, ".js": in_script}.get(path.suffix)
         for message in read(text) if read else in_python(text, definition):
@@ -84,7 +52,7 @@ def found_in(source: str) -> Iterator[tuple[str, MessageId]]:
 def wanted(language: str) -> Catalog:
     """The entries that a language's catalogue must have, with no translations."""
     catalog = Catalog()
-    for source in AT_THE_DESK + ELSEWHERE:
+    for source in AT_THE_DESK + EVERYTHING:
         for path, message in found_in(source):
             places = [(path, 0)]
             if language != catalogues.ENGLISH:

@@ -1,4 +1,4 @@
-// What any form may have: buttons that ask first (data-confirm) or copy a field (data-copy).
+// What any form may have: buttons that ask first (data-confirm) or copy a field (data-copy, data-copied).
 
 for (const button of document.querySelectorAll("[data-confirm]")) {
   button.addEventListener("click", (event) => {
@@ -10,7 +10,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", () => {
     document.getElementById(button.dataset.copy).select();
     // navigator.clipboard exists only under HTTPS, which a lab's own network may lack.
-    if (document.execCommand("copy")) button.textContent = "Copied";
+    if (document.execCommand("copy")) button.textContent = button.dataset.copied;
   });
 }
 

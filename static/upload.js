@@ -4,8 +4,6 @@ const form = document.getElementById("upload");
 const button = form.querySelector("button");
 const bar = form.querySelector("progress");
 const problem = document.getElementById("upload-problem");
-const LOST = "The upload did not arrive. Check the connection, and try again.";
-const SIGNED_OUT = "You are signed out. Open your link in another tab, then upload again.";
 
 function show({ sending = false, message = "" }) {
   button.disabled = sending;
@@ -33,9 +31,9 @@ async function answer(request) {
   } else if (request.status === 413) {
     show({ message: form.dataset.tooMuch });
   } else if (await isSignedOut()) {
-    show({ message: SIGNED_OUT });
+    show({ message: form.dataset.signedOut });
   } else {
-    show({ message: request.response?.querySelector(".notice.problem")?.textContent || LOST });
+    show({ message: request.response?.querySelector(".notice.problem")?.textContent || form.dataset.lost });
   }
 }
 

@@ -2,17 +2,29 @@
 
 import ast
 import copy
+import json
 import pickle
 import re
 from gettext import NullTranslations
 
+import numpy as np
 import pytest
 
 from scripts.extract_messages import in_python, in_script, in_template, templates
 from tests.support.paths import ROOT
 from workbench.cli import wording as command_wording
 from workbench.errors import InputError, NotFoundError
-from workbench.messages import Message, Remedy, Wording, counted, first_few, joined
+from workbench.messages import (
+    Message,
+    Remedy,
+    Wording,
+    as_data,
+    counted,
+    first_few,
+    from_data,
+    joined,
+    lines_of,
+)
 from workbench.web.support import wording as page_wording
 
 RUNS = ("{count:,} run", "{count:,} runs")
@@ -64,6 +76,26 @@ def test_errors_survive_copying(clone):
         assert command_wording.worded(clone(error)) == command_wording.worded(error)
 
 
+def test_a_stored_message_is_worded_as_a_fresh_one_is():
+    what = Message("{runs} in {file}: {mean:.1f}", runs=counted(2, "run"), file=ROOT, mean=0.25)
+    fresh = InputError.at("{f}", np.int64(3), what, Remedy("draw one")).message
+    stored = from_data(json.loads(json.dumps(as_data(fresh))))
+    for worded in (str, command_wording.worded, Wording({}, Brackets)):
+        assert worded(stored) == worded(fresh)
+    assert lines_of(joined(["a", joined([what, "b"], "\n")], "\n")) == ["a", what, "b"]
+
+
+def test_no_field_looks_inside_its_value():
+    # A stored message keeps only the text of such a value.
+    found = [
+        str(node.value)
+        for tree in SOURCES.values()
+        for _, node in templates(tree)
+        if isinstance(node, ast.Constant)
+    ]
+    assert [text for text in found if re.search(r"\{\w+[.[]", text)] == []
+
+
 def test_every_remedy_has_a_commands_wording_and_none_is_left_over():
     remedies = {node.args[0].value for _, node in calls("Remedy")}
     assert remedies == set(command_wording._REMEDIES)
@@ -82,7 +114,7 @@ def test_no_template_is_built_from_its_values():
 
 def test_the_templates_of_every_kind_of_call_are_found():
     code = """
-depth = option("default", "help", "K")
+P = measure("name", "about")
 def read(report, runs):
     text = "named" if runs else "other"
     Message(text, value="value", runs=counted(len(runs), "run"), remedy=str(Remedy("remedy")))
@@ -95,7 +127,7 @@ def unrelated():
     return ngettext("one is", "some are", 2)
 """
     assert set(in_python(code)) == {
-        *("help", "named", "other", RUNS, "remedy", "error", "fix error"),
+        *("about", "named", "other", RUNS, "remedy", "error", "fix error"),
         *("warning", "fix warning", "what", "fix file", "missing", ("one is", "some are")),
     }
     assert list(in_python(code, only="unrelated")) == [("one is", "some are")]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from gettext import NullTranslations
+from numbers import Integral, Real
 from pathlib import PurePath
 from typing import Any, Self
 
@@ -92,6 +93,13 @@ def joined(parts: Iterable[str], separator: str = " ") -> Message:
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
 
 
+def lines_of(text: str) -> list[str]:
+    """The parts of a message that were `joined` by line breaks."""
+    if isinstance(text, Message) and "\n" in text.template:
+        return [line for part in text.values.values() for line in lines_of(part)]
+    return [text]
+
+
 def chained(template: str, parts: Iterable[str]) -> str:
     """The parts, with the template's words between them: as in "{one} or {other}"."""
     return reduce(lambda one, other: Message(template, one=one, other=other), parts)
@@ -108,6 +116,27 @@ def without(text: str | PurePath, unwanted: str) -> str:
     shorter = type(text)(text.template, **values)
     vars(shorter).update(vars(text), values=values)
     return shorter
+
+
+def as_data(value: Any) -> Any:
+    """A message as JSON holds it, so that what is stored can later be worded for any reader."""
+    value = getattr(value, "message", value)
+    if isinstance(value, Message):
+        values = {name: as_data(one) for name, one in value.values.items()}
+        forms = value.forms if isinstance(value, Plural) else [value.template]
+        return {"forms": forms, "values": values, "is_remedy": isinstance(value, Remedy)}
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return str(value)
+
+
+def from_data(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    values = {name: from_data(one) for name, one in data["values"].items()}
+    if len(data["forms"]) == 2:
+        return ngettext(data["forms"][0], data["forms"][1], values.pop("count"), **values)
+    return (Remedy if data["is_remedy"] else Message)(data["forms"][0], **values)
 
 
 def first_few(names: Sequence[str]) -> Message:

@@ -6,7 +6,7 @@ import { Drafts } from "../desk/drafts.js";
 import { announceScaleChange, frameClicks, showNote, showPause } from "../desk/frame.js";
 import { highlightPattern } from "../desk/highlights.js";
 import { listenForKeys, markDocumentShown } from "../desk/keys.js";
-import { counted } from "../desk/messages.js";
+import { _, counted } from "../desk/messages.js";
 import { Outbox } from "../desk/outbox.js";
 import { topicOf } from "../desk/pairs.js";
 import { describe, gradeButton, markGiven, onGrade } from "../desk/scale.js";
@@ -46,7 +46,7 @@ function draw() {
   const item = queue.current?.document && !isStopped ? queue.current : null;
   if (item !== shown) showItem(item);
   if (item && (topicOf(item) !== shownTopic || item.answers_version !== shownAnswers)) {
-    showNews(topicOf(item) === shownTopic ? "An assessor's grade has just changed." : "This topic's text has just changed.");
+    showNews(topicOf(item) === shownTopic ? _("An assessor's grade has just changed.") : _("This topic's text has just changed."));
     drawTopicAndAnswers();
   }
   drawNote();
@@ -59,7 +59,7 @@ function draw() {
   byId("skip").disabled = !queue.current;
   byId("take-back").hidden = !item?.judgment;
   byId("look-again").hidden = byId("look-again").disabled = !queue.isAtEnd;
-  byId("last").textContent = queue.lastDecided?.judgment ? `Last: ${describe(queue.lastDecided.judgment)}` : "";
+  byId("last").textContent = queue.lastDecided?.judgment ? _("Last: {answer}", { answer: describe(queue.lastDecided.judgment) }) : "";
   drawDecision(item);
   drawProgress();
 }
@@ -90,7 +90,7 @@ function answerCard(answer) {
     "li",
     { className: gradeButton(answer.grade)?.classList.contains("relevant") ? "relevant" : "" },
     element("bdi", { className: "hint" }, answer.assessor),
-    element("strong", { dir: "auto" }, answer.cannot_judge ? `Cannot judge: ${answer.cannot_judge}` : describe(answer)),
+    element("strong", { dir: "auto" }, answer.cannot_judge ? _("Cannot judge: {reason}", { reason: answer.cannot_judge }) : describe(answer)),
     answer.note && element("span", { dir: "auto" }, answer.note),
     answer.evidence && element("q", { dir: "auto" }, answer.evidence),
   );
@@ -101,8 +101,8 @@ function drawDecision(item) {
   markGiven(decision);
   byId("decided").hidden = !decision;
   if (!decision) return;
-  const next = item.reopened ? "Reopened: a grade has changed since. Decide it again." : "Press a grade to change it.";
-  byId("decided").textContent = `Decided by ${decision.assessor}: ${describe(decision)}. ${next}`;
+  const next = item.reopened ? _("Reopened: a grade has changed since. Decide it again.") : _("Press a grade to change it.");
+  byId("decided").textContent = _("Decided by {name}: {answer}. {next}", { name: decision.assessor, answer: describe(decision), next });
 }
 
 function drawProgress() {
@@ -110,18 +110,20 @@ function drawProgress() {
   byId("progress").hidden = !total;
   if (!total) return;
   Object.assign(byId("progress-bar"), { max: total, value: queue.decided });
-  byId("progress-text").textContent = `${queue.decided.toLocaleString("en")} of ${counted(total, "pair")} decided`;
+  byId("progress-text").textContent = _("{done:,} of {pairs} decided", { done: queue.decided, pairs: counted(total, "pair") });
 }
 
 function drawPause() {
   const { fault, items, isAtEnd } = queue;
-  let [heading, reason] = ["", "Loading…"];
+  let [heading, reason] = ["", _("Loading…")];
   if (isAtEnd) {
     const skipped = items.length - queue.decided;
-    heading = items.length ? "That was the last one" : "Nothing to decide";
-    reason = `${skipped ? `You left ${counted(skipped, "pair")} unchanged. ` : ""}Press M to look for more.`;
-  } else if (fault instanceof Refusal) [heading, reason] = ["This cannot be shown", fault.message];
-  else if (fault) [heading, reason] = ["Waiting for the server", "You have been through all that was loaded. More comes when the server is back."];
+    heading = items.length ? _("That was the last one") : _("Nothing to decide");
+    reason = skipped
+      ? _("You left {pairs} unchanged. Press M to look for more.", { pairs: counted(skipped, "pair") })
+      : _("Press M to look for more.");
+  } else if (fault instanceof Refusal) [heading, reason] = [_("This cannot be shown"), fault.message];
+  else if (fault) [heading, reason] = [_("Waiting for the server"), _("You have been through all that was loaded. More comes when the server is back.")];
   showPause(heading, reason);
 }
 
@@ -137,14 +139,14 @@ function act(change, announcement = "") {
 
 function undo() {
   const undone = queue.lastDecided.judgment;
-  if (act(() => queue.undo(), "Undone.")) showNews(`Undone: ${undone ? describe(undone) : "taking the decision back"}.`);
+  if (act(() => queue.undo(), _("Undone."))) showNews(_("Undone: {change}.", { change: undone ? describe(undone) : _("taking the decision back") }));
 }
 
 onClicks({
   undo,
   back: () => act(() => queue.step(-1)),
-  skip: () => act(() => queue.step(1), "Skipped."),
-  "take-back": () => act(() => queue.takeBack(), "Taken back."),
+  skip: () => act(() => queue.step(1), _("Skipped.")),
+  "take-back": () => act(() => queue.takeBack(), _("Taken back.")),
   "look-again": () => act(() => queue.restart()),
   ...frameClicks,
 });

@@ -5,15 +5,30 @@ import html
 import io
 import re
 
+import lxml.html
 import pytest
 
 from scripts import translations
+from tests.support.hostile_campaign import query_of
+from tests.support.pages import finished
+from workbench.agreement.rules import RULES
+from workbench.pooling.registry import STRATEGIES
+from workbench.scoring.registry import DEFINITIONS
 from workbench.web.support import catalogues
 
 KOREAN = {"Accept-Language": "ko-KR,ko;q=0.9,en-US;q=0.8,en;q=0.7"}
 FIELD = re.compile(r"\{\w[^{}]*\}")
 # Each has one form after a vowel and another after a consonant, and a value may end in either.
 PARTICLE_AFTER_FIELD = re.compile(r"\}['\"]?(으로|로|[이가을를은는와과])(?![가-힣])")
+WORD = re.compile("[A-Z]?[a-z]{3,}")
+# The hostile campaign's text, whole or cut short; addresses; checksums; and names in quotes.
+NOT_PROSE = re.compile(r"=1.*?(\{%\w*|\.\.\.|$)|\S*example.org\S*|\w{64}|“\w+”|'\w+'|.*\.csv")
+NAMES = {
+    *WORD.findall(" ".join([*DEFINITIONS, *RULES, *STRATEGIES])),
+    *("English", "qrels", "trec", "eval", "ranx", "Lines", "gzip", "bzip", "Shift", "Bytes"),
+    *("guide", "round", "rel", "score"),  # examples of what to type, and a file's header
+    *("sample", "file"),  # kinds of step
+}
 
 
 def forms(texts):
@@ -26,6 +41,13 @@ def entries(catalog):
 
 def text_of(reply):
     return html.unescape(re.sub(r"<script.*?</script>|<[^>]+>", " ", reply.text, flags=re.DOTALL))
+
+
+def english_in(reply):
+    """The Latin words that a reader can meet, other than names and what users wrote."""
+    said = "//text()[not(ancestor::script)] | //@aria-label | //@title | //@placeholder"
+    texts = lxml.html.fromstring(reply.text).xpath(f"{said} | //@data-confirm")
+    return set(WORD.findall(" ".join(NOT_PROSE.sub(" ", text) for text in texts))) - NAMES
 
 
 def language_of(reply):
@@ -52,7 +74,7 @@ def test_a_translation_has_the_fields_of_its_message(language):
 
 
 def test_every_listed_source_holds_messages():
-    sources = translations.AT_THE_DESK + translations.ELSEWHERE
+    sources = translations.AT_THE_DESK + translations.EVERYTHING
     assert [source for source in sources if not any(translations.found_in(source))] == []
 
 
@@ -98,11 +120,41 @@ def test_the_switch_works_signed_out_and_outlasts_signing_in_and_out(pooled, app
     assert language_of(browser.get("/", headers=KOREAN)) == "en"
 
 
-def test_the_coordinators_own_pages_stay_wholly_in_english(pooled, client):
+def test_no_page_shows_english_to_a_korean_reader(hostile, addresses):
+    found = {}
+    hostile[0].get("/")  # to collect what was flashed in English
+    for who, address in addresses:
+        with who.get(address, headers=KOREAN) as reply:
+            if reply.mimetype == "text/html" and not address.startswith("/guide"):
+                found[address] = english_in(reply)
+    assert len(found) > 40
+    assert {address: words for address, words in found.items() if words} == {}
+
+
+def test_downloads_do_not_change_with_the_language(replies):
+    for kind in ("text/csv", "text/plain", "text/x-tex", "image/svg+xml"):
+        assert replies(kind)
+        for who, address, english in replies(kind):
+            with who.get(address, headers=KOREAN) as reply:
+                assert reply.data == english, address
+
+
+def test_what_is_stored_or_cached_is_worded_for_each_reader(pooled, coordinator):
+    def check(address, english, korean):
+        for headers, said in [(KOREAN, korean), ({}, english), (KOREAN, korean)]:
+            assert said in text_of(boss.get(address, headers=headers))
+
     pooled()
-    boss = client("boss", "coordinator")
-    assert not re.search("[가-힣]", boss.get("/", headers=KOREAN).text)
-    assert language_of(boss.get("/judge", headers=KOREAN)) == "ko"
+    boss = coordinator()
+    boss.judge_all(most=2)
+    check("/leaderboard/forecast", "Low and high bound", "하한과 상한")
+    sent = {"kind": "runs", "files": (io.BytesIO(b"9 Q0 d 1 1 r\n"), "r.txt")}
+    review = query_of(boss.post("/upload", data=sent, headers=KOREAN))
+    job = query_of(boss.post("/upload/review", data=review, headers=KOREAN))
+    finished(boss, job)
+    check(f"/job?job={job['job']}", "Runs from r.txt", "r.txt의 런")
+    check(f"/job?job={job['job']}", "Added 1 run", "런 1개 추가")
+    check("/runs", "topic id is in both", "양쪽에 모두 있는 주제 아이디")
 
 
 def test_users_text_in_a_translated_sentence_stays_text(pooled, client):

@@ -5,6 +5,7 @@ from collections import Counter
 from workbench.answers.brief import Answer, trimmed
 from workbench.messages import Message, counted, joined
 from workbench.tables import Table
+from workbench.terms import term
 
 
 def runs(table: Table) -> Answer:
@@ -76,6 +77,8 @@ def check_sentence(table: Table) -> Message:
 def _with_states(held: Message, table: Table) -> Message:
     """States are counted, since a row that has one may be far down a long list."""
     states = Counter(row["state"] for row in table.records() if row["state"])
-    parts = [Message("{count:,} {state}", count=n, state=state) for state, n in states.items()]
+    parts = [
+        Message("{count:,} {state}", count=n, state=term(str(state))) for state, n in states.items()
+    ]
     text = "{held} ({states})." if parts else "{held}."
     return Message(text, held=held, states=joined(parts, ", "))

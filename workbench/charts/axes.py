@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from workbench.charts.svg import LINE_HEIGHT, WIDTH, label, rule, shortened, text_width
+from workbench.charts.svg import LINE_HEIGHT, WIDTH, Words, label, rule, shortened, text_width
 
 PLOT_RIGHT = WIDTH - 22
 PLOT_TOP = 10
@@ -21,6 +21,9 @@ class Axis:
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
     names: Sequence[str] = ()  # written in place of 0, 1, 2...
+
+    def worded(self, words: Words) -> "Axis":
+        return replace(self, title=words(self.title))
 
     def write(self, value: float) -> str:
         if self.names:

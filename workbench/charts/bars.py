@@ -23,13 +23,18 @@ class Bar(NamedTuple):
 
 
 def bar_chart(
-    title: str, bars: Sequence[Bar], x_title: str, y: Axis, link: Callable[[str], str] | None = None
+    title: str,
+    bars: Sequence[Bar],
+    x_title: str,
+    y: Axis,
+    link: Callable[[str], str] | None = None,
+    words: svg.Words = str,
 ) -> str:
     """Bars rise or hang from zero. Names are written where they fit, and are always tooltips.
 
     `link` gives the address that the bar of a name leads to.
     """
-    up = Ruler(y, (bar.value for bar in bars))
+    up = Ruler(y.worded(words), (bar.value for bar in bars))
     bars = evenly_sampled(bars)
     left, zero = up.margin, up.place(0, _BOTTOM, PLOT_TOP)
     slot = (PLOT_RIGHT - left) / max(len(bars), 1)
@@ -62,8 +67,8 @@ def bar_chart(
             parts.append(svg.element("a", name, column, href=link(bar.name)))
     names, room = _names([bar.name for bar in bars], middles, slot)
     below = _BOTTOM + room + svg.LINE_HEIGHT
-    parts += [*names, title_below(x_title, left, below)]
-    return svg.chart(title, below + 12, parts, role="group" if link else "img")
+    parts += [*names, title_below(words(x_title), left, below)]
+    return svg.chart(words(title), below + 12, parts, role="group" if link else "img")
 
 
 def evenly_sampled(bars: Sequence[T]) -> Sequence[T]:

@@ -1,7 +1,7 @@
 """Line charts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.charts import svg
 from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler
@@ -32,7 +32,9 @@ class Line:
     faint: bool = False
 
 
-def line_chart(title: str, lines: Sequence[Line], x: Axis, y: Axis) -> str:
+def line_chart(title: str, lines: Sequence[Line], x: Axis, y: Axis, words: svg.Words = str) -> str:
+    x, y = x.worded(words), y.worded(words)
+    lines = [replace(line, name=words(line.name)) for line in lines]
     across = Ruler(x, (value for line in lines for value in line.x))
     up = Ruler(y, (value for line in lines for value in line.y))
     left = up.margin
@@ -55,7 +57,7 @@ def line_chart(title: str, lines: Sequence[Line], x: Axis, y: Axis) -> str:
     # A lone line needs no key if the axis names it.
     keyed = [line.name for line in named if len(lines) > 1 or line.name != y.title]
     keys, height = _legend(keyed, left, _BOTTOM + 42)
-    return svg.chart(title, height + LINE_HEIGHT * 0.7, [*parts, *keys])
+    return svg.chart(words(title), height + LINE_HEIGHT * 0.7, [*parts, *keys])
 
 
 def _legend(names: Sequence[str], left: float, y: float) -> tuple[list[str], float]:

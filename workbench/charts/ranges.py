@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from workbench.charts import svg
 from workbench.charts.axes import PLOT_RIGHT, PLOT_TOP, Axis, Ruler
+from workbench.messages import Message
 
 _LONGEST_NAME = 180
 _LEAST_HEIGHT = 180  # so that a few rows still fill a card
@@ -17,8 +18,10 @@ class Range(NamedTuple):
     high: float
 
 
-def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
-    across = Ruler(x, (value for row in ranges for value in (row.value, row.low, row.high)))
+def range_chart(title: str, ranges: Sequence[Range], x: Axis, words: svg.Words = str) -> str:
+    across = Ruler(
+        x.worded(words), (value for row in ranges for value in (row.value, row.low, row.high))
+    )
     names = svg.shortened_apart([row.name for row in ranges], _LONGEST_NAME)
     left = max(map(svg.text_width, names), default=0) + 16
     row_height = max(svg.LINE_HEIGHT, _LEAST_HEIGHT / max(len(ranges), 1))
@@ -27,7 +30,8 @@ def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
     for index, (name, row) in enumerate(zip(names, ranges, strict=True)):
         y = PLOT_TOP + (index + 0.5) * row_height
         dot, low, high = (across.place(value, left, PLOT_RIGHT) for value in row[1:])
-        tooltip = f"{row.name}: {x.write(row.value)} ({x.write(row.low)} to {x.write(row.high)})"
+        span = words(Message("{low} to {high}", low=x.write(row.low), high=x.write(row.high)))
+        tooltip = f"{row.name}: {x.write(row.value)} ({span})"
         parts.append(
             svg.element(
                 "g",
@@ -39,4 +43,4 @@ def range_chart(title: str, ranges: Sequence[Range], x: Axis) -> str:
                 svg.element("circle", cx=dot, cy=y, r=4, fill=colour),
             )
         )
-    return svg.chart(title, bottom + 48, parts)
+    return svg.chart(words(title), bottom + 48, parts)

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from os.path import commonprefix
+
+Words = Callable[[str], str]  # gives a title or a name in the reader's language
 
 WIDTH = 560
 FONT_SIZE = 13

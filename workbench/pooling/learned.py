@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Values
+from workbench.messages import Message
 from workbench.pooling.expected_ap import expected_ap
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
@@ -51,7 +52,9 @@ class TopicProjection(NamedTuple):
 
 class Learned(Strategy):
     name = "learned"
-    description = "Learns which runs to trust, and favours documents that separate close runs."
+    description = Message(
+        "Learns which runs to trust, and favours documents that separate close runs."
+    )
     adaptive = True
     batch = 5
 

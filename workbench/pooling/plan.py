@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from workbench.arrays import Indices
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
+from workbench.charts.svg import Words
 from workbench.messages import Message, counted
 from workbench.pooling.recipe import PER_TEAM
 from workbench.rankings import ByTopic, Qrels, Rankings
@@ -149,14 +150,14 @@ class Plan:
         notes = [scope, self.verdict(), LEARNED_OFFER]
         return Table(Cost._fields, self.costs(), list(filter(None, notes)))
 
-    def chart(self) -> str:
+    def chart(self, words: Words = str) -> str:
         depths = range(self.costs()[-1].depth + 1)
         depths = depths[: self.deepest + 1]
-        lines = [Line("Hours", depths, [self.cost(depth).hours for depth in depths])]
+        lines = [Line(Message("Hours"), depths, [self.cost(depth).hours for depth in depths])]
         if (most := self.most_judgments) is not None:
-            lines.append(Line("Budget", [0, depths[-1]], [self.pace.hours(most)] * 2))
-        axes = Axis("Depth", high=depths[-1], whole=True), Axis("Hours")
-        return line_chart("Hours of judging at each depth", lines, *axes)
+            lines.append(Line(Message("Budget"), [0, depths[-1]], [self.pace.hours(most)] * 2))
+        axes = Axis(Message("Depth"), high=depths[-1], whole=True), Axis(Message("Hours"))
+        return line_chart(Message("Hours of judging at each depth"), lines, *axes, words)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

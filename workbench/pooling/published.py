@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.messages import Message
 from workbench.pooling.strategy import Pooled, Strategy, TopicState
 
 
@@ -24,7 +25,9 @@ class TopicByTopic(Strategy):
 
 class Depth(TopicByTopic):
     name = "depth"
-    description = "Highest in some run first; among equals, the document that more runs return."
+    description = Message(
+        "Highest in some run first; among equals, the document that more runs return."
+    )
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
         # Ties keep the order of the candidates, which is this strategy's own.
@@ -33,7 +36,9 @@ class Depth(TopicByTopic):
 
 class RankBiased(TopicByTopic):
     name = "rbp"
-    description = "By the weight that rank-biased precision gives the document over all runs."
+    description = Message(
+        "By the weight that rank-biased precision gives the document over all runs."
+    )
     persistence = 0.8
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
@@ -43,7 +48,9 @@ class RankBiased(TopicByTopic):
 
 class ReciprocalRank(TopicByTopic):
     name = "rrf"
-    description = "By reciprocal rank fusion, which favours documents that many runs return."
+    description = Message(
+        "By reciprocal rank fusion, which favours documents that many runs return."
+    )
     offset = 60
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
@@ -53,7 +60,9 @@ class ReciprocalRank(TopicByTopic):
 
 class MoveToFront(TopicByTopic):
     name = "mtf"
-    description = "Goes down the run that has given the fewest irrelevant documents so far."
+    description = Message(
+        "Goes down the run that has given the fewest irrelevant documents so far."
+    )
     adaptive = True
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
@@ -65,7 +74,7 @@ class MoveToFront(TopicByTopic):
 
 class MaxMean(TopicByTopic):
     name = "maxmean"
-    description = "Goes down the run whose judged documents have most often been relevant."
+    description = Message("Goes down the run whose judged documents have most often been relevant.")
     adaptive = True
 
     def priorities(self, state: TopicState) -> NDArray[np.float64]:
@@ -78,7 +87,7 @@ class MaxMean(TopicByTopic):
 
 class Hedge(TopicByTopic):
     name = "hedge"
-    description = "By a vote of the runs, in which each grade changes every run's weight."
+    description = Message("By a vote of the runs, in which each grade changes every run's weight.")
     adaptive = True
     decay = 0.1
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio
+from workbench.messages import Message
 from workbench.scoring.graded import Graded
 from workbench.scoring.registry import At, Share, measure
 
@@ -14,13 +15,18 @@ _RECALL: dict[str, Any] = {**_SHARE, "uses_recall": True}
 _COUNT: dict[str, Any] = {"unit": "number", "summary": "sum"}
 
 
-@measure("P", "The share of the top k that is relevant.", At.CUTOFF, title="Precision", **_SHARE)
+@measure(
+    "P", "The share of the top k that is relevant.", At.CUTOFF, title=Message("Precision"), **_SHARE
+)
 def precision(graded: Graded) -> Share:
     return Share(graded.found, graded.depth)
 
 
 @measure(
-    "SetP", "The share of the whole list that is relevant.", title="Full-list precision", **_SHARE
+    "SetP",
+    "The share of the whole list that is relevant.",
+    title=Message("Full-list precision"),
+    **_SHARE,
 )
 def set_precision(graded: Graded, *, relative: bool = False) -> Share:
     return relative_precision(graded) if relative else precision(graded)
@@ -29,14 +35,14 @@ def set_precision(graded: Graded, *, relative: bool = False) -> Share:
 @measure(
     "SetR",
     "The share of the known relevant documents in the whole list.",
-    title="Full-list recall",
+    title=Message("Full-list recall"),
     **_RECALL,
 )
 @measure(
     "R",
     "The share of the known relevant documents in the top k.",
     At.CUTOFF,
-    title="Recall",
+    title=Message("Recall"),
     **_RECALL,
 )
 def recall(graded: Graded) -> Share:
@@ -46,7 +52,7 @@ def recall(graded: Graded) -> Share:
 @measure(
     "SetF",
     "The harmonic mean of the whole list's precision and recall.",
-    title="Full-list F1",
+    title=Message("Full-list F1"),
     **_RECALL,
 )
 @measure("F1", "The harmonic mean of precision and recall in the top k.", At.CUTOFF, **_RECALL)

@@ -138,7 +138,8 @@ class Evaluation:
         return places
 
     def label(self, name: Measure | str) -> str:
-        return f"{name} ({ESTIMATE})" if self.is_estimate else str(name)
+        text = name if isinstance(name, str) else str(name)
+        return Message("{name} (unjudged estimate)", name=text) if self.is_estimate else text
 
     def notes(self, measures: Sequence[Measure]) -> list[str]:
         self.prepare(measures)

@@ -9,7 +9,7 @@ from workbench.arrays import Values
 from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart, evenly_sampled
 from workbench.charts.lines import Line, line_chart
-from workbench.charts.svg import sheet
+from workbench.charts.svg import Words, sheet
 from workbench.messages import Message, joined
 from workbench.scoring.binary import RECALL_LEVELS
 from workbench.scoring.evaluation import Evaluation
@@ -27,8 +27,8 @@ class Curves:
     x: Axis
     y: Axis
 
-    def chart(self) -> str:
-        return line_chart(self.title, self.lines, self.x, self.y)
+    def chart(self, words: Words = str) -> str:
+        return line_chart(self.title, self.lines, self.x, self.y, words)
 
 
 def curves(evaluation: Evaluation) -> list[Curves]:
@@ -42,9 +42,9 @@ def curves(evaluation: Evaluation) -> list[Curves]:
 
     is_relative = evaluation.scored.is_relative
     judged = Message("Relative recall") if is_relative else Message("Pool-based recall")
-    recall_title = evaluation.label("Recall") if evaluation.is_estimate else judged
+    recall_title = evaluation.label(Message("Recall")) if evaluation.is_estimate else judged
     recall = Axis(recall_title, low=0, high=1, percent=True)
-    precision = Axis(evaluation.label("Precision"), low=0, high=1, percent=True)
+    precision = Axis(evaluation.label(Message("Precision")), low=0, high=1, percent=True)
     cutoff = Axis(Message("Cutoff: results read from the top"), log=True)
     longest = min(int(evaluation.values(RESULTS).max(initial=1)), _CUTOFFS[-1])
     cutoffs = [*(k for k in _CUTOFFS if k < longest), longest]
@@ -75,6 +75,7 @@ def difference_chart(
     against: str,
     other: Values,
     link: Callable[[str], str] | None = None,
+    words: Words = str,
 ) -> str:
     """The run's score on each topic, less the `other` scores, which are called `against`."""
     gaps = evaluation.values(measure)[evaluation.index(run)] - other
@@ -83,7 +84,7 @@ def difference_chart(
     title = Message("Difference in {measure}", measure=evaluation.label(measure))
     axis = Axis(title, percent=measure.definition.unit == "percent")
     heading = Message("{title}: {run} less {against}", title=title, run=run, against=against)
-    return bar_chart(heading, bars, Message("Topics, largest gain first"), axis, link)
+    return bar_chart(heading, bars, Message("Topics, largest gain first"), axis, link, words)
 
 
 def gains_first(gaps: Values) -> list[int]:

@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike
 
+from workbench.messages import Message
+
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 
@@ -56,7 +58,7 @@ def measure(
     name: str, about: str, at: At = At.NOTHING, **traits: Any
 ) -> Callable[[Formula], Formula]:
     def register(formula: Formula) -> Formula:
-        DEFINITIONS[name] = Definition(name, about, formula, at, **traits)
+        DEFINITIONS[name] = Definition(name, Message(about), formula, at, **traits)
         return formula
 
     return register

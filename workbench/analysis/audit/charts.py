@@ -8,6 +8,7 @@ from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.ranges import Range, range_chart
+from workbench.charts.svg import Words
 from workbench.messages import Message
 
 MOST_TEAMS = 15
@@ -24,34 +25,36 @@ TITLES = {
 }
 
 
-def charts(audit: Audit, topic: str | None = None) -> dict[str, str]:
+def charts(audit: Audit, topic: str | None = None, words: Words = str) -> dict[str, str]:
     """By the keys of `TITLES`. The curves that stand out are `topic`'s, or those missing most."""
     topics = audit.topics
     order = np.lexsort((-topics.relevant, -topics.missing)).tolist()
-    drawn = {"teams": _teams(audit), "found": _found(topics, order, topic)}
+    drawn = {"teams": _teams(audit, words), "found": _found(topics, order, topic, words)}
     if audit.missing:
         worst = (topics[index] for index in order[:_MOST_BARS])
         bars = [Bar(one.topic, one.missing) for one in worst if one.missing]
         axis = Axis(Message("Missed, at least"), whole=True)
         drawn["missing"] = bar_chart(
-            TITLES["missing"], bars, Message("Topics that miss most"), axis
+            TITLES["missing"], bars, Message("Topics that miss most"), axis, words=words
         )
     shares = sorted((Bar(*each) for each in audit.judged.items()), key=lambda bar: bar.value)
     axis = Axis(f"Judged@{audit.criteria.cutoff}", 0, 1, percent=True)
-    drawn["runs"] = bar_chart(TITLES["runs"], shares, Message("Runs, least judged first"), axis)
+    drawn["runs"] = bar_chart(
+        TITLES["runs"], shares, Message("Runs, least judged first"), axis, words=words
+    )
     return drawn
 
 
-def _teams(audit: Audit) -> str:
+def _teams(audit: Audit, words: Words) -> str:
     worst = [(team.team, team.worst) for team in audit.teams[:MOST_TEAMS]]
     ranges = [
         Range(team, run.score, min(run.score, run.score_without), max(run.score, run.score_without))
         for team, run in worst
     ]
-    return range_chart(TITLES["teams"], ranges, Axis(str(audit.criteria.measure)))
+    return range_chart(TITLES["teams"], ranges, Axis(str(audit.criteria.measure)), words)
 
 
-def _found(topics: Coverage, order: list[int], chosen: str | None) -> str:
+def _found(topics: Coverage, order: list[int], chosen: str | None, words: Words) -> str:
     named = [topics.ids.index(chosen)] if chosen in topics.ids else order[:_NAMED_TOPICS]
     others = [index for index in order if index not in named]
     lines = [
@@ -60,7 +63,7 @@ def _found(topics: Coverage, order: list[int], chosen: str | None) -> str:
     ]
     across = Axis(Message("Judgments, by best rank"), whole=True)
     up = Axis(Message("Relevant found"), whole=True)
-    return line_chart(TITLES["found"], lines, across, up)
+    return line_chart(TITLES["found"], lines, across, up, words)
 
 
 def _curve(topics: Coverage, index: int, faint: bool) -> Line:

@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from workbench.campaign.contents import documents, runs, topics
 from workbench.campaign.contents.run_index import RunIndex, in_pieces
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
 from workbench.errors import Problem, unmatched_ids
-from workbench.messages import Message, counted, quoted
+from workbench.messages import Message, as_data, counted, from_data, quoted
 
 _SAMPLED_TOPICS = 50
 _SAMPLED_DEPTH = 20
@@ -17,7 +18,10 @@ _TOPICS_WITH_TEXT = "SELECT id FROM topics WHERE title IS NOT NULL"
 
 
 def keep_warnings(store: Store, run_id: int, problems: Iterable[Problem]) -> None:
-    texts = [f"line {one.line}: {one.what}" if one.line else one.what for one in problems]
+    texts = [
+        as_data(Message("line {n}: {what}", n=one.line, what=one.what) if one.line else one.what)
+        for one in problems
+    ]
     store.execute("UPDATE run_rows SET warnings = ? WHERE id = ?", (json.dumps(texts), run_id))
 
 
@@ -25,7 +29,7 @@ def warnings(store: Store) -> dict[str, list[str]]:
     """What the checker said when each active run was added, by name, less what `misfits` says."""
     said_now = misfits(store)
     found = {
-        name: [text for text in json.loads(texts) if text != said_now.get(name)]
+        name: [text for text in map(from_data, json.loads(texts)) if text != said_now.get(name)]
         for name, texts in store.rows("SELECT name, warnings FROM runs WHERE NOT withdrawn")
     }
     return {name: texts for name, texts in found.items() if texts}
@@ -48,17 +52,18 @@ def misfits(store: Store) -> dict[str, str]:
     Topics and documents often come after the runs, so the checker could not always know.
     """
 
-    def find() -> dict[str, str]:
+    def find() -> dict[str, Any]:
         with_text = frozenset(store.column(_TOPICS_WITH_TEXT))
         found = _wrong_documents(store, active) | _wrong_topics(store, with_text, stray)
-        return {name: str(reason) for name, reason in found.items()}
+        return {name: as_data(reason) for name, reason in found.items()}
 
     with store.snapshot():
         active, stray = runs.listing(store), frozenset(stray_topics(store))
         topic_ids = store.value(f"SELECT json_group_array(id) FROM ({_TOPICS_WITH_TEXT})")
         imports = store.column("SELECT finished_at FROM imports WHERE new_documents")
         version = active, stray, topic_ids, imports
-        return store.cache.stored("misfit runs", version, dict[str, str], find)
+        kept = store.cache.stored("misfit runs", version, dict[str, Any], find)
+    return {name: from_data(reason) for name, reason in kept.items()}
 
 
 def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]) -> dict[str, str]:

@@ -383,3 +383,6 @@ CREATE TRIGGER release_topics_never_go BEFORE DELETE ON release_topic_rows
 CREATE TRIGGER release_topics_are_sealed BEFORE INSERT ON release_topic_rows
     WHEN EXISTS (SELECT 1 FROM releases WHERE name = new.release)
     BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
+
+ALTER TABLE jobs ADD COLUMN title TEXT;  -- JSON: its name as a message, to word for each reader
+UPDATE jobs SET title = json_quote(name);

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from workbench.errors import Problem
 from workbench.formats.io.options import Reading, ReadOptions
-from workbench.messages import Message, counted, quoted
+from workbench.messages import Message, counted, joined, quoted
+from workbench.terms import term
 
 OnProgress = Callable[[float], None]  # takes the share done, from 0 to 1
 
@@ -44,7 +45,8 @@ class Readings:
                 file = Message(
                     "{file} and {more}", file=file, more=counted(len(others), "more file")
                 )
-            record = ", ".join(f"{role} {quoted(value)}" for role, value in first.items() if value)
+            values = (joined([term(role), quoted(one)]) for role, one in first.items() if one)
+            record = joined(values, ", ")
             text = "Read {files} as {format}, starting with {record}."
             lines.append(Message(text, files=file, format=format, record=record))
         return lines

@@ -21,10 +21,10 @@ from workbench.scoring.method import TREC_EVAL_VERSION
 from workbench.tables import Table
 
 QRELS_LAYOUTS = {
-    "trec": "TREC's four columns",
-    "tsv": "BEIR's TSV",
-    "json": "ranx's JSON",
-    "sampled": "NIST's five columns for a sample",
+    "trec": Message("TREC's four columns"),
+    "tsv": Message("BEIR's TSV"),
+    "json": Message("ranx's JSON"),
+    "sampled": Message("NIST's five columns for a sample"),
 }
 TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
     "tsv": Table.to_tsv,
@@ -38,7 +38,7 @@ TABLE_FORMATS: dict[str, Callable[[Table], str]] = {
 class QrelsExport(Request):
     binary: bool = option(False, "Write 1 for relevant and 0 for not.")
     layout: Literal["trec", "tsv", "json", "sampled"] = option(
-        "trec", Message("{layouts}.", layouts=", ".join(QRELS_LAYOUTS.values())), name="format"
+        "trec", ", ".join(QRELS_LAYOUTS.values()) + ".", name="format"
     )
 
 

@@ -221,10 +221,11 @@ def _refuse_contradictions(
 
 def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path) -> InputError:
     what = Message(
-        "{one.assessor!r} gives {pair} grade {one.grade} here and {other.grade} in {file}",
-        one=one,
+        "{assessor!r} gives {pair} grade {one} here and {other} in {file}",
+        assessor=one.assessor,
+        one=one.grade,
         pair=pair_name(*one[:2]),
-        other=other,
+        other=other.grade,
         file=other_path,
     )
     remedy = Remedy("import the files one at a time, the newer last, and name the assessor of each")
@@ -254,10 +255,11 @@ def _remarks_on_overruled(overruled: Sequence[Judgment]) -> list[str]:
     first = overruled[0]
     remark = Message(
         "The campaign keeps a later judgment in place of {grades} given here, such as the "
-        "{first.grade} by {first.assessor!r} for {pair}. To go back to such a grade, give its row "
+        "{grade} by {assessor!r} for {pair}. To go back to such a grade, give its row "
         "the present time in a time column.",
         grades=counted(len(overruled), "grade"),
-        first=first,
+        grade=first.grade,
+        assessor=first.assessor,
         pair=pair_name(*first[:2]),
     )
     return [remark]

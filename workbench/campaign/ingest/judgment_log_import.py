@@ -10,7 +10,7 @@ from workbench.campaign.state import rounds
 from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels.judgment_log import LogEntry, time_text
-from workbench.messages import Message, counted, joined
+from workbench.messages import Message, chained, counted
 from workbench.records import Judgment
 
 
@@ -95,7 +95,7 @@ def adopt_facts(store: Store, entries: Sequence[LogEntry], import_id: int) -> li
         "This campaign had judgments already, so it keeps {kept}, where the file differs. "
         "Its qrels may differ from those of the campaign exported."
     )
-    return [Message(text, kept=joined(kept, " and "))] if kept else []
+    return [Message(text, kept=chained("{one} and {other}", kept))] if kept else []
 
 
 def enrol_judge(store: Store, name: str, is_model: bool) -> None:

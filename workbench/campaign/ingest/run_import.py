@@ -141,11 +141,12 @@ def _remarks_on_held(
         team = _team(run, teams)
         if team and (twin := same_run(run, held)):
             remark = Message(
-                "{file} is added for {team!r}, and the identical run {twin.name!r} stays with "
-                "{twin.team!r}. If it is one run, withdraw one of the two.",
+                "{file} is added for {team!r}, and the identical run {twin!r} stays with "
+                "{its_team!r}. If it is one run, withdraw one of the two.",
                 file=run.source,
                 team=team,
-                twin=twin,
+                twin=twin.name,
+                its_team=twin.team,
             )
             remarks.append(remark)
         revised = [one for one in held if is_revision(run, one)]

@@ -30,6 +30,7 @@ from workbench.formats.texts import copy_classes
 from workbench.formats.texts import documents as document_files
 from workbench.formats.texts import topics as topic_files
 from workbench.formats.texts.user_histories import read_user_histories
+from workbench.messages import Message
 from workbench.records import Scale
 
 TEAM_ROLES = {role: ROLES[role] for role in ("run", "team", "priority")}
@@ -79,7 +80,7 @@ def _import(
     if kind.add:
         return kind.add(store, upload.files, options, choices.request, on_progress).lines()
     if kind is KINDS["pool"]:
-        return [str(pool_steps.extend(store, pool_steps.file_step(upload.files, options)))]
+        return [pool_steps.extend(store, pool_steps.file_step(upload.files, options)).message]
     table, table_options = upload.teams_table, choices.teams_options
     teams = read_teams(table, table_options) if table and table_options else None
     return run_import.add(
@@ -108,57 +109,59 @@ def _pair_and(*roles: str) -> Roles:
 
 KINDS = {
     "runs": UploadType(
-        "Runs",
-        "Each system's ranked documents: TREC's six columns, JSON, or a table.",
+        Message("Runs"),
+        Message("Each system's ranked documents: TREC's six columns, JSON, or a table."),
         _pair_and("rank", "score", "run"),
         None,
         lambda paths, options, _: read_runs(paths[0], options),
     ),
     "topics": UploadType(
-        "Topics",
-        "The queries or users: TREC's markup, XML, JSON, or a table.",
+        Message("Topics"),
+        Message("The queries or users: TREC's markup, XML, JSON, or a table."),
         topic_files.ROLES,
         lambda store, paths, options, request, _: topic_import.add(store, paths, options, request),
         lambda paths, options, _: topic_files.read_topics(paths[0], options),
     ),
     "histories": UploadType(
-        "Users' histories",
-        "For a recommender: a table with a row for each item that a user chose before.",
+        Message("Users' histories"),
+        Message("For a recommender: a table with a row for each item that a user chose before."),
         _pair_and(),
         lambda store, paths, options, *_: user_histories.add(store, paths, options),
         lambda paths, options, _: read_user_histories(paths[0], options),
     ),
     "documents": UploadType(
-        "Documents",
-        "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each.",
+        Message("Documents"),
+        Message(
+            "The texts or items to judge: JSON Lines, TREC's markup, a table, or a file for each."
+        ),
         document_files.ROLES,
         document_import.add,
         _read_documents,
     ),
     "judgments": UploadType(
-        "Judgments",
-        "Grades given elsewhere, by people or by a model: qrels, or a table.",
+        Message("Judgments"),
+        Message("Grades given elsewhere, by people or by a model: qrels, or a table."),
         _pair_and("grade", "assessor", "time", "note"),
         judgment_import.add,
         _read_judgments,
     ),
     "known": UploadType(
-        "Known grades",
-        "Pairs whose grade you are sure of, mixed in unmarked to check assessors.",
+        Message("Known grades"),
+        Message("Pairs whose grade you are sure of, mixed in unmarked to check assessors."),
         _pair_and("grade"),
         lambda store, paths, options, *_: judgment_import.add_known_grades(store, paths, options),
         _read_judgments,
     ),
     "classes": UploadType(
-        "Classes of near-copies",
-        "Documents that are to share one grade: a class and a document on each line.",
+        Message("Classes of near-copies"),
+        Message("Documents that are to share one grade: a class and a document on each line."),
         copy_classes.ROLES,
         lambda store, paths, options, request, _: class_import.add(store, paths, options, request),
         lambda paths, options, _: list(copy_classes.read_classes(paths[0], options)),
     ),
     "pool": UploadType(
-        "Pool",
-        "Pairs to judge that were chosen elsewhere: a topic and a document on each line.",
+        Message("Pool"),
+        Message("Pairs to judge that were chosen elsewhere: a topic and a document on each line."),
         _pair_and(),
         None,
         lambda paths, options, _: read_pool(paths[0], options),

@@ -15,10 +15,11 @@ from workbench.campaign.db.batches import in_turns
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.messages import Message, Remedy, counted
+from workbench.messages import Message, Remedy, counted, joined
 from workbench.pooling.selection import Pick, Reserve
 from workbench.records import Pair
 from workbench.tables import Cell, Table
+from workbench.terms import term
 
 _IN_PLAY = "topic_id NOT IN (SELECT id FROM topics WHERE dropped)"
 _INSERT_PICK = (
@@ -312,6 +313,5 @@ def each_reason(store: Store) -> Iterator[tuple[Cell, ...]]:
 
 
 def _describe(settings: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{name.replace('_', ' ')} {value}" for name, value in settings.items() if value
-    )
+    named = ([term(name.replace("_", " ")), str(one)] for name, one in settings.items() if one)
+    return joined(map(joined, named), ", ")

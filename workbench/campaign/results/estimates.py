@@ -25,13 +25,19 @@ from workbench.scoring.evaluation import threshold_sentence
 
 # Why a drawn pair has no grade, and what to do about it.
 _CAUSES = {
-    "unjudgeable": "{pairs} marked “cannot judge”, such as {example}; fix the text, and import or "
-    "adjudicate a grade.",
-    "waiting": "{pairs} waiting for text, such as {example}; add the topics or documents.",
-    "later": "{pairs} put off for later, such as {example}; have the assessors return to them.",
-    "open": "{pairs} not judged yet, such as {example}; finish judging.",
-    "unused": "{pairs} graded only by judgments that these qrels leave out, such as {example}; "
-    "choose other qrels.",
+    "unjudgeable": Message(
+        "{pairs} marked “cannot judge”, such as {example}; fix the text, and import or "
+        "adjudicate a grade."
+    ),
+    "waiting": Message("{pairs} waiting for text, such as {example}; add the topics or documents."),
+    "later": Message(
+        "{pairs} put off for later, such as {example}; have the assessors return to them."
+    ),
+    "open": Message("{pairs} not judged yet, such as {example}; finish judging."),
+    "unused": Message(
+        "{pairs} graded only by judgments that these qrels leave out, such as {example}; "
+        "choose other qrels."
+    ),
 }
 _UNGRADED = """
     SELECT topic_id, doc_id, CASE
@@ -245,11 +251,11 @@ def _unfinished(step_id: int, gaps: list[_Gaps]) -> WorkbenchError:
             pairs=counted(sum(block.drawn for block in gaps), "pair"),
         )
     ]
-    for cause, text in _CAUSES.items():
+    for cause, reason in _CAUSES.items():
         if count := counts[cause]:
             topic, document = map(quoted, examples[cause])
             example = Message("document {doc} for topic {topic}", doc=document, topic=topic)
-            lines.append(Message(text, pairs=counted(count, "pair"), example=example))
+            lines.append(Message(reason.template, pairs=counted(count, "pair"), example=example))
     ids = [topic_id for block in gaps for topic_id in block.not_begun]
     if ids and any(block.is_begun for block in gaps):
         text = (

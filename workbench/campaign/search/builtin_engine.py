@@ -17,7 +17,7 @@ from workbench.campaign.db.scratch import replacing
 from workbench.campaign.state.store import Store
 from workbench.engines import terms
 from workbench.errors import StorageError, WorkbenchError
-from workbench.messages import Remedy
+from workbench.messages import Message, Remedy
 from workbench.records import Document
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _LATEST_TEXTS = "SELECT id, title, text, fields, max(import_id) FROM documents G
 class BuiltinEngine:
     """Several threads may search at once, since each search has connections of its own."""
 
-    name = "the built-in engine"
+    name: str = Message("the built-in engine")
     description = "builtin (SQLite FTS5, BM25)"
 
     def __init__(self, store: Store) -> None:

@@ -11,6 +11,7 @@ from workbench.campaign.contents import documents, people
 from workbench.campaign.pool import unpooled
 from workbench.campaign.state.store import Store
 from workbench.campaign.state.topic_totals import FIGURES
+from workbench.messages import Message
 from workbench.tables import Table
 
 STALLED_AFTER_SECONDS = 2 * 24 * 3600
@@ -37,14 +38,16 @@ _TOPICS = """(
     FROM topics LEFT JOIN topic_totals ON topic_totals.topic_id = id
     LEFT JOIN pairs_to_come ON pairs_to_come.topic_id = id)"""
 # By these conditions, topics can be listed.
-STATES = {
-    "unfinished": "missing",
-    "free": "missing AND id NOT IN (SELECT topic_id FROM assignments WHERE NOT given_back)",
-    "stalled": "id IN (SELECT topic_id FROM assignments) AND stalled",
-    "waiting for text": "waiting",
-    "disputed": "disputed",
-    "finished": "pooled AND NOT missing AND NOT dropped",
-    "dropped": "dropped",
+STATES: dict[str, str] = {
+    Message("unfinished"): "missing",
+    Message(
+        "free"
+    ): "missing AND id NOT IN (SELECT topic_id FROM assignments WHERE NOT given_back)",
+    Message("stalled"): "id IN (SELECT topic_id FROM assignments) AND stalled",
+    Message("waiting for text"): "waiting",
+    Message("disputed"): "disputed",
+    Message("finished"): "pooled AND NOT missing AND NOT dropped",
+    Message("dropped"): "dropped",
 }
 # People expect topic 2 before topic 10.
 _BY_NUMBER = "iif(id GLOB '*[^0-9]*', 0, length(id)), id"

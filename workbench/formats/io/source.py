@@ -165,7 +165,7 @@ def count_lines(block: bytes) -> int:
 
 
 def empty_file(path: object, kind: str) -> InputError:
-    what = Message("the file holds no {kind}", kind=kind)
+    what = Message("the file holds no {kind}", kind=Message(kind))
     return file_error(path, None, what, "check that it is the right one")
 
 

@@ -17,6 +17,7 @@ from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Text, empty_file, open_text
 from workbench.messages import Message, Remedy, chained, counted
 from workbench.tables import unguard_formula
+from workbench.terms import term
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
@@ -43,7 +44,7 @@ class Header:
 
     @property
     def format(self) -> str:
-        return "a table" if self.line else "a table with no header"
+        return Message("a table") if self.line else Message("a table with no header")
 
     def ignored(self) -> list[str]:
         return [
@@ -96,7 +97,7 @@ class HeaderFinder(NamedTuple):
                 what = Message(
                     "the columns {rivals} could each be the {role}",
                     rivals=chained("{one} and {other}", map(repr, rivals)),
-                    role=role,
+                    role=term(role),
                 )
                 remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
                 raise file_error(
@@ -135,7 +136,7 @@ class HeaderFinder(NamedTuple):
             return file_error(self.path, line, what, "check the line")
         what = Message(
             "found no column for the {missing} among {shown}",
-            missing=chained("{one} or for the {other}", missing),
+            missing=chained("{one} or for the {other}", map(term, missing)),
             shown=shown,
         )
         return file_error(self.path, line, what, Remedy("add a header, or choose the columns"))

@@ -151,7 +151,7 @@ class PairFile:
             for line, cells in rows
             for own in header.assessors
         )
-        name = "a table with a column for each assessor"
+        name = Message("a table with a column for each assessor")
         return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
 
     def _json_layout(self, finder: HeaderFinder, number: str) -> Layout:
@@ -196,7 +196,7 @@ class PairFile:
             by_index = ((0, one if isinstance(one, dict) else {}) for _, one in chain(held, rest))
             return self._records_layout(finder, by_index)
         pieces = nested_pieces(chain(held, rest), number, self.report)
-        return Layout("JSON by topic", _places(["topic", "document", number]), pieces)
+        return Layout(Message("JSON by topic"), _places(["topic", "document", number]), pieces)
 
     def _records_layout(
         self, finder: HeaderFinder, records: Iterator[tuple[int, dict[str, Any]]]
@@ -224,7 +224,7 @@ class PairFile:
 
         if header.assessors:
             return self._by_assessor(header, rows())
-        return self.rows_layout("JSON records", list(header.columns), rows(), header)
+        return self.rows_layout(Message("JSON records"), list(header.columns), rows(), header)
 
     def _headerless(self, formats: PairFormats, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""

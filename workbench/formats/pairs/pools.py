@@ -10,7 +10,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, open_text
 from workbench.formats.io.table import HeaderFinder, Row, headerless, is_all_quoted, read_rows
-from workbench.messages import counted
+from workbench.messages import Message, counted
 from workbench.records import Pair
 from workbench.tables import quote
 
@@ -40,7 +40,7 @@ def read_pool(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Pair]:
         for count, (line, row) in enumerate(rows):
             check_repeats(path, line, count, len(pairs))
             if not pairs:
-                name = header.format if header else "lines of topic and document"
+                name = header.format if header else Message("lines of topic and document")
                 options.report(path, name, topic=row[topic], document=row[doc])
             topic_id = check_id(row[topic], "topic", path, line)
             pairs[topic_id, check_id(row[doc], "document", path, line)] = None

@@ -25,9 +25,9 @@ _LONGEST_SCALE = 5  # grades that count up further than this in a topic are rank
 _LARGEST_UNNAMED = 1000  # a larger third field is a time or an id, unless a header says otherwise
 _ROLES = ["topic", "document", "grade"]
 _LINES = {
-    3: ("qrels of three fields", _ROLES),
-    4: ("TREC qrels", ["topic", "0", "document", "grade"]),
-    5: ("sampled qrels", ["topic", "0", "document", "stratum", "grade"]),
+    3: (Message("qrels of three fields"), _ROLES),
+    4: (Message("TREC qrels"), ["topic", "0", "document", "grade"]),
+    5: (Message("sampled qrels"), ["topic", "0", "document", "stratum", "grade"]),
 }
 _RANKLIB = re.compile(r"\s*(\S+)\s+qid:([^\s#]+)[^#]*(?:#\s*(?:docid\s*[=:]\s*)?(\S+))?", re.I)
 

@@ -80,7 +80,7 @@ def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> lis
     for line, cells in _table_rows(file, header) if header else _json_rows(file):
         if not entries and not file.report.has_errors():
             first = {role: cells[role] for role in _REQUIRED[:4]}
-            options.report(file.path, "a campaign's judgments", **first)
+            options.report(file.path, Message("a campaign's judgments"), **first)
         values = {}
         for name, cell in cells.items():
             try:

@@ -48,9 +48,9 @@ _RUNS = PairFormats(
     optional=["run"],
     number="score",
     lines={
-        3: ("MS MARCO's three fields", ["topic", "document", _THIRD]),
-        4: ("ColBERT's four fields", ["topic", "document", "rank", "score"]),
-        6: ("a TREC run", ["topic", "Q0", "document", "rank", "score", "tag"]),
+        3: (Message("MS MARCO's three fields"), ["topic", "document", _THIRD]),
+        4: (Message("ColBERT's four fields"), ["topic", "document", "rank", "score"]),
+        6: (Message("a TREC run"), ["topic", "Q0", "document", "rank", "score", "tag"]),
     },
     fits=_fits,
     resembles=lambda fields: len(fields) == 6,

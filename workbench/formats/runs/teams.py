@@ -39,7 +39,7 @@ def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
     for line, row, _ in read_table(path, ["run", "team"], ["priority"], options):
         run, team = (check_id(row[role].strip(), role, path, line) for role in ("run", "team"))
         if not by_run:
-            options.report(path, "a table", run=run, team=team)
+            options.report(path, Message("a table"), run=run, team=team)
         if (first := by_run.setdefault(run, team)) != team:
             what = Message(
                 "the run {run!r} is under both {first!r} and {team!r}",

@@ -9,6 +9,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, empty_file, open_text
 from workbench.formats.io.table import HeaderFinder, Row, bare_lines, headerless, read_rows
+from workbench.messages import Message
 
 ROLES = {
     "class": ["class* cluster* group* 그룹* 클래스* > class cluster group 그룹 클래스"],
@@ -41,7 +42,7 @@ def read_classes(path: str | Path, options: ReadOptions = DEFAULTS) -> Iterator[
                 for role, at in zip(ROLES, places, strict=True)
             )
             if is_empty:
-                layout = header.format if header else "lines of class and document"
+                layout = header.format if header else Message("lines of class and document")
                 options.report(path, layout, **{"class": name, "document": doc_id})
             is_empty, is_sure = False, is_sure or name == doc_id
             yield Member(line, name, doc_id)

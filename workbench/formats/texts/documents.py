@@ -97,8 +97,9 @@ def read_documents(
 
         with open_text(file.path, options, report) as text:
             naming = Naming(ROLES, file.path, options)
+            name: str
             if _is_one_document(text, naming, is_alone):
-                name, documents = "one document", _whole_file(text, file.name, keep)
+                name, documents = Message("one document"), _whole_file(text, file.name, keep)
             else:
                 name, documents = _collection(text, naming, keep)
             for document in islice(documents, 1):
@@ -154,15 +155,16 @@ def _whole_file(text: Text, name: str, keep: Keep) -> Iterator[Document]:
 
 def _collection(text: Text, naming: Naming, keep: Keep) -> tuple[str, Iterator[Document]]:
     """The format's name, and the documents."""
+    name: str
     entries: Records
     if is_json(text.head):
-        name, entries = "JSON records", json_objects(text, naming)
+        name, entries = Message("JSON records"), json_objects(text, naming)
     elif is_markup(text.head):
-        name, entries = "SGML or XML", _markup_entries(text, naming, keep)
+        name, entries = Message("SGML or XML"), _markup_entries(text, naming, keep)
     elif header := naming.header(text.head):
         name, entries = header.format, table_entries(text, header)
     elif text.head.strip():
-        return "TSV with no header", _tabbed(text, naming, keep)
+        return Message("TSV with no header"), _tabbed(text, naming, keep)
     else:
         raise empty_file(text.path, "documents")
     return name, from_entries(entries, naming, keep)

@@ -13,7 +13,8 @@ from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id
 from workbench.formats.io.table import ITERATIONS, Header, HeaderFinder, headerless, read_rows
-from workbench.messages import Message, Remedy
+from workbench.messages import Message, Remedy, chained
+from workbench.terms import term
 
 Values = dict[str, str | list[str]]
 
@@ -33,7 +34,8 @@ class Naming:
 
     def __init__(self, roles: Roles, path: object, options: ReadOptions) -> None:
         self.roles, self.path = roles, path
-        self.kind, *others = roles
+        kind, *others = roles
+        self.kind = term(kind)
         chosen = {self.kind if role == "id" else role: n for role, n in options.columns.items()}
         self.options = replace(options, columns=chosen)
         self.finder = HeaderFinder(path, [self.kind], others, self.options, roles)
@@ -77,7 +79,8 @@ class Naming:
             )
         if len(names) > 1 and any(values[name] != found for name in names):
             what = Message(
-                "the fields {names} could each be the id", names=" and ".join(map(repr, names))
+                "the fields {names} could each be the id",
+                names=chained("{one} and {other}", map(repr, names)),
             )
             raise self.unclear_id(line, what)
         return check_id(found, self.kind, self.path, line)

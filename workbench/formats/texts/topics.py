@@ -157,13 +157,15 @@ def _summary(fields: Values) -> str:
 def _entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
     """The format's name, and the entries."""
     if is_json(text.head):
-        return "JSON records", (
+        return Message("JSON records"), (
             Entry(line, values)
             for line, record in json_objects(text, naming)
             for values in _turns(_in_first_language(record), naming, line)
         )
     if is_markup(text.head):
-        return "SGML or XML", (_markup_entry(one, naming) for one in markup_records(text, naming))
+        return Message("SGML or XML"), (
+            _markup_entry(one, naming) for one in markup_records(text, naming)
+        )
     if _RANKLIB_TOPIC.search(text.head):
         found = ((line, _RANKLIB_TOPIC.match(content)) for line, content in enumerate(text, 1))
         return "RankLib", (Entry(line, one.groupdict()) for line, one in found if one)
@@ -279,4 +281,6 @@ def _line_entries(text: Text, naming: Naming) -> tuple[str, Iterator[Entry]]:
                     raise file_error(text.path, line, what, "write each topic on one line")
                 yield Entry(line, dict(zip(names, cells, strict=True)))
 
-    return "queries with no ids" if "query" in names else "lines of id and title", entries()
+    return Message("queries with no ids") if "query" in names else Message(
+        "lines of id and title"
+    ), entries()

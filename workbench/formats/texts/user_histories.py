@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, check_repeats, empty_file
 from workbench.formats.io.table import read_table
+from workbench.messages import Message
 
 _ROLES = ["topic", "document"]
 
@@ -24,7 +25,7 @@ def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> li
         pairs.add((user, item))
         check_repeats(path, line, len(choices), len(pairs))
         if not choices:
-            options.report(path, "a table", user=user, item=item)
+            options.report(path, Message("a table"), user=user, item=item)
         choices.append(HistoryItem(user, item, list(filter(None, others))))
     if not choices:
         raise empty_file(path, "histories")

@@ -23,6 +23,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("agreement", __name__, url_prefix="/agreement")
 
@@ -108,6 +109,7 @@ def ranks() -> ResponseReturnValue:
         Message("Each run's range of ranks"),
         [Range(row.run, row.rank, row.best_rank, row.worst_rank) for row in charted],
         Axis(title, low=0.5, high=worst + 0.5, whole=True),
+        worded,
     )
     return render_template(
         "agreement/ranks.html",

@@ -20,7 +20,8 @@ from workbench.campaign.results import audit, estimates
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
-from workbench.messages import Message, joined
+from workbench.messages import Message, joined, lines_of
+from workbench.terms import term
 from workbench.usecases.requests import EstimateRequest
 from workbench.web.results.score_query import qrels_choice, ranking_measure
 from workbench.web.support import forms
@@ -92,9 +93,9 @@ def _figures(found: Audit) -> dict[str, Any]:
     order = np.lexsort((-topics.missing, topics.flags == ""))
     kept = order[topics.flags[order] == flag] if flag else order
     return {
-        "charts": charts(found, request.args.get("topic_id")),
+        "charts": charts(found, request.args.get("topic_id"), worded),
         "page": paginate(kept.tolist(), MOST_ROWS, lambda index: [topics.ids[index]]),
-        "flags": FLAGS,
+        "flags": [(one, term(one)) for one in FLAGS],
         "most_teams": MOST_TEAMS,
         "least_judged": LEAST_JUDGED,
     }
@@ -108,14 +109,14 @@ def _estimates(choice: QrelsChoice) -> dict[str, Any]:
         raise
     except WorkbenchError as refusal:
         can_draw = isinstance(refusal, NotFoundError) and not choice.release
-        return {"estimates": None, "cause": worded(refusal).splitlines(), "can_draw": can_draw}
+        return {"estimates": None, "cause": lines_of(refusal.message), "can_draw": can_draw}
     top = found.cutoffs[-1]
     order = [run for run in np.argsort(-top.recall.value, kind="stable") if not top.outside[run]]
     page = paginate(order, MOST_ROWS, lambda run: [found.runs[run]])
 
     def chart(title: str, estimate: Estimate) -> tuple[str, str]:
         ranges = [Range(found.runs[run], *estimate.at(run)) for run in page.rows]
-        return title, range_chart(title, ranges, Axis(title, percent=True))
+        return title, range_chart(title, ranges, Axis(title, percent=True), worded)
 
     drawn = [
         chart(Message("Precision at {cutoff}", cutoff=top.cutoff), top.precision),

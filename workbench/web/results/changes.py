@@ -21,6 +21,7 @@ from workbench.web.results.score_query import ScoreQuery
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("changes", __name__)
 
@@ -72,4 +73,4 @@ def over_time(query: ScoreQuery, stored: Sequence[StoredRun]) -> str:
     dates = [time.strftime("%Y-%m-%d", time.gmtime(run.added_at)) for run in stored]
     x = Axis(Message("Runs, in the order added"), -0.5, len(stored) - 0.5, whole=True, names=dates)
     y = Axis(title, percent=measure.definition.unit == "percent")
-    return line_chart(Message("{measure} over time", measure=title), lines, x, y)
+    return line_chart(Message("{measure} over time", measure=title), lines, x, y, worded)

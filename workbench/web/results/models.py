@@ -17,7 +17,6 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
-from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("models", __name__)
 
@@ -81,7 +80,7 @@ def start() -> ResponseReturnValue:
             job.claim(store)
     if not is_running:
         title = Message("Labelling with {name}", name=name)
-        jobs.start(store, title, lambda *given: [job.run(*given).message], _url(name), worded)
+        jobs.start(store, title, lambda *given: [job.run(*given).message], _url(name))
     return redirect(_url(name), 303)
 
 

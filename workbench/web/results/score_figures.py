@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import Divisor, Measure
 from workbench.web.support.templating import figure, percent
@@ -22,7 +23,7 @@ def written(value: float, measure: Measure) -> str:
 
 def mean_figures(evaluation: Evaluation, measure: Measure, intervals: bool = True) -> list[Figure]:
     """For each run."""
-    details = [""] * len(evaluation.runs)
+    details: Sequence[str] = [""] * len(evaluation.runs)
     # How much was judged is a fact about these topics, not an estimate for others.
     if intervals and measure.name != "Judged" and (interval := evaluation.interval(measure)):
         ends = zip(*(end.tolist() for end in interval), strict=True)
@@ -37,7 +38,9 @@ def topic_figures(one_run: Evaluation, measure: Measure, topics: Sequence[int]) 
     values, at_most = one_run.values(measure)[0, topics], one_run.at_most(measure)
     wholes = one_run.scored.values(Divisor(measure))[0, topics]
     details = [
-        f"{round(value * whole):,} of {whole:,.0f}" if whole >= 0 else ""
+        Message("{done:,} of {total:,}", done=round(value * whole), total=round(whole))
+        if whole >= 0
+        else ""
         for value, whole in zip(values.tolist(), wholes.tolist(), strict=True)
     ]
     highest = values if at_most is None else at_most[0, topics]
@@ -59,4 +62,5 @@ def _span(low: float, high: float, measure: Measure) -> str:
             return f"{100 * low:.1f}–{100 * high:.1f}"
         case "fraction":
             return f"{low:.3f}–{high:.3f}"
-    return f"{low:.1f} to {high:.1f}".replace("-", "−")
+    start, end = (f"{one:.1f}".replace("-", "−") for one in (low, high))
+    return Message("{low} to {high}", low=start, high=end)

@@ -34,6 +34,7 @@ from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import pieces_download, text_download
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("scores", __name__)
 blueprint.add_app_template_filter(written)
@@ -87,7 +88,9 @@ def run() -> str:
         columns=[topic_figures(alone, measure, page.rows) for measure in query.measures],
         median=median[page.rows].tolist(),
         best=values[:, page.rows].max(axis=0).tolist(),
-        chart=plots.difference_chart(found, query.focus, name, Message("the median"), median),
+        chart=plots.difference_chart(
+            found, query.focus, name, Message("the median"), median, words=worded
+        ),
         page=page,
         topics=[_topic(found.topics[topic]) for topic in page.rows],
     )
@@ -213,7 +216,7 @@ def _by_topic(query: ScoreQuery, first: str, second: str) -> dict[str, Any]:
         second: [topic for topic in order[::-1][:_TOPICS_NAMED] if gaps[topic] < 0],
     }
     return {
-        "chart": plots.difference_chart(both, query.focus, first, second, theirs, link),
+        "chart": plots.difference_chart(both, query.focus, first, second, theirs, link, worded),
         "rankings_of": link,
         "strongest": {run: [_topic(both.topics[one]) for one in end] for run, end in ends.items()},
     }

@@ -1,6 +1,6 @@
 """Verdicts on the Compare page, the forecast leaderboard, and judging until they are settled."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -23,7 +23,7 @@ from workbench.forecasting.reports import (
     VerdictReport,
     VerdictRequest,
 )
-from workbench.messages import Message
+from workbench.messages import Message, as_data, from_data
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases import verdicts
@@ -42,7 +42,7 @@ class _Report(NamedTuple):
 
     columns: list[str]
     rows: list[list[str | float | None]]
-    notes: list[str]
+    notes: list[Any]
 
 
 class Card(NamedTuple):
@@ -97,7 +97,9 @@ def leaderboard() -> str:
         report = _forecast(store, asked)
         answer = forecasts.answer(report)
         ranges = [Range(str(run), *map(float, figures)) for run, _, *figures, _ in report.rows]  # type: ignore[arg-type]
-        chart = range_chart(Message("Forecast scores"), ranges[:MOST_ROWS], Axis(asked.measure))
+        chart = range_chart(
+            Message("Forecast scores"), ranges[:MOST_ROWS], Axis(asked.measure), worded
+        )
     return render_template(
         "scores/forecast.html",
         asked=asked,
@@ -137,12 +139,13 @@ def _forecast(store: Store, request: VerdictRequest) -> LeaderboardReport:
 
     def compute() -> _Report:
         report = verdicts.of_campaign(CampaignSource(store), request).leaderboard()
-        notes = [str(worded(note)) for note in report.notes]
+        notes = list(map(as_data, report.notes))
         return _Report(list(report.columns), list(map(list, report.rows)), notes)
 
     with store.snapshot():
         key, version = ("forecast", request.measure), (fingerprint(store), documents.count(store))
-        return LeaderboardReport(*store.cache.stored(key, version, _Report, compute))
+        columns, rows, notes = store.cache.stored(key, version, _Report, compute)
+    return LeaderboardReport(columns, rows, list(map(from_data, notes)))
 
 
 def _page_of(asked: VerdictRequest) -> str:

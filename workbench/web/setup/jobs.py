@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from workbench.campaign.ingest import jobs
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("jobs", __name__)
 
@@ -18,7 +19,7 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/api/job")
 def state() -> ResponseReturnValue:
     job = _asked_for()
-    return jsonify(state=job.state, share_done=job.share_done, report=job.report)
+    return jsonify(state=job.state, share_done=job.share_done, report=list(map(worded, job.report)))
 
 
 def _asked_for() -> jobs.Job:

@@ -17,6 +17,7 @@ from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.paging import paginate
+from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("topics", __name__)
 
@@ -39,7 +40,7 @@ def page(problem: str = "") -> str:
         page=shown,
         topics=rows,
         blank=idle_columns({name: [getattr(row, name) for row in rows] for name in _OPTIONAL}),
-        states=[(name, name.capitalize()) for name in progress.STATES],
+        states=[(name, worded(name).capitalize()) for name in progress.STATES],
         owners=_owners(),
         problem=problem,
     )

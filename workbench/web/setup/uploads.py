@@ -113,7 +113,8 @@ def start_import() -> ResponseReturnValue:
         except StorageError:
             raise
         except WorkbenchError as error:
-            raise WorkbenchError("Nothing was imported.\n{reason}", reason=error.message) from error
+            lines = Message("Nothing was imported."), error.message
+            raise WorkbenchError(joined(lines, "\n")) from error
 
     first, *others = upload.files
     name = Message("{kind} from {file}", kind=kind.label, file=first.name)

@@ -10,7 +10,7 @@ from workbench.campaign.contents.people import Role
 from workbench.campaign.ingest import user_histories
 from workbench.errors import StorageError
 from workbench.web.support import catalogues
-from workbench.web.support.access import public, rule_of, signed_in
+from workbench.web.support.access import public, rule_of
 from workbench.web.support.catalogues import ENGLISH, LANGUAGES
 from workbench.web.support.connections import current_store
 
@@ -30,7 +30,7 @@ def current_language() -> str:
 
 def other_languages() -> dict[str, str]:
     """Each that this page could be shown in instead, with its own name for itself."""
-    others = [one for one in LANGUAGES if one != current_language() and _is_translated()]
+    others = [one for one in LANGUAGES if one != current_language()]
     return {language: catalogues.own_name(language) for language in others}
 
 
@@ -52,7 +52,7 @@ def _choose(language: str) -> ResponseReturnValue:
 def _wording() -> tuple[str, str | None]:
     """The language, and the context in its catalogue. A save that succeeds never asks for them."""
     if "wording" not in g:
-        g.wording = _preferred() if _is_translated() else ENGLISH, _context()
+        g.wording = _preferred(), _context()
     wording: tuple[str, str | None] = g.wording
     return wording
 
@@ -66,16 +66,8 @@ def _preferred() -> str:
     )
 
 
-def _is_translated() -> bool:
-    """The coordinator's own pages are in English only."""
-    with suppress(StorageError):  # the page that says so must still render
-        person = signed_in()
-        return _is_at_the_desk() or person is None or person.role != Role.COORDINATOR
-    return True
-
-
 def _context() -> str | None:
-    with suppress(StorageError):
+    with suppress(StorageError):  # the page that says so must still render
         if _is_at_the_desk() and user_histories.exist(current_store()):
             return catalogues.RECOMMENDER
     return None

@@ -13,6 +13,7 @@ from workbench.errors import StorageError
 from workbench.messages import Message, counted, ngettext
 from workbench.records import SCALES, Grade, Scale
 from workbench.tables import Cell, cell_text
+from workbench.terms import term
 from workbench.web.support.access import signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.forms import as_options, as_shown
@@ -31,6 +32,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals |= {"_": _gettext, "ngettext": _ngettext}
     for function in (
         bdi,
+        term,
         with_links,
         worded_scale,
         figure,
@@ -43,6 +45,7 @@ def install(app: Flask) -> None:
     ):
         app.add_template_filter(function)
     app.add_template_filter(worded, "worded")
+    app.add_template_global(worded, "worded")
     app.jinja_env.finalize = worded
     for name in ("shared/parts.html", "shared/forms.html"):
         exported = vars(app.jinja_env.get_template(name).module).values()

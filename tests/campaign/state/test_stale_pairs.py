@@ -82,3 +82,10 @@ def test_an_assessor_waits_only_for_their_own_topic(store, client):
 
 def test_assessors_alone_get_all_the_work_that_a_killed_writer_made(store, client):
     assert [len(client(name).judge_all()) for name in ("ann", "bo", "cy")] == [12, 12, 0]
+
+
+def test_a_write_inside_a_snapshot_is_not_lost_in_silence(pooled, open_store):
+    pooled()
+    store = open_store()
+    with pytest.raises(AssertionError, match="no write"), store.snapshot(), store.transaction():
+        store.execute("UPDATE campaign SET pass_mark = 1")

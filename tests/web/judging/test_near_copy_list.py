@@ -62,3 +62,12 @@ def test_classes_can_be_uploaded(boss, client):
     classes = {"classes.csv": "class,document\na,t1-d1\na,t1-d2\nb,unpooled\n"}
     assert upload(boss, "classes", classes, only="pooled")[1][0] == "Added 2 class members."
     assert len(client("ann").judge_all()) == 4
+
+
+def test_listing_the_conflicts_keeps_what_its_search_found(boss, cli, open_store):
+    conflicting(cli)
+    assert open_store().column("SELECT doc_id FROM near_copies") == list(TEXTS)
+
+
+def test_the_disputes_page_leads_here_when_asked_for_near_copies(boss):
+    assert boss.get("/disputes?show=near-copies").location == LIST

@@ -74,7 +74,10 @@ def counts(store: Store) -> dict[State, int]:
 
 
 def listing(store: Store, request: DisputesRequest) -> list[Listed]:
-    """Disputes that move the leaderboard most come first; decisions, the newest first."""
+    """Disputes that move the leaderboard most come first; decisions, the newest first.
+
+    Call it outside a snapshot, since a search for near-copies writes what it finds.
+    """
     measure = parse_measure(request.measure)
     if request.show == "near-copies":
         groups = (group for group in near_copy_groups.listing(store) if group.conflicts)
@@ -101,7 +104,7 @@ def with_judgments(store: Store, listed: Iterable[Listed]) -> Iterator[Dispute]:
         grades = {row[:2]: row[2] for row in rows}
         for one in some:
             judgments = by_pair.get(one[:2], PairJudgments())
-            yield Dispute(*one[:2], judgments, grades[one[:2]], *one[2:])
+            yield Dispute(*one[:2], judgments, grades.get(one[:2]), *one[2:])
 
 
 def of_pair(store: Store, pair: Pair) -> Dispute:
@@ -136,10 +139,11 @@ def decide_as(store: Store, name: str, decision: Judgment) -> None:
 
 def table(store: Store, request: DisputesRequest) -> Table:
     columns = ["topic", "document", "answers", "grade", "state", "swaps", "shift"]
+    listed = listing(store, request)
     with store.snapshot():
         rows = [
             [*one[:2], _in_words(one.answers), one.grade, one.state, *(one.effect or (None, None))]
-            for one in with_judgments(store, listing(store, request))
+            for one in with_judgments(store, listed)
         ]
     return Table(columns, rows)
 

@@ -85,7 +85,9 @@ class Store(Connection):
                 if not (
                     stale_marks.are_pending(self) or self.value("SELECT 1 FROM topics WHERE stale")
                 ):
+                    changes = self.connection.total_changes
                     yield
+                    assert self.connection.total_changes == changes, "a snapshot keeps no write"
                     return
             finally:
                 self.connection.rollback()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import render_template, request, url_for
+from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.answers.agreement import disputes_sentence
@@ -30,6 +30,8 @@ _ROWS = 50
 @blueprint.get("/disputes")
 def page() -> ResponseReturnValue:
     store, asked = current_store(), forms.read(DisputesRequest, request.args)
+    if asked.show == "near-copies":
+        return redirect(_near_copies_url())
     with store.snapshot():
         every = disputes.listing(store, asked)
         listed = paginate(every, _ROWS, lambda one: one[:2])

@@ -117,6 +117,8 @@ def test_the_switch_works_signed_out_and_outlasts_signing_in_and_out(pooled, app
     browser.post("/sign-out")
     assert language_of(browser.get("/")) == "ko"
     assert browser.get("/language/en?page=//example.org").location == "/example.org"
+    for blank in ("%09", "%0A"):
+        assert browser.get(f"/language/en?page={blank}/there").location == f"/{blank}/there"
     assert language_of(browser.get("/", headers=KOREAN)) == "en"
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from gettext import NullTranslations
+from urllib.parse import quote
 
 from flask import Flask, current_app, g, has_request_context, redirect, request
 from flask.typing import ResponseReturnValue
@@ -40,8 +41,8 @@ def current_translations() -> NullTranslations:
 
 @public
 def _choose(language: str) -> ResponseReturnValue:
-    # A second slash at the start would name another site.
-    page = request.args.get("page", "").lstrip("/")
+    # A second slash at the start would name another site, even after a tab, which URLs ignore.
+    page = quote(request.args.get("page", "").lstrip("/"), safe="/?&=%+")
     response = redirect(f"{request.script_root}/{page}", 303)
     lifetime, path = current_app.permanent_session_lifetime, request.script_root or "/"
     chosen = language if language in LANGUAGES else ENGLISH

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from workbench.campaign.contents import documents, runs, topics
-from workbench.campaign.contents.run_index import RunIndex, in_pieces
+from workbench.campaign.contents.run_index import RunIndex, pieces_of
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.state.store import Store
 from workbench.errors import Problem, unmatched_ids
@@ -87,7 +87,7 @@ def _wrong_documents(store: Store, active: Sequence[StoredRun]) -> dict[str, str
             if _are_all_unknown(store, top)
             and all(
                 _are_all_unknown(store, set(piece.documents.tolist()))
-                for piece in in_pieces(store, run)
+                for piece in pieces_of(store, run)
             )
         }
     # With no documents to go by, a run stands out if it shares nothing where most runs do.

@@ -77,7 +77,7 @@ def rankings_between(
     )
 
 
-def in_pieces(store: Store, run: StoredRun) -> Iterator[Run]:
+def pieces_of(store: Store, run: StoredRun) -> Iterator[Run]:
     """The whole run, a few topics at a time."""
     index = RunIndex.of(store, run)
     for topics, _, _ in batches(index.topic_rows):

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.arrays import Values
 from workbench.campaign.contents import runs
-from workbench.campaign.contents.run_index import in_pieces
+from workbench.campaign.contents.run_index import pieces_of
 from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.export.archives import File, safe_names
@@ -136,7 +136,7 @@ class Packs:
         yield "README.txt", [readme]
 
     def _pieces(self, run: runs.StoredRun) -> Iterator[Run]:
-        return map(self._method.remaining, in_pieces(self._store, run))
+        return map(self._method.remaining, pieces_of(self._store, run))
 
     def _survey(self, run: runs.StoredRun) -> tuple[bool, Run]:
         """Whether TREC's format can carry the run, and as much of it as its report needs."""

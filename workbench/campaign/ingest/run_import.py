@@ -8,7 +8,7 @@ from workbench.campaign.contents import documents, people, runs, topics
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added, OnProgress
-from workbench.campaign.ingest.run_staging import Sent, Staging
+from workbench.campaign.ingest.run_staging import IncomingRun, Staging
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
@@ -84,7 +84,7 @@ def _add(
     return Added("run", len(new), len(repeats), staged.warnings(), [*remarks, *changes])
 
 
-def is_revision(run: Sent, earlier: StoredRun) -> bool:
+def is_revision(run: IncomingRun, earlier: StoredRun) -> bool:
     """Whether it has other results than an active run, under that run's tag or file name."""
     is_namesake = run.tag == earlier.tag and (run.tag or stem(run.source) == stem(earlier.file))
     return bool(is_namesake) and not earlier.withdrawn and run.digest != earlier.digest
@@ -98,11 +98,11 @@ def _as_invited(store: Store, teams: Teams) -> Teams:
     return replace(teams, by_run={run: spelled[team] for run, team in teams.by_run.items()})
 
 
-def _team(run: Sent, teams: Teams | None) -> str | None:
+def _team(run: IncomingRun, teams: Teams | None) -> str | None:
     return teams.of(run.source, run.tag) if teams else None
 
 
-def same_run(run: Sent, held: Sequence[StoredRun]) -> StoredRun | None:
+def same_run(run: IncomingRun, held: Sequence[StoredRun]) -> StoredRun | None:
     """The same ranking under the same tag or, where it has no tag, from a file of the same name."""
     alike = [stored for stored in held if (stored.digest, stored.tag) == (run.digest, run.tag)]
     same_file = [stored for stored in alike if stem(stored.file) == stem(run.source)]
@@ -110,7 +110,10 @@ def same_run(run: Sent, held: Sequence[StoredRun]) -> StoredRun | None:
 
 
 def _held_as(
-    run: Sent, held: Sequence[StoredRun], added_for: Mapping[int, str | None], team: str | None
+    run: IncomingRun,
+    held: Sequence[StoredRun],
+    added_for: Mapping[int, str | None],
+    team: str | None,
 ) -> StoredRun | None:
     """Another team's run is never the same one, and a run with no team only by its file's name."""
     own = [one for one in held if team in (None, one.team, added_for.get(one.id))]
@@ -119,7 +122,9 @@ def _held_as(
     return same_run(run, own + same_file)
 
 
-def _apply_table(store: Store, run: Sent, stored: StoredRun, teams: Teams | None) -> list[str]:
+def _apply_table(
+    store: Store, run: IncomingRun, stored: StoredRun, teams: Teams | None
+) -> list[str]:
     """Give a held run the team that it lacks, and its priority. Says what changed."""
     changes: list[str] = []
     team, priority = _team(run, teams), teams.priority(run.source, run.tag) if teams else None
@@ -134,7 +139,7 @@ def _apply_table(store: Store, run: Sent, stored: StoredRun, teams: Teams | None
 
 
 def _remarks_on_held(
-    new: Sequence[Sent], held: Sequence[StoredRun], teams: Teams | None
+    new: Sequence[IncomingRun], held: Sequence[StoredRun], teams: Teams | None
 ) -> list[str]:
     remarks: list[str] = []
     for run in new:
@@ -162,7 +167,10 @@ def _remarks_on_held(
 
 
 def _remarks(
-    new: Sequence[Sent], names: Sequence[str], repeats: Sequence[StoredRun], teams: Teams | None
+    new: Sequence[IncomingRun],
+    names: Sequence[str],
+    repeats: Sequence[StoredRun],
+    teams: Teams | None,
 ) -> list[str]:
     remarks: list[str] = [
         Message(

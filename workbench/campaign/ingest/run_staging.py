@@ -23,7 +23,7 @@ from workbench.messages import without
 from workbench.rankings import Run
 
 
-class Sent(NamedTuple):
+class IncomingRun(NamedTuple):
     """A checked run, without its results."""
 
     name: str
@@ -45,13 +45,13 @@ class Staging:
     def __init__(
         self,
         this: Import,
-        team_of: Callable[[Sent], str | None],
-        held_as: Callable[[Sent], StoredRun | None],
+        team_of: Callable[[IncomingRun], str | None],
+        held_as: Callable[[IncomingRun], StoredRun | None],
         within: Path | None = None,
     ) -> None:
-        self.new: list[Sent] = []
+        self.new: list[IncomingRun] = []
         self.run_ids: list[int] = []
-        self.repeats: list[tuple[Sent, StoredRun]] = []
+        self.repeats: list[tuple[IncomingRun, StoredRun]] = []
         self._this, self._team_of, self._held_as, self._within = this, team_of, held_as, within
         self._problems: dict[str, list[Problem]] = {}
 
@@ -81,7 +81,7 @@ class Staging:
             run_checks.keep_warnings(self._this.store, run_id, self._problems[run.source])
 
     def _stage(self, run: Run, checked: CheckedRun) -> None:
-        sent = Sent(run.name, run.tag, self._moved(run.source), checked.digest)
+        sent = IncomingRun(run.name, run.tag, self._moved(run.source), checked.digest)
         if stored := self._held_as(sent):
             self.repeats.append((sent, stored))
         else:

@@ -8,7 +8,7 @@ from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import run_import, staging
-from workbench.campaign.ingest.run_staging import Sent, Staging
+from workbench.campaign.ingest.run_staging import IncomingRun, Staging
 from workbench.campaign.ingest.staging import Upload
 from workbench.campaign.state.store import Store
 from workbench.errors import ConflictError, NotFoundError, WorkbenchError
@@ -45,7 +45,7 @@ def as_table(store: Store, team: str) -> Table:
 def receive(
     store: Store,
     sender: people.Person,
-    files: Iterable[staging.Sent],
+    files: Iterable[staging.IncomingRun],
     options: ReadOptions,
     team: str | None = None,
     replacing: str | None = None,
@@ -167,7 +167,7 @@ def _changeable_run(store: Store, team: str, name: str) -> StoredRun:
     return run
 
 
-def _refuse_barred(store: Store, team: str, new: Sequence[Sent]) -> None:
+def _refuse_barred(store: Store, team: str, new: Sequence[IncomingRun]) -> None:
     """Another tag or file name does not make a withdrawn ranking a new run."""
     barred = {run.digest: name for name, run in own_runs(store, team).items() if is_barred(run)}
     for run in new if barred else ():
@@ -189,7 +189,7 @@ def _expectations(store: Store, own: dict[str, StoredRun]) -> Expected:
     return expected
 
 
-def _names(store: Store, team: str, new: Sequence[Sent], taken: set[str]) -> list[str]:
+def _names(store: Store, team: str, new: Sequence[IncomingRun], taken: set[str]) -> list[str]:
     """Names under the team's own prefix, where no other team's tag can be in the way."""
     prefix = _prefix(team)
     in_use = {name.removeprefix(prefix) for name in taken if name.startswith(prefix)}

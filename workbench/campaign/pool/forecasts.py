@@ -7,7 +7,7 @@ from dataclasses import replace
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import RULES
 from workbench.campaign.contents import documents, runs
-from workbench.campaign.contents.run_index import in_pieces
+from workbench.campaign.contents.run_index import pieces_of
 from workbench.campaign.pool import planning
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
@@ -38,7 +38,7 @@ def load(
     from workbench.forecasting.target import as_read
 
     for run in stored:
-        yield Run.joined([as_read(piece, measure, method) for piece in in_pieces(store, run)])
+        yield Run.joined([as_read(piece, measure, method) for piece in pieces_of(store, run)])
 
 
 def outlook(

@@ -90,7 +90,7 @@ CREATE TABLE known_grade_changes (
     PRIMARY KEY (import_id, topic_id, doc_id)
 ) STRICT, WITHOUT ROWID;
 
--- A revision is now drawn at random. A count would repeat in a copy or a restored backup that went
+-- A revision is drawn at random. A count would repeat in a copy or a restored backup that went
 -- on differently, and cached results go by it. The lineage tells format 1's counts apart.
 CREATE INDEX topic_revisions ON topics (id, revision, stale) WHERE NOT dropped;
 
@@ -114,7 +114,7 @@ CREATE VIEW standing_judgments AS
             ELSE later.assessor = one.assessor AND later.round = one.round END);
 CREATE INDEX retractions ON judgment_rows (assessor) WHERE grade IS NULL AND cannot_judge = '';
 
--- How many of them count for the pair, by people and by models.
+-- How many standing judgments count for the pair, by people and by models.
 ALTER TABLE pairs ADD COLUMN judgment_count INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pairs ADD COLUMN label_count INTEGER NOT NULL DEFAULT 0;
 UPDATE pairs SET judgment_count = by_people, label_count = by_models FROM (
@@ -318,7 +318,7 @@ CREATE INDEX near_copies_by_group ON near_copies (topic_id, group_id);
 CREATE TABLE near_copy_searches (
     topic_id TEXT PRIMARY KEY,
     revision INTEGER NOT NULL,
-    fingerprint BLOB NOT NULL  -- of the texts, since every judgment raises the revision too
+    fingerprint BLOB NOT NULL  -- of the texts, since every judgment changes the revision too
 ) STRICT, WITHOUT ROWID;
 
 -- Imported classes, whose documents share a grade in every topic as identical ones do.
@@ -384,5 +384,6 @@ CREATE TRIGGER release_topics_are_sealed BEFORE INSERT ON release_topic_rows
     WHEN EXISTS (SELECT 1 FROM releases WHERE name = new.release)
     BEGIN SELECT RAISE(ABORT, 'a release never changes'); END;
 
-ALTER TABLE jobs ADD COLUMN title TEXT;  -- JSON: its name as a message, to word for each reader
+-- JSON: the job's name as a message, to be worded for each reader.
+ALTER TABLE jobs ADD COLUMN title TEXT;
 UPDATE jobs SET title = json_quote(name);

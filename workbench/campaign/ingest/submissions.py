@@ -45,7 +45,7 @@ def as_table(store: Store, team: str) -> Table:
 def receive(
     store: Store,
     sender: people.Person,
-    files: Iterable[staging.IncomingRun],
+    files: Iterable[staging.Sent],
     options: ReadOptions,
     team: str | None = None,
     replacing: str | None = None,

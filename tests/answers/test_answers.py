@@ -62,6 +62,24 @@ def test_compare_shows_one_p_value_with_the_best_run_first(cli, campaign):
     assert "+0.2500 1.0000" in lines(swapped.stdout)[1] and "randomisation" in swapped.stderr
 
 
+def test_a_pair_keeps_its_p_value_whichever_runs_are_compared(cli, write):
+    ranks = {"top": [1, 1, 1, 1, 1], "next": [2, 2, 2, 3, 1], "twin": [2, 2, 2, 3, 1]}
+    write("qrels", "".join(f"{topic} 0 a 1\n" for topic in range(5)))
+    for run, places in ranks.items():
+        results = [
+            f"{topic} Q0 {'a' if rank == place else rank} {rank} {-rank} {run}\n"
+            for topic, place in enumerate(places)
+            for rank in (1, 2, 3)
+        ]
+        write(run, "".join(results))
+    p = stats.ttest_rel([1] * 5, [1 / rank for rank in ranks["next"]]).pvalue
+    assert p < 0.05 < 3 * p
+    two, three = (cli(f"compare top next {third} --qrels qrels -m RR") for third in ("", "twin"))
+    assert lines(two.stdout)[1].endswith(f"{p:.4f} higher") and "Holm" not in two.stderr
+    assert lines(three.stdout)[1].endswith(f"{p:.4f} higher if tested alone")
+    assert "among 3 pairs of runs" in three.stderr
+
+
 def test_compare_turns_a_pair_round_to_match_the_verdict(cli, write):
     # By P@10 `many` is ahead, but by nDCG@10, which gives the verdict, `top` is.
     write("qrels", "".join(f"{t} 0 a 3\n{t} 0 b 1\n{t} 0 c 1\n" for t in "12"))

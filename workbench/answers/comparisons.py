@@ -23,6 +23,36 @@ def sentence(found: Difference, testing: CompareRequest) -> Message:
     return Message(text, **found._asdict())
 
 
+def finding(found: Difference, testing: CompareRequest) -> Message:
+    if found.p(testing.test) >= testing.alpha:
+        return Message("could be chance")
+    if found.is_significant(testing.test, testing.alpha):
+        return Message("higher") if found.difference > 0 else Message("lower")
+    if found.difference > 0:
+        return Message("higher if tested alone")
+    return Message("lower if tested alone")
+
+
+def how_tested(comparison: Comparison, testing: CompareRequest) -> Message:
+    """Holm's correction is spoken of only where it changes a finding."""
+    text = "Each p-value is by a {test} of two runs, on {topics} as judged."
+    if any(
+        one.p(testing.test) < testing.alpha and not one.is_significant(testing.test, testing.alpha)
+        for one in comparison.differences
+    ):
+        text = (
+            "Each p-value is by a {test} of two runs, on {topics} as judged. A difference that "
+            "holds only “if tested alone” could be chance among {pairs} of runs, by Holm's "
+            "correction."
+        )
+    return Message(
+        text,
+        test=TESTS[testing.test],
+        topics=counted(len(comparison.evaluation.topics), "topic"),
+        pairs=counted(len(comparison.differences) // len(comparison.measures), "pair"),
+    )
+
+
 def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) -> Answer:
     """The leading pair by every measure, then by `measure` the baseline's or best run's others."""
     evaluation, label = comparison.evaluation, comparison.evaluation.label(measure)
@@ -34,20 +64,7 @@ def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) ->
     if comparison.baseline is None:
         others = [one for one in others if one.run == best]
     others.sort(key=lambda one: (-one.mean, -one.mean_against))
-    pairs = len(faced) // len(comparison.measures)
-    if pairs > 1:
-        text = (
-            "p is by a {test} on {topics} as judged. Holm's correction for {pairs} of runs makes "
-            "it stricter than a verdict on two runs alone."
-        )
-    else:
-        text = "p is by a {test} on {topics} as judged."
-    tested = Message(
-        text,
-        test=TESTS[testing.test],
-        topics=counted(len(evaluation.topics), "topic"),
-        pairs=counted(pairs, "pair"),
-    )
+    tested = how_tested(comparison, testing)
     basis = evaluation.notes(comparison.measures)
     notes = ordered_notes(evaluation, comparison.measures, [tested, *basis], ())
     if testing.test == "randomisation" and comparison.too_few_permutations:
@@ -57,8 +74,5 @@ def answer(comparison: Comparison, measure: Measure, testing: CompareRequest) ->
 
 
 def _row(found: Difference, testing: CompareRequest) -> list[Cell]:
-    finding = Message("higher") if found.difference > 0 else Message("lower")
-    if not found.is_significant(testing.test, testing.alpha):
-        finding = Message("could be chance")
     difference = Written(found.difference, f"{found.difference:+.4f}")
-    return [*found[:5], difference, p_value(found.p(testing.test)), finding]
+    return [*found[:5], difference, p_value(found.p(testing.test)), finding(found, testing)]

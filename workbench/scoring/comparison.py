@@ -45,8 +45,8 @@ class Difference(NamedTuple):
     p_randomisation_holm: float
 
     def p(self, test: Test = "t") -> float:
-        """The one p-value that decides, which has Holm's correction."""
-        return self.p_t_holm if test == "t" else self.p_randomisation_holm
+        """Of these two runs alone, so it is the same whichever others are compared."""
+        return self.p_t if test == "t" else self.p_randomisation
 
     def seen_from(self, run: str) -> "Difference":
         """Turned round, if that run is the one compared against."""
@@ -64,7 +64,8 @@ class Difference(NamedTuple):
         )
 
     def is_significant(self, test: Test = "t", alpha: float = ALPHA) -> bool:
-        return self.p(test) < alpha
+        """After Holm's correction for all the pairs that are compared."""
+        return (self.p_t_holm if test == "t" else self.p_randomisation_holm) < alpha
 
 
 @dataclass(frozen=True)

@@ -201,7 +201,7 @@ def test_a_comparison_shows_the_one_p_value_that_the_command_gives(coordinator, 
     for test in ("t", "randomisation"):
         page = read(coordinator, f"/compare?measure=AP&test={test}")
         [row] = page.findall(".//table")[0].findall(".//tbody/tr")
-        assert row[5].text == f"{given[f'p_{test}_holm']:.4f}" and len(row) == 7
+        assert row[5].text == f"{given[f'p_{test}']:.4f}" and len(row) == 7
 
 
 def test_choices_last_through_sorting_baselines_and_views(campaign, cli, serve, invite, visit):

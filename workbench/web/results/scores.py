@@ -39,6 +39,7 @@ from workbench.web.support.wording import worded
 blueprint = CoordinatorPages("scores", __name__)
 blueprint.add_app_template_filter(written)
 blueprint.add_app_template_filter(p_value)
+blueprint.add_app_template_filter(comparisons.finding)
 blueprint.add_app_template_global(results_url)
 blueprint.add_app_template_global(qrels_on_offer)
 
@@ -143,6 +144,7 @@ def compare() -> str:
         comparison=comparison,
         testing=testing,
         answer=comparisons.sentence(head_to_head[focus], testing),
+        how_tested=comparisons.how_tested(comparison, testing),
         head_to_head=head_to_head,
         page=paginate(_pairs(comparison, focus), MOST_ROWS),
         **_by_topic(query, *pair),

@@ -59,6 +59,13 @@ def test_a_korean_spreadsheet_is_previewed_and_imported(coordinator, open_store)
     assert (run.name, run.documents.tolist()) == ("협업 필터링", ["007", "운동화"])
 
 
+def test_a_recommenders_own_korean_columns_need_no_choosing(coordinator, open_store):
+    rows = "추천모델,회원,추천상품코드,추천순위,추천점수\n인기순,7,가,2,0.1\n인기순,7,나,1,0.9\n"
+    assert upload(coordinator(), "runs", {"추천.csv": rows})[0] == "done"
+    (run,) = runs.load(open_store())
+    assert (run.name, run.documents.tolist()) == ("인기순", ["나", "가"])
+
+
 def test_a_failed_import_changes_nothing_and_can_be_tried_again(coordinator, open_store):
     boss = coordinator()
     backwards = "t1 Q0 a 1 0.1 dist\nt1 Q0 b 2 0.9 dist\n"

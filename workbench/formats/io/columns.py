@@ -21,13 +21,16 @@ ROLES = {
     "topic": [f"{TOPIC_ID} > topic 토픽 주제 > {QUERY_TEXT}", USER],
     "document": [
         f"pid passage* > docno > {DOCUMENT_ID} did asin > doc document corpus item 문서 아이템"
-        " > product movie article passage 상품 제품 영화"
+        " > product movie article passage 상품 제품 영화 추천상품* 추천상품 추천아이템"
     ],
-    "score": ["score 점수 > sim similarity prediction rsv 유사도 예측값 예측점수"],
-    "rank": ["rank 순위 > ranking position pos docposition 랭킹"],
+    "score": [
+        "score 점수 추천점수 > sim similarity prediction rsv 유사도 예측값 예측점수 예측평점"
+    ],
+    "rank": ["rank 순위 추천순위 > ranking position pos docposition 랭킹 랭크 추천순서"],
     "run": [
         "run* system* > run system runname systemname runtag 시스템"
-        " > algorithm algo recommender ranker snapshotname 알고리즘 > tag model file filename 모델"
+        " > algorithm algo recommender ranker snapshotname 알고리즘명? 추천알고리즘 추천모델"
+        " > tag model file filename 모델"
     ],
     "grade": [
         "grade 등급 > label rating relevance rel relevant judgment judgement score"

@@ -35,6 +35,12 @@ def test_the_leaderboard_has_percentages_intervals_and_ranges(coordinator):
     ]
 
 
+def test_short_lists_are_offered_a_cutoff_that_they_fill(coordinator):
+    [link] = read(coordinator, "/leaderboard").xpath("//a[.='Score the top 4']")
+    shorter = read(coordinator, link.get("href")).text_content()
+    assert "P@4" in shorter and "empty places" not in shorter
+
+
 def test_a_new_judgment_shows_at_once(coordinator, cli):
     cli("pool --depth 2")
     assert "fair 50.0%" in rows(read(coordinator, "/leaderboard?measure=P@2"))[1]

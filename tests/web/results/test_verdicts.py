@@ -7,6 +7,7 @@ def test_compare_offers_a_verdict_before_anything_is_judged(contested, coordinat
     boss = coordinator()
     page = text_of(boss.get("/compare?first=old&second=new"))
     assert "It is undecided whether old beats new" in page and "Judge until settled" in page
+    assert f"confirmed: {len(set(contested.top('old', 'new')))} pairs at most" in page
     for _ in range(2):
         reply = boss.post("/verdict/judge", data={"run": ["old", "new"], "measure": "P@10"})
         assert reply.location == "/judge"

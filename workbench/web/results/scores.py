@@ -19,7 +19,7 @@ from workbench.messages import Message, quoted
 from workbench.records import Topic
 from workbench.scoring import plots
 from workbench.scoring.comparison import TESTS, Comparison, Difference
-from workbench.scoring.measures import Measure
+from workbench.scoring.measures import RESULTS, Measure
 from workbench.scoring.registry import DEFINITIONS
 from workbench.scoring.score_tables import lazy_score_rows
 from workbench.tables import in_pieces
@@ -62,6 +62,7 @@ def leaderboard() -> str:
         page=paginate(
             order, MOST_ROWS, lambda run: [found.runs[run], stored[found.runs[run]].team]
         ),
+        longest=int(found.values(RESULTS).max()),
         places=found.places(query.focus),
         columns={one: mean_figures(found, one, is_on("intervals")) for one in query.measures},
         stored=stored,

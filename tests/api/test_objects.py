@@ -171,3 +171,14 @@ def test_none_of_the_libraries_is_imported():
         "assert not {'pandas', 'ranx', 'ir_measures', 'ir_datasets'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("ranks", [{}, {"rank": [1, 2, 1, 2]}])
+def test_two_systems_in_one_frame_are_a_question(ranks):
+    columns = {"docno": list("abcd"), "score": [0.8, 0.6, 0.9, 0.1], "variant": list("xxyy")}
+    frame, qrels = pd.DataFrame({"qid": "9", **columns, **ranks}), {"9": {"a": 1}}
+    with pytest.raises(WorkbenchError, match=r"'variant'.* may tell runs or topics apart"):
+        workbench.evaluate(qrels, frame, "RR")
+    apart = workbench.ReadOptions(columns={"run": "variant"})
+    scores = workbench.evaluate(qrels, frame, "RR", options=apart)
+    assert scores.means == {"x": {"RR": 1}, "y": {"RR": 0}}

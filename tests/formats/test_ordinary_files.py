@@ -1,5 +1,6 @@
 """Files as search and recommender teams keep them: each is read rightly, or is a question."""
 
+import csv
 import json
 
 import pytest
@@ -138,12 +139,22 @@ def test_two_systems_in_one_table_stay_apart(write):
     ],
     ids=["one after the other", "sorted together", "unsorted"],
 )
-def test_two_systems_with_only_scores_are_a_question(write, rows):
-    path = write("r", f"user,item,score,variant\n{rows}")
+@pytest.mark.parametrize("as_json", [False, True])
+def test_two_systems_with_only_scores_are_a_question(write, rows, as_json):
+    table = f"user,item,score,variant\n{rows}"
+    path = write("r", text(list(csv.DictReader(table.splitlines())) if as_json else table))
     with refused("a list for each value of 'variant'"):
         ranked(path)
     assert len(ranked(path, run="variant")) == 2
     assert list(ranked(path, run="")) == ["r"]
+
+
+def test_an_ignored_field_of_json_may_hold_anything(write):
+    notes = ["x", ["y"], None, "\0"]
+    records = [
+        {"note": one, "user": "9", "item": f"d{n}", "score": -n} for n, one in enumerate(notes)
+    ]
+    assert ranked(write("r", text(records))) == {"r": [("9", f"d{n}") for n in range(4)]}
 
 
 def test_an_items_title_and_genre_are_no_second_system(write):

@@ -5,7 +5,8 @@ records is a table, whose columns may have the same names as in a file.
 """
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.table import HeaderFinder, Required
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_rows import Numbers, PairRows, Stretches
+from workbench.formats.runs.reader import check_one_run
 from workbench.formats.runs.run_order import rank_rows
 from workbench.ids import Ids
 from workbench.messages import Message, first_few, quoted
@@ -71,7 +73,7 @@ def measure_name(measure: Any) -> str:
 
 def runs_in(table: Any, name: str, options: ReadOptions) -> list[Run]:
     """One run called `name`, or where a column names the runs, each of those."""
-    columns = _columns(table, name, _RUN_COLUMNS, ["run"], options)
+    columns, ignored = _columns(table, name, _RUN_COLUMNS, ["run"], options)
     labels: dict[str, Stretches] = {
         role: Stretches.of(Ids.of(columns[role])) for role in ("topic", "run") if role in columns
     }
@@ -80,6 +82,11 @@ def runs_in(table: Any, name: str, options: ReadOptions) -> list[Run]:
     }
     documents, report = Ids.of(columns["document"]), Report(name)
     rows = PairRows(labels, documents, numbers, np.zeros(len(documents), np.uint32))
+
+    def hashes(column: str) -> NDArray[np.float64]:
+        return np.array([hash(str(cell)) for cell in ignored[column]()], np.float64)
+
+    check_one_run(rows, list(ignored), hashes, options, report)
     parts = list(rows.apart("run")) if "run" in labels else [(name, rows)]
     runs = [rank_rows(part, tag, options, report).run for tag, part in parts]
     report.raise_errors()
@@ -97,7 +104,7 @@ def qrels_in(table: Any, options: ReadOptions) -> Qrels:
 def judgments_in(table: Any, assessor: str, options: ReadOptions) -> list[Judgment]:
     """They are `assessor`'s, or with none, those of the assessor column if there is one."""
     optional = [] if assessor else ["assessor"]
-    columns = _columns(table, "qrels", ["topic", "document", "grade"], optional, options)
+    columns, _ = _columns(table, "qrels", ["topic", "document", "grade"], optional, options)
     columns["grade"] = [options.grade_map.get(grade, grade) for grade in columns["grade"]]
     grades = _numbers(columns, "grade", "qrels")
     if len(fractions := np.flatnonzero(grades != np.rint(grades))):
@@ -117,7 +124,7 @@ def pairs_in(table: Any, options: ReadOptions) -> Qrels:
     """Pairs with grades that mean nothing. They may also be plain (topic, document) tuples."""
     first, table = (None, table) if is_frame(table) else peek(table)
     if is_frame(table) or is_record(first):
-        columns = _columns(table, "pairs", ["topic", "document"], [], options)
+        columns, _ = _columns(table, "pairs", ["topic", "document"], [], options)
         table = zip(columns["topic"], columns["document"], strict=True)
     pairs: dict[str, dict[str, int]] = {}
     for topic, document in table:
@@ -146,8 +153,8 @@ def documents_in(
 
 def _columns(
     table: Any, source: str, required: Required, optional: Sequence[str], options: ReadOptions
-) -> dict[str, list[Any]]:
-    """By role. Every id in them is text."""
+) -> tuple[dict[str, list[Any]], dict[str, Callable[[], list[Any]]]]:
+    """The columns by role, in which every id is text, and by name a reader of each other one."""
     if is_frame(table):
         names, rows = list(table.columns), None
     else:
@@ -155,7 +162,7 @@ def _columns(
         names = list(rows[0]) if rows else []
     if not len(table if rows is None else rows):
         if source in ("qrels", "pairs"):  # nothing is judged yet
-            return {"topic": [], "document": [], "grade": []}
+            return {"topic": [], "document": [], "grade": []}, {}
         raise file_error(source, None, "there are no rows", "give some")
     texts = list(map(str, names))
     header = HeaderFinder(source, required, optional, options).match(texts)
@@ -166,15 +173,16 @@ def _columns(
         )
         remedy = Message("use names such as qid, docno, score and label, and reset any index")
         raise file_error(source, None, what, remedy)
-    columns = {
-        role: table[names[at]].to_list() if rows is None else [row.get(names[at]) for row in rows]
-        for role, at in header.columns.items()
-    }
+
+    def cells(at: int) -> list[Any]:
+        return table[names[at]].to_list() if rows is None else [row.get(names[at]) for row in rows]
+
+    columns = {role: cells(at) for role, at in header.columns.items()}
     for role in columns.keys() & {"topic", "document", "run", "assessor"}:
         ids = columns[role]
         if not (all(issubclass(kind, str) for kind in set(map(type, ids))) and all(ids)):
             raise _bad_id(next(id for id in ids if not (isinstance(id, str) and id)), role, source)
-    return columns
+    return columns, {name: partial(cells, texts.index(name)) for name in header.ignored()}
 
 
 def _numbers(columns: Mapping[str, list[Any]], role: str, source: str) -> NDArray[np.float64]:

@@ -208,11 +208,14 @@ class PairFile:
         if not (header := finder.match(keys)):
             raise finder.refusal(keys)
         wanted = keys if header.assessors else [keys[at] for at in header.columns.values()]
+        ignored = set(keys).difference(wanted)
         needed = [keys[at] for role, at in header.columns.items() if role not in finder.optional]
 
         def rows() -> Iterator[Row]:
             for line, record in chain([first], records):
-                cells = ["" if record.get(key) is None else record[key] for key in wanted]
+                # An ignored field may hold anything, and is kept because it may tell runs apart.
+                values = (repr(record.get(k)) if k in ignored else record.get(k) for k in keys)
+                cells = ["" if value is None else value for value in values]
                 if any(isinstance(cell, list | dict) for cell in cells):
                     what = Message("one of {keys} holds several values", keys=", ".join(wanted))
                     self.report.error(line, what, "write an object for each topic and document")
@@ -224,7 +227,8 @@ class PairFile:
 
         if header.assessors:
             return self._by_assessor(header, rows())
-        return self.rows_layout(Message("JSON records"), list(header.columns), rows(), header)
+        pieces = row_pieces(rows(), header.columns, len(keys), self.report)
+        return Layout(Message("JSON records"), header.columns, pieces, header)
 
     def _headerless(self, formats: PairFormats, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""

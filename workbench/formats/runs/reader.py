@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -89,10 +90,11 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
         return []
     if "tag" in rows.labels:
         return [(_only_tag(rows, options, file.report), rows)]
-    for name, at in unread.items():
-        _check_one_system(rows, name, rows.numbers.pop(_column_key(at)), file.report)
-    if layout.header and "run" not in rows.labels and "run" not in options.columns:
-        _check_one_run(rows, layout.header.ignored(), file.report)
+    if layout.header:
+        names, hashes = layout.header.ignored(), rows.numbers
+        check_one_run(
+            rows, names, lambda n: hashes.pop(_column_key(unread[n])), options, file.report
+        )
     if _THIRD in rows.numbers:
         third = rows.numbers.pop(_THIRD)
         rows.numbers[third_field_role(rows, third, options, file.report)] = third
@@ -133,10 +135,25 @@ def _by_run(rows: PairRows, report: Report) -> Tagged:
     return sorted(tagged, key=lambda each: each[1].lines[0])
 
 
-def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
-    """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
-    if not ignored or "rank" not in rows.numbers:
+def check_one_run(
+    rows: PairRows,
+    ignored: list[str],
+    hashes: Callable[[str], NDArray[np.float64]],
+    options: ReadOptions,
+    report: Report,
+) -> None:
+    """Refuse a table whose `ignored` columns may part two runs. `hashes` gives one's cells."""
+    if not ignored or "run" in rows.labels or "run" in options.columns:
         return
+    if "rank" in rows.numbers:
+        _check_ranks_once(rows, ignored, report)
+    else:
+        for name in dict.fromkeys(ignored[:_MOST_IGNORED]):
+            _check_one_system(rows, name, hashes(name), report)
+
+
+def _check_ranks_once(rows: PairRows, ignored: list[str], report: Report) -> None:
+    """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
     _, offsets, order = grouping = rows.by_topic()
     ranks, same_topic = rows.numbers["rank"], has_neighbour(offsets)
     if (np.diff(ranks[order])[same_topic] > 0).all() or ranks.min() == ranks.max() != 1:
@@ -158,9 +175,7 @@ def _check_one_run(rows: PairRows, ignored: list[str], report: Report) -> None:
 def _columns_that_may_name_runs(layout: Layout, options: ReadOptions) -> dict[str, int]:
     """The ignored ones of a table that has no ranks, which would show where a run begins."""
     header = layout.header
-    if header is None or layout.places is not header.columns:  # JSON keeps only what has a role
-        return {}
-    if header.columns.keys() & {"rank", "run"} or "run" in options.columns:
+    if header is None or header.columns.keys() & {"rank", "run"} or "run" in options.columns:
         return {}
     return {name: header.names.index(name) for name in header.ignored()[:_MOST_IGNORED]}
 

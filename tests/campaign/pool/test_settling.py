@@ -94,13 +94,19 @@ def test_two_assessors_get_different_pairs_until_a_hold_lapses(store, client, mo
     assert client("park").next(1) == held[:1]
 
 
-def test_nobody_waits_for_a_fit_and_nothing_names_a_run(contested, store, client):
+def test_nothing_names_a_run(store, client):
     settling.start(store, NEW_AND_OLD)
     kim = client("kim")
     shown = kim.get("/api/next").text + kim.get("/judge").text
     assert "verdict" not in shown and '"old"' not in shown
     assert kim.get("/verdict/progress?step=1").status_code == 403
-    assert len(kim.judge_all(contested.grade)) == 20
+
+
+def test_a_script_that_outruns_the_rounds_judges_to_the_end(contested, cli, store, client):
+    step = settling.start(store, NEW_AND_OLD)
+    assert f"about {step.to_go} judgments to go" in cli("status").stderr
+    assert len(client("kim").judge_all(contested.grade)) > 20
+    assert (progress(store), verdict().verdict) == ("settled", "better")
 
 
 def test_it_does_not_stop_at_the_first_grade_that_settles_it(contested, store, client):

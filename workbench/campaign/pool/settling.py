@@ -156,6 +156,15 @@ def advance(store: Store, seen: dict[int, Hashable] | None = None) -> list[Settl
     return [step for step in active_steps(store) if step not in before]
 
 
+def catch_up(store: Store) -> bool:
+    """Advance the steps whose lists have run out. Says whether any step may have new pairs."""
+    going = [step for step in active_steps(store) if step.progress == SettlingState.JUDGING]
+    for step in going:
+        if not open_pairs(store, step.id):
+            _advance(store, step.id, step.request)
+    return bool(going)
+
+
 def open_pairs(store: Store, step_id: int) -> list[Pair]:
     """What the step wants judged now, topic by topic."""
     return [one.pair for one in _listed(store, step_id) if one.is_open and not one.lacks_text]

@@ -19,6 +19,7 @@ from workbench.campaign.judging import (
     twins,
 )
 from workbench.campaign.judging.preconditions import scale_version
+from workbench.campaign.pool import settling
 from workbench.campaign.state.pair_judgments import is_answer
 from workbench.campaign.state.store import Store
 from workbench.messages import Message
@@ -56,6 +57,9 @@ def next_pairs() -> ResponseReturnValue:
     store = current_store()
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
     queued = queues.next_pairs(store, named_sender(), limit)
+    # A script can outrun the choice of a verdict's next round, and takes no items to mean the end.
+    if not queued and settling.catch_up(store):
+        queued = queues.next_pairs(store, named_sender(), limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
     earlier = twins.earlier(store, named_sender(), queued)
     for item, pair in zip(items, queued, strict=True):

@@ -14,9 +14,9 @@ from workbench.records import Pair
 from workbench.seeded import draw
 
 _ONE = "topic_id = ? AND doc_id = ?"
-# The revision would do, but every judgment changes it.
 # For each open campaign and topic, the version of the texts that this process last searched.
 _searched: WeakKeyDictionary[CampaignFile, dict[str, object]] = WeakKeyDictionary()
+# The revision would do, but every judgment changes it.
 _TEXTS_VERSION = """SELECT stale, (SELECT count(*) FROM pairs WHERE topic_id = topics.id),
     (SELECT total(finished_at) FROM imports) FROM topics WHERE id = ?"""
 

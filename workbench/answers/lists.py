@@ -17,7 +17,8 @@ def runs(table: Table) -> Answer:
 
 
 def topics(table: Table) -> Answer:
-    finished = sum(row["finished"] == row["pooled"] != 0 for row in table.records())
+    in_play = [row for row in table.records() if row["state"] != "dropped"]
+    finished = sum(row["finished"] == row["pooled"] != 0 for row in in_play)
     return Answer(_with_states(topics_held(len(table.rows), finished), table), trimmed(table))
 
 

@@ -212,7 +212,7 @@ def test_a_recommenders_desk_says_user_and_item(pooled, cli, write, client, head
     [
         b"",
         b"%PDF-1.4",
-        gzip.compress(b"t1 Q0 d 1 1 r\n")[:-6],
+        gzip.compress(b"t1 Q0 d 1 1 r\n", mtime=0)[:-6],
         b"t1 Q0 d 1 1 r\nt1 Q0 d 2 0 r\nt1 Q0 e 3\nt1 Q0 f 4 x r\nt1 Q0 g 5 0,5 s\n",
         b"t1 Q0 d 1 1 r\nt1 Q0 e 2 2 r\n",
         b"t1 0 d 1\n",

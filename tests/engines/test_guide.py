@@ -1,7 +1,5 @@
 """The relevance engineer's guide, run as it is written, with a stand-in for OpenSearch."""
 
-import time
-
 from click.testing import CliRunner
 
 from tests.support.docs import blocks
@@ -46,9 +44,8 @@ def test_from_a_query_log_to_a_verdict_in_ci(cli, write, stand_in, serve, client
         cli(command)
     assert cli(ask_for_judgments, fails=True).exit_code == run_ci_job().exit_code == 4
     serve(start_server.strip())
-    engineer, deadline = client("engineer"), time.monotonic() + 120
-    while (passed := run_ci_job()).exit_code == 4 and time.monotonic() < deadline:
-        engineer.judge_all(lambda pair: int(pair[1][-1]))  # the server chooses more meanwhile
+    client("engineer").judge_all(lambda pair: int(pair[1][-1]))
+    passed = run_ci_job()
     assert passed.exit_code == 0 and "candidate is better than production" in passed.stdout
 
     stand_in.answer = lambda received: answer(received, WORST_FIRST)

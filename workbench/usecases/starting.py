@@ -13,6 +13,8 @@ from workbench.campaign.export import original_qrels
 from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.pool import budgets
 from workbench.campaign.state.store import Store
+from workbench.campaign.status import advice
+from workbench.campaign.status.progress import status
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.pooling.recipe import Recipe
 from workbench.usecases import imports, inputs
@@ -73,3 +75,6 @@ class Start:
             report(extension.message)
             if qrels is not None:
                 report(original_qrels.mix_in_checks(store))
+        for concern in advice.concerns(store, status(store)):
+            if concern.name in ("topic texts", "document texts"):
+                report(concern.text)

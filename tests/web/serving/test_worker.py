@@ -69,7 +69,7 @@ def test_a_worker_that_dies_is_replaced(stalled, shop, invite):
         wait_until(lambda: shop.received)
         os.kill(worker_of(stalled), signal.SIGKILL)
         status, text = reply.result()
-    assert status == 503 and "safe to try again" in text
+    assert status == 503 and "whether it took effect" in text
     assert stalled.call(boss, "/runs")[0] == 200
 
 

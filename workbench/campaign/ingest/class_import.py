@@ -21,8 +21,6 @@ NOUN = "class member"
 _ROWS_IN_A_BATCH = 2000
 _IS_HELD = """SELECT 1 FROM class_imports JOIN imports ON id = import_id
     WHERE digest = ? AND finished_at NOT NULL"""
-_TOPICS = """SELECT id FROM topics WHERE EXISTS (SELECT 1 FROM pairs CROSS JOIN class_rows
-    USING (doc_id) WHERE topic_id = id AND import_id = ?)"""
 
 
 def add(
@@ -45,11 +43,11 @@ def add(
         if not size or store.value(_IS_HELD, (content.digest(),)):
             return Added(NOUN, 0, size)
         example = store.value("SELECT doc_id FROM class_rows WHERE import_id = ?", (this.id,))
-        affected = store.column(_TOPICS, (this.id,))
         with this.last_commit():
             sql = "INSERT INTO class_imports VALUES (?, ?, ?, ?)"
             store.execute(sql, (this.id, content.digest(), size, example))
-            store.mark_many_stale(affected)
+            # Any topic may gain a member of a class while this import runs.
+            store.mark_many_stale()
     copies = store.value("SELECT count(*) FROM live_pairs WHERE copy_of NOT NULL")
     remark = Message("Pooled pairs that now take the grade of a copy: {count:,}.", count=copies)
     return Added(NOUN, size, remarks=[remark])

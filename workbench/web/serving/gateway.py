@@ -63,8 +63,8 @@ class Gateway:
         self, environ: WSGIEnvironment, start_response: StartResponse
     ) -> Iterable[bytes]:
         error = StorageError(
-            "the work on this was cut short, perhaps for lack of memory; judging goes on, and it "
-            "is safe to try again"
+            "the work on this was cut short, perhaps for lack of memory; judging goes on, so see "
+            "whether it took effect, and otherwise try again"
         )
         with self._app.request_context(environ):
             response = self._app.finalize_request(self._app.handle_user_exception(error))

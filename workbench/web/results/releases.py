@@ -58,7 +58,7 @@ def page(problem: str = "") -> str:
 def freeze() -> ResponseReturnValue:
     name = forms.typed("name")
     freezing.freeze(current_store(), name, forms.read(freezing.FreezeRequest, request.form))
-    done = Message("Froze {name}. Teams cannot see it until you publish it.", name=name)
+    done = Message("Froze {name}.", name=name)
     return forms.done(done, url_for(".one", release=name))
 
 

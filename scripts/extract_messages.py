@@ -20,7 +20,7 @@ _TEMPLATES = {
     r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage|Reply|Temporary)Error": [0],
     r"chained|Added|_some|_warning": [0],
     r"ngettext": [0, 1],
-    r"counted|measure|empty_file|_listed": [1],
+    r"counted|measure|empty_file|_listed|topic_import\.write_changed": [1],
     r"Grade": [1, 2],
     r"too_long": [2],
     r"file_error|InputError\.at": [2, 3],
@@ -28,7 +28,7 @@ _TEMPLATES = {
     r".*report\.errors": [3],
     r"unmatched_ids": [0, 1, 3],
 }
-_TAKE_A_NOUN = ("counted", "Added", "_some", "_listed")
+_TAKE_A_NOUN = ("counted", "Added", "_some", "_listed", "topic_import.write_changed")
 _STRING = r'("(?:[^"\\]|\\.)*")'
 _SCRIPT_CALL = re.compile(
     rf"\b_(?:nodes)?\(\s*{_STRING}|\bngettext\(\s*{_STRING},\s*{_STRING}"

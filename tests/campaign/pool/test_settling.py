@@ -109,6 +109,15 @@ def test_a_script_that_outruns_the_rounds_judges_to_the_end(contested, cli, stor
     assert (progress(store), verdict().verdict) == ("settled", "better")
 
 
+def test_grades_that_unsettle_it_bring_more_pairs_at_once(contested, store, client):
+    settling.start(store, NEW_AND_OLD)
+    kim = client("kim")
+    for pair in kim.judge_all(contested.grade):
+        kim.judge(pair, grade=1)
+    assert (progress(store), verdict().verdict) == ("settled", "undecided")
+    assert kim.next()
+
+
 def test_it_does_not_stop_at_the_first_grade_that_settles_it(contested, store, client):
     settling.start(store, NEW_AND_OLD)
     kim, verdicts = client("kim"), []

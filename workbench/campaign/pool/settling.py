@@ -35,6 +35,7 @@ _LOOKAHEAD = 4
 # Looking after every grade would stop at the first lucky streak, and be wrong more often. So a
 # step stops only if its verdict also holds without this many of its latest answers.
 _CONFIRMING = 10
+_JUST_NOW_SECONDS = 10
 
 
 class SettlingState(StrEnum):
@@ -156,9 +157,16 @@ def advance(store: Store, seen: dict[int, Hashable] | None = None) -> list[Settl
     return [step for step in active_steps(store) if step not in before]
 
 
-def catch_up(store: Store) -> bool:
-    """Advance the steps whose lists have run out. Says whether any step may have new pairs."""
-    going = [step for step in active_steps(store) if step.progress == SettlingState.JUDGING]
+def catch_up(store: Store, assessor: str) -> bool:
+    """Advance the steps whose lists have run out. Says whether any step may have new pairs.
+
+    Grades that were on their way when a step stopped can unsettle it again.
+    """
+    states = {SettlingState.JUDGING}
+    latest = "SELECT assessor = ? AND made_at > ? FROM judgment_rows ORDER BY id DESC LIMIT 1"
+    if store.value(latest, (assessor, time.time() - _JUST_NOW_SECONDS)):
+        states.add(SettlingState.SETTLED)
+    going = [step for step in _watched(active_steps(store)) if step.progress in states]
     for step in going:
         if not open_pairs(store, step.id):
             _advance(store, step.id, step.request)

@@ -58,7 +58,7 @@ def next_pairs() -> ResponseReturnValue:
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
     queued = queues.next_pairs(store, named_sender(), limit)
     # A script can outrun the choice of a verdict's next round, and takes no items to mean the end.
-    if not queued and settling.catch_up(store):
+    if not queued and settling.catch_up(store, current_person().name):
         queued = queues.next_pairs(store, named_sender(), limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
     earlier = twins.earlier(store, named_sender(), queued)

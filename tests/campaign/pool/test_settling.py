@@ -118,6 +118,22 @@ def test_grades_that_unsettle_it_bring_more_pairs_at_once(contested, store, clie
     assert kim.next()
 
 
+def test_an_older_fit_does_not_take_back_a_newer_round(contested, store, client):
+    step, kim = settling.start(store, NEW_AND_OLD), client("kim")
+    first = settling.open_pairs(store, step.id)
+
+    def settled_while_kim_goes_on(*_):
+        monkeypatch.undo()
+        kim.judge_all(contested.grade, most=len(first) + 1)
+        monkeypatch.setattr(settling, "_is_confirmed", lambda *_: True)
+        return 0
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(settling, "_to_go", settled_while_kim_goes_on)
+        settling.advance(store)
+    assert progress(store) == "judging" and settling.open_pairs(store, step.id)
+
+
 def test_it_does_not_stop_at_the_first_grade_that_settles_it(contested, store, client):
     settling.start(store, NEW_AND_OLD)
     kim, verdicts = client("kim"), []

@@ -226,11 +226,11 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     except StorageError:
         raise
     except WorkbenchError:  # a run was withdrawn, or the topics were dropped
-        _stop(store, step_id, SettlingState.PAUSED)
+        _stop(store, step_id, listed, SettlingState.PAUSED)
         return
     to_settle = _to_go(outlook, request)
     if not to_settle and _is_confirmed(store, request, outlook, listed):
-        _stop(store, step_id, SettlingState.SETTLED)
+        _stop(store, step_id, listed, SettlingState.SETTLED)
         return
     # The list keeps only what is still of use, as after a run was replaced, and within the budget.
     useful = set(outlook.forecast.unjudged_pairs()).difference(outlook.without_text)
@@ -252,8 +252,7 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     else:
         progress = SettlingState.NEEDS_TEXT if room or not request.budget else SettlingState.SPENT
     with store.transaction():
-        # A server and a command may both have worked out a round. Only one of them adds it.
-        if [one.pair for one in _listed(store, step_id)] == [one.pair for one in listed]:
+        if _is_still_listed(store, step_id, listed):
             _take_back(store, step_id, needless)
             reason = f"chosen to settle {request.parsed_measure}"
             picks = [Pick(topic_id, ids, reason) for topic_id, ids in chosen.items()]
@@ -281,12 +280,17 @@ def _next_round(
     return visits.by_topic(ranked, size)
 
 
-def _stop(store: Store, step_id: int, progress: SettlingState) -> None:
+def _is_still_listed(store: Store, step_id: int, listed: Sequence[_Listed]) -> bool:
+    """Two processes may have worked on a step at once. Only the first changes its list."""
+    return [one.pair for one in _listed(store, step_id)] == [one.pair for one in listed]
+
+
+def _stop(store: Store, step_id: int, listed: Sequence[_Listed], progress: SettlingState) -> None:
     with store.transaction():
-        _take_back(
-            store, step_id, {one.pair for one in _listed(store, step_id) if one.is_untouched}
-        )
-        _note(store, step_id, progress, 0)
+        if _is_still_listed(store, step_id, listed):
+            untouched = {one.pair for one in _listed(store, step_id) if one.is_untouched}
+            _take_back(store, step_id, untouched)
+            _note(store, step_id, progress, 0)
 
 
 def _note(store: Store, step_id: int, progress: SettlingState, to_go: int) -> None:

@@ -42,7 +42,6 @@ class HttpEngine:
         self._takes_batches = self._template.takes_batches
         is_local = self._template.host in _THIS_MACHINE
         self._limiter = _RateLimiter(settings.rate or (float("inf") if is_local else _POLITE_RATE))
-        # With no retries it follows no redirect, which could carry the secrets to another host.
         self._http = urllib3.PoolManager(
             maxsize=QUERIES_AT_ONCE, retries=False, timeout=settings.timeout
         )
@@ -76,7 +75,10 @@ class HttpEngine:
 
     def _send(self, request: HttpRequest) -> bytes:
         try:
-            response = self._http.request(**request._asdict(), preload_content=False)
+            # A redirect could carry the secrets to another host.
+            response = self._http.request(
+                **request._asdict(), redirect=False, preload_content=False
+            )
             content = self._read(response)
         except (ReadTimeoutError, TimeoutError):
             raise TemporaryError(

@@ -21,4 +21,6 @@ if __name__ == "__main__":
     python = prepare("test", "[test,lint]")
     if not find_browser():
         install_browser(python)
+    # The tests start hundreds of processes, which may not be allowed to keep what they compile.
+    run(python, "-m", "compileall", "-q", "workbench", cwd=ROOT)
     run(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:], cwd=ROOT)

@@ -278,6 +278,10 @@ class Connection:
                 reader.execute("PRAGMA user_version").fetchall()
                 self.rows(f"PRAGMA wal_checkpoint({mode})")
 
+    def commit_count(self) -> int:
+        """Unlike SQLite's `data_version`, it stays the same when a checkpoint empties the log."""
+        return int(self.value("SELECT count FROM commits"))
+
     def follow_moved_file(self) -> None:
         """Copy the log into a file that has left it behind, which SQLite would not do on closing.
 

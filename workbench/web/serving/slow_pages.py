@@ -52,7 +52,7 @@ class _Rendering:
     address: _Address
     ticket: str = field(default_factory=lambda: secrets.token_hex(8))
     reply: Future[tuple[bytes, str, list[tuple[str, str]]]] = field(default_factory=Future)
-    data_version: int | None = None  # of the campaign as it was begun
+    commit_count: int | None = None  # of the campaign as it was begun
     waiting: int = 0  # requests that are being held for it
     asked_at: float = field(default_factory=time.monotonic)
     reloads_due: int = 0  # progress pages that have been told that it is ready
@@ -103,7 +103,7 @@ class SlowPages:
             if one.reloads_due:
                 one.reloads_due -= 1
                 return one
-            if not one.reply.done() and one.data_version in (None, self._data_version()):
+            if not one.reply.done() and one.commit_count in (None, self._store.commit_count()):
                 return one
         return None
 
@@ -137,7 +137,7 @@ class SlowPages:
                     if rendering.is_abandoned:
                         self._renderings.remove(rendering)
                         return
-                    rendering.data_version = self._data_version()
+                    rendering.commit_count = self._store.commit_count()
                 page = Response.from_app(self._app, environ, buffered=True)
                 rendering.address.was_answered = True
             rendering.reply.set_result((page.get_data(), page.status, list(page.headers)))
@@ -158,9 +158,6 @@ class SlowPages:
             ):
                 yield
             address.progress = None
-
-    def _data_version(self) -> int:
-        return int(self._store.value("PRAGMA data_version"))
 
 
 def _state(rendering: _Rendering) -> dict[str, Any]:

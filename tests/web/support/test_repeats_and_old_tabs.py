@@ -69,7 +69,7 @@ def test_the_audits_suggestions_are_added_once(pooled, cli, write, client, coord
     client("ann").judge_all()
     cli("add runs", write("new.txt", run_text("new", "t1-d1", "x", "y")))
     boss = coordinator()
-    twice(boss, "/audit/next", form_for(boss, "/audit", "/audit/next"))
+    twice(boss, "/audit/next", form_for(boss, "/audit/next", "/audit/next"))
     shown = text_of(boss.get("/audit"))
     assert "2 of them new" in shown and "nothing was added" not in shown
 

@@ -67,11 +67,7 @@ def test_results_stay_as_published(north, cli, write, client, change):
             cli("score --release final --details").stdout,
             cli("compare --release final --format latex").stdout,
             boss.get("/curves/curves.svg?release=final").text,
-            *(
-                table
-                for page in pages
-                for table in tables(boss.get(f"/{page}release=final").text)
-            ),
+            *(table for page in pages for table in tables(boss.get(f"/{page}release=final").text)),
             *(unzipped(one.get("/downloads/pack?release=final")) for one in (north, south, boss)),
         ]
 

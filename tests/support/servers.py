@@ -103,7 +103,7 @@ def visit(browser):
 
     def open_link(server, token, with_progress_pages=False, **context_options):
         if not with_progress_pages:  # a busy machine would show one in place of any page
-            context_options["extra_http_headers"] = {"Accept": "*/*"}
+            context_options["extra_http_headers"] = {"Prefer": "wait=60"}
         contexts.append(browser.new_context(**context_options))
         contexts[-1].set_default_timeout(20_000)
         page = contexts[-1].new_page()

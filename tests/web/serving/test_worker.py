@@ -98,3 +98,9 @@ def test_a_progress_page_turns_into_the_page(stalled, shop, invite, visit):
     shop.goes_on.set()
     expect(page.get_by_text("Item d")).to_be_visible()
     assert len(shop.received) == 1
+
+
+def test_a_browser_that_prefers_to_wait_gets_the_page_itself(stalled, shop, invite, visit):
+    page = visit(stalled, invite("boss", "coordinator"))
+    threading.Timer(2, shop.goes_on.set).start()  # later than a progress page would come
+    assert page.goto(f"{stalled.url}/search?query=hat").status == 200

@@ -86,11 +86,10 @@ class SlowPages:
         key = (asked.full_path, *map(asked.headers.get, _READER))
         if ticket := asked.headers.get(_TICKET):
             return self._app(environ | {_INSTEAD: self._poll(key, ticket)}, start_response)
-        is_browser = "text/html" in asked.accept_mimetypes.values()
         with self._lock:
             rendering = self._shared(key) or self._begin(_Rendering(key, address), environ)
             rendering.waiting += 1
-        if not self._wait(rendering, _PATIENCE_SECONDS if is_browser else None):
+        if not self._wait(rendering, _patience(asked)):
             return self._app(environ | {_INSTEAD: _state(rendering)}, start_response)
         return Response(*rendering.reply.result())(environ, start_response)
 
@@ -158,6 +157,13 @@ class SlowPages:
             ):
                 yield
             address.progress = None
+
+
+def _patience(asked: Request) -> float | None:
+    """A script just waits, and so does an automated browser that sends `Prefer: wait`."""
+    is_browser = "text/html" in asked.accept_mimetypes.values()
+    prefers_to_wait = asked.headers.get("Prefer", "").startswith("wait")
+    return _PATIENCE_SECONDS if is_browser and not prefers_to_wait else None
 
 
 def _state(rendering: _Rendering) -> dict[str, Any]:

@@ -118,6 +118,23 @@ def test_grades_that_unsettle_it_bring_more_pairs_at_once(contested, store, clie
     assert kim.next()
 
 
+def test_an_older_fit_does_not_reopen_a_settled_step(contested, store, client):
+    step, boss = settling.start(store, NEW_AND_OLD), client("boss", "coordinator")
+    for pair in settling.open_pairs(store, step.id):
+        boss.judge(pair, 0)
+
+    def undecided_while_a_newer_fit_settles(*_):
+        monkeypatch.setattr(settling, "_to_go", lambda *_: 0)
+        monkeypatch.setattr(settling, "_is_confirmed", lambda *_: True)
+        settling.advance(store)
+        return 10
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(settling, "_to_go", undecided_while_a_newer_fit_settles)
+        settling.advance(store)
+    assert progress(store) == "settled" and not settling.open_pairs(store, step.id)
+
+
 def test_an_older_fit_does_not_take_back_a_newer_round(contested, store, client):
     step, kim = settling.start(store, NEW_AND_OLD), client("kim")
     first = settling.open_pairs(store, step.id)

@@ -220,17 +220,17 @@ def _is_confirmed(
 
 
 def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
-    listed = _listed(store, step_id)
+    began, listed = _standing(store, step_id), _listed(store, step_id)
     try:
         outlook = _outlook(store, request)
     except StorageError:
         raise
     except WorkbenchError:  # a run was withdrawn, or the topics were dropped
-        _stop(store, step_id, listed, SettlingState.PAUSED)
+        _stop(store, step_id, began, SettlingState.PAUSED)
         return
     to_settle = _to_go(outlook, request)
     if not to_settle and _is_confirmed(store, request, outlook, listed):
-        _stop(store, step_id, listed, SettlingState.SETTLED)
+        _stop(store, step_id, began, SettlingState.SETTLED)
         return
     # The list keeps only what is still of use, as after a run was replaced, and within the budget.
     useful = set(outlook.forecast.unjudged_pairs()).difference(outlook.without_text)
@@ -252,7 +252,7 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
     else:
         progress = SettlingState.NEEDS_TEXT if room or not request.budget else SettlingState.SPENT
     with store.transaction():
-        if _is_still_listed(store, step_id, listed):
+        if _standing(store, step_id) == began:
             _take_back(store, step_id, needless)
             reason = f"chosen to settle {request.parsed_measure}"
             picks = [Pick(topic_id, ids, reason) for topic_id, ids in chosen.items()]
@@ -280,14 +280,15 @@ def _next_round(
     return visits.by_topic(ranked, size)
 
 
-def _is_still_listed(store: Store, step_id: int, listed: Sequence[_Listed]) -> bool:
-    """Two processes may have worked on a step at once. Only the first changes its list."""
-    return [one.pair for one in _listed(store, step_id)] == [one.pair for one in listed]
+def _standing(store: Store, step_id: int) -> Hashable:
+    """Two processes may work on a step at once. Once one has changed this, the other gives up."""
+    progress = store.value("SELECT progress FROM pool_steps WHERE id = ?", (step_id,))
+    return progress, tuple(one.pair for one in _listed(store, step_id))
 
 
-def _stop(store: Store, step_id: int, listed: Sequence[_Listed], progress: SettlingState) -> None:
+def _stop(store: Store, step_id: int, began: Hashable, progress: SettlingState) -> None:
     with store.transaction():
-        if _is_still_listed(store, step_id, listed):
+        if _standing(store, step_id) == began:
             untouched = {one.pair for one in _listed(store, step_id) if one.is_untouched}
             _take_back(store, step_id, untouched)
             _note(store, step_id, progress, 0)

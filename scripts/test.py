@@ -23,4 +23,6 @@ if __name__ == "__main__":
         install_browser(python)
     # The tests start hundreds of processes, which may not be allowed to keep what they compile.
     run(python, "-m", "compileall", "-q", "workbench", cwd=ROOT)
-    run(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:], cwd=ROOT)
+    # Browser tests spend much of their time waiting, and they all come near the end.
+    sharing = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=worksteal"]
+    run(python, "-m", "pytest", *sharing, *sys.argv[1:], cwd=ROOT)

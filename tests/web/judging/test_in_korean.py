@@ -32,6 +32,7 @@ def read(page, text):
 
 
 def tap(page, name):
+    page.wait_for_timeout(450)  # two quick taps in one place are a double tap, and count as one
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).tap()
 
 

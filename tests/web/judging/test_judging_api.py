@@ -85,3 +85,13 @@ def test_half_a_surrogate_pair_and_a_grade_written_as_a_decimal_are_saved(pooled
     for _ in range(2):
         saved = ann.post("/api/judgments", data=json.dumps(body)).json["judgment"]
         assert (saved["grade"], saved["evidence"]) == (1, "cut ?")
+
+
+def test_assessors_do_not_see_a_query_logs_counts(pooled, cli, write, client):
+    pooled(topics=1)
+    log = write("log.csv", 'id,query,count,impressions,volume\nt1,shoes,"1,840",99,large\n')
+    cli("add topics --replace --sample 1", log)
+    ann = client("ann")
+    item = ann.get("/api/next").json["items"][0]
+    again = ann.get(f"/api/pair?topic_id=t1&doc_id={item['doc_id']}").json
+    assert item["topic"] == again["topic"] == {"title": "shoes", "fields": {"volume": "large"}}

@@ -1,6 +1,7 @@
 """What a recommender's users chose before, kept as a list in each user's topic."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -12,11 +13,13 @@ from workbench.campaign.ingest import topic_import
 from workbench.campaign.state.store import Store
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import expand
+from workbench.formats.texts import query_logs
 from workbench.formats.texts.user_histories import read_user_histories
 from workbench.rankings import Qrels
 from workbench.records import Fields, Topic
 
 _BETWEEN = " · "  # an entry is an item's id, then the rest of its row
+_NUMBER = re.compile(r"[\d\s.,e-]+")
 
 
 def add(store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Added:
@@ -57,8 +60,16 @@ def _pairs(histories: tuple[tuple[str, str], ...]) -> Qrels:
     )
 
 
-def with_titles(store: Store, fields: Fields) -> Fields:
-    """A topic's fields as an assessor reads them: its history names each item by its title."""
+def shown_fields(store: Store, topic: Topic) -> Fields:
+    """A topic's fields as an assessor reads them: its history names each item by its title.
+
+    A query log's counts are left out. They are the owner's traffic, and could sway a grade.
+    """
+    fields = {
+        name: value
+        for name, value in topic.fields.items()
+        if not (_NUMBER.fullmatch(str(value)) and query_logs.has_count([name]))
+    }
     history = fields.get(topics.HISTORY, "")
     if isinstance(history, str):
         return fields

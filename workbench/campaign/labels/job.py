@@ -187,5 +187,5 @@ def _answer(ask: Ask, pair: Pair, topic: Topic, document: Document) -> tuple[Pai
 def _texts(store: Store, pair: Pair) -> tuple[Topic, Document]:
     """What an assessor would be shown."""
     topic = topics.get(store, pair[0])
-    fields = user_histories.with_titles(store, topic.fields)
+    fields = user_histories.shown_fields(store, topic)
     return topic._replace(fields=fields), documents.get(store, pair[1])

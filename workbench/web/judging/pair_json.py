@@ -28,7 +28,7 @@ def texts_json(store: Store, pair: Pair) -> dict[str, Any]:
 
 def topic_json(store: Store, topic_id: str) -> dict[str, Any]:
     topic = topics.get(store, topic_id)
-    return {"title": topic.title, "fields": user_histories.with_titles(store, topic.fields)}
+    return {"title": topic.title, "fields": user_histories.shown_fields(store, topic)}
 
 
 def document_json(document: Document, settings: Settings) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from workbench.campaign.state.store import Store
 from workbench.records import Document
 
@@ -19,7 +21,7 @@ def by_id(store: Store, doc_ids: Sequence[str]) -> dict[str, Document]:
         doc_ids,
     )
     found = {
-        id: Document(id, text, title, url, json.loads(fields))
+        id: Document(id, text, title, url, msgspec.json.decode(fields))
         for id, text, title, url, fields in rows
     }
     return {id: found.get(id) or Document(id, "") for id in doc_ids}

@@ -66,6 +66,8 @@ def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
     if not group:  # a model has labelled a pair outside the pool
         group = list(_gather(store, topic_id, only=doc_id))
     elif digest := group[0].digest:
+        # SQLite would rather read the whole topic than use this index.
+        sql = f"SELECT {_FACTS} FROM pairs INDEXED BY identical_pairs WHERE topic_id = ? AND "
         group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
     with topic_totals.following(store, topic_id, [facts.doc_id for facts in group]):
         _write(store, topic_id, [group], {})

@@ -3,7 +3,8 @@
 import time
 from typing import Any
 
-from flask import Blueprint, abort, request
+import msgspec
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from msgspec import UNSET
 
@@ -54,14 +55,14 @@ def take_pairs_as_they_are() -> None:
 @blueprint.get("/next")
 @for_assessors
 def next_pairs() -> ResponseReturnValue:
-    store = current_store()
+    store, me = current_store(), named_sender()
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
-    queued = queues.next_pairs(store, named_sender(), limit)
+    queued = queues.next_pairs(store, me, limit)
     # A script can outrun the choice of a verdict's next round, and takes no items to mean the end.
-    if not queued and settling.catch_up(store, current_person().name):
-        queued = queues.next_pairs(store, named_sender(), limit)
+    if not queued and settling.catch_up(store, me.name):
+        queued = queues.next_pairs(store, me, limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
-    earlier = twins.earlier(store, named_sender(), queued)
+    earlier = twins.earlier(store, me, queued)
     for item, pair in zip(items, queued, strict=True):
         if twin := earlier.get(pair):
             judgment = twin.judgment and judgment_json(twin.judgment)
@@ -76,10 +77,11 @@ def next_pairs() -> ResponseReturnValue:
     reply = {"items": items, "topic_versions": topics, **versions_json(store)}
     if not items:
         reply["waiting"] = desk.waiting(store)._asdict()
-        if current_person().excluded:
+        if me.excluded:
             reply["waiting"]["excluded"] = True
-        reply["practice"] = practice.is_due(store, current_person().name)
-    return reply
+        reply["practice"] = practice.is_due(store, me.name)
+    # Flask's encoder would take a sixth of this call's time.
+    return Response(msgspec.json.encode(reply), mimetype="application/json")
 
 
 @blueprint.post("/judgments")

@@ -99,8 +99,19 @@ class BodyLimitServer(TcpWSGIServer):
             idlest.will_close = True
 
 
+class _Task(WSGITask):
+    def write(self, data: bytes) -> None:
+        """Send a whole reply at once. Waitress would send its headers first, which is slower."""
+        if data and len(data) == self.content_length and self.has_body and not self.wrote_header:
+            self.channel.write_soon(self.build_response_header() + data)
+            self.wrote_header, self.content_bytes_written = True, len(data)
+        else:
+            super().write(data)
+
+
 class _Channel(HTTPChannel):
     server: BodyLimitServer
+    task_class = _Task
     is_refusing = False  # whether the client may still be sending a body that was refused
     _lingers_until: float | None = None
 

@@ -30,9 +30,17 @@ class Gateway:
             name for name, view in app.view_functions.items() if Role.ASSESSOR in rule_of(view)
         }
         self._kept = judging - _SLOW | _ADJUDICATION
+        # With these, a save is routed once rather than twice.
+        self._kept_addresses = {
+            (method, rule.rule)
+            for rule in app.url_map.iter_rules()
+            for method in rule.methods or ()
+            if rule.endpoint in self._kept and not rule.arguments
+        }
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if not self._is_for_the_worker(environ):
+        address = environ["REQUEST_METHOD"], environ["PATH_INFO"]
+        if address in self._kept_addresses or not self._is_for_the_worker(environ):
             return self._app(environ, start_response)
         with ExitStack() as stack:
             stack.enter_context(self._threads.one_more())

@@ -47,11 +47,11 @@ def _refuse_cross_site() -> None:
         return
     if site := request.headers.get("Sec-Fetch-Site"):
         is_ours = site in ("same-origin", "none")
-    else:
-        # Browsers send Origin with every post. A request with neither header is a script's.
-        origin = request.headers.get("Origin")
+    elif (origin := request.headers.get("Origin")) is not None:
         ours = map(_origin, [urlsplit(request.host_url), current_app.config["PUBLIC_URL"]])
-        is_ours = origin is None or origin in ours
+        is_ours = origin in ours
+    else:
+        return  # browsers send Origin with every post, so this is a script's request
     if not is_ours:
         abort(403, Message("This request came from another site, so it was refused."))
 

@@ -94,10 +94,22 @@ def test_a_progress_page_turns_into_the_page(stalled, shop, invite, visit):
     page.context.set_offline(True)
     expect(page.get_by_role("status")).to_contain_text("cannot be reached")
     page.context.set_offline(False)
-    expect(page.get_by_role("status")).to_contain_text("The work goes on")
+    expect(page.get_by_role("status")).to_be_hidden()
     shop.goes_on.set()
     expect(page.get_by_text("Item d")).to_be_visible()
     assert len(shop.received) == 1
+
+
+def test_a_progress_page_does_not_cancel_a_click(stalled, shop, invite, visit):
+    page, held = visit(stalled, invite("boss", "coordinator"), with_progress_pages=True), []
+    assert page.goto(f"{stalled.url}/search?query=hat").status == 202
+    page.route("**/settings", lambda route: held.append(route))
+    page.get_by_role("link", name="Settings").click(no_wait_after=True)
+    shop.goes_on.set()
+    page.wait_for_timeout(1000)  # in which the page would reload
+    held[0].continue_()
+    page.unroute("**/settings")
+    expect(page.locator("h1")).to_have_text("Settings")
 
 
 def test_a_browser_that_prefers_to_wait_gets_the_page_itself(stalled, shop, invite, visit):

@@ -220,3 +220,10 @@ def test_case_tells_teams_apart_only_where_both_spellings_have_runs(
     cli("add runs --teams teams.csv", *files)
     page = app().test_client().get(address or link(), follow_redirects=True)
     assert re.findall(r'name="withdraw" value="(\w+)"', page.text) == [seen]
+
+
+def test_the_form_keeps_the_encoding_of_a_run_that_was_accepted(team):
+    sent = {"files": parts({"a.txt": run_text("실험", "d").encode("cp949")}), "encoding": "cp949"}
+    reply = team.post("/team", data=sent)
+    assert "Accepted" in text_of(reply)
+    assert form_of(reply, "//form[.//details[@open]]")["encoding"] == ["cp949"]

@@ -40,6 +40,7 @@ def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) 
         releases=releases.published(store),
         roles=KINDS["runs"].roles,
         typed=request.form if problem or (report and not accepted) else {},
+        reading=request.form if problem or report else {},  # the next file is likely to be alike
         cell_text=run_forms.cell_text,
         problem=problem,
         report=report,

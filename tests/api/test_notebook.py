@@ -112,6 +112,15 @@ def test_starting_again_costs_only_new_pairs(write, client):
         start(qrels={"01": {"01a": 0}})
 
 
+def test_a_copy_of_a_graded_document_is_credited_to_nobody(write, client):
+    with start(documents=DOCUMENTS | {"01c": DOCUMENTS["01a"]}) as campaign:
+        client("Ann").judge_all()
+        added = campaign.added_qrels()
+    assert added.qrels.to_dict() == {"01": {"01c": 1}, "02": {"02c": 1}}
+    assert [row[:2] for row in added.summary.rows] == [["Ann", 1]]
+    assert "1 took the earlier grade of an identical document" in str(added)
+
+
 @pytest.mark.parametrize("highest", [1, 2, 3, 4])
 def test_the_scale_is_that_of_the_qrels(write, highest):
     with start(qrels={"01": {"01a": highest, "01b": -1}}) as campaign:

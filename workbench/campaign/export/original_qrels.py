@@ -105,8 +105,12 @@ def who_added(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Tab
     """For each assessor: their part in what a release lacks, and how they graded its pairs."""
     added = set(added_since(store, release, choice).pairs())
     resolver, counts = resolve.Resolver(store, choice), Counter[str]()
+    copies = 0  # of documents that the release grades, which nobody had to judge
     for sources in map(resolver.sources, Blocks(store).all()):
-        counts.update(one.assessor for pair in added & sources.keys() for one in sources[pair])
+        for pair in added & sources.keys():
+            new = [one.assessor for one in sources[pair] if (one.topic_id, one.doc_id) in added]
+            counts.update(new)
+            copies += not new
     checks, scale, rows = _checks(store, release), store.settings.scale, []
     for name, count in sorted(counts.items()):
         confusion = Confusion.of(Counter(checks[name]), scale.values)
@@ -120,7 +124,11 @@ def who_added(store: Store, release: str, choice: QrelsChoice = OFFICIAL) -> Tab
         "the pairs that were mixed in as checks.",
         pairs=counted(len(added), "pair"),
     )
-    return Table(columns, rows, [note])
+    copied = Message(
+        "Of the added pairs, {copies:,} took the earlier grade of an identical document.",
+        copies=copies,
+    )
+    return Table(columns, rows, [note, copied] if copies else [note])
 
 
 def _checks(store: Store, release: str) -> dict[str, list[tuple[int, int]]]:

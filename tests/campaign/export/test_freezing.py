@@ -32,7 +32,7 @@ def rows(cli, command):
 
 def test_with_no_terminal_everything_judged_is_frozen(half_done, cli, exported, open_store):
     said = cli("release first").stderr
-    assert "2 unfinished topics (1 judgment to go, 1 open dispute)" in said
+    assert "2 unfinished topics (1 judgment to go and 1 open dispute)" in said
     assert exported("--release first") == exported() and len(exported()) == 5
     (listed,) = rows(cli, "")
     text = cli("export qrels --release first").stdout
@@ -167,3 +167,10 @@ def test_publishing_closes_submissions(pooled, client, cli):
     assert "submissions\topen" in cli("settings --format tsv").stdout
     cli("release final --publish")
     assert "submissions\tclosed" in cli("settings --format tsv").stdout
+
+
+def test_work_that_is_not_left_is_not_named():
+    disputed, unjudged = (releases.Unfinished("t", *left, False) for left in [(0, 2), (3, 0)])
+    assert releases.open_work([disputed]) == "1 unfinished topic (2 open disputes)"
+    assert releases.open_work([unjudged]) == "1 unfinished topic (3 judgments to go)"
+    assert releases.open_work([releases.Unfinished("t", 0, 0, True)]) == "1 topic"

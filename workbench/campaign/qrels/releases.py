@@ -15,7 +15,7 @@ from workbench.campaign.db.settings import scale_from_stored
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
-from workbench.messages import Message, Remedy, counted
+from workbench.messages import Message, Remedy, chained, counted
 from workbench.rankings import Qrels
 from workbench.records import Scale
 from workbench.tables import Table
@@ -87,12 +87,19 @@ class Release(NamedTuple):
 
 
 def open_work(topics: list[Unfinished]) -> Message:
-    return Message(
-        "{topics} ({judgments} to go, {disputes})",
-        topics=counted(len(topics), "unfinished topic"),
-        judgments=counted(sum(topic.to_judge for topic in topics), "judgment"),
-        disputes=counted(sum(topic.disputed for topic in topics), "open dispute"),
-    )
+    if not any(topic.to_judge or topic.disputed for topic in topics):  # but left out by name
+        return counted(len(topics), "topic")
+    unfinished = counted(len(topics), "unfinished topic")
+    return Message("{topics} ({work})", topics=unfinished, work=work_left(topics))
+
+
+def work_left(topics: list[Unfinished]) -> str:
+    work = []
+    if to_judge := sum(topic.to_judge for topic in topics):
+        work.append(Message("{judgments} to go", judgments=counted(to_judge, "judgment")))
+    if disputed := sum(topic.disputed for topic in topics):
+        work.append(counted(disputed, "open dispute"))
+    return chained("{one} and {other}", work)
 
 
 def undecided_pairs(count: int) -> Message:

@@ -31,6 +31,7 @@ from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("releases", __name__)
+blueprint.add_app_template_filter(releases.work_left)
 _TOPICS_TO_TICK = 300
 _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
 

@@ -35,10 +35,34 @@ def test_the_leaderboard_has_percentages_intervals_and_ranges(coordinator):
     ]
 
 
-def test_short_lists_are_offered_a_cutoff_that_they_fill(coordinator):
-    [link] = read(coordinator, "/leaderboard").xpath("//a[.='Score the top 4']")
+@pytest.mark.parametrize("path", ["/leaderboard", "/compare"])
+def test_short_lists_are_offered_a_cutoff_that_they_fill(coordinator, path):
+    [link] = read(coordinator, path).xpath("//a[.='Score the top 4']")
     shorter = read(coordinator, link.get("href")).text_content()
     assert "P@4" in shorter and "empty places" not in shorter
+
+
+def test_a_recommenders_pages_cut_off_where_its_lists_end(coordinator, cli, write):
+    cli("add histories", write("chosen.csv", "user,item\n1,z\n"))
+    for path in ("/leaderboard", "/compare"):
+        shown = read(coordinator, path).find(".//table").text_content()
+        assert "P@4" in shown and "@10" not in shown
+    [forecast] = read(coordinator, "/leaderboard").xpath("//a[.='Forecast']/@href")
+    assert read(coordinator, forecast).xpath("//input[@name='sort']/@value") == ["nDCG@4"]
+    assert "empty places" in read(coordinator, "/leaderboard?cutoff=10").text_content()
+    assert "P@10" in coordinator.get("/leaderboard/scores.csv").text
+
+
+def test_the_leaderboard_downloads_as_it_is_shown(coordinator):
+    page = read(coordinator, "/leaderboard?measure=P@2,+Judged@2&sort=Judged@2&run=poor")
+    [link] = page.xpath("//a[.='Download CSV']/@href")
+    with coordinator.get(link) as reply:
+        assert reply.text.splitlines() == [
+            "\ufeffrun,P@2,P@2 at most,Judged@2",
+            "good,0.7500,0.7500,1.0000",
+            "fair,0.5000,0.7500,0.7500",
+            "poor,0.2500,0.2500,0.5000",
+        ]
 
 
 def test_a_new_judgment_shows_at_once(coordinator, cli):

@@ -20,7 +20,7 @@ from workbench.formats.texts import query_logs
 from workbench.messages import Message
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.holes import on_quality
-from workbench.scoring.measures import Divisor, Measure
+from workbench.scoring.measures import RESULTS, Divisor, Measure
 from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measure
 from workbench.usecases.requests import ScoreRequest
@@ -48,7 +48,10 @@ class ScoreQuery:
     focus: Measure  # the one that sorts the runs and is charted
 
     @classmethod
-    def read(cls, *, to_compare: bool = False, measures_in: str = "measure") -> "ScoreQuery":
+    def read(
+        cls, *, to_compare: bool = False, measures_in: str = "measure", for_page: bool = True
+    ) -> "ScoreQuery":
+        """A recommender's pages cut off where its lists end. Programs get the usual cutoff."""
         asked = _asked(measures_in)
         method = _method()
         choice = _choice(method)
@@ -61,6 +64,8 @@ class ScoreQuery:
             evaluation = evaluation.weighted(
                 query_logs.weights_of(topics.with_text(current_store()))
             )
+        if for_page and not request.args.get("cutoff") and user_histories.exist(current_store()):
+            asked = replace(asked, cutoff=min(asked.cutoff, _longest(evaluation) or asked.cutoff))
         measures = asked.to_compare() if to_compare else asked.to_score(evaluation)
         usual = measure_for(asked) if to_compare else measures[0]
         return cls(choice, method, evaluation, asked, measures, usual).by(_sort() or usual)
@@ -85,6 +90,15 @@ class ScoreQuery:
     @property
     def has_scores(self) -> bool:
         return bool(self.evaluation.runs and self.evaluation.topics)
+
+    @property
+    def longest(self) -> int:
+        return _longest(self.evaluation)
+
+    @property
+    def own_cutoff(self) -> int | None:
+        """For links to what does not fit its cutoff to the lists."""
+        return None if self.asked.cutoff == ScoreRequest.cutoff else self.asked.cutoff
 
     def file_name(self, stem: str, ending: str) -> str:
         """For a download. It says which qrels and threshold made the scores."""
@@ -119,8 +133,10 @@ class ScoreQuery:
 
 def ranking_measure(usual: str) -> str:
     """For a page that ranks the runs by one measure: the chosen one, if that is fit for it."""
-    chosen = filter(None, [_sort(), *_asked().named()])
-    return str(next(iter(on_quality(list(chosen))), usual))
+    asked = _asked()
+    chosen = filter(None, [_sort(), *asked.named()])
+    at_cutoff = usual.replace(f"@{ScoreRequest.cutoff}", f"@{asked.cutoff}")
+    return str(next(iter(on_quality(list(chosen))), at_cutoff))
 
 
 def qrels_choice() -> QrelsChoice:
@@ -146,6 +162,11 @@ def qrels_on_offer() -> dict[str, object]:
 
 def is_on(name: str) -> bool:
     return request.args.get(name, "").lower() not in ("", "0", "false", "no")
+
+
+def _longest(evaluation: Evaluation) -> int:
+    """The most results that a run has for a topic."""
+    return int(evaluation.values(RESULTS).max()) if evaluation.runs and evaluation.topics else 0
 
 
 def _asked(measures_in: str = "measure") -> ScoreRequest:

@@ -17,11 +17,10 @@ from workbench.campaign.results import scores
 from workbench.errors import NotFoundError
 from workbench.messages import Message, quoted
 from workbench.records import Topic
-from workbench.scoring import plots
+from workbench.scoring import plots, score_tables
 from workbench.scoring.comparison import TESTS, Comparison, Difference
-from workbench.scoring.measures import RESULTS, Measure
+from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
-from workbench.scoring.score_tables import lazy_score_rows
 from workbench.tables import in_pieces
 from workbench.usecases.compare_request import CompareRequest
 from workbench.web.results import verdicts
@@ -62,7 +61,6 @@ def leaderboard() -> str:
         page=paginate(
             order, MOST_ROWS, lambda run: [found.runs[run], stored[found.runs[run]].team]
         ),
-        longest=int(found.values(RESULTS).max()),
         places=found.places(query.focus),
         columns={one: mean_figures(found, one, is_on("intervals")) for one in query.measures},
         stored=stored,
@@ -153,22 +151,34 @@ def compare() -> str:
     )
 
 
+@blueprint.get("/leaderboard/leaderboard.csv")
+def leaderboard_file() -> Response:
+    """The table as the page shows it, with every run."""
+    query = ScoreQuery.read().in_brief()
+    found = scores.require_scores(query.evaluation)
+    table = score_tables.leaderboard(found, query.measures, intervals=is_on("intervals"))
+    places = dict(zip(found.runs, found.places(query.focus), strict=True))
+    table = replace(table, rows=sorted(table.rows, key=lambda row: places[str(row[0])]))
+    return text_download(query.file_name("leaderboard", "csv"), exports.table_file(table, "csv"))
+
+
 @blueprint.get("/leaderboard/scores.csv")
 def scores_file() -> Response:
-    query = ScoreQuery.read()
+    query = ScoreQuery.read(for_page=False)
     return _download(query, "csv")
 
 
 @blueprint.get("/curves/curves.svg")
 def curves_file() -> Response:
-    query = ScoreQuery.read()
+    query = ScoreQuery.read(for_page=False)
     drawn = plots.curves_file(query.chosen(_RUNS_UNLESS_CHOSEN), query.focus)
     return text_download(query.file_name("curves", "svg"), drawn)
 
 
 @blueprint.get("/compare/comparison.tex")
 def comparison_file() -> Response:
-    query, testing = ScoreQuery.read(to_compare=True), forms.read(CompareRequest, request.args)
+    query = ScoreQuery.read(to_compare=True, for_page=False)
+    testing = forms.read(CompareRequest, request.args)
     among = _compared(query, query.chosen(_RUNS_UNLESS_CHOSEN).runs, testing.baseline)
     compared = query.evaluation.select(among)
     latex = testing.compare(compared, query.measures).latex(testing.test, testing.alpha)
@@ -177,13 +187,13 @@ def comparison_file() -> Response:
 
 @blueprint.get("/api/scores")
 def scores_json() -> Response:
-    query = ScoreQuery.read(measures_in="m")
+    query = ScoreQuery.read(measures_in="m", for_page=False)
     return _download(query, "json")
 
 
 def _download(query: ScoreQuery, file_format: str) -> Response:
     switches = {name: is_on(name) for name in ("per_topic", "intervals")}
-    columns, rows = lazy_score_rows(query.chosen(), query.measures, **switches)
+    columns, rows = score_tables.lazy_score_rows(query.chosen(), query.measures, **switches)
     pieces = in_pieces(columns, rows, exports.TABLE_FORMATS[file_format])
     return pieces_download(query.file_name("scores", file_format), pieces)
 

@@ -36,14 +36,10 @@ _SCRIPT_CALL = re.compile(
 )
 
 
-def in_python(text: str, only: str = "") -> Iterator[MessageId]:
-    """`only` names the one function or class to look in."""
-    module = ast.parse(text)
-    if only:
-        module.body = [one for one in module.body if getattr(one, "name", "") == only]
+def in_python(text: str) -> Iterator[MessageId]:
     literals = (
         (name, node.value)
-        for name, node in templates(module)
+        for name, node in templates(ast.parse(text))
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value
     )
     for name, literal in literals:

@@ -16,48 +16,35 @@ from scripts.extract_messages import MessageId, in_python, in_script, in_templat
 from workbench.web.support import catalogues
 
 ROOT = Path(__file__).parent.parent
-# The sources of what an assessor sees. In a recommender campaign these say user and item.
-AT_THE_DESK = [
-    "templates/desk/*.html",
-    "templates/practice/desk.html",
-    "static/desk/*.js",
-    "static/practice/*.js",
-    "workbench/records.py",
-    "workbench/campaign/contents/topics.py::require",
-    "workbench/campaign/judging/desk.py",
-    "workbench/campaign/judging/practice.py",
-    "workbench/campaign/judging/preconditions.py",
-    "workbench/campaign/judging/saving.py",
-    "workbench/web/judging/desk.py",
-    "workbench/web/judging/judging_api.py",
-]
-EVERYTHING = ["templates/**/*.html", "static/**/*.js", "workbench/**/*.py"]
+SOURCES = ["templates/**/*.html", "static/**/*.js", "workbench/**/*.py"]
 _COMMANDS = "workbench/cli/"  # which speak only English
 _SEARCH_WORD = re.compile(r"\b(topic|document)s?\b(?![^{]*\})", re.IGNORECASE)
 
 
-def found_in(source: str) -> Iterator[tuple[str, MessageId]]:
-    """Each message with its file, for a pattern of files or a `file::definition`."""
-    pattern, _, definition = source.partition("::")
+def found_in(pattern: str) -> Iterator[tuple[str, MessageId]]:
+    """Each message with its file."""
     for path in sorted(ROOT.glob(pattern)):
         text = path.read_text(encoding="utf-8")
         name = path.relative_to(ROOT).as_posix()
         if name.startswith(_COMMANDS):
             continue
-        read = {".html": in_template, ".js": in_script}.get(path.suffix)
-        for message in read(text) if read else in_python(text, definition):
+        read = {".html": in_template, ".js": in_script, ".py": in_python}[path.suffix]
+        for message in read(text):
             yield name, message
 
 
 def wanted(language: str) -> Catalog:
     """The entries that a language's catalogue must have, with no translations."""
-    catalog = Catalog()
-    for source in AT_THE_DESK + EVERYTHING:
+    catalog, is_english = Catalog(), language == catalogues.ENGLISH
+    held = catalogues.read(language) if language in catalogues.LANGUAGES else Catalog()
+    for source in SOURCES:
         for path, message in found_in(source):
             places = [(path, 0)]
-            if language != catalogues.ENGLISH:
+            if not is_english:
                 catalog.add(message, locations=places)
-            if source in AT_THE_DESK and _SEARCH_WORD.search("".join(message)):
+            # A page is sent the scripts' messages that its catalogue lists, so English lists these.
+            is_sent = is_english and path.endswith(".js") and _SEARCH_WORD.search("".join(message))
+            if is_sent or held.get(message, catalogues.RECOMMENDER):
                 catalog.add(message, locations=places, context=catalogues.RECOMMENDER)
     return catalog
 

@@ -130,7 +130,6 @@ def unrelated():
         *("about", "named", "other", RUNS, "remedy", "error", "fix error"),
         *("warning", "fix warning", "what", "fix file", "missing", ("one is", "some are")),
     }
-    assert list(in_python(code, only="unrelated")) == [("one is", "some are")]
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,7 @@ def test_a_translation_has_the_fields_of_its_message(language):
 
 
 def test_every_listed_source_holds_messages():
-    sources = translations.AT_THE_DESK + translations.EVERYTHING
-    assert [source for source in sources if not any(translations.found_in(source))] == []
+    assert all(any(translations.found_in(source)) for source in translations.SOURCES)
 
 
 def test_no_korean_particle_depends_on_a_value():
@@ -196,7 +195,7 @@ def test_a_coordinators_own_scale_is_left_as_written(pooled, write, client):
         (KOREAN, "이 사용자 배정 반납", "주제|문서"),
     ],
 )
-def test_a_recommenders_desk_says_user_and_item(pooled, cli, write, client, headers, said, unsaid):
+def test_a_recommenders_pages_say_user_and_item(pooled, cli, write, client, headers, said, unsaid):
     pooled()
     ann = client("ann")
     assert re.search(unsaid, text_of(ann.get("/judge", headers=headers)))
@@ -205,6 +204,22 @@ def test_a_recommenders_desk_says_user_and_item(pooled, cli, write, client, head
     assert said in ann.get("/judge", headers=headers).text
     for path in ("/judge", "/my-judgments"):
         assert not re.search(unsaid, text_of(ann.get(path, headers=headers)))
+    boss = client("boss", "coordinator")
+    for path in ("/", "/topics", "/topic?topic_id=t1", "/pool", "/leaderboard", "/releases"):
+        assert not re.search(unsaid, text_of(boss.get(path, headers=headers))), path
+
+
+@pytest.mark.parametrize(
+    ("language", "message", "said"),
+    [
+        ("en", "A document in topic {topic}, subtopics", "An item for user {topic}, subtopics"),
+        ("en", "Does not help with the topic.", "Does not suit the user."),
+        ("ko", "Topic or user", "사용자"),
+        ("ko", "문서를 주제별 통합 문서에", "아이템을 사용자별 통합 문서에"),
+    ],
+)
+def test_only_whole_words_are_swapped_for_a_recommender(language, message, said):
+    assert catalogues.translations(language, catalogues.RECOMMENDER).gettext(message) == said
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_recommenders_from_korean_spreadsheets(cli, write, invite, serve, visit)
         "상품,이름,분류\n상품 1,텐트,캠핑\n상품 2,냄비,주방\n상품 3,의자,가구\n상품 4,침낭,캠핑\n"
     )
     send(boss, "documents", write("상품.csv", items))
-    finish_import(boss, "Added 4 documents.", {"Document or item": "상품", "Title": "이름"})
+    finish_import(boss, "Added 4 items.", {"Item": "상품", "Title": "이름"})
     pool_to_depth(boss, 2)
 
     desk = visit(server, *invite_as(boss, "assessor", "이서준"))

@@ -7,11 +7,10 @@ from urllib.parse import quote
 from flask import Flask, current_app, g, has_request_context, redirect, request
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign.contents.people import Role
 from workbench.campaign.ingest import user_histories
 from workbench.errors import StorageError
 from workbench.web.support import catalogues
-from workbench.web.support.access import public, rule_of
+from workbench.web.support.access import public
 from workbench.web.support.catalogues import ENGLISH, LANGUAGES
 from workbench.web.support.connections import current_store
 
@@ -69,11 +68,6 @@ def _preferred() -> str:
 
 def _context() -> str | None:
     with suppress(StorageError):  # the page that says so must still render
-        if _is_at_the_desk() and user_histories.exist(current_store()):
+        if user_histories.exist(current_store()):
             return catalogues.RECOMMENDER
     return None
-
-
-def _is_at_the_desk() -> bool:
-    view = current_app.view_functions.get(request.endpoint or "")
-    return view is not None and rule_of(view) == {Role.ASSESSOR, Role.COORDINATOR}

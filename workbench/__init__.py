@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from workbench.agreement.qrels_choice import QrelsChoice
     from workbench.api.campaign import Campaign
+    from workbench.api.fetching import fetch
     from workbench.api.forecasts import forecast
     from workbench.api.functions import audit, compare, evaluate, plan, pool, read_qrels, read_run
     from workbench.api.scores import Scores
@@ -26,6 +27,7 @@ __all__ = [
     "audit",
     "compare",
     "evaluate",
+    "fetch",
     "forecast",
     "plan",
     "pool",
@@ -41,6 +43,7 @@ _MODULES = {
     "Run": "rankings",
     "Scores": "api.scores",
     "WorkbenchError": "errors",
+    "fetch": "api.fetching",
     "forecast": "api.forecasts",
 }
 

@@ -3,12 +3,14 @@
 import json
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import opensearch
 
 from benchmarks.measuring import WORKBENCH, cost, report, workbench
+from workbench import evaluate, fetch
 
 _WARM_UPS, _REPEATS = 5, 7
 
@@ -33,38 +35,44 @@ def measure(node: str, scifact: Path, folder: Path) -> None:
         return time.perf_counter() - start
 
     def ours(depth: int, in_campaign: bool) -> float:
-        fetch: list[str | Path] = [WORKBENCH, "fetch", "engine.toml", "--depth", str(depth)]
+        fetching: list[str | Path] = [WORKBENCH, "fetch", "engine.toml", "--depth", str(depth)]
         score: list[str | Path] = [WORKBENCH, "score", "-m", "nDCG@10"]
         if not in_campaign:
             files: list[str | Path] = ["--topics", queries, "-o", "run"]
-            return cost([*fetch, *files], [*score, "run", "--qrels", qrels], cwd=folder).seconds
+            return cost([*fetching, *files], [*score, "run", "--qrels", qrels], cwd=folder).seconds
         (folder / "campaign.db").unlink(missing_ok=True)
         workbench(folder, "init")
         workbench(folder, "add", "topics", queries)
         workbench(folder, "add", "judgments", qrels)
-        return cost(fetch, score, cwd=folder).seconds
+        return cost(fetching, score, cwd=folder).seconds
+
+    def in_python() -> tuple[float, float]:
+        """As for `_rank_eval`, the clock runs in a process that has already started."""
+        start = time.perf_counter()
+        run = fetch(folder / "engine.toml", queries, depth=10)
+        score = evaluate(qrels, run, "nDCG@10").mean("nDCG@10")
+        return time.perf_counter() - start, score
+
+    def by_commands(depth: int, in_campaign: bool) -> tuple[float, float]:
+        seconds = ours(depth, in_campaign)
+        return seconds, json.loads(workbench(folder, *_scoring(qrels, in_campaign)))[0]["value"]
 
     print(f"The first _rank_eval takes {rank_eval():.2f} s. The rest is of a warm node.\n")
     for _ in range(_WARM_UPS):
         rank_eval()
         ours(10, in_campaign=False)
+    ways = {
+        "From Python, depth 10": in_python,
+        "To a file, depth 10": partial(by_commands, 10, False),
+        "Into a campaign, depth 10": partial(by_commands, 10, True),
+        "Into a campaign, depth 100": partial(by_commands, 100, True),
+    }
     rows = []
-    for name, depth, in_campaign in [
-        ("To a file, depth 10", 10, False),
-        ("Into a campaign, depth 10", 10, True),
-        ("Into a campaign, depth 100", 100, True),
-    ]:
-        times = [(ours(depth, in_campaign), rank_eval()) for _ in range(_REPEATS)]
-        own, theirs = map(median, zip(*times, strict=True))
-        (score,) = json.loads(workbench(folder, *_scoring(qrels, in_campaign)))[:1]
+    for name, way in ways.items():
+        rounds = [(*way(), rank_eval()) for _ in range(_REPEATS)]
+        own, score, theirs = map(median, zip(*rounds, strict=True))
         rows.append(
-            [
-                name,
-                f"{score['value']:.4f}",
-                f"{own:.2f} s",
-                f"{theirs:.2f} s",
-                f"{own / theirs:.1f}×",
-            ]
+            [name, f"{score:.4f}", f"{own:.2f} s", f"{theirs:.2f} s", f"{own / theirs:.1f}×"]
         )
     report(["fetch and score", "nDCG@10", "workbench", "_rank_eval", "ratio"], rows)
 

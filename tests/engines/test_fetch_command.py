@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import workbench
 from tests.support.engines import Reply
 
 FETCH = "fetch shop.toml --topics topics.tsv -o run.txt"
@@ -22,6 +23,13 @@ def test_the_run_is_written_in_trecs_format(cli, shop):
     ]
     assert said == "Fetched 4 results for 2 topics.\n"
     assert not Path("campaign.db").exists()
+
+
+def test_python_gets_the_same_run_from_a_file_or_a_dict(shop):
+    from_file = workbench.fetch("shop.toml", "topics.tsv", depth=2)
+    assert from_file.name == "shop"
+    assert from_file.to_dict() == {"t1": {"a": 2, "b": 1}, "t2": {"d": 2, "a": 1}}
+    assert workbench.fetch("shop.toml", {"7": "hat"}, depth=1).to_dict() == {"7": {"d": 1}}
 
 
 @pytest.mark.skipif(not shutil.which("trec_eval"), reason="needs trec_eval")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import workbench
 from scripts import opensearch
 from workbench.engines import http_engine
 
@@ -39,6 +40,8 @@ def scifact_scores_as_rank_eval_does(cli, write, node, scifact):
     ours = {row["topic"]: row["value"] for row in rows if row["measure"] == "nDCG@10"}
     assert round(ours.pop("all"), 4) == round(theirs["metric_score"], 4) == 0.6537
     assert ours == pytest.approx({id: one["metric_score"] for id, one in theirs["details"].items()})
+    only_ids = workbench.fetch("engine.toml", queries, depth=10)
+    assert round(workbench.evaluate(qrels, only_ids, "nDCG@10").mean("nDCG@10"), 4) == 0.6537
     # The fetched texts are the collection's own, or this would be refused as a change.
     cli("add documents", scifact / "corpus.jsonl")
 

@@ -42,9 +42,8 @@ def fetch(
     """
     request = replace(request, name=request.name or Path(engine_name).stem)
     if topics_file and engine_name != fetching.BUILTIN:
-        _write_run(
-            HttpEngine(Path(engine_name)), read_topics(topics_file, options), request, output
-        )
+        only_ids = HttpEngine(Path(engine_name), with_texts=False)
+        _write_run(only_ids, read_topics(topics_file, options), request, output)
         return
     from workbench.campaign.search import fetched_runs
 

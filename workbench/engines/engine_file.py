@@ -22,7 +22,7 @@ class EngineFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # JMESPath expressions. `hits` and `partial` start from the reply, the others from one hit.
     hits: str = ""
     id: str = "id"
-    fields: str = "@"
+    fields: str = "@"  # with none, only ids are read
     partial: str = "`false`"
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 30  # seconds
     rate: Annotated[float, Meta(ge=0.01)] | None = None  # queries a second

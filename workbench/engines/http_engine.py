@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import urllib3
+from msgspec.structs import replace
 from urllib3.exceptions import HTTPError, NewConnectionError, ReadTimeoutError
 
 from workbench.engines.engine_file import read_engine_file
@@ -30,8 +31,10 @@ _LONGEST_CAUSE = 400
 class HttpEngine:
     """Several threads may search at once. They share its connections and its rate limit."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, with_texts: bool = True) -> None:
         self._settings = settings = read_engine_file(path)
+        if not with_texts:
+            settings = replace(settings, fields="")
         self._template = RequestTemplate(settings, path)
         self._reader = ReplyReader(settings, path)
         self.name = self._template.shown_url.partition("?")[0]

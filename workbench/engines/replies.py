@@ -54,7 +54,7 @@ class ReplyReader:
         self._path = path
         self._hits = self._compiled("hits", settings.hits)
         self._id = self._compiled("id", settings.id)
-        self._fields = self._compiled("fields", settings.fields)
+        self._fields = self._compiled("fields", settings.fields) if settings.fields else None
         self._partial = self._compiled("partial", settings.partial)
         self._naming = Naming(ROLES, path, DEFAULTS)
 
@@ -80,6 +80,8 @@ class ReplyReader:
                 hit=json.dumps(hit, ensure_ascii=False),
             )
         doc_id = check_id(str(doc_id), "document", self._path, None)
+        if self._fields is None:
+            return Document(doc_id, "")
         fields = _search(self._fields, hit)
         if not isinstance(fields, dict):
             fields = {"text": fields} if fields != hit else {}

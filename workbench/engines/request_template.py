@@ -66,7 +66,10 @@ class RequestTemplate:
 
     def batch(self, queries: Sequence[str], depth: int) -> HttpRequest:
         """The engine runs these one after another, so a batch loads it no more than one query."""
-        bodies = (json.loads(self._body(query, depth)) | {"size": depth} for query in queries)
+        settings, asked = self._settings, {"size": depth}
+        if not settings.fields and (settings.hits, settings.id) == ("hits.hits", "_id"):
+            asked["_source"] = False
+        bodies = (json.loads(self._body(query, depth)) | asked for query in queries)
         lines = "".join(f"{{}}\n{json.dumps(body)}\n" for body in bodies)
         url = f"{self._url.rstrip('/')}/_msearch?max_concurrent_searches=1"
         headers = self._headers | {"Content-Type": "application/x-ndjson"}

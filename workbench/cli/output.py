@@ -20,6 +20,7 @@ from workbench.cli.options import campaign_path, wants_details
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
 from workbench.messages import counted
+from workbench.parallel import sleep_until
 from workbench.tables import Table, cell_text
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def progress(description: str) -> Iterator[Callable[[float], None]]:
 
 
 def _draw_bar(description: str, shares: deque[float], finished: threading.Event) -> None:
-    if not sys.stderr.isatty() or finished.wait(_QUIET_SECONDS):
+    if not sys.stderr.isatty() or sleep_until(finished, _QUIET_SECONDS):
         return
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn

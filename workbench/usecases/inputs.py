@@ -92,37 +92,35 @@ def as_runs(runs: Runs, options: ReadOptions) -> list[Run]:
 
 
 def each_run(
-    runs: Runs, compute: Callable[[Run], T], options: ReadOptions
+    runs: Runs, compute: Callable[[Run], T], options: ReadOptions, is_pure: bool = False
 ) -> list[tuple[RunLabel, T]]:
     """`compute(run)` for each run, in order of name. Runs in files are not kept."""
+
+    def each(items: Iterable[Any], name: str = "run") -> list[tuple[RunLabel, T]]:
+        """Those that have no name are called `name`, with a number if there are several."""
+        items, paths, done = iter(items), [], []
+        first_two = list(islice(items, 2))
+        for number, one in enumerate(chain(first_two, items), 1):
+            if isinstance(one, File):
+                paths.append(one)
+                continue
+            for run in _runs_in(one, f"{name}{number}" if first_two[1:] else name, options):
+                done.append((RunLabel(run.name, run.tag, run.source), compute(run)))
+        return map_runs(paths, compute, options, is_pure) + done
+
     given: Any = runs
     if _is_by_name(runs):
-        done = [_named(name, _each([run], name, compute, options)) for name, run in given.items()]
+        done = [_named(name, each([run], name)) for name, run in given.items()]
     elif isinstance(runs, File) or _is_whole(runs):
-        done = _each([runs], "run", compute, options)
+        done = each([runs])
     else:
         first, items = objects.peek(given)
-        done = _each([items] if objects.is_record(first) else items, "run", compute, options)
+        done = each([items] if objects.is_record(first) else items)
     if not done:
         raise WorkbenchError("there are no runs; give at least one")
     if len({label.name for label, _ in done}) < len(done):
         raise WorkbenchError("two runs have the same name; give them as a dict from name to run")
     return sorted(done, key=lambda each: each[0].name)
-
-
-def _each(
-    given: Iterable[Any], name: str, compute: Callable[[Run], T], options: ReadOptions
-) -> list[tuple[RunLabel, T]]:
-    """Those that have no name are called `name`, with a number if there are several."""
-    items, paths, done = iter(given), [], []
-    first_two = list(islice(items, 2))
-    for number, one in enumerate(chain(first_two, items), 1):
-        if isinstance(one, File):
-            paths.append(one)
-            continue
-        for run in _runs_in(one, f"{name}{number}" if first_two[1:] else name, options):
-            done.append((RunLabel(run.name, run.tag, run.source), compute(run)))
-    return map_runs(paths, compute, options) + done
 
 
 def _runs_in(given: Any, name: str, options: ReadOptions) -> list[Run]:

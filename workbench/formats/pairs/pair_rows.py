@@ -16,10 +16,10 @@ from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import repetitive
 from workbench.formats.io.table import Header
-from workbench.formats.io.threads import in_threads
 from workbench.formats.pairs.cells import pair_name
 from workbench.ids import SLACK, Ids, ranges
 from workbench.messages import Message, quoted
+from workbench.parallel import in_threads
 
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 

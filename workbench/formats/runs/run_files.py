@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 from workbench.errors import InputError, Problem
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MB, STDIN, expand, stem
-from workbench.formats.io.threads import in_threads
 from workbench.formats.runs.reader import read_runs
+from workbench.parallel import in_forks, in_threads
 from workbench.rankings import Run
 
 T = TypeVar("T")
@@ -26,12 +26,15 @@ class RunLabel(NamedTuple):
 
 
 def map_runs(
-    paths: Iterable[str | Path], work: Callable[[Run], T], options: ReadOptions = DEFAULTS
+    paths: Iterable[str | Path],
+    work: Callable[[Run], T],
+    options: ReadOptions = DEFAULTS,
+    is_pure: bool = False,
 ) -> list[tuple[RunLabel, T]]:
     """`work(run)` for each run in these files and folders, sorted by name. No run is kept.
 
-    `work` is called from several threads at once. Names are settled when every file has been
-    read, so use the label's name, not the run's. The errors of all files are raised together.
+    `work` is called in several threads, or in forks if it `is_pure`. Names are settled when every
+    file has been read, so use the label's name, not the run's. All errors are raised together.
     """
 
     def read(path: Path) -> tuple[list[tuple[RunLabel, T]], list[Problem]]:
@@ -41,7 +44,7 @@ def map_runs(
         except InputError as error:
             return [], error.problems
 
-    files = list(map_files(read, run_paths(paths)))
+    files = list(map_files(read, run_paths(paths), is_pure and not options.on_reading))
     if problems := [problem for _, problems in files for problem in problems]:
         raise InputError(problems)
     results = [result for results, _ in files for result in results]
@@ -53,13 +56,21 @@ def map_runs(
     return sorted(named, key=lambda each: each[0].name)
 
 
-def map_files(read: Callable[[Path], T], paths: Sequence[Path]) -> Iterator[T]:
+def map_files(
+    read: Callable[[Path], T], paths: Sequence[Path], is_pure: bool = False
+) -> Iterator[T]:
     """Small files are read side by side. Large ones take turns, and each uses every core."""
     sizes = (
         path.stat().st_size * _EXPANSION.get(path.suffix, 1) for path in paths if path != STDIN
     )
-    are_large = max(sizes, default=0) > _LARGEST_READ_TOGETHER
-    return map(read, paths) if are_large else in_threads(read, paths)
+    if max(sizes, default=0) > _LARGEST_READ_TOGETHER:
+        return map(read, paths)
+    can_repeat = is_pure and all(map(can_be_read_again, paths))
+    return (in_forks if can_repeat else in_threads)(read, paths)
+
+
+def can_be_read_again(path: Path) -> bool:
+    return path != STDIN and path.is_file() and not path.is_relative_to("/dev")
 
 
 def run_paths(paths: Iterable[str | Path]) -> list[Path]:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report
 from workbench.formats.io.source import stem
-from workbench.formats.io.threads import in_threads
 from workbench.formats.pairs.pair_rows import Grouping, PairRows
 from workbench.messages import Message, Remedy, quoted
+from workbench.parallel import in_threads
 from workbench.rankings import Run, batches, has_neighbour, ranking
 
 # A few stray lines do not make a run of distances a sound one.

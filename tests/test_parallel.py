@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
+
+# pytest has threads of its own, and a process that has any does not fork.
+START = """
+import json, os, signal, threading, time
+from workbench import parallel
+parallel._CORES, parent = 3, os.getpid()
+"""
+
+
+def outcome(program):
+    done = subprocess.run([sys.executable, "-c", START + program], capture_output=True, text=True)
+    return json.loads(done.stdout) if done.returncode == 0 else done.stderr.splitlines()[-1]
+
+
+def test_forks_share_the_work_and_keep_its_order():
+    found = outcome(
+        "print(json.dumps(list(parallel.in_forks(lambda n: (n, os.getpid()), range(7)))))"
+    )
+    assert [n for n, _ in found] == list(range(7))
+    assert len({process for _, process in found}) == 3
+
+
+def test_the_work_of_a_killed_fork_is_done_again():
+    program = """
+def work(n):
+    if os.getpid() != parent and n == 4:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return n * n
+print(list(parallel.in_forks(work, range(7))))
+"""
+    assert outcome(program) == [0, 1, 4, 9, 16, 25, 36]
+
+
+def test_an_error_in_a_fork_is_raised():
+    assert outcome("parallel.in_forks(lambda n: 1 / (n - 2), range(7))").startswith("ZeroDivision")
+
+
+@pytest.mark.parametrize(
+    ("wait", "processes"), [("parallel.sleep_until", 3), ("type(end).wait", 1)]
+)
+def test_only_a_sleeping_thread_allows_forks(wait, processes):
+    program = f"""
+end = threading.Event()
+threading.Thread(target={wait}, args=(end, 60), daemon=True).start()
+while {processes} > 1 and not parallel._sleepers:
+    time.sleep(0.01)
+print(len(set(parallel.in_forks(lambda _: os.getpid(), range(7)))))
+"""
+    assert outcome(program) == processes

@@ -1,7 +1,7 @@
 """Reading, planning, pooling, scoring, comparing and auditing, with no campaign."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from workbench.api.scores import Measures, Scores
 from workbench.errors import WorkbenchError
@@ -18,7 +18,9 @@ from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import File, QrelsLike, RunLike, Runs, TeamsLike, Texts
 from workbench.usecases.objects import measure_name
 from workbench.usecases.requests import ScoreRequest
-from workbench.usecases.source import Source
+
+if TYPE_CHECKING:
+    from workbench.usecases.campaign_source import Source
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Request)
@@ -154,13 +156,13 @@ def comparison_of(found: Evaluation, measures: Measures, request: CompareRequest
     return request.compare(found, _asking_for(measures).to_compare())
 
 
-def plan_of(source: Source, keywords: dict[str, Any]) -> Table:
+def plan_of(source: "Source", keywords: dict[str, Any]) -> Table:
     from workbench.pooling.plan import PlanRequest
 
     return source.plan(as_request(PlanRequest, keywords)).as_table()
 
 
-def audit_of(source: Source, show: str, keywords: dict[str, Any]) -> Table:
+def audit_of(source: "Source", show: str, keywords: dict[str, Any]) -> Table:
     from workbench.analysis.audit.figures import AuditRequest
     from workbench.analysis.audit.findings import TABLES
 

@@ -29,17 +29,16 @@ from workbench.scoring.method import Method
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import as_pairs, as_weights
 from workbench.usecases.requests import ScoreRequest
-from workbench.usecases.source import Source
 
 if TYPE_CHECKING:
-    from workbench.usecases.campaign_source import CampaignSource
+    from workbench.usecases.campaign_source import CampaignSource, Source
 
 
 class Inputs(NamedTuple):
     files: FileSource
     choice: QrelsChoice | None
 
-    def source(self) -> Source:
+    def source(self) -> "Source":
         """The run files, or with none, the campaign."""
         if self.files.runs:
             if self.choice:

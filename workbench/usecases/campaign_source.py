@@ -1,7 +1,8 @@
 """A campaign as the source of runs, teams and qrels."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.analysis.audit.figures import Audit, AuditRequest
@@ -13,28 +14,26 @@ from workbench.campaign.results import audit, estimates, scores
 from workbench.campaign.state.store import Store
 from workbench.errors import RequestError
 from workbench.forecasting.reports import AnnotatedForecast
-from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
+from workbench.pooling.plan import Plan, PlanRequest, make_plan
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.in_memory import InMemory
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
-from workbench.usecases.file_source import FileSource
+from workbench.usecases.file_source import FileSource, PoolResult
 from workbench.usecases.requests import EstimateRequest
-from workbench.usecases.source import PoolResult, Source
 
 
 @dataclass(frozen=True)
-class CampaignSource(Source):
+class CampaignSource:
     store: Store
     choice: QrelsChoice = OFFICIAL
 
-    def depth_counts(self, request: PlanRequest, overlap: int, depth: int) -> Iterable[DepthCounts]:
-        return planning.depth_counts(self.store, request, overlap, depth)
-
-    def pace(self) -> Pace:
-        return planning.pace(self.store)
+    def plan(self, request: PlanRequest) -> Plan:
+        pace = planning.pace(self.store).as_requested(request)
+        counts_to = partial(planning.depth_counts, self.store, request, pace.overlap)
+        return make_plan(counts_to, request, pace)
 
     def pool(self, recipe: Recipe, dry_run: bool = False) -> PoolResult:
         added = budgets.extend(self.store, recipe, dry_run)
@@ -80,3 +79,7 @@ class CampaignSource(Source):
         if sample:
             raise RequestError("a campaign knows its own sample; give run files too")
         return estimates.estimates(self.store, self.choice, request.cutoffs, request.relevant_from)
+
+
+# Both plan, pool, evaluate, audit and estimate, so a front end need not ask which it has.
+Source = FileSource | CampaignSource

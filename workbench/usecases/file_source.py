@@ -1,4 +1,7 @@
-"""Files, or objects that a Python caller holds, as the source of runs, teams and qrels."""
+"""Files, or objects that a Python caller holds, as the source of runs, teams and qrels.
+
+Modules that scoring does not need are imported late, to keep `score` quick to start.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,13 +29,12 @@ from workbench.scoring.join import Join, run_index
 from workbench.scoring.method import CONSENSUS_DEPTH, Method, agreed_pairs, described, no_consensus
 from workbench.scoring.own_ids import topics_retrieving_own_id
 from workbench.usecases.inputs import File, QrelsLike, Runs, TeamsLike, as_qrels, each_run
-from workbench.usecases.source import PoolResult, Source
 
 if TYPE_CHECKING:
     from workbench.analysis.audit.figures import Audit, AuditRequest
     from workbench.analysis.estimates import Estimates
     from workbench.analysis.replay.replayer import Replayer
-    from workbench.pooling.plan import DepthCounts, Pace, PlanRequest
+    from workbench.pooling.plan import Plan, PlanRequest
     from workbench.pooling.recipe import Recipe
     from workbench.pooling.tops import Top
     from workbench.usecases.requests import EstimateRequest
@@ -49,6 +51,12 @@ class Submitted(NamedTuple, Generic[T]):
     value: T
 
 
+class PoolResult(NamedTuple):
+    remarks: Sequence[str]
+    pairs: Iterable[Pair] = ()  # from files, which have no pool to add them to; read it only once
+    step_id: int | None = None  # of a step that added to a campaign's pool
+
+
 class _Joined(NamedTuple):
     join: Join
     own_ids: list[str]  # the topics for which the run retrieved the topic's own id
@@ -60,7 +68,7 @@ class _Joined(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FileSource(Source):
+class FileSource:
     runs: Runs
     qrels: QrelsLike | None = None
     teams: TeamsLike = None
@@ -87,23 +95,21 @@ class FileSource(Source):
             raise RequestError("a limit on runs per team needs the teams; {remedy}", remedy=remedy)
         return _named(first_choices(self.read(_setting_aside(depth)), per_team))
 
-    def depth_counts(self, request: "PlanRequest", overlap: int, depth: int) -> list["DepthCounts"]:
-        from workbench.pooling.plan import BestRanks, DepthCounts, TopicWork
+    def plan(self, request: "PlanRequest") -> "Plan":
+        from workbench.pooling.plan import BestRanks, DepthCounts, Pace, TopicWork, make_plan
         from workbench.pooling.tops import pieces
 
-        tops = self.tops(depth, request.per_team)
-        judged, counts = {} if request.with_judged else self._judged(tops), []
-        for runs in pieces(tops, depth):
-            best = BestRanks.of(Rankings.of(runs))
-            own = ((topic, judged[topic]) for topic in best.topics if topic in judged)
-            work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in own}
-            counts.append(DepthCounts.of(len(runs), best, work, overlap))
-        return counts
+        def counts_to(depth: int) -> Iterator[DepthCounts]:
+            tops = self.tops(depth, request.per_team)
+            judged = {} if request.with_judged else self._judged(tops)
+            for runs in pieces(tops, depth):
+                best = BestRanks.of(Rankings.of(runs))
+                own = ((topic, judged[topic]) for topic in best.topics if topic in judged)
+                work = {topic: TopicWork(ids, dict.fromkeys(ids, 0)) for topic, ids in own}
+                yield DepthCounts.of(len(runs), best, work, pace.overlap)
 
-    def pace(self) -> "Pace":
-        from workbench.pooling.plan import Pace
-
-        return Pace()
+        pace = Pace().as_requested(request)
+        return make_plan(counts_to, request, pace)
 
     def pool(self, recipe: "Recipe", dry_run: bool = False) -> PoolResult:
         from workbench.pooling.selection import PoolState, select
@@ -165,6 +171,7 @@ class FileSource(Source):
         )
 
     def estimates(self, request: "EstimateRequest", sample: "Recipe | None" = None) -> "Estimates":
+        """`sample` says how the sample was drawn. A campaign knows its own."""
         from workbench.analysis.estimates import JudgedSample
         from workbench.pooling.tops import candidates_in, groups_of
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from urllib.parse import urlsplit
 
 from flask import Flask
@@ -25,35 +26,7 @@ from workbench.web.support import (
     templating,
 )
 
-# Modules of this package that each hold a `blueprint`.
-AREAS = [
-    "setup.sign_in",
-    "judging.desk",
-    "judging.judging_api",
-    "judging.guide",
-    "judging.offline",
-    "setup.overview",
-    "results.audit",
-    "results.scores",
-    "results.verdicts",
-    "results.changes",
-    "results.agreement",
-    "results.models",
-    "judging.disputes",
-    "judging.notes",
-    "judging.practice_api",
-    "judging.practice_setup",
-    "setup.jobs",
-    "setup.pool",
-    "setup.uploads",
-    "setup.runs",
-    "setup.people",
-    "setup.settings",
-    "setup.topics",
-    "setup.search",
-    "setup.teams",
-    "results.releases",
-]
+_AREAS = ("judging", "setup", "results")  # the packages whose modules may hold a `blueprint`
 # For any request but an upload, whose route raises its own limit.
 MAX_REQUEST_BYTES = 1_000_000
 
@@ -88,8 +61,10 @@ def create_app(path: Path, engine: Engine | None = None) -> Flask:
     connections.install(app, path)
     for part in (guards, access, errors, languages, navigation, templating):
         part.install(app)
-    for area in AREAS:
-        app.register_blueprint(import_module(f"workbench.web.{area}").blueprint)
+    for area in _AREAS:
+        for found in iter_modules([Path(__file__).with_name(area)], f"workbench.web.{area}."):
+            if blueprint := getattr(import_module(found.name), "blueprint", None):
+                app.register_blueprint(blueprint)
     repeats.install(app)
     return app
 

@@ -1,6 +1,6 @@
 """The page on which long work shows its progress, and then its report."""
 
-from flask import jsonify, render_template, request
+from flask import jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.ingest import jobs
@@ -9,6 +9,12 @@ from workbench.web.support.connections import current_store
 from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("jobs", __name__)
+
+
+def start_job(name: str, work: jobs.Work, origin: str) -> ResponseReturnValue:
+    """For a view to return. `work` runs outside the request; `origin` is the URL to go back to."""
+    job_id = jobs.start(current_store(), name, work, origin)
+    return redirect(url_for("jobs.page", job=job_id), 303)
 
 
 @blueprint.get("/job")

@@ -18,11 +18,11 @@ from workbench.pooling.sample import SAMPLE_DESCRIPTION
 from workbench.requests import LARGEST
 from workbench.tables import in_pieces
 from workbench.usecases.campaign_source import CampaignSource
+from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import pieces_download
-from workbench.web.support.job_start import start_job
 from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("pool", __name__)

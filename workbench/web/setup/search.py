@@ -12,10 +12,10 @@ from workbench.campaign.state.store import Store
 from workbench.engines.fetching import Engine
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
+from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.job_start import start_job
 from workbench.web.support.paging import topic_options
 
 blueprint = CoordinatorPages("search", __name__)

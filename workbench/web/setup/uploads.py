@@ -23,10 +23,10 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD
 from workbench.messages import Message, joined, quoted
 from workbench.requests import LARGEST
+from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.job_start import start_job
 from workbench.web.support.paging import paginate
 from workbench.web.support.sent_files import (
     MOST_FILES,

@@ -13,8 +13,8 @@ import numpy as np
 
 from workbench.errors import RequestError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import STDIN
 from workbench.formats.runs.reader import read_runs
+from workbench.formats.runs.run_files import can_be_read_again
 from workbench.formats.runs.teams import Teams, read_teams
 from workbench.messages import Message, Remedy, counted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
@@ -75,7 +75,7 @@ class FileSource:
     options: ReadOptions = DEFAULTS
     keeps_runs: bool = False  # whether an evaluation can give them again, for a forecast
 
-    def read(self, compute: Callable[[Run], T]) -> list[Submitted[T]]:
+    def read(self, compute: Callable[[Run], T], is_pure: bool = False) -> list[Submitted[T]]:
         """`compute(run)` for each run, in order of name. A run with no team is its own team."""
         given = self.teams
         teams = read_teams(given, self.options) if isinstance(given, File) else Teams(given or {})
@@ -86,7 +86,7 @@ class FileSource:
                 teams.priority(source, tag),
                 value,
             )
-            for (name, tag, source), value in each_run(self.runs, compute, self.options)
+            for (name, tag, source), value in each_run(self.runs, compute, self.options, is_pure)
         ]
 
     def tops(self, depth: int, per_team: int | None = None) -> list["Top"]:
@@ -233,10 +233,10 @@ class FileSource:
             (own_ids,) = topics_retrieving_own_id(Rankings.of([run]))
             apart = None if join.hits.count.any() else unmatched.unmatched_documents(run, qrels)
             top = set_aside(run) if set_aside else None
-            whole = given if self.keeps_runs and not _can_be_read_again(run.source) else None
+            whole = given if self.keeps_runs and not can_be_read_again(Path(run.source)) else None
             return _Joined(join, own_ids, apart, top, run.source, run.tag, whole)
 
-        read = self.read(compute)
+        read = self.read(compute, is_pure=set_aside is None)
         for join in _joins(read):
             join.require_shared_topics()
         return read
@@ -277,11 +277,6 @@ def _setting_aside(depth: int) -> Callable[[Run], "Top"]:
     from workbench.pooling.tops import Spool
 
     return partial(Spool().top, depth=depth)
-
-
-def _can_be_read_again(source: str) -> bool:
-    path = Path(source)
-    return path != STDIN and path.is_file() and not source.startswith("/dev/")
 
 
 def _require_same_spelling(tops: Sequence["Top"], qrels: Qrels) -> None:

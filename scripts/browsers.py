@@ -4,6 +4,7 @@ import os
 import shutil
 
 _CHROMIUMS = (
+    "chromium-headless-shell",  # the same engine, at half the cost for each new profile
     "chromium",
     "chromium-browser",
     "google-chrome",

@@ -12,7 +12,7 @@ from environments import ROOT, prepare, run
 def install_browser(python: Path) -> None:
     if hasattr(os, "geteuid") and os.geteuid() == 0 and shutil.which("apt-get"):
         run("apt-get", "update", "-qq")
-        run("apt-get", "install", "-y", "-qq", "chromium")
+        run("apt-get", "install", "-y", "-qq", "chromium-headless-shell")
     else:
         run(python, "-m", "playwright", "install", "chromium")
 
@@ -23,6 +23,8 @@ if __name__ == "__main__":
         install_browser(python)
     # The tests start hundreds of processes, which may not be allowed to keep what they compile.
     run(python, "-m", "compileall", "-q", "workbench", cwd=ROOT)
+    # The tests keep every core busy, so threads of BLAS would only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Browser tests spend much of their time waiting, and they all come near the end.
     sharing = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=worksteal"]
     run(python, "-m", "pytest", *sharing, *sys.argv[1:], cwd=ROOT)

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from scripts.browsers import find_browser
 from workbench.campaign.state.store import Store
 
 WORKBENCH = (sys.executable, "-m", "workbench")
+_STARTUP = Path(__file__).with_name("startup")
 
 
 def wait_until(condition):
@@ -37,8 +39,12 @@ class Server:
         """Also starts it again after `kill`, on the same port."""
         handle, name = tempfile.mkstemp(suffix=".log", dir=".")
         self.log = Path(name).resolve()
+        modules = os.pathsep.join(filter(None, [str(_STARTUP), os.environ.get("PYTHONPATH")]))
         self.process = subprocess.Popen(
-            [*self.command, "--port", str(self.port)], stdout=handle, stderr=handle
+            [*self.command, "--port", str(self.port)],
+            stdout=handle,
+            stderr=handle,
+            env=os.environ | {"PYTHONPATH": modules},
         )
         os.close(handle)
         with Store.open(Path(self.wait_for(r"Serving (.+) at ")[1])) as store:
@@ -69,6 +75,12 @@ class Server:
             return reply.status, reply.read().decode()
         finally:
             connection.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_templates(tmp_path_factory):
+    os.environ["COMPILED_TEMPLATES"] = str(tmp_path_factory.mktemp("templates"))
+    runpy.run_path(str(_STARTUP / "sitecustomize.py"))
 
 
 @pytest.fixture

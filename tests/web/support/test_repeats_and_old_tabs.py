@@ -2,11 +2,16 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from tests.support.campaigns import Client
 from tests.support.pages import finished, form_of, parts, query_of, run_text, send, text_of
 from tests.support.paths import ROOT
+from workbench.campaign.judging import assignments
+from workbench.web.app import create_app
+from workbench.web.support import connections
 
 SETTINGS, TOPIC_TEXT = "//form[@id='settings']", "//form[contains(@action, '/topic/text')]"
 
@@ -72,6 +77,37 @@ def test_the_audits_suggestions_are_added_once(pooled, cli, write, client, coord
     twice(boss, "/audit/next", form_for(boss, "/audit/next", "/audit/next"))
     shown = text_of(boss.get("/audit"))
     assert "2 of them new" in shown and "nothing was added" not in shown
+
+
+@pytest.mark.parametrize("was_committed", [True, False])
+def test_a_form_takes_effect_once_though_its_worker_dies(
+    pooled, coordinator, open_store, monkeypatch, was_committed
+):
+    pooled()
+    boss, judge_again = coordinator(), assignments.judge_again
+    address, form = "/topic/assessors?topic_id=t1", {"request_id": "one page", "again": "yes"}
+
+    def die(*arguments):
+        if was_committed:
+            judge_again(*arguments)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(assignments, "judge_again", die)
+        boss.post(address, data=form)
+    restarted = create_app(Path("campaign.db"))
+    retry = Client(restarted, boss.token).post(address, data=form)
+    connections.close_all(restarted)
+    assert retry.status_code == (409 if was_committed else 303)
+    assert open_store().value("SELECT round FROM topics WHERE id = 't1'") == 2
+
+
+def test_a_refused_form_can_be_sent_again(pooled, invite, coordinator):
+    pooled()
+    boss, form = coordinator(), {"request_id": "one page", "again": "yes", "owner": "ann"}
+    assert boss.post("/topic/assessors?topic_id=t1", data=form).status_code == 400
+    invite("ann")
+    assert boss.post("/topic/assessors?topic_id=t1", data=form).status_code == 303
 
 
 def test_inviting_twice_shows_the_same_link(coordinator):

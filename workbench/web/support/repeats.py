@@ -2,6 +2,7 @@
 
 A form names itself with `{{ request_id() }}`, and an API call with an `id` field or an
 `Idempotency-Key` header. Replies are held in memory only, because some show sign-in links.
+So the cache also notes each form that is begun, and a process that lacks its reply refuses it.
 """
 
 import hashlib
@@ -18,7 +19,9 @@ from flask import Flask, Response, make_response, request, session
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
+from workbench.errors import ConflictError
 from workbench.web.support.access import signed_in
+from workbench.web.support.connections import current_store
 from workbench.web.support.sent_files import allow_upload, sent_files
 
 _REMEMBERED = 2000
@@ -66,14 +69,36 @@ def _once(
             if outcome.reply:
                 session.update(outcome.session)
                 return make_response(outcome.reply)
-            response = make_response(view(**arguments))
-            # A refused request has changed nothing, and may succeed when it is tried again.
+            _begin(key)
+            try:
+                response = make_response(view(**arguments))
+            except Exception:
+                _note(key, None)
+                raise
             if response.status_code < 400:
                 outcome.reply = response.get_data(), response.status_code, list(response.headers)
                 outcome.session = dict(session) if session.modified else {}
+            else:  # it has changed nothing, and may succeed when it is tried again
+                _note(key, None)
             return response
 
     return answer
+
+
+def _begin(key: bytes) -> None:
+    """A form may be begun again only if nothing at all has been committed since."""
+    commits = current_store().commit_count()
+    if current_store().cache.read(("form", key), None, int | None) not in (None, commits):  # type: ignore[arg-type]
+        raise ConflictError(
+            "this form was sent before, and may have taken effect; open the page afresh to see"
+        )
+    _note(key, commits)
+
+
+def _note(key: bytes, commits: int | None) -> None:
+    # The desk sends its calls until they are acknowledged, so none of those may be refused.
+    if not request.path.startswith("/api/"):
+        current_store().cache.write(("form", key), None, commits)
 
 
 def _key() -> bytes | None:

@@ -13,6 +13,11 @@ Pair = tuple[str, str]  # topic id, document id
 NO_FIELDS: Fields = MappingProxyType({})
 
 
+def field_texts(fields: Fields) -> dict[str, str]:
+    """Each as one text, in which a list has an entry on each line."""
+    return {name: one if isinstance(one, str) else "\n".join(one) for name, one in fields.items()}
+
+
 class Topic(NamedTuple):
     """`fields` holds all but the id and title, `description` and `narrative` among them."""
 

@@ -9,7 +9,7 @@ from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.copy_classes import TEXT_DIGEST
 from workbench.campaign.state.store import Store
-from workbench.records import Document
+from workbench.records import Document, field_texts
 from workbench.similarity import minhash
 from workbench.similarity.word_diff import Span, compare
 
@@ -59,7 +59,7 @@ def differences(twin: Document, document: Document) -> Differences | None:
     """None if they are far apart, as the ends of a chain of near-copies or a new text may be."""
     if max(len(_text_of(one)) for one in (twin, document)) > minhash.LONGEST_TEXT:
         return None
-    old, new = _fields_of(twin), _fields_of(document)
+    old, new = field_texts(twin.fields), field_texts(document.fields)
     title, text = compare(twin.title, document.title), compare(twin.text, document.text)
     fields = {name: compare(old.get(name, ""), new.get(name, "")) for name in new | old}
     spans = [span for part in (title, text, *fields.values()) for span in part]
@@ -98,12 +98,5 @@ def _write(store: Store, found: _Search) -> None:
         )
 
 
-def _fields_of(document: Document) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else "\n".join(value)
-        for name, value in document.fields.items()
-    }
-
-
 def _text_of(document: Document) -> str:
-    return "\n".join([document.title, document.text, *_fields_of(document).values()])
+    return "\n".join([document.title, document.text, *field_texts(document.fields).values()])

@@ -6,10 +6,11 @@ from workbench.campaign.db.connection import Parameters, Row
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.messages import Remedy
-from workbench.records import Topic
+from workbench.records import Topic, field_texts
 from workbench.tables import Table
 
 HISTORY = "history"  # the field that lists what a recommender's user chose before
+_USUAL_FIELDS = {"description": "", "narrative": ""}
 STRAY = 2  # in `dropped`: by `drop_strays`, until the topic gets a text
 
 
@@ -70,6 +71,13 @@ def with_text(store: Store) -> list[Topic]:
     return [_topic(row) for row in store.rows("SELECT * FROM topics WHERE title IS NOT NULL")]
 
 
+def in_play(store: Store) -> list[Topic]:
+    """Those that have text, and are not dropped."""
+    return list(
+        map(_topic, store.rows("SELECT * FROM topics WHERE title NOT NULL AND NOT dropped"))
+    )
+
+
 def titles(store: Store) -> dict[str, str]:
     """By id, for the topics that have text."""
     return dict(map(tuple, store.execute("SELECT id, title FROM topics WHERE title IS NOT NULL")))
@@ -84,17 +92,16 @@ def dropped_ids(store: Store) -> set[str]:
 
 
 def as_table(store: Store) -> Table:
-    """The four usual columns, then any other fields. A list's entries go on separate lines."""
-    dropped = dropped_ids(store)
-    kept = sorted(topic for topic in with_text(store) if topic.id not in dropped)
-    names = ["description", "narrative", *(name for topic in kept for name in topic.fields)]
-    names = list(dict.fromkeys(names))
-    rows = []
-    for topic in kept:
-        values = (topic.fields.get(name, "") for name in names)
-        texts = (value if isinstance(value, str) else "\n".join(value) for value in values)
-        rows.append([topic.id, topic.title, *texts])
+    """The four usual columns, then any other fields."""
+    kept = {topic[:2]: texts(topic) for topic in sorted(in_play(store))}
+    names = dict.fromkeys([*_USUAL_FIELDS, *(name for fields in kept.values() for name in fields)])
+    rows = [[*topic, *(fields.get(name, "") for name in names)] for topic, fields in kept.items()]
     return Table(["id", "title", *names], rows)
+
+
+def texts(topic: Topic) -> dict[str, str]:
+    """Its fields as they are edited and exported."""
+    return field_texts({**_USUAL_FIELDS, **topic.fields})
 
 
 def _topic(row: Row) -> Topic:

@@ -22,9 +22,8 @@ from workbench.rankings import Run
 
 def expectations(store: Store) -> Expected:
     example = documents.example_id(store)
-    dropped = topics.dropped_ids(store)
     return Expected(
-        topics=[topic.id for topic in topics.with_text(store) if topic.id not in dropped],
+        topics=[topic.id for topic in topics.in_play(store)],
         unknown_documents=None if example is None else lambda ids: documents.unknown(store, ids),
         example_document=example,
         max_results=store.settings.max_results,

@@ -113,20 +113,20 @@ class Agreement:
         return figures.overall(self._matrix, self.shared, self._scale.relevant_from, self._seed)
 
     def by(self, subject: str, only: str | None = None) -> Figures:
-        """A table such as `by_topic`. `only` compares one assessor with each of the others."""
-        if only:
-            return figures.by_two_assessors(self._matrix, self._scale.relevant_from, only)
-        found: Figures = getattr(self, f"by_{subject.replace('-', '_')}")
-        return found
+        """`only` compares one assessor with each of the others."""
+        level = self._scale.relevant_from
+        if subject == "two-assessors":
+            return figures.by_two_assessors(self._matrix, level, only or None)
+        if subject == "assessor":
+            return figures.by_assessor(self._matrix, level, self._activities())
+        if subject == "topic":
+            topics = [*chain.from_iterable(block.topics for block in self._blocks)]
+            return figures.by_topic(self.shared, np.sort(self._scale.values) >= level, topics)
+        # Each model's labels against the official qrels, which are people's grades alone.
+        models = sorted({name for grading in self._gradings for name, _ in grading.models})
+        return figures.by_model({name: self.confusion(name, None) for name in models}, level)
 
-    @cached_property
-    def by_topic(self) -> Figures:
-        is_relevant = np.sort(self._scale.values) >= self._scale.relevant_from
-        topics = [*chain.from_iterable(block.topics for block in self._blocks)]
-        return figures.by_topic(self.shared, is_relevant, topics)
-
-    @cached_property
-    def by_assessor(self) -> Figures:
+    def _activities(self) -> dict[str, AssessorActivity]:
         seconds, known = defaultdict(list), defaultdict[str, dict[tuple[int, int], int]](dict)
         for block in self._blocks:
             for name, spent in block.seconds.items():
@@ -134,22 +134,10 @@ class Agreement:
         for (name, grade, true), count in summed(block.known for block in self._blocks).items():
             known[name][grade, true] = count
         timed = ((name, np.concatenate(parts)) for name, parts in seconds.items())
-        work = {
+        return {
             name: AssessorActivity(float(np.median(spent)) if len(spent) else None, known[name])
             for name, spent in timed
         }
-        return figures.by_assessor(self._matrix, self._scale.relevant_from, work)
-
-    @cached_property
-    def by_two_assessors(self) -> Figures:
-        return figures.by_two_assessors(self._matrix, self._scale.relevant_from)
-
-    @cached_property
-    def by_model(self) -> Figures:
-        """Each model's labels against the official qrels, which are people's grades alone."""
-        models = sorted({name for grading in self._gradings for name, _ in grading.models})
-        confusions = {name: self.confusion(name, None) for name in models}
-        return figures.by_model(confusions, self._scale.relevant_from)
 
     def confusion(self, first: str, second: str | None) -> Confusion:
         """Of two people or models; with no second, of the first and the official qrels."""

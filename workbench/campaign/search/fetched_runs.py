@@ -35,8 +35,7 @@ def open_engine(store: Store, name: str | Path, on_progress: OnProgress | None =
 
 
 def topics_to_search(store: Store) -> list[Topic]:
-    dropped = topics.dropped_ids(store)
-    if found := [topic for topic in topics.with_text(store) if topic.id not in dropped]:
+    if found := topics.in_play(store):
         return found
     raise WorkbenchError(
         "the campaign has no topics to search for; {remedy}", remedy=Remedy("add some topics")

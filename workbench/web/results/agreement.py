@@ -94,13 +94,7 @@ def ranks() -> ResponseReturnValue:
     if without:
         scores = stability.scores_without(store, found.measure, without)
         places = ranks_by(scores)
-        others = dict(
-            zip(
-                found.resampled.runs,
-                zip(places.tolist(), scores.tolist(), strict=True),
-                strict=True,
-            )
-        )
+        others = {run: (int(places[at]), scores[at]) for at, run in enumerate(found.resampled.runs)}
         tau = kendall_tau(ranks_by(found.resampled.official), places)
     charted = ranges[:_MOST_CHARTED]
     worst = max(row.worst_rank for row in charted)
@@ -117,7 +111,7 @@ def ranks() -> ResponseReturnValue:
         answer=stability_sentence(found.resampled.summary()),
         run_count=len(ranges),
         page=paginate(ranges, texts=lambda row: [row.run]),
-        assessors=[row["assessor"] for row in agreed.by_assessor.rows if row["judgments"]],
+        assessors=[row["assessor"] for row in agreed.by("assessor").rows if row["judgments"]],
         without=without,
         others=others,
         tau=tau,

@@ -3,18 +3,15 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from flask import render_template, request
 
 from workbench.campaign.contents import topics
 from workbench.campaign.contents.runs import StoredRun
-from workbench.campaign.qrels import resolve
 from workbench.campaign.results import scores
 from workbench.charts.axes import Axis
 from workbench.charts.lines import Line, line_chart
-from workbench.errors import NotFoundError
-from workbench.messages import Message, quoted
+from workbench.messages import Message
 from workbench.scoring.plots import gains_first
 from workbench.web.results.score_figures import topic_figures
 from workbench.web.results.score_query import ScoreQuery
@@ -33,9 +30,7 @@ def side_by_side() -> str:
     query, store = ScoreQuery.read(to_compare=True), current_store()
     found, topic_id = query.evaluation, request.args.get("topic_id", "")
     both = [found.select([request.args.get(side, "")]) for side in ("first", "second")]
-    if topic_id not in found.topics:
-        raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
-    index, scale = found.topics.index(topic_id), resolve.scale_of(store, query.choice)
+    index, scale = query.in_topic(topic_id)
     rankings = [
         scores.Ranking(store, query.choice, query.method, one.runs[0], topic_id) for one in both
     ]
@@ -55,7 +50,7 @@ def side_by_side() -> str:
         page=page,
         order=order,
         place=order.index(topic_id),
-        scale=replace(scale, relevant_from=min(found.relevant_from, max(scale.values))),
+        scale=scale,
     )
 
 

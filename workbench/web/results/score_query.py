@@ -15,9 +15,10 @@ from workbench.campaign.ingest import user_histories
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.results import scores
 from workbench.campaign.status.features import Feature
-from workbench.errors import WorkbenchError
+from workbench.errors import NotFoundError, WorkbenchError
 from workbench.formats.texts import query_logs
-from workbench.messages import Message
+from workbench.messages import Message, quoted
+from workbench.records import Scale
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.holes import on_quality
 from workbench.scoring.measures import RESULTS, Divisor, Measure
@@ -116,6 +117,14 @@ class ScoreQuery:
     @property
     def has_histories(self) -> bool:
         return user_histories.exist(current_store())
+
+    def in_topic(self, topic_id: str) -> tuple[int, Scale]:
+        """The topic's place among those scored, and the scale with the threshold in use."""
+        found, scale = self.evaluation, resolve.scale_of(current_store(), self.choice)
+        if topic_id not in found.topics:
+            raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
+        relevant_from = min(found.relevant_from, max(scale.values))
+        return found.topics.index(topic_id), replace(scale, relevant_from=relevant_from)
 
     def chosen(self, by_default: int | None = None) -> Evaluation:
         """For a download: the runs named in the address, or else that many of the best, or all."""

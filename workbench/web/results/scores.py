@@ -12,10 +12,9 @@ from workbench.answers import scores as score_answers
 from workbench.answers.brief import MOST_ROWS, p_value
 from workbench.campaign.contents import runs, topics
 from workbench.campaign.export import exports
-from workbench.campaign.qrels import resolve
 from workbench.campaign.results import scores
 from workbench.errors import NotFoundError
-from workbench.messages import Message, quoted
+from workbench.messages import Message
 from workbench.records import Topic
 from workbench.scoring import plots, score_tables
 from workbench.scoring.comparison import TESTS, Comparison, Difference
@@ -101,9 +100,7 @@ def ranking() -> str:
     query, store = ScoreQuery.read().in_brief(), current_store()
     name, topic_id = request.args.get("run", ""), request.args.get("topic_id", "")
     alone = query.evaluation.select([name])
-    if topic_id not in alone.topics:
-        raise NotFoundError("the topic {id} is not scored; choose another", id=quoted(topic_id))
-    index, scale = alone.topics.index(topic_id), resolve.scale_of(store, query.choice)
+    index, scale = query.in_topic(topic_id)
     ranked = scores.Ranking(store, query.choice, query.method, name, topic_id)
     page = paginate(range(1, len(ranked.doc_ids) + 1), size=50)
     return _page(
@@ -115,7 +112,7 @@ def ranking() -> str:
         figures=[topic_figures(alone, measure, [index])[0] for measure in query.measures],
         results=ranked.results(page.rows),
         page=page,
-        scale=replace(scale, relevant_from=min(alone.relevant_from, max(scale.values))),
+        scale=scale,
     )
 
 

@@ -78,7 +78,7 @@ def topic(problem: str = "") -> str:
         "topics/topic.html",
         topic=held,
         state=state,
-        texts=_texts(held),
+        texts=topics.texts(held),
         saved=_form_fields(held),
         owners=_owners(*state.assessors),
         problem=problem,
@@ -164,13 +164,7 @@ def _edited(held: Topic) -> Topic:
 
 
 def _form_fields(topic: Topic) -> dict[str, str]:
-    return {"title": topic.title} | {f"field-{name}": text for name, text in _texts(topic).items()}
-
-
-def _texts(topic: Topic) -> dict[str, str]:
-    """Each field as it is edited, a list with an entry on each line."""
-    fields = {"description": "", "narrative": "", **topic.fields}
-    return {name: v if isinstance(v, str) else "\n".join(v) for name, v in fields.items()}
+    return {"title": topic.title} | {f"field-{at}": one for at, one in topics.texts(topic).items()}
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from workbench.campaign.contents import edit_settings
+from workbench.campaign.contents import edit_settings, people
 from workbench.campaign.ingest import judgment_import
-from workbench.campaign.state import pairs, rounds
+from workbench.campaign.judging import saving
+from workbench.campaign.state import pair_facts, pairs, rounds, stale_marks
 from workbench.records import Judgment, Purpose
 
 
@@ -40,8 +41,34 @@ def test_pairs_that_are_alike_have_the_same_state(pooled, open_store, monkeypatc
         return list(map(tuple, store.rows("SELECT * FROM pairs")))
 
     shared = derived()
-    monkeypatch.setattr(pairs, "likeness", lambda *_: object())
+    monkeypatch.setattr(pairs, "likenesses", lambda some, *_: [object() for _ in some])
     assert shared == derived()
+
+
+@pytest.mark.parametrize("step", [(pair_facts, "text_digests"), (pairs, "in_turns")])
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_a_judgment_that_comes_while_pairs_are_derived_counts_for_its_pair_alone(
+    cli, write, open_store, monkeypatch, step, is_imported
+):
+    cli("init")
+    cli("add", "pool", write("pool.tsv", "1\td1\n1\td2\n2\td1\n"))
+    store, other, original = open_store(), open_store(), getattr(*step)
+    people.invite(other, "ann")
+    other.catches_up = False
+    monkeypatch.setattr(stale_marks, "mark", stale_marks._put_off)  # as for many topics
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(*step, original)
+        if is_imported:
+            judgment_import.add_records(other, [Judgment("1", "d2", 1, "ann")])
+        else:
+            saving.save(other, people.named(other, "ann"), Judgment("1", "d2", 1))
+        return original(*arguments)
+
+    monkeypatch.setattr(*step, interrupted)
+    with store.transaction():
+        store.mark_stale(["1", "2"])
+    assert store.column("SELECT grade FROM pairs ORDER BY topic_id, doc_id") == [None, 1, None]
 
 
 def test_an_import_reaches_the_copies_of_what_it_judged(cli, write, open_store):

@@ -60,9 +60,12 @@ def importing(store: Store) -> Iterator[Import]:
         started = Import(store, store.insert("imports", active_at=time.time()))
     usual_cache = store.value("PRAGMA cache_size")
     store.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+    # A statement of many rows keeps the pages that it changes, and would put them in a file.
+    store.execute("PRAGMA temp_store = MEMORY")
     try:
         yield started
     finally:
+        store.execute("PRAGMA temp_store = DEFAULT")
         store.execute(f"PRAGMA cache_size = {usual_cache}")
         # Rows that cannot be cleared now stay invisible, and a later import clears them.
         with suppress(StorageError):

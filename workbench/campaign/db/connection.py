@@ -5,8 +5,11 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
+
+from msgspec import json
 
 from workbench.campaign.db import campaign_file
 from workbench.campaign.db.cache import Cache
@@ -23,6 +26,7 @@ FORMAT_VERSION = 2  # that of the last step in migrations.py
 
 _OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
 _LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
+_ROWS_IN_A_STATEMENT = 50
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
 _CHECKPOINT_SECONDS = 0.05  # of a long job, while nobody else writes
@@ -185,6 +189,32 @@ class Connection:
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
         return self.execute(sql, list(values.values())).lastrowid or 0
 
+    def insert_many(
+        self, table: str, columns: Mapping[str, Sequence[Any]], on_conflict: str = ""
+    ) -> None:
+        """Twice as quick as `execute_many`, which also has to win back the GIL for every row.
+
+        Each statement takes many rows, and a value that all of them share is given only once.
+        """
+        shared = {
+            name: column[0]
+            for name, column in columns.items()
+            if len(column) >= _ROWS_IN_A_STATEMENT and column.count(column[0]) == len(column)
+        }
+        shared.pop(next(iter(columns), ""), None)  # a row needs some value of its own
+        own = [name for name in columns if name not in shared]
+        values = list(chain.from_iterable(zip(*map(columns.get, own), strict=True)))
+        into = f"INSERT INTO {table} ({', '.join([*shared, *own])}) SELECT {'?, ' * len(shared)}*"
+        row, done = f"({', '.join('?' * len(own))})", 0
+        for count in _ROWS_IN_A_STATEMENT, 1:
+            size = count * len(own)
+            if values and (starts := range(done, len(values) - size + 1, size)):
+                sql = f"{into} FROM (VALUES {', '.join([row] * count)}) WHERE true {on_conflict}"
+                self.execute_many(
+                    sql, ([*shared.values(), *values[at : at + size]] for at in starts)
+                )
+                done += len(starts) * size
+
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         return self.execute(sql, parameters).fetchall()
 
@@ -194,6 +224,13 @@ class Connection:
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.execute(sql, parameters)]
+
+    def columns(
+        self, values: Sequence[str], source: str, parameters: Parameters = ()
+    ) -> list[list[Any]]:
+        """A list of each value, which must be text or a whole number. It is quicker than rows."""
+        arrays = ", ".join(f"json_group_array({value})" for value in values)
+        return list(map(json.decode, self.rows(f"SELECT {arrays} FROM {source}", parameters)[0]))
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -231,6 +268,18 @@ class Connection:
                 # The commit stands, whatever becomes of this.
                 with suppress(StorageError, sqlite3.OperationalError):
                     self.checkpoint()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Every read in the block sees the same commit. Inside a transaction, it joins that."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
 
     @contextmanager
     def batch(self) -> Iterator[None]:

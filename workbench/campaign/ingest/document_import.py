@@ -27,14 +27,14 @@ _BATCH_SIZE = 1_200_000
 _SIZE_OF_A_ROW = 900
 _SORTED_TOGETHER = 120_000_000
 _SAMPLED_IDS = 1000
-_INSERT = "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?, ?)"
+_COLUMNS = ("id", "import_id", "digest", "title", "url", "fields", "text")
 _AS_JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
 # The columns of `document_rows`, and then the size, source and line. A named tuple would take as
 # long to make as a row takes to insert.
 _Row = tuple[str, int, bytes | None, str, str, str, str, int, Path | str, int | None]
-_ID, _COLUMNS, _SIZE = itemgetter(0), itemgetter(slice(7)), itemgetter(7)
+_ID, _SIZE = itemgetter(0), itemgetter(7)
 
 
 def add(
@@ -69,8 +69,9 @@ def stage(
     seen = added = new_ids = 0
     for batch in _batches(_rows(records, this.id)):
         rows, replaced = _new_rows(this, batch, request.replace)
+        columns = dict(zip(_COLUMNS, zip(*rows, strict=True), strict=False))
         with this.batch():
-            store.execute_many(_INSERT, map(_COLUMNS, rows))
+            store.insert_many("document_rows", columns)
         seen += len(batch)
         added += len(rows)
         new_ids += len(rows) - replaced

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.campaign.contents import past_imports, people
-from workbench.campaign.contents.batched_import import importing
+from workbench.campaign.contents.batched_import import Import, importing
+from workbench.campaign.db.batches import in_turns
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.ingest.repeated_judgments import Key, Ledger, key_of
 from workbench.campaign.state import rounds
-from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS, stored_judgments
+from workbench.campaign.state.pair_judgments import stored_judgments
 from workbench.campaign.state.stale_marks import Cause
 from workbench.campaign.state.store import Store
 from workbench.errors import InputError, WorkbenchError
@@ -27,19 +28,18 @@ from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment, Scale
 
-_JUDGMENTS_IN_A_BATCH = 2000
-_INSERT = (
-    f"INSERT INTO judgment_rows ({JUDGMENT_COLUMNS}, stated_at, restores, import_id) "
-    f"VALUES ({'?, ' * len(Judgment._fields)}?, ?, ?)"
-)
+_JUDGMENTS_AT_ONCE = 500
 _PAIR_AND_ASSESSOR = attrgetter("topic_id", "doc_id", "assessor")
+
+
+# By file: the judgments of assessors whose names may well be somebody else's too.
+_Unsure = dict[Path, list[Judgment]]
 
 
 class _Given(NamedTuple):
     judgments: list[Judgment]  # of sheets and qrels
     logs: list[list[LogEntry]]  # each is another campaign's export
-    # The file of each topic, document and assessor whose name may well be somebody else's too.
-    unsure: dict[tuple[str, str, str], Path]
+    unsure: _Unsure
 
 
 def add(
@@ -88,23 +88,19 @@ def _add(
     now = time.time()
     ledger, present = Ledger(store, everyone, now), _in_present_rounds(store, given)
     unheld = judgment_log_import.not_yet_held(store, logs) if entries else []
-    new = list(map(ledger.placed, unheld + ledger.news(present)))
+    new = unheld + ledger.news(present)
     undos = {entry.judgment for entry in entries if entry.restores}
     rivals = ledger.rivals(new)
     _refuse_unsure_replacements(ledger, rivals, unsure)
     remarks = _remarks_on_overruled(ledger.overruled(present, rivals))
     with importing(store) as this:
-        for start in range(0, len(new), _JUDGMENTS_IN_A_BATCH):
-            batch = new[start : start + _JUDGMENTS_IN_A_BATCH]
-            rows = [
-                (*one[:4], made, *one[5:], stated, one in undos, this.id)
-                for one, made, stated in batch
-            ]
+        for turn in in_turns(range(0, len(new), _JUDGMENTS_AT_ONCE)):
             with this.batch():
-                store.execute_many(_INSERT, rows)
+                for start in turn:
+                    _stage(this, new[start : start + _JUDGMENTS_AT_ONCE], ledger, undos)
             if on_progress:
-                on_progress((start + len(batch)) / len(new))
-        judged = sorted({one.given.topic_id for one in new})
+                on_progress(min(1, (start + _JUDGMENTS_AT_ONCE) / len(new)))
+        judged = sorted({one.topic_id for one in new})
         unknown = store.unknown_topics(judged)
         with this.last_commit():
             if store.settings.scale != scale:
@@ -117,6 +113,18 @@ def _add(
             # A log may also change what is known of people and topics.
             store.mark_many_stale(judged, Cause.ANY if entries else Cause.NEW_JUDGMENTS, this.id)
     return Added("judgment", len(new), len(given) + len(entries) - len(new), remarks=remarks)
+
+
+def _stage(this: Import, new: list[Judgment], ledger: Ledger, undos: set[Judgment]) -> None:
+    columns: dict[str, Sequence[object]] = dict(
+        zip(Judgment._fields, zip(*new, strict=True), strict=True)
+    )
+    columns["stated_at"] = [ledger.now if one is None else one for one in columns["made_at"]]
+    columns["made_at"] = list(map(ledger.time_of, new))
+    columns["import_id"] = [this.id] * len(new)
+    if undos:
+        columns["restores"] = [one in undos for one in new]
+    this.store.insert_many("judgment_rows", columns)
 
 
 def add_known_grades(
@@ -173,7 +181,7 @@ def _read(
             _refuse_merging(path, read)
             read = [one._replace(assessor=assessor) for one in read]
         elif not are_named and not assessor:
-            files.unsure.update(dict.fromkeys(map(_PAIR_AND_ASSESSOR, read), path))
+            files.unsure[path] = read
         sheets[path] = read
         files.judgments.extend(read)
     _refuse_contradictions(sheets, files.unsure)
@@ -205,18 +213,23 @@ def _refuse_merging(path: Path, judgments: Iterable[Judgment]) -> None:
             raise InputError.at(path, None, what, remedy)
 
 
-def _refuse_contradictions(
-    sheets: dict[Path, list[Judgment]], unsure: dict[tuple[str, str, str], Path]
-) -> None:
+def _refuse_contradictions(sheets: dict[Path, list[Judgment]], unsure: _Unsure) -> None:
     """Two files may give an assessor two grades for a pair only if their times tell the later."""
     files_of = Counter(name for read in sheets.values() for name in {one.assessor for one in read})
+    if max(files_of.values(), default=0) < 2:
+        return
+    unsure_files = _files_of(unsure)
     earlier: dict[Key, tuple[Path, Judgment]] = {}
     for path, read in sheets.items():
         for key, last in {key_of(one): one for one in read if files_of[one.assessor] > 1}.items():
             other_path, other = earlier.setdefault(key, (path, last))
-            is_unordered = None in (other.made_at, last.made_at) or key[:3] in unsure
+            is_unordered = None in (other.made_at, last.made_at) or key[:3] in unsure_files
             if other.grade != last.grade and is_unordered:
                 raise _contradiction(path, last, other, other_path)
+
+
+def _files_of(unsure: _Unsure) -> dict[tuple[str, str, str], Path]:
+    return {_PAIR_AND_ASSESSOR(one): path for path, read in unsure.items() for one in read}
 
 
 def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path) -> InputError:
@@ -233,11 +246,12 @@ def _contradiction(path: Path, one: Judgment, other: Judgment, other_path: Path)
 
 
 def _refuse_unsure_replacements(
-    ledger: Ledger, rivals: Sequence[Judgment], unsure: dict[tuple[str, str, str], Path]
+    ledger: Ledger, rivals: Sequence[Judgment], unsure: _Unsure
 ) -> None:
     """Two people's files may both be called qrels.txt, and every anonymous export has a 1."""
+    files = _files_of(unsure) if rivals else {}
     for judgment in rivals:
-        path = unsure.get(_PAIR_AND_ASSESSOR(judgment))
+        path = files.get(_PAIR_AND_ASSESSOR(judgment))
         if path and (old := ledger.replaced_by(judgment)):
             what = Message(
                 "this would replace the grades of {assessor!r}, such as the {grade} for "

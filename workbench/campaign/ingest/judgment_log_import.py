@@ -47,17 +47,17 @@ def named_after(name: str, entries: Sequence[LogEntry]) -> list[LogEntry]:
 
 def strangers(
     store: Store, exports: Sequence[tuple[Path, Sequence[LogEntry]]]
-) -> dict[tuple[str, str, str], Path]:
-    """The file of each topic, document and number, where the number may be another person's.
+) -> dict[Path, list[Judgment]]:
+    """By file: the judgments under a number that may be another person's.
 
     It is the same person's if the export has a judgment of theirs that the campaign holds.
     """
     held = _held(store) if exports else Counter()
-    found: dict[tuple[str, str, str], Path] = {}
+    found = {}
     for path, entries in exports:
         judgments = [entry.judgment for entry in entries]
         known = {one.assessor for one in judgments if _identity(one) in held}
-        found |= {(*one[:2], one.assessor): path for one in judgments if one.assessor not in known}
+        found[path] = [one for one in judgments if one.assessor not in known]
     return found
 
 

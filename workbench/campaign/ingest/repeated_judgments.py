@@ -20,21 +20,11 @@ class Held(NamedTuple):
     is_imported: bool
 
 
-class New(NamedTuple):
-    given: Judgment
-    made_at: float  # the time at which it counts
-    stated_at: float
-
-    @property
-    def judgment(self) -> Judgment:
-        return self.given._replace(made_at=self.made_at)
-
-
 class Ledger:
     """All that some assessors have said so far, against which an import's rows are set."""
 
     def __init__(self, store: Store, assessors: Iterable[str], now: float) -> None:
-        self._now = now
+        self.now = now
         self._held: defaultdict[Key, list[Held]] = defaultdict(list)
         sql = f"SELECT {JUDGMENT_COLUMNS}, stated_at, import_id FROM judgments WHERE assessor = ?"
         for name in assessors:
@@ -47,26 +37,28 @@ class Ledger:
         if self._held:
             given = [one for one in given if not any(_repeats(one, old) for old in self._of(one))]
         # Times that are ahead all count as now, so the order saved must tell them apart.
-        ahead = [one for one in given if one.made_at and one.made_at > self._now]
-        others = [one for one in given if not one.made_at or one.made_at <= self._now]
+        ahead = [one for one in given if one.made_at and one.made_at > self.now]
+        others = [one for one in given if not one.made_at or one.made_at <= self.now]
         return others + sorted(ahead, key=lambda one: one.made_at or 0)
 
-    def placed(self, given: Judgment) -> New:
+    def time_of(self, given: Judgment) -> float:
         """A time that is ahead counts as now, but never as later than a row that it precedes."""
         if (stated_at := given.made_at) is None:
-            return New(given, self._now, self._now)
-        made_at = min(stated_at, self._now)
+            return self.now
+        made_at = min(stated_at, self.now)
         for held in self._of(given):
             if held.stated_at is not None and stated_at <= held.stated_at:
                 gap = _JUST_BEFORE if stated_at < held.stated_at else 0
                 made_at = min(made_at, (held.judgment.made_at or 0) - gap)
-        if stated_at > self._now and (rival := self._perhaps_later(given, stated_at)):
+        if stated_at > self.now and (rival := self._perhaps_later(given, stated_at)):
             made_at = min(made_at, (rival.made_at or 0) - _JUST_BEFORE)
-        return New(given, made_at, stated_at)
+        return made_at
 
-    def rivals(self, new: Sequence[New]) -> list[Judgment]:
-        """Those of a pair on which their assessor has said something already."""
-        return [one.judgment for one in new if self._of(one.given)] if self._held else []
+    def rivals(self, new: Sequence[Judgment]) -> list[Judgment]:
+        """Those of a pair on which their assessor has said something already, as they count."""
+        if not self._held:
+            return []
+        return [one._replace(made_at=self.time_of(one)) for one in new if self._of(one)]
 
     def latest(self, given: Judgment) -> Judgment | None:
         """The same assessor's judgment of the pair that counts now."""

@@ -12,6 +12,8 @@ from workbench.records import Judgment, Pair, Purpose
 JUDGMENT_COLUMNS = ", ".join(Judgment._fields)
 _OF_DOCUMENTS = "topic_id = ? AND doc_id IN (SELECT value FROM json_each(?))"
 
+Answers = dict[str, tuple[object, ...] | None]  # by document: see `agreed_answers`
+
 
 @dataclass
 class PairJudgments:
@@ -102,14 +104,23 @@ def judgments_of(
     return judgments_where(store, _OF_DOCUMENTS, values)
 
 
-def sole_answers(store: Connection, topic_id: str, doc_ids: Iterable[str]) -> dict[str, str | None]:
-    """By judged document: all that counts of its one judgment, or None if it has several."""
-    rows = store.execute(
-        "SELECT doc_id, iif(count(*) = 1, json_array(assessor, grade, purpose, round, "
-        f"cannot_judge != ''), NULL) FROM judgments WHERE {_OF_DOCUMENTS} GROUP BY doc_id",
-        (topic_id, json.dumps(list(doc_ids))),
+def agreed_answers(
+    store: Connection, topic_id: str, doc_ids: Iterable[str] | None = None
+) -> Answers:
+    """By judged document: all that counts of its judgments, or None if they are not all the same.
+
+    Where they differ, their times may matter, and so may the lot that breaks a tie.
+    """
+    judged, *fields = store.columns(
+        ["doc_id", "grade", "purpose", "round", "cannot_judge != ''", "assessor"],
+        f"judgments WHERE {'topic_id = ?' if doc_ids is None else _OF_DOCUMENTS}",
+        (topic_id,) if doc_ids is None else (topic_id, json.dumps(list(doc_ids))),
     )
-    return dict(rows)
+    found: Answers = {}
+    for doc_id, answer in zip(judged, zip(*fields, strict=True), strict=True):
+        if (so_far := found.setdefault(doc_id, answer)) is not answer:
+            found[doc_id] = so_far + answer if so_far and so_far[:4] == answer[:4] else None
+    return found
 
 
 def judgments_where(

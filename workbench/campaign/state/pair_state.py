@@ -1,12 +1,13 @@
 """What a pair still needs and which grade it has: the logic behind the `pairs` table."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 from workbench.agreement.rules import PairGrades, median
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.state.pair_judgments import PairJudgments
+from workbench.campaign.state.pair_judgments import Answers, PairJudgments
 from workbench.records import Judgment, Pair, Purpose
 from workbench.seeded import draw
 
@@ -97,32 +98,35 @@ def derive(
     ]
 
 
-def likeness(
-    identical: Sequence[PairFacts],
-    sole_answers: Mapping[str, str | None],
+def likenesses(
+    pairs: Sequence[PairFacts],
+    agreed_answers: Answers,
     topic: TopicFacts,
     settings: Settings,
-) -> Hashable:
+) -> list[Hashable]:
     """Pairs with equal likenesses have equal states, so only one of them needs deriving.
 
-    For a pair with no copy and at most one judgment, it must hold all that `_state` reads.
+    A likeness must hold all that `_state` reads, unless it names its own pair.
     """
-    pair = identical[0]
-    answer = sole_answers.get(pair.doc_id, "")
-    if len(identical) > 1 or answer is None or pair.doc_id in topic.pair_rounds:
-        return topic.id, pair.doc_id
-    return (
-        answer,
-        pair.pick_id is None,
-        pair.picked,
-        pair.shortlisted,
-        pair.digest is None,
-        pair.picked and _is_drawn_for_second_opinion(pair, topic, settings),
-        topic.round,
-        topic.dropped,
-        topic.lacks_text,
-        topic.campaign_has_documents,
-    )
+    copies = Counter([pair.digest for pair in pairs if pair.digest])
+    shared = {digest for digest, count in copies.items() if count > 1}
+    of_topic = f"{topic.round} {topic.dropped} {topic.lacks_text} {topic.campaign_has_documents}"
+    return [
+        (topic.id, pair.doc_id)
+        if (answers := agreed_answers.get(pair.doc_id, ())) is None
+        or pair.digest in shared
+        or pair.doc_id in topic.pair_rounds
+        else (
+            answers,
+            of_topic,
+            pair.pick_id is None,
+            pair.picked,
+            pair.shortlisted,
+            pair.digest is None,
+            pair.picked and _is_drawn_for_second_opinion(pair, topic, settings),
+        )
+        for pair in pairs
+    ]
 
 
 def _is_drawn_for_second_opinion(pair: PairFacts, topic: TopicFacts, settings: Settings) -> bool:

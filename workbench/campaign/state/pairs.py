@@ -5,58 +5,63 @@ stale as it commits, and `catch_up` derives them again in short batches, so that
 wait for assessors nor a kill half way can follow. `Store` sees to that for every reader.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches, in_turns
 from workbench.campaign.db.connection import Connection
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.state import stale_marks, topic_totals
-from workbench.campaign.state.copy_classes import shared_digests
-from workbench.campaign.state.pair_judgments import judgments_of, sole_answers
-from workbench.campaign.state.pair_state import PairFacts, PairState, TopicFacts, derive, likeness
-from workbench.seeded import draw
+from workbench.campaign.state import pair_facts, stale_marks, topic_totals
+from workbench.campaign.state.pair_judgments import Answers, agreed_answers, judgments_of
+from workbench.campaign.state.pair_state import PairFacts, PairState, derive, likenesses
 
-SETTLING = "verdict"  # the strategy of a step that judges until a verdict is settled
+SETTLING = pair_facts.SETTLING
 
-_PAIRS_IN_A_BATCH = 800
+_PAIRS_READ_TOGETHER = 50_000
+_PAIRS_IN_A_BATCH = 4000
 _PAIRS_IN_A_PART = 400  # a turn cannot end inside one
 _FACTS = ", ".join(PairFacts._fields)
-_COLUMNS = ("topic_id", *PairFacts._fields, *PairState._fields)
-_UPSERT = (
-    f"INSERT INTO pairs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
-    f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])} "
+_COLUMNS = (*PairFacts._fields, *PairState._fields)
+_OR_UPDATE = (
+    f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])} "
     # Most of a stale topic's pairs have not changed, and writing one again rewrites its indexes.
-    f"WHERE {' OR '.join(f'{name} IS NOT excluded.{name}' for name in _COLUMNS[2:])}"
+    f"WHERE {' OR '.join(f'{name} IS NOT excluded.{name}' for name in _COLUMNS[1:])}"
 )
 
-_Derived = dict[Hashable, list[PairState]]  # by likeness, and good for one transaction
+_Derived = dict[Hashable, PairState]  # by likeness
+
+
+class _Stale(NamedTuple):
+    """A stale topic as it was at one revision, with the documents whose pairs may have changed."""
+
+    id: str
+    mark: int
+    revision: int
+    doc_ids: list[str]
+    answers: Answers
 
 
 class _Part(NamedTuple):
-    """Some of a stale topic's pairs, with identical documents grouped."""
+    """Some of a stale topic's pairs, each with all of its copies."""
 
-    topic_id: str
-    mark: int
-    groups: list[list[PairFacts]]
+    topic: _Stale
+    pairs: list[PairFacts]
+    states: list[PairState]
     is_last: bool
 
 
 def catch_up(store: Connection, only: Container[str] | None = None) -> None:
+    """The pairs are read and derived without the write lock, which is taken only to store them."""
     if only is None:
         stale_marks.spread(store)
     sql = "SELECT id, stale FROM topics WHERE stale"
-    while stale := [row for row in store.rows(sql) if only is None or row["id"] in only]:
-        parts = (part for topic_id, mark in stale for part in _parts(store, topic_id, mark))
-        for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 10 + len(part.groups)):
-            for turn in in_turns(batch):
-                with store.batch():
-                    derived: _Derived = {}
-                    for part in turn:
-                        _apply(store, part, derived)
+    while marks := [row for row in store.rows(sql) if only is None or row["id"] in only]:
+        stale = filter(None, (_read(store, *row) for row in marks))
+        for topics in in_batches(stale, _PAIRS_READ_TOGETHER, lambda one: 20 + len(one.doc_ids)):
+            _derive(store, topics)
 
 
 def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
@@ -64,13 +69,18 @@ def refresh(store: Connection, topic_id: str, doc_id: str) -> None:
     sql = f"SELECT {_FACTS} FROM pairs WHERE topic_id = ? AND "
     group = [PairFacts(*row) for row in store.rows(sql + "doc_id = ?", (topic_id, doc_id))]
     if not group:  # a model has labelled a pair outside the pool
-        group = list(_gather(store, topic_id, only=doc_id))
+        digests = pair_facts.text_digests(store, [doc_id])
+        group = pair_facts.of_pairs(store, topic_id, [doc_id], digests)
     elif digest := group[0].digest:
         # SQLite would rather read the whole topic than use this index.
         sql = f"SELECT {_FACTS} FROM pairs INDEXED BY identical_pairs WHERE topic_id = ? AND "
         group = [PairFacts(*row) for row in store.rows(sql + "digest = ?", (topic_id, digest))]
-    with topic_totals.following(store, topic_id, [facts.doc_id for facts in group]):
-        _write(store, topic_id, [group], {})
+    doc_ids = [facts.doc_id for facts in group]
+    by_pair = judgments_of(store, topic_id, doc_ids)
+    states = derive(group, by_pair, pair_facts.of_topic(store, topic_id), store.settings)
+    with topic_totals.following(store, topic_id, doc_ids):
+        _write(store, topic_id, group, states)
+    store.execute("UPDATE topics SET revision = random() WHERE id = ?", (topic_id,))
 
 
 def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[str, int]:
@@ -79,28 +89,73 @@ def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[st
     is_current = "picked" if settings == store.settings else "0"
     where = "FROM pairs WHERE topic_id = ? AND"
     current = store.rows(f"SELECT doc_id, missing {where} {is_current}", (topic_id,))
-    groups = defaultdict(list)
-    for row in store.rows(f"SELECT {_FACTS} {where} NOT {is_current}", (topic_id,)):
-        facts = PairFacts(*row)
-        # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
-        key = facts.digest if facts.picked else None
-        groups[key or facts.doc_id].append(facts._replace(picked=True))
-    states = _states(store, topic_id, list(groups.values()), settings, {})
-    return dict(map(tuple, current)) | {facts.doc_id: state.missing for facts, state in states}
+    rows = store.execute(f"SELECT {_FACTS} {where} NOT {is_current}", (topic_id,))
+    # A pair that may stay outside the pool cannot be counted on to carry a copy's grade.
+    pairs = [
+        one._replace(picked=True, digest=one.digest if one.picked else None)
+        for one in map(PairFacts._make, rows)
+    ]
+    states = _states(store, topic_id, pairs, settings, {})
+    missing = {one.doc_id: state.missing for one, state in zip(pairs, states, strict=True)}
+    return dict(map(tuple, current)) | missing
 
 
-def _is_marked(store: Connection, topic_id: str, mark: int) -> bool:
-    return bool(store.value("SELECT stale FROM topics WHERE id = ?", (topic_id,)) == mark)
+def _revision_if_marked(store: Connection, topic_id: str, mark: int) -> int | None:
+    sql = "SELECT revision FROM topics WHERE id = ? AND stale = ?"
+    revision: int | None = store.value(sql, (topic_id, mark))
+    return revision
 
 
-def _parts(store: Connection, topic_id: str, mark: int) -> Iterator[_Part]:
-    if not _is_marked(store, topic_id, mark):
-        return
-    groups = [] if mark % 2 else _judged_groups(store, topic_id, mark // 2)
-    groups = groups or _grouped(_gather(store, topic_id))
-    batches = list(in_batches(groups, _PAIRS_IN_A_PART, len)) or [[]]
-    for batch in batches:
-        yield _Part(topic_id, mark, batch, is_last=batch is batches[-1])
+def _read(store: Connection, topic_id: str, mark: int) -> _Stale | None:
+    revision = _revision_if_marked(store, topic_id, mark)
+    if revision is None:
+        return None
+    if doc_ids := [] if mark % 2 else pair_facts.judged_documents(store, topic_id, mark // 2):
+        return _Stale(topic_id, mark, revision, doc_ids, agreed_answers(store, topic_id, doc_ids))
+    answers = agreed_answers(store, topic_id)
+    doc_ids = sorted(dict.fromkeys([*answers, *pair_facts.listed_documents(store, topic_id)]))
+    return _Stale(topic_id, mark, revision, doc_ids, answers)
+
+
+def _derive(store: Connection, topics: list[_Stale]) -> None:
+    digests = pair_facts.text_digests(store, chain.from_iterable(one.doc_ids for one in topics))
+    # Whatever outdates one of these also marks the topics that it concerns afresh.
+    derived: _Derived = {}
+    parts = (part for topic in topics for part in _parts(store, topic, digests, derived))
+    for batch in in_batches(parts, _PAIRS_IN_A_BATCH, lambda part: 20 + len(part.pairs)):
+        for turn in in_turns(batch):
+            with store.batch():
+                for part in turn:
+                    _apply(store, part)
+
+
+def _parts(
+    store: Connection, topic: _Stale, digests: Mapping[str, bytes | None], derived: _Derived
+) -> list[_Part]:
+    with store.reading():
+        revision = _revision_if_marked(store, topic.id, topic.mark)
+        if revision is None:
+            return []
+        pairs, ends = _cut(pair_facts.of_pairs(store, topic.id, topic.doc_ids, digests))
+        # Other topics will share these states, so their likenesses must be of this very commit.
+        is_current = revision == topic.revision and not stale_marks.are_pending(store)
+        answers = topic.answers if is_current else None
+        states = _states(store, topic.id, pairs, store.settings, derived, answers)
+    topic = topic._replace(revision=revision)
+    return [
+        _Part(topic, pairs[start:end], states[start:end], end == len(pairs))
+        for start, end in pairwise([0, *ends])
+    ]
+
+
+def _cut(pairs: list[PairFacts]) -> tuple[list[PairFacts], list[int]]:
+    """The pairs with each one's copies beside it, and the places at which parts may end."""
+    digests = [one.digest or one.doc_id for one in pairs]
+    if len(set(digests)) == len(pairs):
+        return pairs, [*range(_PAIRS_IN_A_PART, len(pairs), _PAIRS_IN_A_PART), len(pairs)]
+    groups = _grouped(pairs)
+    sizes = in_batches(map(len, groups), _PAIRS_IN_A_PART, int)
+    return list(chain.from_iterable(groups)), list(accumulate(map(sum, sizes)))
 
 
 def _grouped(pairs: Iterable[PairFacts]) -> list[list[PairFacts]]:
@@ -110,113 +165,45 @@ def _grouped(pairs: Iterable[PairFacts]) -> list[list[PairFacts]]:
     return list(groups.values())
 
 
-def _judged_groups(store: Connection, topic_id: str, import_id: int) -> list[list[PairFacts]]:
-    """The pairs that an import judged, with their copies, or none if any is new to the table."""
-    judged = "SELECT doc_id FROM judgment_rows WHERE topic_id = :topic AND import_id = :import"
-    values = {"topic": topic_id, "import": import_id}
-    own = "FROM pairs WHERE topic_id = :topic AND"
-    if store.value(f"{judged} AND doc_id NOT IN (SELECT doc_id {own} 1)", values):
-        return []
-    rows = store.execute(
-        f"SELECT {_FACTS} {own} (doc_id IN ({judged}) "
-        f"OR digest IN (SELECT digest {own} doc_id IN ({judged}))) ORDER BY doc_id",
-        values,
-    )
-    return _grouped(map(PairFacts._make, rows))
-
-
-def _apply(store: Connection, part: _Part, derived: _Derived) -> None:
-    if not _is_marked(store, part.topic_id, part.mark):
+def _apply(store: Connection, part: _Part) -> None:
+    topic_id, states = part.topic.id, part.states
+    revision = _revision_if_marked(store, topic_id, part.topic.mark)
+    if revision is None:
         return
-    _write(store, part.topic_id, part.groups, derived)
+    if revision != part.topic.revision:  # somebody has saved a judgment meanwhile
+        states = _states(store, topic_id, part.pairs, store.settings, {})
+    _write(store, topic_id, part.pairs, states)
     if part.is_last:
-        topic_totals.recount(store, part.topic_id)
-        store.execute("UPDATE topics SET stale = 0 WHERE id = ?", (part.topic_id,))
-
-
-def _gather(store: Connection, topic_id: str, only: str | None = None) -> Iterator[PairFacts]:
-    # The earliest pick that still stands is read last, and so is the one that is kept.
-    picks = store.rows(
-        "SELECT picks.id, tier, NOT withdrawn, strategy = ?, documents FROM picks "
-        "JOIN pool_steps ON pool_steps.id = step_id WHERE topic_id = ? AND import_id IS NULL "
-        "ORDER BY withdrawn DESC, picks.id DESC",
-        (SETTLING, topic_id),
-    )
-    picked: dict[str, tuple[int | None, int]] = {}
-    shortlisted: dict[str, int] = {}
-    ordinary, urgent = set(), set()
-    for pick_id, tier, stands, settles, documents in picks:
-        doc_ids = json.loads(documents)
-        picked |= dict.fromkeys(doc_ids, (pick_id, tier))
-        if stands and settles:
-            shortlisted |= dict.fromkeys(doc_ids, pick_id)
-        elif stands:
-            ordinary.update(doc_ids)
-        # A later pick with a tier below 0 brings forward even a pair that was pooled already.
-        if stands and tier < 0:
-            urgent.update(doc_ids)
-    known = {
-        row["doc_id"]: row["grade"]
-        for row in store.rows("SELECT * FROM known_grades WHERE topic_id = ?", (topic_id,))
-    }
-    others = store.column(
-        "SELECT doc_id FROM judgments WHERE topic_id = :topic "
-        "UNION ALL SELECT doc_id FROM pairs WHERE topic_id = :topic",
-        {"topic": topic_id},
-    )
-    digests = store.rows(
-        "SELECT value, (SELECT digest FROM documents WHERE documents.id = value "
-        "ORDER BY import_id DESC LIMIT 1) FROM json_each(?)",
-        (json.dumps([only] if only else sorted({*picked, *known, *others})),),
-    )
-    settings = store.settings
-    # A link or picture that is found by the id tells otherwise identical documents apart.
-    ids_matter = bool(settings.document_url or settings.picture_folder)
-    digest_of = {id: one + id.encode() if one and ids_matter else one for id, one in digests}
-    digest_of |= shared_digests(store, topic_id, digest_of)
-    # Of identical documents only one is judged, which need not be the one that was shortlisted.
-    awaited = {digest_of.get(doc_id): pick_id for doc_id, pick_id in shortlisted.items()}
-    for doc_id, digest in digest_of.items():
-        pick_id, tier = picked.get(doc_id, (None, 0))
-        is_picked = doc_id in ordinary
-        listed = awaited.get(digest) if digest and is_picked else shortlisted.get(doc_id)
-        tier = -1 if doc_id in urgent else tier
-        position = tier + draw(settings.seed, "order", topic_id, doc_id)
-        yield PairFacts(doc_id, pick_id, is_picked, position, digest, known.get(doc_id), listed)
+        topic_totals.recount(store, topic_id)
+        store.execute("UPDATE topics SET stale = 0, revision = random() WHERE id = ?", (topic_id,))
 
 
 def _write(
-    store: Connection, topic_id: str, groups: Sequence[Sequence[PairFacts]], derived: _Derived
+    store: Connection, topic_id: str, pairs: Sequence[PairFacts], states: Sequence[PairState]
 ) -> None:
-    states = _states(store, topic_id, groups, store.settings, derived)
-    store.execute_many(_UPSERT, [(topic_id, *facts, *state) for facts, state in states])
-    store.execute("UPDATE topics SET revision = random() WHERE id = ?", (topic_id,))
+    columns = zip(
+        _COLUMNS, chain(zip(*pairs, strict=True), zip(*states, strict=True)), strict=False
+    )
+    store.insert_many("pairs", {**dict(columns), "topic_id": [topic_id] * len(pairs)}, _OR_UPDATE)
 
 
 def _states(
     store: Connection,
     topic_id: str,
-    groups: Sequence[Sequence[PairFacts]],
+    pairs: Sequence[PairFacts],
     settings: Settings,
     derived: _Derived,
-) -> Iterator[tuple[PairFacts, PairState]]:
-    """Of groups that are alike, only one is derived, and it is added to `derived`."""
-    topic = _topic_facts(store, topic_id)
-    answers = sole_answers(store, topic_id, [group[0].doc_id for group in groups])
-    keyed = [(likeness(group, answers, topic, settings), group) for group in groups]
-    if unlike := {key: group for key, group in keyed if key not in derived}:
-        doc_ids = [facts.doc_id for group in unlike.values() for facts in group]
-        by_pair = judgments_of(store, topic_id, doc_ids)
-        derived |= {key: derive(group, by_pair, topic, settings) for key, group in unlike.items()}
-    return (pair for key, group in keyed for pair in zip(group, derived[key], strict=True))
-
-
-def _topic_facts(store: Connection, topic_id: str) -> TopicFacts:
-    (row,) = store.rows(
-        "SELECT id, owner, round, dropped, "
-        "title IS NULL AND EXISTS (SELECT 1 FROM topics WHERE title IS NOT NULL), "
-        "EXISTS (SELECT 1 FROM imports WHERE new_documents) FROM topics WHERE id = ?",
-        (topic_id,),
-    )
-    reopened = store.rows("SELECT doc_id, round FROM pair_rounds WHERE topic_id = ?", (topic_id,))
-    return TopicFacts._make([*row, dict(map(tuple, reopened))])
+    answers: Answers | None = None,
+) -> list[PairState]:
+    """Of pairs that are alike, only one is derived, and it is added to `derived`."""
+    topic = pair_facts.of_topic(store, topic_id)
+    if answers is None:
+        answers = agreed_answers(store, topic_id, [one.doc_id for one in pairs])
+    keys = likenesses(pairs, answers, topic, settings)
+    examples = dict(zip(keys, pairs, strict=True))
+    if unlike := {one: key for key, one in examples.items() if key not in derived}:
+        by_pair = judgments_of(store, topic_id, [one.doc_id for one in unlike])
+        for group in _grouped(unlike):
+            states = derive(group, by_pair, topic, settings)
+            derived.update(zip(map(unlike.get, group), states, strict=True))
+    return list(map(derived.__getitem__, keys))

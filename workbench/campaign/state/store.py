@@ -80,8 +80,7 @@ class Store(Connection):
             return
         while True:
             self.catch_up()
-            self.execute("BEGIN")
-            try:
+            with self.reading():
                 if not (
                     stale_marks.are_pending(self) or self.value("SELECT 1 FROM topics WHERE stale")
                 ):
@@ -89,8 +88,6 @@ class Store(Connection):
                     yield
                     assert self.connection.total_changes == changes, "a snapshot keeps no write"
                     return
-            finally:
-                self.connection.rollback()
 
     def revision(self, after: str = "", last: str | None = None) -> bytes:
         """A digest of the revisions of all topics in play, or of those with `after < id <= last`.

@@ -7,6 +7,7 @@ import pytest
 
 from workbench.campaign.contents import people
 from workbench.campaign.state.store import Store
+from workbench.campaign.status import progress
 from workbench.web.app import create_app
 from workbench.web.support import connections
 
@@ -124,3 +125,7 @@ def exported(cli):
         return {(topic, document): int(grade) for topic, _, document, grade in lines}
 
     return export
+
+
+def progress_by_topic(store):
+    return progress.of_topics(store, store.column("SELECT id FROM topics ORDER BY id"))

@@ -16,10 +16,8 @@ def runs(table: Table) -> Answer:
     return Answer(_with_states(held, table), trimmed(table, without=["file", "added"]))
 
 
-def topics(table: Table) -> Answer:
-    in_play = [row for row in table.records() if row["state"] != "dropped"]
-    finished = sum(row["finished"] == row["pooled"] != 0 for row in in_play)
-    return Answer(_with_states(topics_held(len(table.rows), finished), table), trimmed(table))
+def topics(table: Table, counts: tuple[int, int]) -> Answer:
+    return Answer(_with_states(topics_held(*counts), table), trimmed(table))
 
 
 def topics_held(count: int, finished: int) -> Message:

@@ -42,4 +42,7 @@ def topics(
         campaign_topics.set_dropped(store, drop, True)
     if restore:
         campaign_topics.set_dropped(store, restore, False)
-    print_answer(progress.topics_table(store), output_format, lists.topics)
+    counts = progress.count_topics(store)
+    print_answer(
+        progress.topics_table(store), output_format, lambda table: lists.topics(table, counts)
+    )

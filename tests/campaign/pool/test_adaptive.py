@@ -8,6 +8,7 @@ from itertools import groupby
 
 import pytest
 
+from tests.support.campaigns import progress_by_topic
 from workbench.campaign.db.campaign_file import identity
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.pool.refitting import Refitting
@@ -113,7 +114,7 @@ def test_progress_counts_the_budget_still_to_come(campaign, cli, client, open_st
     campaign("--overlap 2")
     ann = client("ann")
     ann.judge_all(most=5)
-    first, second, _ = progress.by_topic(open_store())
+    first, second, _ = progress_by_topic(open_store())
     assert (first.pooled, first.missing, second.pooled, second.missing) == (20, 35, 20, 40)
     desk = ann.get("/api/topic?topic_id=t1").json["progress"]
     assert (desk["judged"], desk["left"]) == (5, 15)
@@ -173,7 +174,7 @@ def test_the_budget_is_not_spent_while_nothing_can_be_read(campaign, client, ope
     ann = client("ann")
     assert len(ann.judge_all()) == 9
     assert ann.get("/api/next").json["waiting"]["for_text"] > 0
-    assert all(topic.to_come >= 10 for topic in progress.by_topic(open_store()))
+    assert all(topic.to_come >= 10 for topic in progress_by_topic(open_store()))
 
 
 def test_identical_copies_count_as_pairs_and_are_judged_once(campaign, client, exported):

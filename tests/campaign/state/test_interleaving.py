@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.support.campaigns import progress_by_topic
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.campaign.contents import edit_settings, people
 from workbench.campaign.ingest import document_import, judgment_import
@@ -17,7 +18,6 @@ from workbench.campaign.judging import assignments, queues, saving
 from workbench.campaign.pool import budgets, pool_steps, refitting, reserves
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state import pairs
-from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.pooling.recipe import Recipe
 from workbench.records import Judgment
@@ -218,12 +218,12 @@ class World:
     def check_derivation(self):
         pairs.catch_up(self.store)
         kept = list(map(tuple, self.store.rows("SELECT * FROM pairs")))
-        totals = progress.by_topic(self.store)
+        totals = progress_by_topic(self.store)
         with self.store.transaction():
             self.store.mark_many_stale()
             pairs.catch_up(self.store)
         assert list(map(tuple, self.store.rows("SELECT * FROM pairs"))) == kept
-        assert progress.by_topic(self.store) == totals
+        assert progress_by_topic(self.store) == totals
 
     def check_new_handouts(self, before):
         queued = self.queued()

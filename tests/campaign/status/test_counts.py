@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from tests.support.campaigns import progress_by_topic
 from tests.support.pages import run_text, text_of
 from tests.support.paths import ROOT
-from workbench.campaign.status import progress
 
 
 def figures(cli):
@@ -85,8 +85,8 @@ def test_the_counts_agree_with_adaptive_steps(pooled, coordinator, cli):
 def test_migrating_counts_judgments_as_deriving_does(write, open_store, figure):
     shutil.copyfile(ROOT / "tests/format_1/campaign.sqlite", "campaign.db")
     store = open_store()
-    migrated = [getattr(topic, figure) for topic in progress.by_topic(store)]
+    migrated = [getattr(topic, figure) for topic in progress_by_topic(store)]
     with store.transaction():
         store.mark_many_stale()
     assert any(migrated)
-    assert migrated == [getattr(topic, figure) for topic in progress.by_topic(store)]
+    assert migrated == [getattr(topic, figure) for topic in progress_by_topic(store)]

@@ -21,6 +21,9 @@ from workbench.messages import Message, Remedy
 Row = sqlite3.Row
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+# After a column. The parameter is a JSON array, so that there may be any number of ids.
+IN_TOPICS = "IN (SELECT value FROM json_each(:topics))"
+
 APPLICATION_ID = int.from_bytes(b"TWBc")
 FORMAT_VERSION = 2  # that of the last step in migrations.py
 

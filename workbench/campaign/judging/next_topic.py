@@ -24,6 +24,7 @@ _OWNED_BY_OTHERS = ("SELECT id FROM topics INDEXED BY owned_topics WHERE owner !
 _WANT_OPINIONS = (
     "SELECT id FROM topics WHERE id IN (SELECT topic_id FROM pairs WHERE wants_second_opinion)",
 )
+_HAS_ROOM = f"{PLACES_TAKEN} BETWEEN 1 AND :overlap - 1"
 
 
 class _Offer(NamedTuple):
@@ -39,7 +40,7 @@ _OWNED_OFFERS = (
     _Offer(Purpose.GRADE, _ASSIGNED_TO_ME, MINE),
     _Offer(Purpose.SECOND_OPINION, _OWNED_BY_OTHERS, _FINISHED),
     # Joining a topic that is under way comes first, so that disagreement shows early.
-    _Offer(Purpose.GRADE, _UNDER_WAY, f"{PLACES_TAKEN} BETWEEN 1 AND :overlap - 1", True),
+    _Offer(Purpose.GRADE, _UNDER_WAY, _HAS_ROOM, takes_a_place=True),
     _Offer(Purpose.GRADE, _OPEN, f"{PLACES_TAKEN} = 0", takes_a_place=True),
     _Offer(Purpose.SECOND_OPINION, _OWNED_BY_OTHERS),
 )

@@ -16,6 +16,7 @@ from workbench.agreement.rules import RULES, PairGrades, by_likeliest, median
 from workbench.arrays import Mask, summed
 from workbench.campaign.contents import label_sources, people
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
+from workbench.campaign.db.connection import IN_TOPICS
 from workbench.campaign.db.packing import digest
 from workbench.campaign.qrels import releases
 from workbench.campaign.state.pair_judgments import PairJudgments, judgments_in
@@ -35,7 +36,7 @@ _LATER_RUNS = Message(
     "and may score too low."
 )
 
-_AMONG = "topic_id IN (SELECT value FROM json_each(:topics))"
+_AMONG = f"topic_id {IN_TOPICS}"
 
 T = TypeVar("T")
 Copy = tuple[str, str, str]  # a topic, a document, and the identical one whose grade it carries

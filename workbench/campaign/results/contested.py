@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from workbench.analysis.grade_resampling import OpenPair
 from workbench.campaign.contents.blocks import Block
+from workbench.campaign.db.connection import IN_TOPICS
 from workbench.campaign.qrels import resolve
 from workbench.campaign.state.pair_judgments import judgments_where
 from workbench.rankings import Qrels
@@ -13,7 +14,7 @@ from workbench.records import Pair, Purpose
 
 State = Literal["disputed", "cannot-judge", "decided"]
 
-_AMONG = "topic_id IN (SELECT value FROM json_each(:topics))"
+_AMONG = f"topic_id {IN_TOPICS}"
 _CONTESTED = f"""(topic_id, doc_id) IN (
     SELECT topic_id, doc_id FROM pairs WHERE {_AMONG} AND judgment_count > 1 UNION
     SELECT topic_id, doc_id FROM judgment_rows

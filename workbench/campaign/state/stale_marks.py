@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from workbench.campaign.db.batches import in_turns
-from workbench.campaign.db.connection import Connection
+from workbench.campaign.db.connection import IN_TOPICS, Connection
 
 
 class Cause(StrEnum):
@@ -24,13 +24,12 @@ class Cause(StrEnum):
 
 _MARKED_AT_ONCE = 1000
 _TOPICS_IN_A_STATEMENT = 100
-_LISTED = "IN (SELECT value FROM json_each(:topics))"
-_MARK = f"UPDATE topics SET stale = random() | 1 WHERE id {_LISTED}"
+_MARK = f"UPDATE topics SET stale = random() | 1 WHERE id {IN_TOPICS}"
 _MARKS = {
     Cause.ANY: _MARK,
     Cause.TAKEN_BACK: _MARK,
     Cause.NEW_JUDGMENTS: (
-        f"UPDATE topics SET stale = iif(stale, random() | 1, 2 * :import) WHERE id {_LISTED}"
+        f"UPDATE topics SET stale = iif(stale, random() | 1, 2 * :import) WHERE id {IN_TOPICS}"
     ),
     # Until a campaign has documents, a class gives its pairs a digest without any text.
     Cause.NEW_TEXTS: f"""{_MARK} AND (stale OR EXISTS (SELECT 1 FROM class_imports)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.campaign.contents import documents, people
+from workbench.campaign.db.connection import IN_TOPICS
 from workbench.campaign.pool import unpooled
 from workbench.campaign.state.store import Store
 from workbench.campaign.state.topic_totals import FIGURES
@@ -55,7 +56,6 @@ _SUMS = {
     **{name: name for name in (*FIGURES, "relevant", "to_come")},
     "topics": "1",
     "pooled_topics": "pooled > 0",
-    "finished_topics": STATES["finished"],
     "titled_topics": "title NOT NULL",
     "topics_waiting_for_text": "waiting AND title IS NULL",
 }
@@ -95,11 +95,8 @@ class TopicProgress(NamedTuple):
     model_labels: int
     to_come: int  # an adaptive step has yet to choose these, which the other figures count
     stalled: bool
+    is_finished: bool
     assessors: tuple[str, ...]  # the owner first
-
-    @property
-    def is_finished(self) -> bool:
-        return bool(self.pooled and not self.missing and not self.dropped)
 
 
 class PersonProgress(NamedTuple):
@@ -186,14 +183,11 @@ def can_judge(person: people.Person) -> bool:
     return person.is_invited and not is_apart
 
 
-def by_topic(store: Store, only: str | None = None) -> list[TopicProgress]:
-    """Every topic, or `only` the one with that id."""
-    return list(_progress(store, None if only is None else [only]))
-
-
 def of_topics(store: Store, topic_ids: Sequence[str]) -> list[TopicProgress]:
     """In the order given."""
-    found = {topic.id: topic for topic in _progress(store, topic_ids)}
+    assessors, listed = assessors_by_topic(store, topic_ids), json.dumps(topic_ids)
+    rows = _select(store, f"*, {STATES['finished']}", f"id {IN_TOPICS}", topics=listed)
+    found = {row[0]: TopicProgress._make((*row, tuple(assessors.get(row[0], ())))) for row in rows}
     return [found[id] for id in topic_ids if id in found]
 
 
@@ -202,14 +196,14 @@ def listing(store: Store, state: str = "") -> list[tuple[str, str | None]]:
     return list(_select(store, "id, title", f"{STATES.get(state, 1)} ORDER BY {_BY_NUMBER}"))
 
 
-def count_finished(store: Store) -> int:
-    """The topics in the state "finished", without the cost of joining every topic."""
-    count = store.value(
-        """SELECT count(*) FROM topic_totals WHERE pooled AND NOT missing
-        AND topic_id NOT IN (SELECT id FROM topics WHERE dropped)
+def count_topics(store: Store) -> tuple[int, int]:
+    """All of them, and those in the state "finished", without the cost of joining every topic."""
+    ((every, finished),) = store.rows(
+        """SELECT (SELECT count(*) FROM topics), count(*) FROM topic_totals
+        WHERE pooled AND NOT missing AND topic_id NOT IN (SELECT id FROM topics WHERE dropped)
         AND topic_id NOT IN (SELECT topic_id FROM pairs_to_come WHERE to_come)"""
     )
-    return int(count)
+    return every, finished
 
 
 def open_work(store: Store) -> list[tuple[str, int, int]]:
@@ -234,24 +228,14 @@ def assessors_by_topic(
     store: Store, topic_ids: Sequence[str] | None = None
 ) -> dict[str, list[str]]:
     """For each topic that is taken, or each of these, its assessors with the owner first."""
-    assessors = defaultdict(list)
+    assessors, among = defaultdict(list), "" if topic_ids is None else f"AND id {IN_TOPICS}"
     for topic_id, assessor in store.execute(
         "SELECT topic_id, assessor FROM assignments JOIN topics ON id = topic_id "
-        f"WHERE NOT given_back AND {_among(topic_ids)} ORDER BY assessor IS NOT owner, assigned_at",
-        {"ids": json.dumps(topic_ids)},
+        f"WHERE NOT given_back {among} ORDER BY assessor IS NOT owner, assigned_at",
+        {"topics": json.dumps(topic_ids)},
     ):
         assessors[topic_id].append(assessor)
     return dict(assessors)
-
-
-def _progress(store: Store, topic_ids: Sequence[str] | None) -> Iterator[TopicProgress]:
-    assessors = assessors_by_topic(store, topic_ids)
-    for row in _select(store, "*", f"{_among(topic_ids)} ORDER BY id", ids=json.dumps(topic_ids)):
-        yield TopicProgress._make((*row, tuple(assessors.get(row[0], ()))))
-
-
-def _among(topic_ids: Sequence[str] | None) -> str:
-    return "1" if topic_ids is None else "id IN (SELECT value FROM json_each(:ids))"
 
 
 def _select(store: Store, columns: str, condition: str, **values: str) -> Iterator[Any]:

@@ -31,12 +31,12 @@ def page(problem: str = "") -> str:
     shown = paginate(listed, texts=lambda topic: (*topic, *assessors.get(topic[0], ())))
     changed = changed_documents.find(store)
     rows = progress.of_topics(store, [id for id, _ in shown.rows])
-    count = store.value("SELECT count(*) FROM topics")
+    count, finished = progress.count_topics(store)
     return render_template(
         "topics/page.html",
         changed=changed and changed_documents.notice(changed),
         has_any=bool(count),
-        answer=lists.topics_held(count, progress.count_finished(store)),
+        answer=lists.topics_held(count, finished),
         page=shown,
         topics=rows,
         blank=idle_columns({name: [getattr(row, name) for row in rows] for name in _OPTIONAL}),
@@ -73,7 +73,7 @@ def judge_changed() -> ResponseReturnValue:
 def topic(problem: str = "") -> str:
     store = current_store()
     held = topics.get(store, request.args["topic_id"])
-    (state,) = progress.by_topic(store, held.id)
+    (state,) = progress.of_topics(store, [held.id])
     return render_template(
         "topics/topic.html",
         topic=held,
@@ -104,7 +104,7 @@ def assign() -> ResponseReturnValue:
         assignments.judge_again(store, topic_id, names)
         return _done(Message("A new round has begun."))
     topics.require(store, topic_id)
-    (state,) = progress.by_topic(store, topic_id)
+    (state,) = progress.of_topics(store, [topic_id])
     if forms.edits({"assessors": ", ".join(names)}, {"assessors": ", ".join(state.assessors)}):
         assignments.assign(store, topic_id, names)
     return _done(Message("The assessors are saved."))

@@ -8,7 +8,18 @@ if TYPE_CHECKING:
     from workbench.api.campaign import Campaign
     from workbench.api.fetching import fetch
     from workbench.api.forecasts import forecast
-    from workbench.api.functions import audit, compare, evaluate, plan, pool, read_qrels, read_run
+    from workbench.api.functions import (
+        audit,
+        check,
+        compare,
+        estimate,
+        evaluate,
+        plan,
+        pool,
+        read_qrels,
+        read_run,
+        replay,
+    )
     from workbench.api.scores import Scores
     from workbench.errors import WorkbenchError
     from workbench.forecasting.forecast import Forecast
@@ -25,7 +36,9 @@ __all__ = [
     "Scores",
     "WorkbenchError",
     "audit",
+    "check",
     "compare",
+    "estimate",
     "evaluate",
     "fetch",
     "forecast",
@@ -33,6 +46,7 @@ __all__ = [
     "pool",
     "read_qrels",
     "read_run",
+    "replay",
 ]
 _MODULES = {
     "Campaign": "api.campaign",

@@ -191,9 +191,11 @@ def test_python_gives_the_commands_tables(cli, files):
         pool = campaign.table("pool").to_pandas()
         for name, grade in (("Ann", 1), ("Bo", 2)):
             campaign.add_judgments(pool.assign(grade=grade, assessor=name))
+        campaign.release("early")
         campaign.decide(*pool.iloc[0], 3)
         assert campaign.qrels().grades.max() == 3
         campaign.release("one")
+        Path("one.txt").write_text(campaign.export_qrels())
         assert "/invitation/" in campaign.invite("Cy", role="team")["Cy"]
         same = {
             "plan --depth 2": campaign.plan(depth=2),
@@ -205,8 +207,55 @@ def test_python_gives_the_commands_tables(cli, files):
             "export judgments": campaign.table("judgments"),
             "plan runs": workbench.plan("runs"),
             "audit runs --qrels qrels.txt": workbench.audit("qrels.txt", "runs"),
-        } | {name: campaign.table(name) for name in ("runs", "topics", "people", "disputes")}
+            "check runs": campaign.check("runs"),
+            "replay runs --qrels qrels.txt --budget 2": workbench.replay(
+                "qrels.txt", "runs", budget=2
+            ),
+            "estimate runs --qrels one.txt --budget 20 --cutoff 2": workbench.estimate(
+                campaign.qrels(), "runs", budget=20, cutoff=2
+            ),
+            "disputes": campaign.disputes(),
+            "pool --why": campaign.table("reasons"),
+            "status --no-text": campaign.table("no text"),
+            "pool --steps": campaign.table("steps"),
+            "release one --diff early": campaign.differences("early", "one"),
+            "release one --trace 1 a": campaign.trace("one", "1", "a"),
+        } | {name: campaign.table(name) for name in ("runs", "topics", "people", "imports")}
         campaign.backup("copy.db")
     for command, table in same.items():
         assert table.rows and table.to_tsv() == cli(f"{command} --format tsv").stdout, command
     assert cli("export qrels --db copy.db").stdout == cli("export qrels").stdout
+
+
+def test_a_campaign_is_published_and_restored_from_python(cli, write):
+    with start() as campaign:
+        campaign.backup("copy.db")
+        campaign.invite("red", role="team")
+        campaign.set_team("mine", "red")
+        campaign.set_priority("mine", 2)
+        assert campaign.table("runs").records()[1].items() >= {"team": "red", "priority": 2}.items()
+        campaign.release("one")
+        campaign.publish("one")
+        assert campaign.table("releases").records()[0]["state"] == "published"
+        campaign.export_packs("packs", QrelsChoice(release="one"), team="red")
+        assert [path.name for path in Path("packs").iterdir()] == ["red"]
+        assert campaign.export_qrels(format="tsv") == cli("export qrels --format tsv").stdout
+        campaign.revoke("red")
+        assert "invited" not in campaign.table("people").to_tsv()
+        campaign.withdraw_step(campaign.table("steps").rows[0][0])
+        assert campaign.status()["judgments to go"] == 0
+        campaign.add_topics({"04": "Late"})
+        campaign.take_back(campaign.table("imports").rows[0][0])
+        assert [row[0] for row in campaign.table("topic texts").rows] == ["01", "02"]
+    assert Campaign.restore("copy.db", "campaign.db").replaced.exists()
+    with Campaign.open("campaign.db") as campaign:
+        assert [row[0] for row in campaign.table("releases").rows] == ["original"]
+        campaign.add_documents({"01a": "Another text"}, replace=True)
+        campaign.judge_changed()
+        assert campaign.status()["judgments to go"] == 3
+
+
+def test_runs_in_memory_are_checked():
+    table = workbench.check({"mine": MINE}, topics=[*MINE, "04"], max_results=1)
+    assert table.rows == [["mine", "warnings", 1, 3, 6]]
+    assert len(table.notes) == 2 and any("'04'" in note for note in table.notes)

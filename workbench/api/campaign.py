@@ -11,20 +11,23 @@ from workbench.api import desk, functions
 from workbench.api.added_qrels import AddedQrels
 from workbench.api.functions import Pooling, Scoring, as_method
 from workbench.api.scores import MeasureLike, Measures, Scores
-from workbench.campaign.contents import edit_settings, people, runs, sign_ins, topics
+from workbench.campaign.contents import edit_settings, past_imports, people, runs, sign_ins, topics
 from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db import backup
 from workbench.campaign.db.import_report import Added
+from workbench.campaign.db.restore import Restored
+from workbench.campaign.db.restore import restore as restore_backup
 from workbench.campaign.db.settings import Settings
-from workbench.campaign.export import freezing, judgment_export, original_qrels
-from workbench.campaign.ingest import class_import, user_histories
+from workbench.campaign.export import archives, exports, freezing, judgment_export, original_qrels
+from workbench.campaign.export.packs import Packs
+from workbench.campaign.ingest import class_import, run_import, user_histories
 from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.judging import assignments
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Labelled, LabellingJob
 from workbench.campaign.labels.requests import Scope
-from workbench.campaign.pool import budgets, pool_steps, settling
-from workbench.campaign.qrels import releases, resolve
+from workbench.campaign.pool import budgets, changed_documents, pool_steps, refitting, settling
+from workbench.campaign.qrels import releases, resolve, tracing
 from workbench.campaign.results import agreement, disputes
 from workbench.campaign.search import fetched_runs
 from workbench.campaign.state.store import Store
@@ -45,7 +48,7 @@ from workbench.records import Judgment
 from workbench.scoring.comparison import Comparison
 from workbench.scoring.evaluation import Evaluation
 from workbench.tables import Cell, Table
-from workbench.usecases import imports, inputs, verdicts
+from workbench.usecases import checks, imports, inputs, verdicts
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.inputs import File, QrelsLike, Rows, Runs, TeamsLike, Texts
@@ -57,9 +60,13 @@ _TABLES: dict[str, Callable[[Store], Table]] = {
     "runs": runs.as_table,
     "topics": progress.topics_table,
     "people": progress.people_table,
+    "topic texts": topics.as_table,
+    "no text": progress.lacking_text,
+    "imports": past_imports.as_table,
+    "steps": pool_steps.steps,
     "pool": lambda store: Table(["topic", "document"], list(pool_steps.all_pairs(store))),
+    "reasons": lambda store: Table(pool_steps.REASON_COLUMNS, list(pool_steps.each_reason(store))),
     "judgments": lambda store: judgment_export.as_table(store, anonymous=False),
-    "disputes": lambda store: disputes.table(store, disputes.DisputesRequest()),
     "releases": lambda store: releases.as_table(releases.listing(store)),
 }
 
@@ -114,6 +121,11 @@ class Campaign:
     def open(cls, path: File) -> Self:
         return cls(Store.open(Path(path)))
 
+    @staticmethod
+    def restore(backup: File, path: File) -> Restored:
+        """Put a copy of the backup in the place of a campaign that nobody has open."""
+        return restore_backup(Path(backup), Path(path))
+
     def close(self) -> None:
         if self._server:
             self._server.stop()
@@ -128,6 +140,9 @@ class Campaign:
     def settings(self, **changes: Any) -> Settings:
         """The settings, after any changes."""
         return edit_settings.apply(self._store, functions.as_request(SettingsRequest, changes))
+
+    def check(self, runs: Runs, *, options: ReadOptions = DEFAULTS) -> Table:
+        return checks.check(runs, options, run_import.expectations(self._store))
 
     def add_runs(
         self, paths: Runs, *, teams: TeamsLike = None, options: ReadOptions = DEFAULTS
@@ -196,6 +211,10 @@ class Campaign:
             self._store, pool_steps.listed_step("file", pairs, "listed from Python")
         )
 
+    def take_back(self, import_number: int) -> list[str]:
+        """Undo an import that `table("imports")` lists. Returns the report."""
+        return past_imports.take_back(self._store, import_number)
+
     def plan(self, **request: Any) -> Table:
         return functions.plan_of(CampaignSource(self._store), request)
 
@@ -204,6 +223,9 @@ class Campaign:
     ) -> pool_steps.Extension:
         """Add each run's top `depth` to the pool, or what a strategy chooses for a budget."""
         return budgets.extend(self._store, Recipe(depth=depth, **pooling), dry_run)
+
+    def withdraw_step(self, step: int, *, restore: bool = False) -> str:
+        return refitting.withdraw_or_restore(self._store, step, not restore)
 
     def label(
         self,
@@ -257,14 +279,29 @@ class Campaign:
     def judge_again(self, topic: str, *assessors: str) -> None:
         assignments.judge_again(self._store, topic, assessors)
 
+    def judge_changed(self) -> str:
+        return changed_documents.judge_again(self._store)
+
     def drop(self, topic: str, *, restore: bool = False) -> None:
         topics.set_dropped(self._store, topic, not restore)
 
     def withdraw(self, run: str, *, restore: bool = False) -> None:
         runs.set_withdrawn(self._store, run, not restore)
 
+    def set_team(self, run: str, team: str | None) -> None:
+        runs.set_team(self._store, run, team)
+
+    def set_priority(self, run: str, priority: int | None) -> None:
+        runs.set_priority(self._store, run, priority)
+
+    def revoke(self, name: str) -> None:
+        people.revoke(self._store, name)
+
     def exclude(self, assessor: str, *, restore: bool = False) -> None:
         people.set_excluded(self._store, assessor, not restore)
+
+    def disputes(self, **request: Any) -> Table:
+        return disputes.table(self._store, functions.as_request(disputes.DisputesRequest, request))
 
     def decide(self, topic: str, document: str, grade: int | None, note: str = "") -> None:
         """Settle a pair's grade, or with None take the decision back."""
@@ -276,6 +313,24 @@ class Campaign:
             self._store, name, functions.as_request(freezing.FreezeRequest, request)
         )
         return releases.as_table([frozen])
+
+    def publish(self, release: str, published: bool = True) -> str:
+        return releases.set_published(self._store, release, published)
+
+    def differences(self, earlier: str, later: str) -> Table:
+        return releases.differences(self._store, earlier, later)
+
+    def trace(self, release: str, topic: str, document: str) -> Table:
+        return tracing.trace(self._store, release, topic, document)
+
+    def export_qrels(self, choice: QrelsChoice = OFFICIAL, **request: Any) -> str:
+        """The text of the file."""
+        asked = functions.as_request(exports.QrelsExport, request)
+        return exports.qrels_file(self._store, choice, asked).text
+
+    def export_packs(self, folder: File, choice: QrelsChoice = OFFICIAL, **request: Any) -> None:
+        packs = Packs(self._store, choice, functions.as_request(exports.PackExport, request))
+        archives.write_folder(packs.files(), Path(folder))
 
     def backup(self, path: File) -> Path:
         return backup.write(self._store, Path(path))

@@ -1,6 +1,7 @@
-"""Reading, planning, pooling, scoring, comparing and auditing, with no campaign."""
+"""What the commands do with runs and qrels alone, and no campaign."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from workbench.api.scores import Measures, Scores
@@ -17,7 +18,7 @@ from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import File, QrelsLike, RunLike, Runs, TeamsLike, Texts
 from workbench.usecases.objects import measure_name
-from workbench.usecases.requests import ScoreRequest
+from workbench.usecases.requests import EstimateRequest, ScoreRequest
 
 if TYPE_CHECKING:
     from workbench.usecases.campaign_source import Source
@@ -142,6 +143,48 @@ def audit(
 ) -> Table:
     """Whether the qrels can be trusted, or another of the audit's tables."""
     return audit_of(FileSource(runs, qrels, teams, options), show, request)
+
+
+def check(
+    runs: Runs,
+    *,
+    topics: Texts | None = None,
+    max_results: int | None = None,
+    options: ReadOptions = DEFAULTS,
+) -> Table:
+    """A row for each file, with every problem in its `notes`."""
+    from workbench.usecases import checks
+
+    return checks.check(runs, options, None, topics, max_results)
+
+
+def replay(
+    qrels: QrelsLike,
+    runs: Runs,
+    *,
+    teams: TeamsLike = None,
+    options: ReadOptions = DEFAULTS,
+    **request: Any,
+) -> Table:
+    """What a pooling strategy would have found of these grades, at each budget."""
+    from workbench.usecases import replays
+
+    asked = as_request(replays.ReplayRequest, request)
+    table, _, remarks = replays.replay(FileSource(runs, qrels, teams, options), asked)
+    return replace(table, notes=[*table.notes, *remarks])
+
+
+def estimate(
+    qrels: QrelsLike, runs: Runs, *, options: ReadOptions = DEFAULTS, **request: Any
+) -> Table:
+    """From a judged sample, which is drawn again by the keywords that `pool` was given."""
+    from workbench.pooling.recipe import Recipe
+    from workbench.pooling.sample import SAMPLE
+
+    drawn_with = request.keys() & {"budget", "depth", "candidates", "seed"}
+    sample = Recipe(SAMPLE, **{name: request.pop(name) for name in drawn_with})
+    files = FileSource(runs, qrels, options=options)
+    return files.estimates(as_request(EstimateRequest, request), sample).table()
 
 
 def weighted(found: Evaluation, weights: Texts | None, options: ReadOptions) -> Evaluation:

@@ -15,8 +15,8 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import print_table, progress, remark
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.runs.checker import CheckedFile, Expected, check_runs
-from workbench.tables import Table
+from workbench.formats.runs.checker import Expected
+from workbench.usecases import checks
 
 
 @click.command()
@@ -39,21 +39,15 @@ def check(
     Errors make the exit status 1; warnings do not.
     """
     expected = _campaign_expectations()
-    if topics_file:
-        from workbench.formats.texts.topics import read_topics
-
-        topics = read_topics(topics_file, ReadOptions(encoding=options.encoding))
-        expected = replace(expected, topics=[topic.id for topic in topics])
-    if max_results:
-        expected = replace(expected, max_results=max_results)
     with progress("Checking runs") as on_progress:
-        files = check_runs(paths, options, expected, on_progress=on_progress)
-    table = Table(["file", "verdict", "runs", "topics", "results"], list(map(_summary, files)))
+        table = checks.check(
+            paths, options, expected, topics_file or None, max_results, on_progress
+        )
     if output_format == "table":
         remark(lists.check_sentence(table))
-    remark(*(problem for file in files for problem in file.problems))
-    print_table(table, output_format)
-    if any(file.errors for file in files):
+    remark(*table.notes)
+    print_table(replace(table, notes=()), output_format)
+    if any(row["verdict"] == "refused" for row in table.records()):
         click.get_current_context().exit(1)
 
 
@@ -64,11 +58,3 @@ def _campaign_expectations() -> Expected:
     from workbench.campaign.ingest.run_import import expectations
 
     return expectations(open_campaign())
-
-
-def _summary(file: CheckedFile) -> list[str | int | None]:
-    if file.errors:
-        return [file.source, "refused", None, None, None]
-    results = sum(run.results for run in file.runs)
-    verdict = "warnings" if file.problems else "ok"
-    return [file.source, verdict, len(file.runs), file.topic_count, results]

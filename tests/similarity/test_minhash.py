@@ -15,7 +15,7 @@ CHINESE = "泡菜汤的做法是先把熟透的泡菜和猪肉一起炒香然后
 
 
 def groups(texts):
-    return minhash.groups(list(texts), texts.get)
+    return minhash.Grouper(texts.get).groups(texts)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_twins_are_found_in_any_script(text, twin):
 def test_texts_from_one_template_are_not_all_compared():
     texts = {str(n): prose("template", 25) + prose(n, 15) for n in range(1000)}
     texts["twin"], read = texts["7"] + " more", []
-    found = minhash.groups(list(texts), lambda id: read.append(id) or texts[id])
+    found = minhash.Grouper(lambda id: read.append(id) or texts[id]).groups(texts)
     assert found == [["7", "twin"]] and len(read) < 10 * len(texts)
 
 
@@ -56,3 +56,10 @@ def test_it_finds_what_comparing_every_pair_finds(data):
             linked |= dict.fromkeys(both := linked[a] | linked[b], both)
     expected = {frozenset(group) for group in linked.values() if len(group) > 1}
     assert len(expected) > 10 and set(map(frozenset, groups(texts))) == expected
+
+
+def test_a_text_that_comes_up_for_many_topics_is_read_once():
+    texts, read = {str(n): prose(n) for n in range(200)}, []
+    grouper = minhash.Grouper(lambda id: read.append(id) or texts[id])
+    assert grouper.groups(texts) == grouper.groups(texts) == []
+    assert read == list(texts)

@@ -6,8 +6,9 @@ chapter 3), and each is then compared exactly.
 """
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ THRESHOLD = 0.7
 LONGEST_TEXT = 100_000  # characters
 
 Hashes = NDArray[np.uint32]
+Key = TypeVar("Key", bound=Hashable)
 
 # A shingle is eight bytes of UTF-8, which is eight Latin letters or nearly three Korean, Chinese
 # or Thai ones. So no script needs to be split into words.
@@ -28,6 +30,7 @@ _FEWEST_EQUAL_HASHES = 52  # which is over three standard deviations below such 
 _NEIGHBOURS = 3
 _ROWS_AT_ONCE = 4096
 _CACHED_TEXTS = 64
+_CACHED_SIGNATURES = 60_000  # about 45 MB
 
 _ODD = np.random.PCG64(0).random_raw((2, _BANDS * _ROWS)) | np.uint64(1)
 _PERMUTATIONS = _ODD[0].astype(np.uint32)[:, None]
@@ -35,23 +38,33 @@ _BAND_WEIGHTS = _ODD[1].reshape(_BANDS, _ROWS)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def groups(ids: Sequence[str], text_of: Callable[[str], str]) -> list[list[str]]:
-    """The ids that near-copies link together, in their given order. Few texts are held at once."""
-    shingles_of = lru_cache(_CACHED_TEXTS)(lambda id: _shingles(text_of(id)))
-    signatures = np.empty((len(ids), _BANDS * _ROWS), np.uint32)
-    kept: list[str] = []
-    for id in ids:
-        if len(shingles := shingles_of(id)):
-            signatures[len(kept)] = _signature(shingles)
-            kept.append(id)
-    group_of: dict[int, list[int]] = {}
-    for one, other in _candidates(signatures[: len(kept)]):
-        smaller, larger = sorted((group_of.get(at, [at]) for at in (one, other)), key=len)
-        if smaller is not larger and _are_alike(shingles_of(kept[one]), shingles_of(kept[other])):
-            larger += smaller
-            group_of |= dict.fromkeys([*smaller, one, other], larger)
-    distinct = {group[0]: group for group in group_of.values()}
-    return [[kept[at] for at in group] for group in sorted(map(sorted, distinct.values()))]
+class Grouper(Generic[Key]):
+    """Groups texts that it reads by key. Few texts are held at once.
+
+    Signatures are remembered, since a recommender's items come up again for user after user.
+    """
+
+    def __init__(self, text_of: Callable[[Key], str]) -> None:
+        self._shingles = shingles = lru_cache(_CACHED_TEXTS)(lambda key: _shingles(text_of(key)))
+        self._signature = lru_cache(_CACHED_SIGNATURES)(lambda key: _signature(shingles(key)))
+
+    def groups(self, keys: Iterable[Key]) -> list[list[Key]]:
+        """The keys that near-copies link together, in their given order."""
+        signatures = {key: found for key in keys if (found := self._signature(key))}
+        kept = list(signatures)
+        group_of: dict[int, list[int]] = {}
+        for one, other in _candidates(np.frombuffer(b"".join(signatures.values()), np.uint32)):
+            smaller, larger = sorted((group_of.get(at, [at]) for at in (one, other)), key=len)
+            if smaller is not larger and self._are_alike(kept[one], kept[other]):
+                larger += smaller
+                group_of |= dict.fromkeys([*smaller, one, other], larger)
+        distinct = {group[0]: group for group in group_of.values()}
+        return [[kept[at] for at in group] for group in sorted(map(sorted, distinct.values()))]
+
+    def _are_alike(self, one: Key, other: Key) -> bool:
+        first, second = (set(self._shingles(key).tolist()) for key in (one, other))
+        shared = len(first & second)
+        return shared >= THRESHOLD * (len(first) + len(second) - shared)
 
 
 def _shingles(text: str) -> Hashes:
@@ -66,13 +79,13 @@ def _shingles(text: str) -> Hashes:
     return hashes
 
 
-def _signature(shingles: Hashes) -> Hashes:
-    smallest: Hashes = (_PERMUTATIONS * shingles).min(axis=1)
-    return smallest
+def _signature(shingles: Hashes) -> bytes:
+    return (_PERMUTATIONS * shingles).min(axis=1).tobytes() if len(shingles) else b""
 
 
 def _candidates(signatures: Hashes) -> Iterator[list[int]]:
-    """The pairs of rows that share a band, and most of their hashes."""
+    """The pairs of signatures that share a band, and most of their hashes."""
+    signatures = signatures.reshape(-1, _BANDS * _ROWS)
     count = len(signatures)
     keys = np.einsum("tbr,br->tb", signatures.reshape(count, _BANDS, _ROWS), _BAND_WEIGHTS).ravel()
     order = np.argsort(keys, kind="stable")
@@ -86,9 +99,3 @@ def _candidates(signatures: Hashes) -> Iterator[list[int]]:
             pairs = np.column_stack(np.divmod(codes[start : start + _ROWS_AT_ONCE], count))
             equal = (signatures[pairs[:, 0]] == signatures[pairs[:, 1]]).sum(axis=1)
             yield from pairs[equal >= _FEWEST_EQUAL_HASHES].tolist()
-
-
-def _are_alike(one: Hashes, other: Hashes) -> bool:
-    first, second = set(one.tolist()), set(other.tolist())
-    shared = len(first & second)
-    return shared >= THRESHOLD * (len(first) + len(second) - shared)

@@ -13,6 +13,8 @@ from workbench.records import Document, field_texts
 from workbench.similarity import minhash
 from workbench.similarity.word_diff import Span, compare
 
+_Text = tuple[str, bytes]  # a document's id and the digest of its text
+
 _ROWS_IN_A_BATCH = 2000
 _TEXTS = f"""
     SELECT doc_id, {TEXT_DIGEST} FROM pairs
@@ -44,7 +46,8 @@ class _Search(NamedTuple):
 
 def search(store: Store, topic_ids: Iterable[str]) -> None:
     """Bring these topics' rows in `near_copies` up to date. Call it outside a transaction."""
-    found = filter(None, (_search(store, topic_id) for topic_id in topic_ids))
+    grouper = minhash.Grouper[_Text](lambda text: _text_of(documents.get(store, text[0])))
+    found = filter(None, (_search(store, topic_id, grouper) for topic_id in topic_ids))
     for batch in in_batches(found, _ROWS_IN_A_BATCH, _size):
         with store.batch():
             for one in batch:
@@ -70,7 +73,7 @@ def differences(twin: Document, document: Document) -> Differences | None:
     return Differences(title, text, changed)
 
 
-def _search(store: Store, topic_id: str) -> _Search | None:
+def _search(store: Store, topic_id: str, grouper: minhash.Grouper[_Text]) -> _Search | None:
     # The revision is read first, so that a change made meanwhile leaves the search out of date.
     row = store.row(_IF_CHANGED, (topic_id,))
     if row is None:
@@ -80,7 +83,7 @@ def _search(store: Store, topic_id: str) -> _Search | None:
     fingerprint = blake2b(repr(texts).encode(), digest_size=16).digest()
     if fingerprint == held:
         return _Search(topic_id, revision, fingerprint, None)
-    groups = minhash.groups(list(texts), lambda id: _text_of(documents.get(store, id)))
+    groups = [[doc_id for doc_id, _ in group] for group in grouper.groups(texts.items())]
     return _Search(topic_id, revision, fingerprint, groups)
 
 

@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -61,7 +62,7 @@ def measure(node: str, scifact: Path, folder: Path) -> None:
     for _ in range(_WARM_UPS):
         rank_eval()
         ours(10, in_campaign=False)
-    ways = {
+    ways: dict[str, Callable[[], tuple[float, float]]] = {
         "From Python, depth 10": in_python,
         "To a file, depth 10": partial(by_commands, 10, False),
         "Into a campaign, depth 10": partial(by_commands, 10, True),

@@ -8,9 +8,9 @@ from workbench.analysis.audit.findings import TABLES, Level, advice, findings
 from workbench.charts.svg import sheet
 from workbench.cli.help import command
 from workbench.cli.options import (
-    details_option,
-    format_option,
+    answer_options,
     open_campaign,
+    output_format,
     plot_option,
     wants_details,
 )
@@ -30,8 +30,7 @@ _WIDTH = 88
     "--add-next", is_flag=True, help="Add the next judgments to the campaign's pool, as one step."
 )
 @plot_option("Draw the charts.")
-@details_option
-@format_option
+@answer_options
 @source_options("With run files: the qrels to audit.")
 def audit(
     inputs: Inputs,
@@ -39,7 +38,6 @@ def audit(
     show: str | None,
     add_next: bool,
     plot: str | None,
-    output_format: str,
 ) -> None:
     """Say whether qrels are fit to publish, and where to judge next.
 
@@ -53,8 +51,8 @@ def audit(
     if plot:
         drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
         write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
-    if show or output_format != "table":
-        print_table(TABLES[show or "findings"](found), output_format)
+    if show or output_format() != "table":
+        print_table(TABLES[show or "findings"](found))
     else:
         write_output("".join(_in_words(found)), None)
         more = f"--details has every check, and --show {'|'.join(list(TABLES)[1:])} the figures."
@@ -72,7 +70,7 @@ def _in_words(found: Audit) -> list[str]:
         parts.append(("Where are the next judgments best spent?", advice(found)))
     # As rows of a table, so that an id cannot carry control codes to the terminal.
     return [
-        render(Table([heading], [[f"  {line}"] for line in _wrapped(answer)]), "table") + "\n"
+        render(Table([heading], [[f"  {line}"] for line in _wrapped(answer)])) + "\n"
         for heading, answer in parts
     ]
 

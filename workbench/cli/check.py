@@ -11,6 +11,7 @@ from workbench.cli.options import (
     db_option,
     format_option,
     open_campaign,
+    output_format,
     read_options,
 )
 from workbench.cli.output import print_table, progress, remark
@@ -31,7 +32,6 @@ def check(
     topics_file: str | None,
     max_results: int | None,
     options: ReadOptions,
-    output_format: str,
 ) -> None:
     """Validate runs and report every problem.
 
@@ -43,10 +43,10 @@ def check(
         table = checks.check(
             paths, options, expected, topics_file or None, max_results, on_progress
         )
-    if output_format == "table":
+    if output_format() == "table":
         remark(lists.check_sentence(table))
     remark(*table.notes)
-    print_table(replace(table, notes=()), output_format)
+    print_table(replace(table, notes=()))
     if any(row["verdict"] == "refused" for row in table.records()):
         click.get_current_context().exit(1)
 

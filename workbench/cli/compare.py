@@ -7,7 +7,7 @@ from workbench.answers import comparisons
 from workbench.answers.brief import Answer
 from workbench.charts.svg import sheet
 from workbench.cli.help import command
-from workbench.cli.options import details_option, plot_option
+from workbench.cli.options import details_option, output_format, plot_option
 from workbench.cli.output import print_answer, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import scoring_options
@@ -31,7 +31,6 @@ def compare(
     request: ScoreRequest,
     testing: CompareRequest,
     verdict: Callable[[str | None], list[str]],
-    output_format: str,
     plot: str | None,
 ) -> None:
     """Test the differences between run files, or with none, between the campaign's runs.
@@ -51,11 +50,11 @@ def compare(
 
     if plot:
         write_output(_charts(comparison), plot)
-    if output_format == "latex":
+    if output_format() == "latex":
         write_output(comparison.latex(testing.test, testing.alpha), None)
         remark(*comparison.notes)
     else:
-        print_answer(comparison.table(), output_format, answer)
+        print_answer(comparison.table(), answer)
 
 
 def _charts(comparison: Comparison) -> str:

@@ -3,7 +3,7 @@ import click
 from workbench.answers import agreement as answers
 from workbench.campaign.results import disputes as campaign_disputes
 from workbench.campaign.results.disputes import DisputesRequest
-from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, progress, remark
 from workbench.cli.request_options import request_options
 from workbench.records import Judgment, Pair
@@ -22,8 +22,7 @@ from workbench.records import Judgment, Pair
 @click.option(
     "--as", "name", default="coordinator", show_default=True, metavar="NAME", help="Who decides."
 )
-@details_option
-@format_option
+@answer_options
 @db_option
 def disputes(
     request: DisputesRequest,
@@ -31,7 +30,6 @@ def disputes(
     take_back: Pair | None,
     note: str,
     name: str,
-    output_format: str,
 ) -> None:
     """List the pairs on which assessors disagree, those that move the leaderboard most first.
 
@@ -50,4 +48,4 @@ def disputes(
     else:
         with progress("Weighing disputes"):
             found = campaign_disputes.table(store, request)
-        print_answer(found, output_format, lambda whole: answers.disputes(whole, request.show))
+        print_answer(found, lambda whole: answers.disputes(whole, request.show))

@@ -4,7 +4,7 @@ import click
 
 from workbench.answers import estimates
 from workbench.cli.help import command
-from workbench.cli.options import details_option, format_option
+from workbench.cli.options import answer_options
 from workbench.cli.output import print_answer, progress
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
@@ -16,12 +16,9 @@ from workbench.usecases.requests import EstimateRequest
 @command(everyday="--cutoff --details --format")
 @request_options(EstimateRequest, "request")
 @request_options(Recipe, "drawn_with", ["budget", "depth", "candidates", "seed"], make=dict)
-@details_option
-@format_option
+@answer_options
 @source_options("With run files: the sample's grades.", teams=False)
-def estimate(
-    inputs: Inputs, request: EstimateRequest, drawn_with: dict[str, Any], output_format: str
-) -> None:
+def estimate(inputs: Inputs, request: EstimateRequest, drawn_with: dict[str, Any]) -> None:
     """Estimate relevant documents, precision and recall from a judged random sample.
 
     Draw the sample with `workbench pool --strategy sample`. Given run files, the sample is drawn
@@ -33,4 +30,4 @@ def estimate(
     sample = Recipe(SAMPLE, **drawn_with) if drawn_with else None
     with progress("Estimating"):
         found = inputs.source().estimates(request, sample)
-    print_answer(found.table(), output_format, lambda _: estimates.answer(found))
+    print_answer(found.table(), lambda _: estimates.answer(found))

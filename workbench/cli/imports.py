@@ -4,7 +4,7 @@ import click
 
 from workbench.answers import lists
 from workbench.campaign.contents import past_imports
-from workbench.cli.options import POSITIVE, db_option, details_option, format_option, open_campaign
+from workbench.cli.options import POSITIVE, answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, progress, remark
 
 
@@ -15,14 +15,13 @@ from workbench.cli.output import print_answer, progress, remark
     metavar="N",
     help="Undo this import, as long as no judgment depends on it.",
 )
-@details_option
-@format_option
+@answer_options
 @db_option
-def imports(take_back: int | None, output_format: str) -> None:
+def imports(take_back: int | None) -> None:
     """List what each import added, the latest first, or take one back."""
     store = open_campaign()
     if take_back is None:
-        print_answer(past_imports.as_table(store), output_format, lists.imports)
+        print_answer(past_imports.as_table(store), lists.imports)
         return
     with progress("Taking the import back"):
         report = past_imports.take_back(store, take_back)

@@ -12,8 +12,8 @@ from workbench.tables import Table
 @request_options(people.InviteRequest, "request")
 @format_option
 @db_option
-def invite(names: tuple[str, ...], request: people.InviteRequest, output_format: str) -> None:
+def invite(names: tuple[str, ...], request: people.InviteRequest) -> None:
     """Make a sign-in link. It is shown only now, and works on any device until revoked."""
     links = people.make_links(open_campaign(), names, request)
     rows = [[person.name, person.role.value, url, token] for person, url, token in links]
-    print_table(Table(["name", "role", "url", "token"], rows), output_format)
+    print_table(Table(["name", "role", "url", "token"], rows))

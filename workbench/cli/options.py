@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-TABLE_FORMATS = ("table", "tsv", "csv", "json")
 
 
 def between(low: int, high: int) -> Callable[[str], int]:
@@ -42,9 +41,13 @@ def stacked(decorators: Iterable[Decorator], command: Command) -> Command:
 
 
 def format_option_with(*others: str) -> Decorator:
-    choices = click.Choice([*TABLE_FORMATS, *others])
-    purpose = "Any but table is for programs, and has every row and column."
-    return click.option("--format", "output_format", type=choices, default="table", help=purpose)
+    return click.option(
+        "--format",
+        type=click.Choice(["table", "tsv", "csv", "json", *others]),
+        expose_value=False,
+        callback=_remember,
+        help="Any but table is for programs, and has every row and column.",
+    )
 
 
 def qrels_file_option(purpose: str, required: bool = False) -> Decorator:
@@ -102,6 +105,16 @@ def campaign_path() -> Path:
 
 def wants_details() -> bool:
     return "details" in click.get_current_context().meta
+
+
+def output_format() -> str:
+    context = click.get_current_context(silent=True)
+    return str(context.meta.get("format", "table")) if context else "table"
+
+
+def answer_options(command: Command) -> Command:
+    """For a command that calls `print_answer`."""
+    return details_option(format_option(command))
 
 
 def open_campaign() -> "Store":

@@ -6,7 +6,7 @@ import sys
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +16,12 @@ import click
 
 from workbench.answers.brief import MOST_ROWS, Answer
 from workbench.campaign.db.tracking import reporting_to
-from workbench.cli.options import campaign_path, wants_details
+from workbench.cli.options import campaign_path, output_format, wants_details
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
 from workbench.messages import counted
 from workbench.parallel import sleep_until
-from workbench.tables import Table, cell_text
+from workbench.tables import Cell, Table, cell_text, in_pieces
 
 if TYPE_CHECKING:
     from workbench.campaign.db.import_report import Added
@@ -52,15 +52,20 @@ def remark_on_runs(added: "Added") -> None:
     remark(*added._replace(warnings=()).lines())
 
 
-def print_table(table: Table, output_format: str = "table") -> None:
-    write_output(render(table, output_format), None)
+def print_table(table: Table) -> None:
+    write_output(render(table, output_format()), None)
     remark(*table.notes)
 
 
-def print_answer(table: Table, output_format: str, answer: Callable[[Table], Answer]) -> None:
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """For programs, where the rows may be too many to hold."""
+    write_output(in_pieces(columns, rows, lambda some: render(some, output_format())), None)
+
+
+def print_answer(table: Table, answer: Callable[[Table], Answer]) -> None:
     """For people, the answer that is made of the table. Programs get the table as it is."""
-    if output_format != "table":
-        print_table(table, output_format)
+    if output_format() != "table":
+        print_table(table)
         return
     sentence, brief = answer(table)
     rest = [note for note in table.notes if note != sentence]
@@ -89,9 +94,9 @@ def _printable(text: str) -> str:
     return str(worded(text)).translate(_CONTROLS_AS_SPACES)
 
 
-def render(table: Table, output_format: str) -> str:
+def render(table: Table, file_format: str = "table") -> str:
     renderers = {"tsv": Table.to_tsv, "csv": Table.to_csv, "json": Table.to_json, "table": _aligned}
-    return renderers[output_format](table)
+    return renderers[file_format](table)
 
 
 def write_output(text: str | Iterable[str], path: str | None) -> None:

@@ -1,17 +1,21 @@
-from functools import partial
 from typing import Any
 
 import click
 
 from workbench.answers import lists
 from workbench.cli.help import command
-from workbench.cli.options import POSITIVE, details_option, format_option, open_campaign
-from workbench.cli.output import print_answer, progress, remark, render, write_output
+from workbench.cli.options import (
+    POSITIVE,
+    answer_options,
+    open_campaign,
+    output_format,
+)
+from workbench.cli.output import print_answer, print_rows, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import Inputs, source_options
 from workbench.formats.pairs.pools import format_pool
 from workbench.pooling.recipe import Recipe
-from workbench.tables import Table, in_pieces
+from workbench.tables import Table
 
 
 @command(everyday="--depth --budget --strategy --dry-run --steps --withdraw")
@@ -21,8 +25,7 @@ from workbench.tables import Table, in_pieces
 @click.option("--why", is_flag=True, help="List each pooled pair with the reason that it entered.")
 @click.option("--withdraw", type=POSITIVE, metavar="STEP", help="Take out a step's unjudged pairs.")
 @click.option("--restore", type=POSITIVE, metavar="STEP", help="Put a withdrawn step back.")
-@details_option
-@format_option
+@answer_options
 @source_options("With run files: leave out the pairs judged here.", grades=False)
 def pool(
     inputs: Inputs,
@@ -32,7 +35,6 @@ def pool(
     why: bool,
     withdraw: int | None,
     restore: int | None,
-    output_format: str,
 ) -> None:
     """Merge the top results of runs into a pool that holds each pair once.
 
@@ -52,15 +54,14 @@ def pool(
     if steps or why or withdraw is not None or restore is not None:
         if inputs.files.runs or asked.keys() & {"depth", "budget"} or dry_run:
             raise click.UsageError("--steps, --why, --withdraw and --restore go alone")
-        _manage_steps(withdraw, restore, why, output_format)
+        _manage_steps(withdraw, restore, why)
         return
     with progress("Pooling"):
         recipe = Recipe(**asked)
         result = inputs.source().pool(recipe, dry_run)
     if inputs.files.runs and not dry_run:
-        if output_format in ("csv", "json"):
-            write = partial(render, output_format=output_format)
-            write_output(in_pieces(["topic", "document"], result.pairs, write), None)
+        if output_format() in ("csv", "json"):
+            print_rows(["topic", "document"], result.pairs)
         else:
             write_output(format_pool(result.pairs), None)
     remark(*result.remarks)
@@ -72,7 +73,7 @@ def remark_on_undoing(step_id: int | None) -> None:
         remark(f"If this was a mistake: `workbench pool --withdraw {step_id}`.")
 
 
-def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_format: str) -> None:
+def _manage_steps(withdraw: int | None, restore: int | None, why: bool) -> None:
     from workbench.campaign.pool import pool_steps, refitting
 
     store = open_campaign()
@@ -80,11 +81,10 @@ def _manage_steps(withdraw: int | None, restore: int | None, why: bool, output_f
         if step_id is not None:
             remark(refitting.withdraw_or_restore(store, step_id, withdrawn))
     if not why:
-        print_answer(pool_steps.steps(store), output_format, lists.steps)
+        print_answer(pool_steps.steps(store), lists.steps)
         return
     columns, rows = pool_steps.REASON_COLUMNS, pool_steps.each_reason(store)
-    if output_format == "table":
-        print_answer(Table(columns, list(rows)), output_format, lists.reasons)
+    if output_format() == "table":
+        print_answer(Table(columns, list(rows)), lists.reasons)
     else:
-        pieces = in_pieces(columns, rows, partial(render, output_format=output_format))
-        write_output(pieces, None)
+        print_rows(columns, rows)

@@ -13,7 +13,7 @@ from workbench.campaign.qrels import releases, tracing
 from workbench.campaign.qrels.resolve import MODEL_RULE, label_provenance
 from workbench.campaign.state.store import Store
 from workbench.cli.help import command
-from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, print_table, progress, remark, render
 from workbench.cli.request_options import request_options
 from workbench.messages import counted
@@ -35,8 +35,7 @@ _MOST_LISTED = 10
 @click.option(
     "--trace", nargs=2, metavar="TOPIC DOCUMENT", help="List the judgments behind a line of NAME."
 )
-@details_option
-@format_option
+@answer_options
 @db_option
 def release(
     name: str | None,
@@ -46,7 +45,6 @@ def release(
     show: bool,
     diff: str | None,
     trace: tuple[str, str] | None,
-    output_format: str,
 ) -> None:
     """Freeze the qrels and runs as the release NAME, for good. With no NAME, list releases.
 
@@ -60,24 +58,22 @@ def release(
         raise click.UsageError("give the release's NAME")
     store = open_campaign()
     if name is None:
-        print_answer(releases.as_table(releases.listing(store)), output_format, lists.releases)
+        print_answer(releases.as_table(releases.listing(store)), lists.releases)
     elif publish is not None:
         remark(releases.set_published(store, name, publish))
         if publish:
             remark("Submissions are closed.")
     elif show:
-        _describe(store, name, output_format)
+        _describe(store, name)
     elif diff is not None:
-        print_answer(releases.differences(store, diff, name), output_format, led_by_first_note)
+        print_answer(releases.differences(store, diff, name), led_by_first_note)
     elif trace is not None:
-        print_table(tracing.trace(store, name, *trace), output_format)
+        print_table(tracing.trace(store, name, *trace))
     else:
-        _freeze(store, name, FreezeRequest(**given), leave_out_unfinished, output_format)
+        _freeze(store, name, FreezeRequest(**given), leave_out_unfinished)
 
 
-def _freeze(
-    store: Store, name: str, request: FreezeRequest, leave_out: bool | None, output_format: str
-) -> None:
+def _freeze(store: Store, name: str, request: FreezeRequest, leave_out: bool | None) -> None:
     freezing.check_name(store, name)
     if undecided := freezing.count_undecided(store, request.leave_out):
         remark(f"Warning: the campaign has {releases.undecided_pairs(undecided)}.")
@@ -91,7 +87,7 @@ def _freeze(
     with progress("Freezing the qrels"):
         frozen = freezing.freeze(store, name, request)
     remark(f"Froze {name}: {_size(frozen)}.")
-    _print_row(frozen, output_format)
+    _print_row(frozen)
     remark(
         *frozen.caveats(),
         *([MODEL_RULE] if frozen.with_models else []),
@@ -100,10 +96,10 @@ def _freeze(
     )
 
 
-def _describe(store: Store, name: str, output_format: str) -> None:
+def _describe(store: Store, name: str) -> None:
     frozen = releases.named(store, name)
     remark(f"{name} holds {_size(frozen)}.")
-    _print_row(frozen, output_format)
+    _print_row(frozen)
     remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
     remark(*frozen.caveats())
     if frozen.with_models:
@@ -112,21 +108,21 @@ def _describe(store: Store, name: str, output_format: str) -> None:
     if frozen.runs_inferred:
         remark(releases.RUNS_INFERRED)
     if frozen.unfinished:
-        remark(render(releases.unfinished_table(frozen.unfinished), "table"))
+        remark(render(releases.unfinished_table(frozen.unfinished)))
 
 
 def _size(frozen: releases.Release) -> str:
     return f"{counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}"
 
 
-def _print_row(frozen: releases.Release, output_format: str) -> None:
-    print_answer(releases.as_table([frozen]), output_format, lambda row: Answer("", trimmed(row)))
+def _print_row(frozen: releases.Release) -> None:
+    print_answer(releases.as_table([frozen]), lambda row: Answer("", trimmed(row)))
 
 
 def _leaves_out(unfinished: list[releases.Unfinished], answer: bool | None) -> bool:
     """List the unfinished topics, and ask what to do with them unless the user has said."""
     listed = releases.unfinished_table(unfinished[:_MOST_LISTED], with_state=False)
-    remark(f"The campaign has {releases.open_work(unfinished)}:", render(listed, "table").rstrip())
+    remark(f"The campaign has {releases.open_work(unfinished)}:", render(listed).rstrip())
     if len(unfinished) > _MOST_LISTED:
         remark(f"And {counted(len(unfinished) - _MOST_LISTED, 'more topic')}.")
     if answer is None and sys.stdin.isatty() and sys.stderr.isatty():

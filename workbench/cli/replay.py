@@ -3,8 +3,7 @@ import click
 from workbench.answers.replays import answer
 from workbench.cli.help import command
 from workbench.cli.options import (
-    details_option,
-    format_option,
+    answer_options,
     qrels_file_option,
     read_options,
     required_runs_argument,
@@ -25,8 +24,7 @@ from workbench.usecases.file_source import FileSource
 @click.option("--trace", metavar="FILE", help="Write topic<TAB>document lines in the order judged.")
 @teams_option
 @read_options(runs=True, grades=True)
-@details_option
-@format_option
+@answer_options
 def replay(
     run_paths: tuple[str, ...],
     qrels_file: str,
@@ -34,7 +32,6 @@ def replay(
     options: ReadOptions,
     request: replays.ReplayRequest,
     trace: str | None,
-    output_format: str,
 ) -> None:
     """Play a pooling strategy against known grades, and show what each budget would have bought.
 
@@ -49,5 +46,5 @@ def replay(
     if trace:
         write_output(format_pool(played.trace), trace)
     if trace != "-":
-        print_answer(played.table, output_format, answer)
+        print_answer(played.table, answer)
     remark(*played.remarks)

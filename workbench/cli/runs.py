@@ -3,7 +3,7 @@ import click
 from workbench.answers import lists
 from workbench.campaign.contents import run_checks
 from workbench.campaign.contents import runs as campaign_runs
-from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, remark
 
 
@@ -17,15 +17,13 @@ from workbench.cli.output import print_answer, remark
     metavar="RUN N",
     help="Set a run's place among its team's, 1 being first.",
 )
-@details_option
-@format_option
+@answer_options
 @db_option
 def runs(
     withdraw: str | None,
     restore: str | None,
     team: tuple[str, str] | None,
     priority: tuple[str, str] | None,
-    output_format: str,
 ) -> None:
     """List the campaign's runs, after changing one if asked."""
     store = open_campaign()
@@ -38,7 +36,7 @@ def runs(
             campaign_runs.set_team(store, *team)
         if priority:
             campaign_runs.set_priority(store, *priority)
-    print_answer(campaign_runs.as_table(store), output_format, lists.runs)
+    print_answer(campaign_runs.as_table(store), lists.runs)
     misfits, warnings = run_checks.misfits(store), run_checks.warnings(store)
     for name in sorted({*misfits, *warnings}):
         if name in misfits:

@@ -6,13 +6,12 @@ import click
 
 from workbench.answers import scores
 from workbench.cli.help import command
-from workbench.cli.options import details_option, plot_option
-from workbench.cli.output import print_answer, print_table, remark, render, write_output
+from workbench.cli.options import details_option, output_format, plot_option
+from workbench.cli.output import print_answer, print_rows, print_table, remark, write_output
 from workbench.cli.sources import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
 from workbench.scoring.score_tables import lazy_score_rows, leaderboard
-from workbench.tables import in_pieces
 from workbench.usecases.requests import ScoreRequest
 
 
@@ -25,7 +24,6 @@ from workbench.usecases.requests import ScoreRequest
 def score(
     evaluation: Evaluation,
     request: ScoreRequest,
-    output_format: str,
     per_topic: bool,
     intervals: bool,
     plot: str | None,
@@ -37,19 +35,19 @@ def score(
     SetF), AP and nDCG. A LaTeX table has only the measures of `compare`.
     """
     # All of the default measures would not fit a printed page.
-    measures = request.to_compare() if output_format == "latex" else request.to_score(evaluation)
+    measures = request.to_compare() if output_format() == "latex" else request.to_score(evaluation)
     if plot:
         from workbench.scoring.plots import curves_file
 
         write_output(curves_file(evaluation, measures[0]), plot)
-    if output_format not in ("table", "latex"):
+    if output_format() not in ("table", "latex"):
         long = lazy_score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
         notes = evaluation.notes(measures)
-        write_output(in_pieces(*long, partial(render, output_format=output_format)), None)
+        print_rows(*long)
         remark(*notes)
         return
     table = leaderboard(evaluation, measures, per_topic=per_topic, intervals=intervals)
-    if output_format == "latex":
+    if output_format() == "latex":
         means = f"Means over {len(evaluation.topics):,} topics."
         caption = [means, *evaluation.method_notes(measures)]
         caption += evaluation.warnings(measures)
@@ -59,4 +57,4 @@ def score(
         print_table(table)
     else:
         answer = partial(scores.answer, evaluation, measures, named=bool(request.measures))
-        print_answer(table, output_format, answer)
+        print_answer(table, answer)

@@ -36,7 +36,6 @@ def settings(
     request: SettingsRequest,
     guidelines: str | None,
     options: ReadOptions,
-    output_format: str,
     **switches: Any,
 ) -> None:
     """Show the campaign's settings, after changing any that are given."""
@@ -44,4 +43,4 @@ def settings(
     request, store = replace(request, guidelines=text, **switches), open_campaign()
     if request != SettingsRequest():
         edit_settings.apply(store, request, options)
-    print_table(store.settings.as_table(), output_format)
+    print_table(store.settings.as_table())

@@ -116,7 +116,7 @@ def _weights(name: str, inputs: Inputs) -> Mapping[str, float]:
 
 
 def scoring_options(command: Command, with_verdict: bool = False) -> Command:
-    """For `score` and `compare`, which are passed `evaluation`, `request` and `output_format`.
+    """For `score` and `compare`, which are passed `evaluation` and `request`.
 
     `with_verdict` also passes `verdict`, a function from the baseline to the lines to print.
     """

@@ -4,7 +4,7 @@ from workbench.answers.brief import Answer
 from workbench.answers.progress import sentence
 from workbench.campaign.pool import settling
 from workbench.campaign.status import advice, eta, progress
-from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, print_table, remark
 from workbench.cli.wording import worded
 from workbench.messages import counted
@@ -30,17 +30,16 @@ _COMMANDS = {
 
 @click.command()
 @click.option("--no-text", is_flag=True, help="List the pooled topics and documents with no text.")
-@details_option
-@format_option
+@answer_options
 @db_option
-def status(no_text: bool, output_format: str) -> None:
+def status(no_text: bool) -> None:
     """Show progress, when judging should be finished, and what to do next."""
     store = open_campaign()
     if no_text:
-        print_table(progress.lacking_text(store), output_format)
+        print_table(progress.lacking_text(store))
         return
     now = progress.status(store)
-    print_answer(now.as_table(), output_format, lambda _: Answer(sentence(now), Table([], [])))
+    print_answer(now.as_table(), lambda _: Answer(sentence(now), Table([], [])))
     if estimate := eta.estimate(store, now.total("missing")):
         remark(estimate)
     if to_come := now.total("to_come"):

@@ -5,7 +5,7 @@ from workbench.campaign.contents import topics as campaign_topics
 from workbench.campaign.judging import assignments
 from workbench.campaign.pool import changed_documents
 from workbench.campaign.status import progress
-from workbench.cli.options import db_option, details_option, format_option, open_campaign
+from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, remark
 
 
@@ -16,8 +16,7 @@ from workbench.cli.output import print_answer, remark
 @click.option("--judge-changed", is_flag=True, help="Reopen the pairs whose text has changed.")
 @click.option("--drop", metavar="TOPIC", help="Leave it out of judging and of the qrels.")
 @click.option("--restore", metavar="TOPIC", help="Bring a dropped topic back.")
-@details_option
-@format_option
+@answer_options
 @db_option
 def topics(
     assign: str | None,
@@ -26,7 +25,6 @@ def topics(
     judge_changed: bool,
     drop: str | None,
     restore: str | None,
-    output_format: str,
 ) -> None:
     """List the topics with their progress, after changing one if asked."""
     if assessors and not (assign or judge_again):
@@ -43,6 +41,4 @@ def topics(
     if restore:
         campaign_topics.set_dropped(store, restore, False)
     counts = progress.count_topics(store)
-    print_answer(
-        progress.topics_table(store), output_format, lambda table: lists.topics(table, counts)
-    )
+    print_answer(progress.topics_table(store), lambda table: lists.topics(table, counts))

@@ -9,10 +9,10 @@ import click
 from workbench.answers import forecasts
 from workbench.cli.help import command
 from workbench.cli.options import (
+    answer_options,
     db_option,
-    details_option,
-    format_option,
     open_campaign,
+    output_format,
     qrels_file_option,
     read_options,
 )
@@ -46,8 +46,7 @@ _STATUSES = {"worse": 3, "undecided": 4}
 @qrels_file_option("People's grades so far, for run files.  [default: the campaign's]")
 @click.option("--labels", "labels_file", metavar="FILE", help="A model's labels, for run files.")
 @request_options(Method, "method", only=["relevant_from"])
-@details_option
-@format_option
+@answer_options
 @read_options(runs=True, grades=True)
 @db_option
 def verdict(
@@ -57,7 +56,6 @@ def verdict(
     qrels_file: str | None,
     labels_file: str | None,
     method: Method,
-    output_format: str,
     options: ReadOptions,
 ) -> None:
     """Say whether NEW would beat OLD after full judging, by a paired t-test at 0.05.
@@ -87,12 +85,12 @@ def verdict(
     if output:
         write_output(format_pool(outlook.to_judge), output)
     if leaderboard:
-        print_answer(leaderboard, output_format, forecasts.answer)
-    elif report and output_format == "table":
+        print_answer(leaderboard, forecasts.answer)
+    elif report and output_format() == "table":
         print_lines(*report.lines())
         remark(*report.notes)
     elif report:
-        print_table(report.table(), output_format)
+        print_table(report.table())
     if outlook.to_judge:
         remark("Judge with `workbench serve`, or elsewhere with -o and `workbench add judgments`.")
     elif report and report.verdict == "undecided" and not request.judge:

@@ -1,7 +1,5 @@
 """A campaign file, from Python."""
 
-import threading
-import webbrowser
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -258,14 +256,10 @@ class Campaign:
             chosen = SettingsRequest(port=store.settings.port if port is None else port)
             self._server = desk.Server(store.path, chosen.port or 0)
 
-        def link() -> str:
-            # A notebook saves what is printed, so this is a ticket and no lasting token.
-            ticket = sign_ins.issue_ticket(store, people.console_person(store))
-            return f"{people.sign_in_url(store, ticket)}?to=judge"
-
-        print(f"Judge at: {link()}", flush=True)
+        # A notebook saves what is printed, so this is a ticket and no lasting token.
+        print(f"Judge at: {sign_ins.ticket_url(store, '?to=judge')}", flush=True)
         if browser:
-            threading.Thread(target=webbrowser.open, args=(link(),), daemon=True).start()
+            sign_ins.open_browser(store, "?to=judge")
         if wait:
             self.wait()
 

@@ -39,10 +39,8 @@ def check(
     Errors make the exit status 1; warnings do not.
     """
     expected = _campaign_expectations()
-    with progress("Checking runs") as on_progress:
-        table = checks.check(
-            paths, options, expected, topics_file or None, max_results, on_progress
-        )
+    with progress("Checking runs"):
+        table = checks.check(paths, options, expected, topics_file or None, max_results)
     if output_format() == "table":
         remark(lists.check_sentence(table))
     remark(*table.notes)

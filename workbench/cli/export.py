@@ -16,6 +16,7 @@ from workbench.cli.request_options import qrels_options, request_options
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import counted
 from workbench.tables import Cell, Table, in_pieces
+from workbench.tracking import listener
 
 output_option = click.option(
     "-o", "--output", metavar="PATH", help="The file to write.  [default: standard output]"
@@ -102,9 +103,9 @@ def export_packs(choice: QrelsChoice | None, request: PackExport, output: Path) 
     from workbench.campaign.export import archives
     from workbench.campaign.export.packs import Packs
 
-    with progress("Writing packs") as on_progress:
+    with progress("Writing packs"):
         packs = Packs(open_campaign(), choice or OFFICIAL, request)
-        archives.write_folder(packs.files(on_progress), output)
+        archives.write_folder(packs.files(listener()), output)
     written = counted(1 if request.team else len(packs.teams), "pack")
     remark(f"Wrote {written} in {output}.", *packs.remarks)
 

@@ -48,22 +48,22 @@ def fetch(
     from workbench.campaign.search import fetched_runs
 
     store = open_campaign()
-    with progress("Indexing") as on_progress:
-        engine = fetched_runs.open_engine(store, engine_name, on_progress)
+    with progress("Indexing"):
+        engine = fetched_runs.open_engine(store, engine_name)
     if topics_file:
         _write_run(engine, read_topics(topics_file, options), request, output)
     elif output:
         _write_run(engine, fetched_runs.topics_to_search(store), request, output)
     else:
-        with progress("Fetching") as on_progress:
-            report = fetched_runs.fetch(store, engine, request, on_progress)
+        with progress("Fetching"):
+            report = fetched_runs.fetch(store, engine, request)
         remark(*report)
 
 
 def _write_run(
     engine: Engine, topics: list[Topic], request: FetchRequest, path: str | None
 ) -> None:
-    with progress("Fetching") as on_progress:
-        run, _, remarks = fetching.fetch(engine, topics, request, on_progress)
+    with progress("Fetching"):
+        run, _, remarks = fetching.fetch(engine, topics, request)
     write_output(format_run(run, as_trec=fits_trec(run)), path)
     remark(*remarks)

@@ -10,6 +10,7 @@ from workbench.cli.output import print_table, progress, remark
 from workbench.cli.request_options import request_options
 from workbench.formats.io.source import read_bytes
 from workbench.tables import Table
+from workbench.tracking import listener
 
 
 @click.command()
@@ -36,8 +37,8 @@ def label(endpoint: Endpoint, prompt: str | None, scope: Scope, dry_run: bool) -
         remark(job.dry_run(store))
         return
     try:
-        with progress("Labelling") as on_progress:
-            job.run(store, on_progress)
+        with progress("Labelling"):
+            job.run(store, listener())
     finally:
         if job.outcome.failures:
             print_table(Table(["topic", "document", "problem"], job.outcome.failures))

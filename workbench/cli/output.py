@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING
 import click
 
 from workbench.answers.brief import MOST_ROWS, Answer
-from workbench.campaign.db.tracking import reporting_to
 from workbench.cli.options import campaign_path, output_format, wants_details
 from workbench.cli.wording import worded
 from workbench.errors import Problem, WorkbenchError
 from workbench.messages import counted
 from workbench.parallel import sleep_until
 from workbench.tables import Cell, Table, cell_text, in_pieces
+from workbench.tracking import reporting_to
 
 if TYPE_CHECKING:
     from workbench.campaign.db.import_report import Added
@@ -38,8 +38,11 @@ def remark(*lines: object) -> None:
         click.echo(str(worded(line)), err=True)
 
 
-def remark_on_runs(added: "Added") -> None:
-    """Report an import of runs, where each of a hundred files may draw the same warning."""
+def report_import(added: "Added | str") -> None:
+    """Each of a hundred run files may draw the same warning, which is then given once."""
+    if isinstance(added, str) or added.noun != "run":
+        remark(*[added] if isinstance(added, str) else added.lines())
+        return
     by_remedy: dict[str, list[Problem]] = {}
     for warning in added.warnings:
         by_remedy.setdefault(warning.remedy, []).append(warning)
@@ -153,18 +156,15 @@ def _is_database(path: Path) -> bool:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float], None]]:
-    """On a terminal, show a bar once the work has taken a moment. Print nothing inside the block.
-
-    Yields a function that takes the share done, from 0 to 1. Work by blocks calls it unasked.
-    """
+def progress(description: str) -> Iterator[None]:
+    """On a terminal, show a bar once the work has taken a moment. Print nothing in the block."""
     shares: deque[float] = deque(maxlen=1)
     finished = threading.Event()
     drawing = threading.Thread(target=_draw_bar, args=(description, shares, finished), daemon=True)
     drawing.start()
     try:
-        with reporting_to(lambda done, total: shares.append(done / max(total, 1))):
-            yield shares.append
+        with reporting_to(shares.append):
+            yield
     finally:
         finished.set()
         drawing.join()

@@ -86,37 +86,25 @@ def _freeze(store: Store, name: str, request: FreezeRequest, leave_out: bool | N
         request = replace(request, leave_out=(*request.leave_out, *shown))
     with progress("Freezing the qrels"):
         frozen = freezing.freeze(store, name, request)
-    remark(f"Froze {name}: {_size(frozen)}.")
-    _print_row(frozen)
-    remark(
-        *frozen.caveats(),
-        *([MODEL_RULE] if frozen.with_models else []),
-        *label_provenance(store, QrelsChoice(release=name)),
-        "Teams cannot see it until you run this again with --publish.",
-    )
+    _introduce(store, frozen, f"Froze {name}:")
+    remark("Teams cannot see it until you run this again with --publish.")
 
 
 def _describe(store: Store, name: str) -> None:
     frozen = releases.named(store, name)
-    remark(f"{name} holds {_size(frozen)}.")
-    _print_row(frozen)
+    _introduce(store, frozen, f"{name} holds")
     remark(f"Scale: {', '.join(f'{one.value} {one.label}' for one in frozen.scale.grades)}.")
-    remark(*frozen.caveats())
-    if frozen.with_models:
-        remark(MODEL_RULE)
-    remark(*label_provenance(store, QrelsChoice(release=name)))
     if frozen.runs_inferred:
         remark(releases.RUNS_INFERRED)
     if frozen.unfinished:
         remark(render(releases.unfinished_table(frozen.unfinished)))
 
 
-def _size(frozen: releases.Release) -> str:
-    return f"{counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}"
-
-
-def _print_row(frozen: releases.Release) -> None:
+def _introduce(store: Store, frozen: releases.Release, opening: str) -> None:
+    remark(f"{opening} {counted(frozen.pairs, 'pair')} in {counted(frozen.topics, 'topic')}.")
     print_answer(releases.as_table([frozen]), lambda row: Answer("", trimmed(row)))
+    remark(*frozen.caveats(), *([MODEL_RULE] if frozen.with_models else []))
+    remark(*label_provenance(store, QrelsChoice(release=frozen.name)))
 
 
 def _leaves_out(unfinished: list[releases.Unfinished], answer: bool | None) -> bool:

@@ -41,8 +41,8 @@ def replay(
     if request.fairness and trace:
         raise click.UsageError("--fairness plays many replays, so it has no one --trace")
     files = FileSource(run_paths, qrels_file, teams_file or None, options)
-    with progress(f"Replaying {request.strategy}") as on_progress:
-        played = replays.replay(files, request, on_progress)
+    with progress(f"Replaying {request.strategy}"):
+        played = replays.replay(files, request)
     if trace:
         write_output(format_pool(played.trace), trace)
     if trace != "-":

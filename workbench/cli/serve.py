@@ -1,12 +1,10 @@
 import sys
-import threading
-import webbrowser
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from workbench.campaign.contents import edit_settings, people, sign_ins
+from workbench.campaign.contents import edit_settings, people
 from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.state.store import Store
 from workbench.cli.options import campaign_path, db_option
@@ -58,23 +56,11 @@ def run_server(
 ) -> None:
     from workbench.web.serving import server
 
-    def on_ready(bound_port: int) -> None:
-        with Store.open(path) as store:
-            settings = edit_settings.change(store, port=bound_port)
-            remark(f"Serving {path} at {settings.base_url}/ (Ctrl+C stops it)")
-            welcome(store)
+    def on_ready(store: Store) -> None:
+        remark(f"Serving {path} at {store.settings.base_url}/ (Ctrl+C stops it)")
+        welcome(store)
 
-    with Store.open(path) as store:
-        port = store.settings.port if port is None else port
     server.serve(path, host, port, on_ready, Path(engine_file) if engine_file else None)
-
-
-def open_browser(store: Store, query: str = "") -> None:
-    """Sign in with a ticket, since other users of the machine can read a browser's arguments."""
-    ticket = sign_ins.issue_ticket(store, people.console_person(store))
-    url = people.sign_in_url(store, ticket) + query
-    # Some browsers do not return until they are closed, and the server has yet to start.
-    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _print_coordinators_link(store: Store) -> None:

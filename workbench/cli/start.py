@@ -4,7 +4,8 @@ import click
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.edit_settings import SettingsRequest
-from workbench.campaign.db.import_report import Added, Readings
+from workbench.campaign.contents.sign_ins import open_browser
+from workbench.campaign.db.import_report import Readings
 from workbench.campaign.state.store import Store
 from workbench.cli.options import (
     POSITIVE,
@@ -14,9 +15,9 @@ from workbench.cli.options import (
     read_options,
     required_runs_argument,
 )
-from workbench.cli.output import progress, remark, remark_on_runs
+from workbench.cli.output import progress, remark, report_import
 from workbench.cli.request_options import request_options
-from workbench.cli.serve import LOOPBACK, no_browser_option, open_browser, port_option, run_server
+from workbench.cli.serve import LOOPBACK, no_browser_option, port_option, run_server
 from workbench.formats.io.options import ReadOptions
 from workbench.usecases.starting import Start
 
@@ -60,7 +61,7 @@ def start(
     readings = Readings(options)
     texts = (topic_paths or None, document_paths or None)
     asked = Start(run_paths, *texts, qrels_file, depth, settings, readings.options)
-    asked.prepare(path, _report, progress)
+    asked.prepare(path, report_import, progress)
     remark(*readings.lines())
 
     def welcome(store: Store) -> None:
@@ -71,12 +72,3 @@ def start(
             open_browser(store, "?to=judge")
 
     run_server(path, LOOPBACK, listening.port, welcome)
-
-
-def _report(outcome: Added | str) -> None:
-    if isinstance(outcome, str):
-        remark(outcome)
-    elif outcome.noun == "run":
-        remark_on_runs(outcome)
-    else:
-        remark(*outcome.lines())

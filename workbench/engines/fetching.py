@@ -1,6 +1,6 @@
 """Sending every topic to an engine, and making a run of the replies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from multiprocessing.pool import ThreadPool
@@ -13,6 +13,7 @@ from workbench.messages import Message, counted, first_few, quoted
 from workbench.rankings import Run
 from workbench.records import Document, Topic
 from workbench.requests import Request, option
+from workbench.tracking import tracked
 
 BUILTIN = "builtin"  # names the campaign's own engine, where an engine file is asked for
 QUERIES_AT_ONCE = 4
@@ -49,12 +50,7 @@ class Fetched(NamedTuple):
     remarks: list[Message]
 
 
-def fetch(
-    engine: Engine,
-    topics: Sequence[Topic],
-    request: FetchRequest,
-    on_progress: Callable[[float], None] | None = None,
-) -> Fetched:
+def fetch(engine: Engine, topics: Sequence[Topic], request: FetchRequest) -> Fetched:
     """Search for each topic's title. If any search fails, this does."""
     topics = sorted(topics, key=lambda topic: topic.id)
     if untitled := [topic.id for topic in topics if not topic.title.strip()]:
@@ -69,13 +65,11 @@ def fetch(
     with ThreadPool(QUERIES_AT_ONCE) as pool:
         batches = _batches([topic.title for topic in topics], request.depth)
         replies = pool.imap(lambda queries: engine.search_all(queries, request.depth), batches)
-        for topic, hits in zip(topics, chain.from_iterable(replies), strict=True):
+        for topic, hits in zip(tracked(topics), chain.from_iterable(replies), strict=True):
             ranking = list(dict.fromkeys(documents.setdefault(hit.id, hit).id for hit in hits))
             repeats += len(hits) - len(ranking)
             # An engine's own scores may tie, be absent or go against its order. These never do.
             results[topic.id] = {id: request.depth - rank for rank, id in enumerate(ranking)}
-            if on_progress:
-                on_progress(len(results) / len(topics))
     if not documents:
         raise WorkbenchError(
             "{engine} found nothing for any topic; check the index and the names of its fields",

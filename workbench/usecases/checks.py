@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.source import Progress
 from workbench.formats.runs.checker import CheckedFile, Expected, check_records, check_runs
 from workbench.tables import Table
+from workbench.tracking import listener
 from workbench.usecases import inputs
 
 
@@ -15,7 +15,6 @@ def check(
     expected: Expected | None,
     topics: inputs.Texts | None = None,
     max_results: int | None = None,
-    on_progress: Progress | None = None,
 ) -> Table:
     """A row for each file, with the problems as its notes."""
     expected = expected or Expected()
@@ -31,7 +30,7 @@ def check(
         named = (replace(run, source=run.name) for run in inputs.as_runs(runs, options))
         files = check_records(named, expected, lambda *_: None)
     else:
-        files = check_runs(paths, options, expected, on_progress=on_progress)
+        files = check_runs(paths, options, expected, on_progress=listener())
     problems = [problem.message for file in files for problem in file.problems]
     return Table(["file", "verdict", "runs", "topics", "results"], list(map(_row, files)), problems)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import document_import, judgment_import, run_import, topic_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
 from workbench.campaign.state.store import Store
@@ -13,21 +13,16 @@ from workbench.formats.io.options import ReadOptions
 from workbench.formats.runs.teams import Teams, read_teams
 from workbench.rankings import Qrels
 from workbench.records import Judgment
+from workbench.tracking import listener
 from workbench.usecases import inputs, objects
 from workbench.usecases.inputs import File, Runs, TeamsLike, Texts
 
 
-def add_runs(
-    store: Store,
-    runs: Runs,
-    options: ReadOptions,
-    teams: TeamsLike = None,
-    on_progress: OnProgress | None = None,
-) -> Added:
+def add_runs(store: Store, runs: Runs, options: ReadOptions, teams: TeamsLike = None) -> Added:
     table = read_teams(teams, options) if isinstance(teams, File) else teams and Teams(teams)
     paths, runs = inputs.paths_or_object(runs)
     if paths is not None:
-        return run_import.add(store, paths, options, teams=table or None, on_progress=on_progress)
+        return run_import.add(store, paths, options, teams=table or None, on_progress=listener())
     # A campaign names a run by its tag, and the caller's name for it must win.
     named = [replace(run, tag=run.name, source="") for run in inputs.as_runs(runs, options)]
     return run_import.add_records(store, named, table or None)
@@ -44,15 +39,11 @@ def add_topics(
 
 
 def add_documents(
-    store: Store,
-    documents: Texts,
-    options: ReadOptions,
-    request: ImportRequest = USUAL,
-    on_progress: OnProgress | None = None,
+    store: Store, documents: Texts, options: ReadOptions, request: ImportRequest = USUAL
 ) -> Added:
     paths, documents = inputs.paths_or_object(documents)
     if paths is not None:
-        return document_import.add(store, paths, options, request, on_progress)
+        return document_import.add(store, paths, options, request, listener())
     wanted = request.only and document_import.wanted_ids(store, request.only)
     read = objects.documents_in(documents, options, wanted)
     return document_import.add_records(store, (("documents", one) for one in read), request)
@@ -61,7 +52,7 @@ def add_documents(
 def add_judgments(store: Store, grades: Any, options: ReadOptions, request: ImportRequest) -> Added:
     paths, grades = inputs.paths_or_object(grades)
     if paths is not None:
-        return judgment_import.add(store, paths, options, request)
+        return judgment_import.add(store, paths, options, request, listener())
     judgments = _judgments(grades, request.assessor or "", options)
     if not all(one.assessor for one in judgments):
         raise WorkbenchError("these grades do not say whose they are; name their assessor")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from workbench.analysis.replay import cost
 from workbench.analysis.replay.sample_replay import SampleReplayer
 from workbench.errors import RequestError
-from workbench.formats.io.source import Progress
 from workbench.messages import Message
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.pooling.registry import STRATEGIES, strategy_named
@@ -47,9 +46,7 @@ class Replayed(NamedTuple):
     remarks: list[str]
 
 
-def replay(
-    files: FileSource, request: ReplayRequest, on_progress: Progress = lambda _: None
-) -> Replayed:
+def replay(files: FileSource, request: ReplayRequest) -> Replayed:
     budget, depth, kind = request.budget, request.depth, STRATEGIES.get(request.strategy)
     replayer, teams = files.replayer(request.relevant_from, max(request.candidates, depth))
     trace: list[Pair] = []
@@ -64,12 +61,10 @@ def replay(
         trace = [(one.topic, document) for one in sample.strata for document in one.drawn]
         table = sampler.table(sample)
     elif request.fairness:
-        drops = cost.drops_when_left_out(
-            replayer, kind, teams, [budget], depth=depth, on_progress=on_progress
-        )
+        drops = cost.drops_when_left_out(replayer, kind, teams, [budget], depth=depth)
         table = cost.fairness_table(drops, budget)
     else:
-        played = replayer.play(kind, budget, depth=depth, on_progress=on_progress)
+        played = replayer.play(kind, budget, depth=depth)
         trace, table = list(played.trace), cost.progress_table(played, budget)
         remarks += [cost.most_underrated(played, teams, budget)] if files.teams else []
     return Replayed(table, trace, [*replayer.remarks, *remarks])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.campaign.contents import edit_settings
 from workbench.campaign.contents.edit_settings import SettingsRequest
-from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.db.import_report import Added
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.export import original_qrels
 from workbench.campaign.ingest.import_request import ImportRequest
@@ -20,7 +20,7 @@ from workbench.pooling.recipe import Recipe
 from workbench.usecases import imports, inputs
 from workbench.usecases.inputs import QrelsLike, Runs, Texts
 
-Progress = Callable[[str], AbstractContextManager[OnProgress | None]]
+Progress = Callable[[str], AbstractContextManager[None]]
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,13 @@ class Start:
         edit_settings.apply(store, settings, options)
         if self.topics is not None:
             report(imports.add_topics(store, self.topics, options))
-        with progress("Adding runs") as on_progress:
-            added = imports.add_runs(store, self.runs, options, on_progress=on_progress)
+        with progress("Adding runs"):
+            added = imports.add_runs(store, self.runs, options)
         report(added)
         if self.documents is not None:
-            with progress("Adding documents") as on_progress:
+            with progress("Adding documents"):
                 only = ImportRequest(only="retrieved")
-                added = imports.add_documents(store, self.documents, options, only, on_progress)
+                added = imports.add_documents(store, self.documents, options, only)
             report(added)
         if qrels is not None:
             for line in original_qrels.adopt(store, qrels):

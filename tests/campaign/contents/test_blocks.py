@@ -2,7 +2,7 @@ import random
 
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.blocks import Blocks, by_block
-from workbench.campaign.db.tracking import reporting_to
+from workbench.tracking import reporting_to
 
 
 def test_the_blocks_hold_each_result_once(cli, write, open_store, monkeypatch):
@@ -42,9 +42,9 @@ def test_only_the_block_of_a_judgment_is_computed_again(pooled, client, open_sto
 
         return list(by_block(Blocks(store), "topics", None, list[str], compute))
 
-    with reporting_to(lambda *report: reports.append(report)):
+    with reporting_to(reports.append):
         assert topics() == [["t1"], ["t2"], ["t3"]]
-    assert reports == [(0, 3), (1, 3), (2, 3), (3, 3)]
+    assert reports == [0, 1 / 3, 2 / 3, 1]
     client("ann").judge(("t2", "t2-d1"), 1)
     assert topics() == [["t1"], ["t2"], ["t3"]]
     assert computed == ["t1", "t2", "t3", "t2"]

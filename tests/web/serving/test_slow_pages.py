@@ -8,7 +8,7 @@ from flask import flash, get_flashed_messages, request
 from werkzeug.test import Client
 
 from tests.support.servers import wait_until
-from workbench.campaign.db.tracking import tracked
+from workbench.tracking import tracked
 from workbench.web.serving import slow_pages
 from workbench.web.support.access import current_person, for_coordinators
 

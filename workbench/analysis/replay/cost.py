@@ -1,6 +1,6 @@
 """What a strategy costs, and whether it is fair to a team that had no part in the pool."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from workbench.arrays import Indices, Mask
 from workbench.messages import Message
 from workbench.pooling.strategy import Strategy
 from workbench.tables import Table
+from workbench.tracking import reporting_to, tracked
 
 STEP = 5
 FULL_BUDGET = 300
@@ -79,16 +80,15 @@ def drops_when_left_out(
     budgets: Sequence[int],
     *,
     depth: int = 0,
-    on_progress: Callable[[float], None] = lambda _: None,
 ) -> dict[str, list[int]]:
     """For each team and budget, its worst drop in a replay without its runs."""
     with_all = replayer.play(kind, max(budgets), depth=depth)
     drops: dict[str, list[int]] = {}
-    for team, names in teams.items():
-        without = replayer.play(kind, max(budgets), depth=depth, without=names)
+    for team, names in tracked(list(teams.items())):
+        with reporting_to(lambda _: None):  # the bar counts teams
+            without = replayer.play(kind, max(budgets), depth=depth, without=names)
         members = replayer.among(names)
         drops[team] = [worst_drop(without.ranks(b), with_all.ranks(b), members) for b in budgets]
-        on_progress(len(drops) / len(teams))
     return drops
 
 

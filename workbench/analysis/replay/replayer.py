@@ -1,7 +1,7 @@
 """Playing a strategy against grades that are already known."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -19,6 +19,7 @@ from workbench.scoring.graded import Graded
 from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
+from workbench.tracking import listener
 
 _NEVER = np.iinfo(np.int64).max
 
@@ -62,13 +63,7 @@ class Replayer:
         return [top.load() for top in self.tops]
 
     def play(
-        self,
-        kind: type[Strategy],
-        budget: int,
-        *,
-        depth: int = 0,
-        without: Collection[str] = (),
-        on_progress: Callable[[float], None] = lambda _: None,
+        self, kind: type[Strategy], budget: int, *, depth: int = 0, without: Collection[str] = ()
     ) -> "Replay":
         """Judge `budget` pairs of each topic. The runs named in `without` offer no candidates."""
         tops = [top for top in self.tops if top.name not in without]
@@ -78,7 +73,7 @@ class Replayer:
             strategy = kind(candidates, relevant_from=self.relevant_from, depth=depth)
             for number, (pairs, share) in enumerate(self._rounds(strategy, budget)):
                 rounds[number] += pairs
-                on_progress((done + share) / len(groups))
+                listener()((done + share) / len(groups))
         return Replay(self, list(chain.from_iterable(rounds.values())))
 
     def _rounds(self, strategy: Strategy, budget: int) -> Iterator[tuple[list[Pair], float]]:

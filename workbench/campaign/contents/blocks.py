@@ -11,9 +11,9 @@ from workbench.campaign.contents import runs
 from workbench.campaign.contents.run_index import RunIndex, rankings_between
 from workbench.campaign.contents.runs import StoredRun
 from workbench.campaign.db.batches import in_batches
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.rankings import Rankings, Run
+from workbench.tracking import tracked
 
 T = TypeVar("T")
 

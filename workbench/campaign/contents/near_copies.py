@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import documents
 from workbench.campaign.db.batches import in_batches
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.copy_classes import TEXT_DIGEST
 from workbench.campaign.state.store import Store
 from workbench.records import Document, field_texts
 from workbench.similarity import minhash
 from workbench.similarity.word_diff import Span, compare
+from workbench.tracking import tracked
 
 _Text = tuple[str, bytes]  # a document's id and the digest of its text
 

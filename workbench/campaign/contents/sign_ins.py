@@ -1,6 +1,7 @@
 """Browsers' sign-ins, and one-time tickets for them. Only hashes of their secrets are stored."""
 
 import secrets
+import threading
 import time
 
 from workbench.campaign.contents import people
@@ -19,6 +20,19 @@ def begin(store: Store, person: Person) -> str:
 def issue_ticket(store: Store, person: Person) -> str:
     """A token for a link that others may get to see. It works once, and not for long."""
     return _issue(store, person, TICKET_SECONDS, is_ticket=True)
+
+
+def ticket_url(store: Store, query: str = "") -> str:
+    """Such a link, for whoever runs the server."""
+    return people.sign_in_url(store, issue_ticket(store, people.console_person(store))) + query
+
+
+def open_browser(store: Store, query: str = "") -> None:
+    """Sign in with a ticket, since other users of the machine can read a browser's arguments."""
+    import webbrowser  # slow to import
+
+    # Some browsers do not return until they are closed, and the server has yet to start.
+    threading.Thread(target=webbrowser.open, args=(ticket_url(store, query),), daemon=True).start()
 
 
 def signed_in_with(store: Store, secret: str) -> Person | None:

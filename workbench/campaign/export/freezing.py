@@ -13,7 +13,6 @@ from workbench.campaign.contents import runs
 from workbench.campaign.contents.batched_import import importing
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.db.batches import in_turns
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.qrels.releases import Release, Unfinished
 from workbench.campaign.results import estimates
@@ -24,6 +23,7 @@ from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Remedy
 from workbench.requests import option
+from workbench.tracking import tracked
 
 _LONGEST_NAME = 100
 

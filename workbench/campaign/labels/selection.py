@@ -8,13 +8,13 @@ from typing import NamedTuple
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.blocks import Block, by_block
 from workbench.campaign.db.packing import digest
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Scope
 from workbench.campaign.pool import pool_steps, settling
 from workbench.campaign.pool.tops import Tops
 from workbench.campaign.state.store import Store
 from workbench.records import Pair
 from workbench.seeded import draw
+from workbench.tracking import tracked
 
 # A forecast learns what labels are worth from pairs that also have a grade. Where those would be
 # left out, up to one pair in ten is a judged one, until the model has labelled this many.

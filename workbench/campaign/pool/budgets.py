@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.campaign.contents import documents, run_checks
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.pool import planning, pool_steps, reserves
 from workbench.campaign.pool.tops import Tops
 from workbench.campaign.state.store import Store
@@ -16,6 +15,7 @@ from workbench.pooling.candidates import Candidates, topic_groups
 from workbench.pooling.recipe import Recipe
 from workbench.pooling.sample import SAMPLE
 from workbench.pooling.selection import Pick, PoolState, Reserve, as_picks, depth_reason, select
+from workbench.tracking import tracked
 
 _SAMPLE_IS_WHOLE = Message(
     "To stay random, a sample has its whole budget, whatever is in the pool already."

@@ -11,11 +11,11 @@ import numpy as np
 
 from workbench.campaign.contents import run_checks, runs, topics
 from workbench.campaign.contents.blocks import Block, Blocks
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.pooling.candidates import Candidates, topic_groups
 from workbench.pooling.depth import depth_pool
 from workbench.rankings import Rankings, Run
+from workbench.tracking import tracked
 
 
 class Tops:

@@ -12,13 +12,13 @@ from workbench.campaign.contents import edit_settings
 from workbench.campaign.contents.blocks import Block, Blocks
 from workbench.campaign.db.connection import Row
 from workbench.campaign.db.settings import scale_from_stored
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError
 from workbench.messages import Message, Remedy, chained, counted
 from workbench.rankings import Qrels
 from workbench.records import Scale
 from workbench.tables import Table
+from workbench.tracking import tracked
 
 RUNS_INFERRED = Message(
     "The release was frozen before releases recorded their runs, so they were worked out from "

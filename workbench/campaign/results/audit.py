@@ -13,7 +13,6 @@ from workbench.arrays import Indices
 from workbench.campaign.contents import documents
 from workbench.campaign.contents.blocks import Block, by_block
 from workbench.campaign.db.packing import digest
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.pool import budgets, pool_steps
 from workbench.campaign.pool.tops import Tops
 from workbench.campaign.results import scores
@@ -25,6 +24,7 @@ from workbench.messages import Message, Remedy, counted
 from workbench.pooling.candidates import DEFAULT_CANDIDATES
 from workbench.rankings import Qrels
 from workbench.scoring.method import Method
+from workbench.tracking import tracked
 
 AS_USUAL = AuditRequest()
 

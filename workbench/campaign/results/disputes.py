@@ -13,7 +13,6 @@ from workbench.campaign.contents import people, runs
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.contents.people import Person, Role
 from workbench.campaign.db.batches import in_batches
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.judging import saving
 from workbench.campaign.judging.preconditions import NO_PRECONDITIONS, Preconditions
 from workbench.campaign.results import near_copy_groups, scores
@@ -26,6 +25,7 @@ from workbench.requests import Request, option
 from workbench.scoring.measures import Measure
 from workbench.scoring.names import parse_measure
 from workbench.tables import Table
+from workbench.tracking import tracked
 
 # It tells every grade apart, so any dispute can move it.
 USUAL_MEASURE = Measure("nDCG", 10)

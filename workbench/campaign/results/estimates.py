@@ -13,7 +13,6 @@ from workbench.arrays import summed
 from workbench.campaign.contents import runs
 from workbench.campaign.contents.blocks import Block, Blocks, by_block
 from workbench.campaign.db.connection import Row
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
@@ -22,6 +21,7 @@ from workbench.messages import Message, Remedy, counted, first_few, joined, quot
 from workbench.pooling.sample import SAMPLE, Sample, Stratum
 from workbench.records import Pair
 from workbench.scoring.evaluation import threshold_sentence
+from workbench.tracking import tracked
 
 # Why a drawn pair has no grade, and what to do about it.
 _CAUSES = {

@@ -14,7 +14,6 @@ from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.arrays import Indices, Mask, Values
 from workbench.campaign.contents.blocks import Block
 from workbench.campaign.db.packing import digest
-from workbench.campaign.db.tracking import tracked
 from workbench.campaign.results import estimates
 from workbench.campaign.results.block_scores import BlockGrades, BlockJoin, Scorer
 from workbench.campaign.state.store import Store
@@ -22,6 +21,7 @@ from workbench.scoring.join import run_index
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.scoring.scored import Formula, Scored
+from workbench.tracking import tracked
 
 T = TypeVar("T")
 

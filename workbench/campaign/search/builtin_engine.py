@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.campaign.contents import documents
-from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.db.scratch import replacing
 from workbench.campaign.state.store import Store
 from workbench.engines import terms
 from workbench.errors import StorageError, WorkbenchError
 from workbench.messages import Message, Remedy
 from workbench.records import Document
+from workbench.tracking import listener
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -45,7 +45,7 @@ class BuiltinEngine:
         except StorageError:
             return False
 
-    def build_index(self, store: Store, on_progress: OnProgress | None = None) -> None:
+    def build_index(self, store: Store) -> None:
         """Unless it is current. The old one serves until the new one is whole."""
         if not documents.count(store):
             raise WorkbenchError(
@@ -58,7 +58,7 @@ class BuiltinEngine:
             with closing(_database(new)) as index:
                 index.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
                 texts = index.create_table("texts", {"id": str, "words": str})
-                texts.insert_all(_rows(store, on_progress))
+                texts.insert_all(_rows(store))
                 texts.enable_fts(["words"], tokenize=terms.TOKENIZER)
                 index.table("built").insert({"version": _version(store)})
 
@@ -102,13 +102,12 @@ def _version(store: Store) -> str:
     return json.dumps([_TERMS_VERSION, imports])
 
 
-def _rows(store: Store, on_progress: OnProgress | None) -> Iterator[dict[str, str]]:
-    total = documents.count(store)
+def _rows(store: Store) -> Iterator[dict[str, str]]:
+    total, report = documents.count(store), listener()
     for done, (doc_id, title, text, fields, _) in enumerate(store.execute(_LATEST_TEXTS)):
         values = (v if isinstance(v, str) else " ".join(v) for v in json.loads(fields).values())
         yield {"id": doc_id, "words": terms.indexed_text(" ".join([title, text, *values]))}
-        if on_progress:
-            on_progress(done / total / 2)  # indexing the rows takes as long again
+        report(done / total / 2)  # indexing the rows takes as long again
 
 
 def _database(source: Path | sqlite3.Connection) -> "Database":

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.campaign.contents import documents, runs, topics
 from workbench.campaign.contents.batched_import import Import, importing
 from workbench.campaign.contents.runs import StoredRun
-from workbench.campaign.db.import_report import Added, OnProgress
+from workbench.campaign.db.import_report import Added
 from workbench.campaign.ingest import document_import
 from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.pool import changed_documents
@@ -20,7 +20,7 @@ from workbench.messages import Message, Remedy, quoted
 from workbench.records import Document, Topic
 
 
-def open_engine(store: Store, name: str | Path, on_progress: OnProgress | None = None) -> Engine:
+def open_engine(store: Store, name: str | Path) -> Engine:
     """The engine that a file describes, or the built-in one with its index made current."""
     # Each is slow to import, and only one is needed.
     if name != fetching.BUILTIN:
@@ -30,7 +30,7 @@ def open_engine(store: Store, name: str | Path, on_progress: OnProgress | None =
     from workbench.campaign.search.builtin_engine import BuiltinEngine
 
     engine = BuiltinEngine(store)
-    engine.build_index(store, on_progress)
+    engine.build_index(store)
     return engine
 
 
@@ -42,12 +42,10 @@ def topics_to_search(store: Store) -> list[Topic]:
     )
 
 
-def fetch(
-    store: Store, engine: Engine, request: FetchRequest, on_progress: OnProgress | None = None
-) -> list[str]:
+def fetch(store: Store, engine: Engine, request: FetchRequest) -> list[str]:
     """All or nothing. Returns the lines of a report."""
     _earlier_run(store, request.name)  # a name that cannot be used is refused before any query
-    run, found, remarks = fetching.fetch(engine, topics_to_search(store), request, on_progress)
+    run, found, remarks = fetching.fetch(engine, topics_to_search(store), request)
     origin = f"{engine.description}, to depth {request.depth}"
     earlier = _earlier_run(store, run.name)
     held = earlier and not earlier.withdrawn and (earlier.digest, earlier.fetched_from)

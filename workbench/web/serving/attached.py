@@ -7,16 +7,12 @@ import sys
 import threading
 from pathlib import Path
 
-from workbench.campaign.contents import edit_settings
-from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.web.serving import server
 
 
 def main(path: Path, port: int) -> None:
-    def on_ready(bound_port: int) -> None:
-        with Store.open(path) as store:
-            edit_settings.change(store, port=bound_port)
+    def on_ready(_: object) -> None:
         threading.Thread(target=_end_with_input, daemon=True).start()
         _reply("ready")
 

@@ -13,8 +13,10 @@ from urllib.parse import unquote_to_bytes
 
 from flask import Flask
 
+from workbench.campaign.contents import edit_settings
 from workbench.campaign.contents.people import Role
 from workbench.campaign.db import campaign_file
+from workbench.campaign.state.store import Store
 from workbench.engines.http_engine import HttpEngine
 from workbench.errors import WorkbenchError
 from workbench.formats.io.source import MAX_UPLOAD
@@ -36,13 +38,15 @@ _OTHER_FILES = 128  # the campaign, once for each thread
 def serve(
     path: Path,
     host: str,
-    port: int,
-    on_ready: Callable[[int], None],
+    port: int | None,
+    on_ready: Callable[[Store], None],
     engine_file: Path | None = None,
 ) -> None:
-    """Serve until interrupted. `on_ready` is given the port once it is listening."""
+    """Serve until interrupted, by default on the last port. Call `on_ready` once it listens."""
     if engine_file:
         HttpEngine(engine_file)  # the worker uses it, but a fault in it must stop the command
+    with Store.open(path) as store:
+        port = store.settings.port if port is None else port
     listener, connection_limit = _listen(host, port), _connection_limit()
     app = create_app(path)
     # A short queue under load is normal, and waitress would warn of it on every request.
@@ -54,7 +58,9 @@ def serve(
             with worker, Refitter(path, worker) as refitter:
                 app.teardown_request(lambda _: refitter.wake())
                 server = _waitress(app, worker, listener, connection_limit)
-                on_ready(listener.getsockname()[1])
+                with Store.open(path) as store:
+                    edit_settings.change(store, port=listener.getsockname()[1])
+                    on_ready(store)
                 server.run()
         finally:
             connections.close_all(app)

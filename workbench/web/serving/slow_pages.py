@@ -19,8 +19,8 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, Request, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from workbench.campaign.db.tracking import reporting_to
 from workbench.campaign.state.store import Store
+from workbench.tracking import reporting_to
 
 _PATIENCE_SECONDS = 1.0
 _POLL_SECONDS = 0.3
@@ -41,7 +41,7 @@ class _Address:
 
     turn: threading.Lock = field(default_factory=threading.Lock)
     was_answered: bool = False
-    progress: tuple[int, int] | None = None
+    share_done: float = 1
 
 
 @dataclass
@@ -153,10 +153,10 @@ class SlowPages:
             analysis = "known analysis" if address.was_answered else "new analysis"
             with (
                 self._lanes[analysis if is_analysis else "other"],
-                reporting_to(lambda *progress: setattr(address, "progress", progress)),
+                reporting_to(lambda share: setattr(address, "share_done", share)),
             ):
                 yield
-            address.progress = None
+            address.share_done = 1
 
 
 def _patience(asked: Request) -> float | None:
@@ -167,8 +167,8 @@ def _patience(asked: Request) -> float | None:
 
 
 def _state(rendering: _Rendering) -> dict[str, Any]:
-    done, total = rendering.address.progress or (0, 0)
-    return {"ticket": rendering.ticket, "share_done": done / total if done < total else None}
+    share = rendering.address.share_done
+    return {"ticket": rendering.ticket, "share_done": share if share < 1 else None}
 
 
 def _show_progress() -> ResponseReturnValue | None:

@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from workbench.answers import plans
 from workbench.campaign.contents import runs
-from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.export import exports
 from workbench.campaign.pool import budgets, planning, pool_steps, refitting
 from workbench.campaign.state.store import Store
@@ -67,10 +66,9 @@ def count() -> ResponseReturnValue:
 def extend() -> ResponseReturnValue:
     recipe = forms.read(Recipe, request.form)
 
-    def work(store: Store, on_progress: OnProgress) -> list[str]:
-        step = budgets.step(store, recipe)
-        on_progress(0.5)
-        return [pool_steps.extend(store, step).message, *step.remarks]
+    def work(store: Store) -> list[str]:
+        extension = budgets.extend(store, recipe)
+        return [extension.message, *extension.remarks]
 
     return start_job(Message("Extending the pool"), work, url_for("pool.page"))
 
@@ -81,7 +79,7 @@ def set_withdrawn() -> ResponseReturnValue:
     typed = request.form["withdraw" if withdrawn else "restore"]
     step_id = forms.whole_number(typed, "the step", 1, LARGEST)
 
-    def work(store: Store, _: OnProgress) -> list[str]:
+    def work(store: Store) -> list[str]:
         return [refitting.withdraw_or_restore(store, step_id, withdrawn)]
 
     text = "Withdrawing step {step}" if withdrawn else "Restoring step {step}"

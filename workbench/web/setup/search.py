@@ -4,7 +4,6 @@ from flask import current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents, topics
-from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.search import finds
 from workbench.campaign.search.builtin_engine import BuiltinEngine
 from workbench.campaign.search.finds import SearchRequest
@@ -43,8 +42,8 @@ def page(problem: str = "") -> str:
 
 @blueprint.post("/search/index")
 def build_index() -> ResponseReturnValue:
-    def build(store: Store, on_progress: OnProgress) -> list[str]:
-        BuiltinEngine(store).build_index(store, on_progress)
+    def build(store: Store) -> list[str]:
+        BuiltinEngine(store).build_index(store)
         indexed = counted(documents.count(store), "document")
         return [Message("Indexed {documents}.", documents=indexed)]
 

@@ -12,7 +12,6 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from workbench.campaign.contents import past_imports
-from workbench.campaign.db.import_report import OnProgress
 from workbench.campaign.ingest import jobs, previews, staging, uploads
 from workbench.campaign.ingest.import_request import ImportRequest
 from workbench.campaign.ingest.staging import Upload
@@ -23,6 +22,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import MAX_UPLOAD
 from workbench.messages import Message, joined, quoted
 from workbench.requests import LARGEST
+from workbench.tracking import listener
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
@@ -107,9 +107,9 @@ def start_import() -> ResponseReturnValue:
         if "encoding" in field and encoding not in ("", DEFAULTS.encoding):
             session["encoding"] = encoding
 
-    def work(store: Store, on_progress: OnProgress) -> list[str]:
+    def work(store: Store) -> list[str]:
         try:
-            return uploads.add(store, kind, upload, choices, on_progress)
+            return uploads.add(store, kind, upload, choices, listener())
         except StorageError:
             raise
         except WorkbenchError as error:

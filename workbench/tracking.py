@@ -6,13 +6,13 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
-Listener = Callable[[int, int], None]  # is given the steps done, and their total
+Listener = Callable[[float], None]  # is given the share done, from 0 to 1
 
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listener: ContextVar[Listener] = ContextVar("listener", default=lambda _: None)
 
 
 @contextmanager
-def reporting_to(listener: Listener | None) -> Iterator[None]:
+def reporting_to(listener: Listener) -> Iterator[None]:
     """Work in the block reports here. It may make several passes, each counted from zero."""
     token = _listener.set(listener)
     try:
@@ -21,10 +21,14 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+def listener() -> Listener:
+    return _listener.get()
+
+
 def tracked(steps: Sequence[T]) -> Iterator[T]:
     """The steps, each reported as it begins."""
-    listener = _listener.get() or (lambda done, total: None)
+    report = listener()
     for done, step in enumerate(steps):
-        listener(done, len(steps))
+        report(done / len(steps))
         yield step
-    listener(len(steps), len(steps))
+    report(1)

@@ -3,10 +3,9 @@
 from workbench.answers.brief import Answer, Written, p_value
 from workbench.answers.scores import ordered_notes
 from workbench.messages import Message, counted
-from workbench.scoring.comparison import TESTS, Comparison, Difference
+from workbench.scoring.comparison import TESTS, CompareRequest, Comparison, Difference
 from workbench.scoring.measures import Measure
 from workbench.tables import Cell, Table
-from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.verdicts import leading_pair
 
 _COLUMNS = ["run", "against", "measure", "mean", "mean_against", "difference", "p", "as_judged"]

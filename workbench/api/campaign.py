@@ -43,12 +43,11 @@ from workbench.formats.texts.query_logs import weights_of
 from workbench.pooling.recipe import Recipe
 from workbench.rankings import Qrels
 from workbench.records import Judgment
-from workbench.scoring.comparison import Comparison
+from workbench.scoring.comparison import CompareRequest, Comparison
 from workbench.scoring.evaluation import Evaluation
 from workbench.tables import Cell, Table
 from workbench.usecases import checks, imports, inputs, verdicts
 from workbench.usecases.campaign_source import CampaignSource
-from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.inputs import File, QrelsLike, Rows, Runs, TeamsLike, Texts
 from workbench.usecases.objects import measure_name
 from workbench.usecases.requests import EstimateRequest

@@ -9,12 +9,11 @@ from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.rankings import Qrels, Run
 from workbench.requests import Request, options_of
-from workbench.scoring.comparison import Comparison
+from workbench.scoring.comparison import CompareRequest, Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.method import Method
 from workbench.tables import Table
 from workbench.usecases import inputs
-from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import File, QrelsLike, RunLike, Runs, TeamsLike, Texts
 from workbench.usecases.objects import measure_name
@@ -196,7 +195,7 @@ def scores_of(found: Evaluation, measures: Measures) -> Scores:
 
 
 def comparison_of(found: Evaluation, measures: Measures, request: CompareRequest) -> Comparison:
-    return request.compare(found, _asking_for(measures).to_compare())
+    return compare_runs(found, _asking_for(measures).to_compare(), request)
 
 
 def plan_of(source: "Source", keywords: dict[str, Any]) -> Table:

@@ -60,9 +60,9 @@ class Scores(Tabular):
 
     def table(self, *, per_topic: bool = False, intervals: bool = False) -> Table:
         """The rows that `workbench score --format tsv` prints."""
-        return score_rows(
-            self._evaluation, self._measures, per_topic=per_topic, intervals=intervals
-        )
+        found, measures = self._evaluation, self._measures
+        columns, rows = score_rows(found, measures, per_topic=per_topic, intervals=intervals)
+        return Table(columns, list(rows), self.notes)
 
     def plot(self) -> str:
         """Precision and recall curves, as SVG text."""

@@ -11,10 +11,9 @@ from workbench.cli.options import details_option, output_format, plot_option
 from workbench.cli.output import print_answer, progress, remark, write_output
 from workbench.cli.request_options import request_options
 from workbench.cli.sources import scoring_options
-from workbench.scoring.comparison import Comparison
+from workbench.scoring.comparison import CompareRequest, Comparison, compare_runs
 from workbench.scoring.evaluation import Evaluation
 from workbench.tables import Table
-from workbench.usecases.compare_request import CompareRequest
 from workbench.usecases.requests import ScoreRequest
 from workbench.usecases.verdicts import measure_for
 
@@ -40,7 +39,7 @@ def compare(
     every pair, both tests, the effect size, and the topics won, tied and lost.
     """
     with progress("Comparing"):
-        comparison = testing.compare(evaluation, request.to_compare())
+        comparison = compare_runs(evaluation, request.to_compare(), testing)
         first = verdict(testing.baseline)
     remark(*first)
 

@@ -11,7 +11,7 @@ from workbench.cli.output import print_answer, print_rows, print_table, remark, 
 from workbench.cli.sources import scoring_options
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import to_latex
-from workbench.scoring.score_tables import lazy_score_rows, leaderboard
+from workbench.scoring.score_tables import leaderboard, score_rows
 from workbench.usecases.requests import ScoreRequest
 
 
@@ -41,7 +41,7 @@ def score(
 
         write_output(curves_file(evaluation, measures[0]), plot)
     if output_format() not in ("table", "latex"):
-        long = lazy_score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
+        long = score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
         notes = evaluation.notes(measures)
         print_rows(*long)
         remark(*notes)

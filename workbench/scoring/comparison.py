@@ -1,21 +1,22 @@
 """Which differences between runs are larger than the choice of topics could explain."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, joined
+from workbench.requests import Request, option
 from workbench.scoring import significance
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.latex import Mark, to_latex
 from workbench.scoring.measures import Measure
 from workbench.scoring.plots import difference_chart
-from workbench.scoring.score_tables import compared_by_default
 from workbench.tables import Cell, Table, Tabular
 
 Test = Literal["t", "randomisation"]
@@ -24,6 +25,19 @@ TESTS: dict[Test, str] = {
     "randomisation": Message("paired randomisation test"),
 }
 ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class CompareRequest(Request):
+    baseline: str | None = option(None, "Test against this run.  [default: every two]", "NAME")
+    permutations: Annotated[int, Meta(ge=1, le=10**8)] | None = option(
+        None, "For the randomisation test.  [default: 10,000, and more for many pairs]", "N"
+    )
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = option(0, "For the randomisation test.", "N")
+    test: Test = option("t", "The test whose p-value is shown, or marked in LaTeX.")
+    alpha: Annotated[float, Meta(ge=1e-9, le=0.999)] = option(
+        ALPHA, "A greater p-value could be chance.", "P"
+    )
 
 
 class Difference(NamedTuple):
@@ -83,11 +97,11 @@ class Comparison(Tabular):
     def __repr__(self) -> str:
         return str(self.table())
 
-    def chart(self, run: str, against: str, link: Callable[[str], str] | None = None) -> str:
-        """The first measure's differences by topic, as SVG text. `link` gives a topic's address."""
+    def chart(self, run: str, against: str) -> str:
+        """The first measure's differences by topic, as SVG text."""
         evaluation, measure = self.evaluation, self.measures[0]
         other = evaluation.values(measure)[evaluation.index(against)]
-        return difference_chart(evaluation, measure, run, against, other, link)
+        return difference_chart(evaluation, measure, run, against, other)
 
     def latex(self, test: Test = "t", alpha: float = ALPHA) -> str:
         """Each run's means, with the best in bold and significant differences marked."""
@@ -139,15 +153,10 @@ class Comparison(Tabular):
 
 
 def compare_runs(
-    evaluation: Evaluation,
-    measures: Sequence[Measure],
-    *,
-    baseline: str | None = None,
-    permutations: int | None = None,
-    seed: int = 0,
+    evaluation: Evaluation, measures: Sequence[Measure], request: CompareRequest
 ) -> Comparison:
     """Test each run against the baseline, or with none, every two runs."""
-    measures = measures or compared_by_default()
+    baseline, seed = request.baseline, request.seed
     _check(evaluation, measures)
     evaluation.prepare(measures)
     order = evaluation.best_first(measures[0])
@@ -157,7 +166,7 @@ def compare_runs(
         base = evaluation.index(baseline)
         pairs = [(run, base) for run in order if run != base]
     # The correction multiplies the smallest p-value that can be found by the number of pairs.
-    permutations = permutations or min(max(10_000, 50 * len(pairs)), 100_000)
+    permutations = request.permutations or min(max(10_000, 50 * len(pairs)), 100_000)
     differences = [
         found
         for measure in measures

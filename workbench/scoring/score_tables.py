@@ -29,21 +29,9 @@ def compared_by_default(cutoff: int = DEFAULT_CUTOFF) -> list[Measure]:
 
 
 def score_rows(
-    evaluation: Evaluation,
-    measures: Sequence[Measure],
-    *,
-    per_topic: bool = False,
-    intervals: bool = False,
-) -> Table:
-    """A row for each run, topic and measure. The mean has the topic `all`."""
-    columns, rows = lazy_score_rows(evaluation, measures, per_topic=per_topic, intervals=intervals)
-    return Table(columns, list(rows), evaluation.notes(measures))
-
-
-def lazy_score_rows(
     evaluation: Evaluation, measures: Sequence[Measure], *, per_topic: bool, intervals: bool
 ) -> tuple[list[str], Iterator[list[Cell]]]:
-    """The columns and rows of `score_rows`, which may be too many to hold."""
+    """The columns, and a row for each run, topic and measure. The mean has the topic `all`."""
     evaluation.prepare(measures)
     wanted = ["value", "low", "high", "at_most"] if intervals else ["value"]
     topics = [*evaluation.topics, "all"] if per_topic else ["all"]

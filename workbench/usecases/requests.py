@@ -1,4 +1,4 @@
-"""The requests to score and to estimate. Those to pool, plan and audit are beside their logic."""
+"""The requests to score and to estimate. Those to compare, pool and so on are by their logic."""
 
 from dataclasses import dataclass
 

@@ -8,9 +8,10 @@ from flask import flash, get_flashed_messages, request
 from werkzeug.test import Client
 
 from tests.support.servers import wait_until
+from workbench.campaign.contents.people import Role
 from workbench.tracking import tracked
 from workbench.web.serving import slow_pages
-from workbench.web.support.access import current_person, for_coordinators
+from workbench.web.support.access import allow, current_person
 
 
 class Site:
@@ -27,8 +28,8 @@ class Site:
             return f"{number} for {current_person().name}{''.join(get_flashed_messages())}"
 
         slow.__module__ = "workbench.web.results.slow"
-        app.add_url_rule("/slow", "slow", for_coordinators(slow))
-        app.add_url_rule("/flash", "flash", for_coordinators(lambda: flash(", saved") or ""))
+        app.add_url_rule("/slow", "slow", allow(Role.COORDINATOR)(slow))
+        app.add_url_rule("/flash", "flash", allow(Role.COORDINATOR)(lambda: flash(", saved") or ""))
         self.pages = slow_pages.SlowPages(app, store)
         self.http = Client(self.pages)
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, send_file
+from flask import abort, flash, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents, pictures, topics
@@ -11,7 +11,7 @@ from workbench.campaign.judging.preconditions import scale_version
 from workbench.errors import ConflictError
 from workbench.messages import Message
 from workbench.web.judging.judging_api import judgment_json, take_pairs_as_they_are
-from workbench.web.support.access import current_person, for_assessors
+from workbench.web.support.access import AssessorPages, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import grade_row
 from workbench.web.support.paging import Page, paginate, topic_options
@@ -19,13 +19,12 @@ from workbench.web.support.wording import worded
 
 _MOST_TOPICS_OFFERED = 1000  # with so many, `topic_field` lets any id be typed
 
-blueprint = Blueprint("desk", __name__)
+blueprint = AssessorPages("desk", __name__)
 blueprint.add_app_template_global(scale_version)
 blueprint.before_request(take_pairs_as_they_are)
 
 
 @blueprint.get("/judge")
-@for_assessors
 def page() -> ResponseReturnValue:
     if practice.is_due(current_store(), current_person().name):
         return render_template("practice/desk.html")
@@ -33,7 +32,6 @@ def page() -> ResponseReturnValue:
 
 
 @blueprint.get("/my-judgments")
-@for_assessors
 def own_judgments() -> ResponseReturnValue:
     store, me = current_store(), current_person()
     page = paginate(own_changes.by_first_answer(store, me, _filter()))
@@ -51,7 +49,6 @@ def own_judgments() -> ResponseReturnValue:
 
 
 @blueprint.post("/my-judgments")
-@for_assessors
 def change_grade() -> ResponseReturnValue:
     store, me = current_store(), current_person()
     judgment, preconditions = grade_row()
@@ -75,7 +72,6 @@ def change_grade() -> ResponseReturnValue:
 
 
 @blueprint.get("/picture")
-@for_assessors
 def picture() -> ResponseReturnValue:
     store = current_store()
     path = pictures.file_of(documents.get(store, request.args["doc_id"]), store.settings)

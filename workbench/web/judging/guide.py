@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from flask import Blueprint, current_app, render_template
+from flask import current_app, render_template
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from workbench.web.support.access import for_assessors
+from workbench.web.support.access import AssessorPages
 from workbench.web.support.catalogues import ENGLISH
 from workbench.web.support.languages import current_language
 
-blueprint = Blueprint("guide", __name__)
+blueprint = AssessorPages("guide", __name__)
 
 
 @blueprint.get("/guide")
-@for_assessors
 def page() -> str:
     folder: Path = current_app.config["MANUAL"]
     language = current_language()

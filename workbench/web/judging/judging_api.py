@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, abort, request
+from flask import Response, abort, request
 from flask.typing import ResponseReturnValue
 from msgspec import UNSET
 
@@ -26,7 +26,7 @@ from workbench.campaign.state.store import Store
 from workbench.messages import Message
 from workbench.records import Judgment
 from workbench.web.judging.pair_json import document_json, texts_json, topic_json
-from workbench.web.support.access import current_person, for_assessors
+from workbench.web.support.access import AssessorPages, current_person
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import (
     GuidelinesBody,
@@ -39,7 +39,7 @@ from workbench.web.support.json_body import (
 )
 from workbench.web.support.templating import worded_scale
 
-blueprint = Blueprint("judging_api", __name__, url_prefix="/api")
+blueprint = AssessorPages("judging_api", __name__, url_prefix="/api")
 
 _USUAL_ITEMS = 10
 _UNDOABLE_PAIRS = 200
@@ -53,7 +53,6 @@ def take_pairs_as_they_are() -> None:
 
 
 @blueprint.get("/next")
-@for_assessors
 def next_pairs() -> ResponseReturnValue:
     store, me = current_store(), named_sender()
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
@@ -85,7 +84,6 @@ def next_pairs() -> ResponseReturnValue:
 
 
 @blueprint.post("/judgments")
-@for_assessors
 def save_judgment() -> ResponseReturnValue:
     store, me, body = current_store(), named_sender(), read_body(JudgmentBody)
     judgment = body.judgment()
@@ -94,14 +92,12 @@ def save_judgment() -> ResponseReturnValue:
 
 
 @blueprint.get("/judgments")
-@for_assessors
 def own_judgments() -> ResponseReturnValue:
     mine = desk.own_judgments(current_store(), named_sender(), request.args.get("topic_id"))
     return {"items": [judgment_json(one) for one in mine[: request.args.get("limit", type=int)]]}
 
 
 @blueprint.get("/changes")
-@for_assessors
 def changes() -> ResponseReturnValue:
     found = own_changes.in_force(current_store(), named_sender(), _UNDOABLE_PAIRS)
     items = [
@@ -112,7 +108,6 @@ def changes() -> ResponseReturnValue:
 
 
 @blueprint.get("/pair")
-@for_assessors
 def pair() -> ResponseReturnValue:
     store, me = current_store(), named_sender()
     asked = request.args["topic_id"], request.args["doc_id"]
@@ -123,14 +118,12 @@ def pair() -> ResponseReturnValue:
 
 
 @blueprint.post("/near-copies")
-@for_assessors
 def search_for_near_copies() -> ResponseReturnValue:
     topic_id = read_body(TopicBody).topic_id
     return {"found": queues.bring_twins_together(current_store(), named_sender(), topic_id)}
 
 
 @blueprint.get("/differences")
-@for_assessors
 def differences() -> ResponseReturnValue:
     store, doc_ids = current_store(), [request.args[name] for name in ("twin_id", "doc_id")]
     for doc_id in doc_ids:
@@ -140,7 +133,6 @@ def differences() -> ResponseReturnValue:
 
 
 @blueprint.post("/later")
-@for_assessors
 def later() -> ResponseReturnValue:
     body = read_body(PairBody)
     queues.put_off(current_store(), named_sender(), body.pair(), body.client_id())
@@ -148,7 +140,6 @@ def later() -> ResponseReturnValue:
 
 
 @blueprint.get("/topic")
-@for_assessors
 def own_work_on_topic() -> ResponseReturnValue:
     store, me, topic_id = current_store(), named_sender(), request.args["topic_id"]
     return {
@@ -158,7 +149,6 @@ def own_work_on_topic() -> ResponseReturnValue:
 
 
 @blueprint.post("/notepad")
-@for_assessors
 def save_notepad() -> ResponseReturnValue:
     body = read_body(NotepadBody)
     replaces = None if body.replaces is UNSET else _notepad_in(body.replaces or NotepadTexts())
@@ -167,14 +157,12 @@ def save_notepad() -> ResponseReturnValue:
 
 
 @blueprint.post("/give-back")
-@for_assessors
 def give_back() -> ResponseReturnValue:
     assignments.give_back(current_store(), read_body(TopicBody).topic_id, named_sender().name)
     return {"saved": True}
 
 
 @blueprint.get("/guidelines")
-@for_assessors
 def guidelines() -> ResponseReturnValue:
     store, settings = current_store(), current_store().settings
     return {
@@ -187,7 +175,6 @@ def guidelines() -> ResponseReturnValue:
 
 
 @blueprint.post("/guidelines")
-@for_assessors
 def mark_guidelines_read() -> ResponseReturnValue:
     desk.mark_guidelines_read(current_store(), named_sender(), read_body(GuidelinesBody).read)
     return {"saved": True}

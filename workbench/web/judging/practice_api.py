@@ -2,29 +2,27 @@
 
 from typing import Any
 
-from flask import Blueprint, request
+from flask import request
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.judging import practice
 from workbench.campaign.state.store import Store
 from workbench.web.judging.judging_api import named_sender, take_pairs_as_they_are, versions_json
 from workbench.web.judging.pair_json import texts_json
-from workbench.web.support.access import for_assessors
+from workbench.web.support.access import AssessorPages
 from workbench.web.support.connections import current_store
 from workbench.web.support.json_body import PracticeBody, read_body
 
-blueprint = Blueprint("practice_api", __name__, url_prefix="/api")
+blueprint = AssessorPages("practice_api", __name__, url_prefix="/api")
 blueprint.before_request(take_pairs_as_they_are)
 
 
 @blueprint.get("/practice")
-@for_assessors
 def attempt() -> ResponseReturnValue:
     return _attempt_json(current_store(), named_sender().name)
 
 
 @blueprint.get("/practice/pair")
-@for_assessors
 def pair() -> ResponseReturnValue:
     store, asked = current_store(), (request.args["topic_id"], request.args["doc_id"])
     practice.attempt_of(store, named_sender().name).require(asked)
@@ -32,7 +30,6 @@ def pair() -> ResponseReturnValue:
 
 
 @blueprint.post("/practice")
-@for_assessors
 def answer() -> ResponseReturnValue:
     store, me, body = current_store(), named_sender(), read_body(PracticeBody)
     practice.answer(store, me, body.pair(), int(body.grade), body.scale, body.attempt)

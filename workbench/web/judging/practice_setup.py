@@ -21,7 +21,7 @@ _ROWS = 20
 
 
 @blueprint.get("")
-def page(problem: str = "") -> str:
+def page() -> str:
     store = current_store()
     chosen, stranded = practice_setup.listing(store), practice_waits.stranded(store)
     names = paginate(practice_setup.trainees(store), texts=lambda name: (name,))
@@ -37,7 +37,6 @@ def page(problem: str = "") -> str:
         pass_mark=practice.pass_mark(store),
         page=names,
         trainees=trainees,
-        problem=problem,
     )
 
 
@@ -57,7 +56,7 @@ def choose() -> str:
 
 
 @blueprint.get("/pair")
-def pair(problem: str = "") -> str:
+def pair() -> str:
     """A new practice pair starts from its grade in the qrels, and the note on any decision."""
     store, asked = current_store(), _asked_pair()
     judged, stored = disputes.of_pair(store, asked), practice_setup.answer_to(store, asked)
@@ -69,7 +68,6 @@ def pair(problem: str = "") -> str:
         document=document_json(documents.get(store, asked[1]), store.settings),
         stored=stored,
         suggested=stored or (judged.grade, decision.note if decision else ""),
-        problem=problem,
     )
 
 

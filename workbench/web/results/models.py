@@ -23,7 +23,7 @@ blueprint = CoordinatorPages("models", __name__)
 _DISAGREEMENTS_IN_A_PAGE = 20
 
 
-def _render(problem: str = "") -> str:
+def _render() -> str:
     store, against = current_store(), request.args.get("against")
     models = review.models(store)
     name = request.args.get("name", models[0] if models else "")
@@ -49,7 +49,6 @@ def _render(problem: str = "") -> str:
         reason=partial(review.reason, store),
         scope=Scope,
         check=Check(),
-        problem=problem,
     )
 
 

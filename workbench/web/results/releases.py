@@ -1,6 +1,5 @@
 """Freezing, publishing, comparing and tracing releases, and every download."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,11 +21,10 @@ from workbench.campaign.results import estimates, scores
 from workbench.errors import NotFoundError
 from workbench.formats.pairs.pools import format_pool
 from workbench.messages import Message
-from workbench.tables import Cell, in_pieces
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages, allow, current_person
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import file_download, pieces_download, text_download
+from workbench.web.support.downloads import file_download, table_download, text_download
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
@@ -37,7 +35,7 @@ _for_teams_too = allow(Role.COORDINATOR, Role.TEAM)
 
 
 @blueprint.get("/releases")
-def page(problem: str = "") -> str:
+def page() -> str:
     store = current_store()
     unfinished, listed = freezing.unfinished(store), releases.listing(store)
     return render_template(
@@ -50,7 +48,6 @@ def page(problem: str = "") -> str:
         graded=live_total(store, "graded"),
         rules=RULES,
         layouts=exports.QRELS_LAYOUTS,
-        problem=problem,
     )
 
 
@@ -157,15 +154,15 @@ def pack() -> Response:
 
 @blueprint.get("/downloads/judgments")
 def judgments() -> Response:
-    anonymous = forms.read(TableExport, request.args).anonymous
-    rows = judgment_export.rows(current_store(), anonymous)
-    return _table_download("judgments", judgment_export.COLUMNS, rows)
+    asked = forms.read(TableExport, request.args)
+    rows = judgment_export.rows(current_store(), asked.anonymous)
+    return table_download(f"judgments.{asked.format}", judgment_export.COLUMNS, rows)
 
 
 @blueprint.get("/downloads/topics")
 def topics_file() -> Response:
-    table = topics.as_table(current_store())
-    return _table_download("topics", table.columns, table.rows)
+    asked, table = forms.read(TableExport, request.args), topics.as_table(current_store())
+    return table_download(f"topics.{asked.format}", table.columns, table.rows)
 
 
 @blueprint.get("/downloads/pool")
@@ -190,9 +187,3 @@ def _choice() -> QrelsChoice:
     if choice.residual:
         releases.published_named(current_store(), choice.residual)
     return choice
-
-
-def _table_download(name: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Response:
-    file_format = forms.read(TableExport, request.args).format
-    pieces = in_pieces(columns, rows, exports.TABLE_FORMATS[file_format])
-    return pieces_download(f"{name}.{file_format}", pieces)

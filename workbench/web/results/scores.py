@@ -17,11 +17,9 @@ from workbench.errors import NotFoundError
 from workbench.messages import Message
 from workbench.records import Topic
 from workbench.scoring import plots, score_tables
-from workbench.scoring.comparison import TESTS, Comparison, Difference
+from workbench.scoring.comparison import TESTS, CompareRequest, Comparison, Difference, compare_runs
 from workbench.scoring.measures import Measure
 from workbench.scoring.registry import DEFINITIONS
-from workbench.tables import in_pieces
-from workbench.usecases.compare_request import CompareRequest
 from workbench.web.results import verdicts
 from workbench.web.results.changes import over_time
 from workbench.web.results.links import rankings_of, results_url
@@ -30,7 +28,7 @@ from workbench.web.results.score_query import ScoreQuery, is_on, qrels_on_offer
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import pieces_download, text_download
+from workbench.web.support.downloads import table_download, text_download
 from workbench.web.support.paging import paginate
 from workbench.web.support.wording import worded
 
@@ -131,7 +129,9 @@ def compare() -> str:
         return _page("compare", query, comparison=None, **context)
     if testing.test == "t":  # the page shows one test, and the other is slow
         testing = replace(testing, permutations=1)
-    comparison = testing.compare(query.evaluation.select(dict.fromkeys([*among, *pair])), tested)
+    comparison = compare_runs(
+        query.evaluation.select(dict.fromkeys([*among, *pair])), tested, testing
+    )
     faced = [one.seen_from(pair[0]) for one in comparison.differences]
     head_to_head = dict(zip(tested, (one for one in faced if one[:2] == pair), strict=True))
     return _page(
@@ -161,8 +161,7 @@ def leaderboard_file() -> Response:
 
 @blueprint.get("/leaderboard/scores.csv")
 def scores_file() -> Response:
-    query = ScoreQuery.read(for_page=False)
-    return _download(query, "csv")
+    return _download(ScoreQuery.read(for_page=False), "csv")
 
 
 @blueprint.get("/curves/curves.svg")
@@ -178,21 +177,19 @@ def comparison_file() -> Response:
     testing = forms.read(CompareRequest, request.args)
     among = _compared(query, query.chosen(_RUNS_UNLESS_CHOSEN).runs, testing.baseline)
     compared = query.evaluation.select(among)
-    latex = testing.compare(compared, query.measures).latex(testing.test, testing.alpha)
+    latex = compare_runs(compared, query.measures, testing).latex(testing.test, testing.alpha)
     return text_download(query.file_name("comparison", "tex"), latex)
 
 
 @blueprint.get("/api/scores")
 def scores_json() -> Response:
-    query = ScoreQuery.read(measures_in="m", for_page=False)
-    return _download(query, "json")
+    return _download(ScoreQuery.read(measures_in="m", for_page=False), "json")
 
 
 def _download(query: ScoreQuery, file_format: str) -> Response:
     switches = {name: is_on(name) for name in ("per_topic", "intervals")}
-    columns, rows = score_tables.lazy_score_rows(query.chosen(), query.measures, **switches)
-    pieces = in_pieces(columns, rows, exports.TABLE_FORMATS[file_format])
-    return pieces_download(query.file_name("scores", file_format), pieces)
+    columns, rows = score_tables.score_rows(query.chosen(), query.measures, **switches)
+    return table_download(query.file_name("scores", file_format), columns, rows)
 
 
 def _compared(query: ScoreQuery, chosen: Sequence[str], baseline: str | None) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
-from flask import Blueprint, Response, redirect, render_template, url_for
+from flask import Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.answers.progress import sentence
@@ -13,11 +13,11 @@ from workbench.campaign.export import exports
 from workbench.campaign.status import advice, eta, progress
 from workbench.campaign.status.progress import Status
 from workbench.messages import Message
-from workbench.web.support.access import for_coordinators, public, signed_in
+from workbench.web.support.access import CoordinatorPages, public, signed_in
 from workbench.web.support.connections import current_store
 from workbench.web.support.downloads import text_download
 
-blueprint = Blueprint("overview", __name__)
+blueprint = CoordinatorPages("overview", __name__)
 
 
 class Button(NamedTuple):
@@ -94,7 +94,6 @@ def home() -> ResponseReturnValue:
 
 
 @blueprint.get("/api/progress")
-@for_coordinators
 def progress_as_json() -> Response:
     store = current_store()
     now = progress.status(store)
@@ -111,7 +110,6 @@ def progress_as_json() -> Response:
 
 
 @blueprint.get("/no-text.csv")
-@for_coordinators
 def lacking_text() -> ResponseReturnValue:
     table = progress.lacking_text(current_store())
     return text_download("no-text.csv", exports.table_file(table, "csv"))

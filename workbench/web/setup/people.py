@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flask import render_template, request, url_for
+from flask import g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.answers import lists
@@ -44,7 +44,7 @@ _INVITED_AS = {
 
 
 @blueprint.get("/people")
-def page(problem: str = "", links: Sequence[Link] = ()) -> str:
+def page(links: Sequence[Link] = ()) -> str:
     """A new link is shown in the reply to its post, so that it is in no cookie or address."""
     store = current_store()
     everyone = progress.by_person(store)
@@ -57,8 +57,7 @@ def page(problem: str = "", links: Sequence[Link] = ()) -> str:
         page=paginate(everyone, texts=lambda one: (one.person.name, one.person.role)),
         invited_as={name: words for name, (_, *words) in _INVITED_AS.items()},
         teams_to_invite=sorted(teams - names),
-        typed=request.form if problem else request.args,
-        problem=problem,
+        typed=request.form if "problem" in g else request.args,
         links=links,
     )
 

@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from workbench.answers import plans
 from workbench.campaign.contents import runs
-from workbench.campaign.export import exports
 from workbench.campaign.pool import budgets, planning, pool_steps, refitting
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
@@ -15,19 +14,18 @@ from workbench.pooling.recipe import Recipe
 from workbench.pooling.registry import STRATEGIES
 from workbench.pooling.sample import SAMPLE_DESCRIPTION
 from workbench.requests import LARGEST
-from workbench.tables import in_pieces
 from workbench.usecases.campaign_source import CampaignSource
 from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
-from workbench.web.support.downloads import pieces_download
+from workbench.web.support.downloads import table_download
 from workbench.web.support.paging import paginate
 
 blueprint = CoordinatorPages("pool", __name__)
 
 
-def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
+def _render(asked: PlanRequest | None = None) -> str:
     store = current_store()
     now = progress.status(store)
     plan = CampaignSource(store).plan(asked or PlanRequest()) if runs.listing(store) else None
@@ -43,7 +41,6 @@ def _render(asked: PlanRequest | None = None, problem: str = "") -> str:
         size=now.total("pooled"),
         to_come=now.total("to_come"),
         to_go=now.total("missing"),
-        problem=problem,
     )
 
 
@@ -88,5 +85,5 @@ def set_withdrawn() -> ResponseReturnValue:
 
 @blueprint.get("/pool/reasons.csv")
 def reasons() -> ResponseReturnValue:
-    rows, write = pool_steps.each_reason(current_store()), exports.TABLE_FORMATS["csv"]
-    return pieces_download("pool-reasons.csv", in_pieces(pool_steps.REASON_COLUMNS, rows, write))
+    rows = pool_steps.each_reason(current_store())
+    return table_download("pool-reasons.csv", pool_steps.REASON_COLUMNS, rows)

@@ -17,7 +17,7 @@ blueprint = CoordinatorPages("runs", __name__)
 
 
 @blueprint.get("/runs")
-def page(problem: str = "") -> str:
+def page() -> str:
     store = current_store()
     held = runs.listing(store, with_withdrawn=True)
     held.sort(key=lambda run: (run.team.casefold(), run.team, run.name))
@@ -29,7 +29,6 @@ def page(problem: str = "") -> str:
         misfits=run_checks.misfits(store),
         warnings=run_checks.warnings(store),
         cell_text=run_forms.cell_text,
-        problem=problem,
     )
 
 

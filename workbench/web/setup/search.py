@@ -1,6 +1,6 @@
 """Searching by hand. The engine is the one that the server was started with, else the built-in."""
 
-from flask import current_app, render_template, request, url_for
+from flask import current_app, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import documents, topics
@@ -21,14 +21,14 @@ blueprint = CoordinatorPages("search", __name__)
 
 
 @blueprint.get("/search")
-def page(problem: str = "") -> str:
+def page() -> str:
     store, engine, results = current_store(), _engine(), None
     needs_index = isinstance(engine, BuiltinEngine) and not engine.has_index(store)
     try:
         if not needs_index:
             results = finds.search(store, engine, forms.read(SearchRequest, request.args))
     except WorkbenchError as error:
-        problem = problem or error.message
+        g.setdefault("problem", error.message)
     return render_template(
         "search/page.html",
         engine=engine,
@@ -36,7 +36,6 @@ def page(problem: str = "") -> str:
         document_count=documents.count(store),
         topics=topic_options(topics.titles(store)),
         results=results,
-        problem=problem,
     )
 
 

@@ -42,11 +42,11 @@ def save() -> ResponseReturnValue:
         with store.transaction():
             edit_settings.apply(store, _request(store.settings, rows))
     except WorkbenchError as error:
-        return forms.refused(error, lambda problem: _render(values, rows, problem))
+        return forms.refused(error, lambda: _render(values, rows))
     return forms.done(Message("Settings saved."), url_for("settings.page"))
 
 
-def _render(values: dict[str, Any], rows: Sequence[Sequence[object]], problem: str = "") -> str:
+def _render(values: dict[str, Any], rows: Sequence[Sequence[object]]) -> str:
     return render_template(
         "settings/page.html",
         declared_by=SettingsRequest,
@@ -54,7 +54,6 @@ def _render(values: dict[str, Any], rows: Sequence[Sequence[object]], problem: s
         rows=rows,
         saved=_comparable(current_store().settings),
         scale_in_use=edit_settings.is_scale_in_use(current_store()),
-        problem=problem,
     )
 
 

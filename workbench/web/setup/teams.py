@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from flask import Blueprint, jsonify, render_template, request, url_for
+from flask import Blueprint, g, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from workbench.campaign.contents import runs
@@ -30,19 +30,20 @@ for_teams = allow(Role.TEAM)
 
 @blueprint.get("/team")
 @for_teams
-def page(problem: str = "", report: Sequence[str] = (), accepted: bool = False) -> str:
+def page(report: Sequence[str] = (), accepted: bool = False) -> str:
     store = current_store()
-    own = submissions.own_runs(store, current_person().name)
+    own, was_refused = submissions.own_runs(store, current_person().name), "problem" in g
     return render_template(
         "teams/page.html",
         runs=own,
         changeable=[name for name, run in own.items() if not submissions.is_barred(run)],
         releases=releases.published(store),
         roles=KINDS["runs"].roles,
-        typed=request.form if problem or (report and not accepted) else {},
-        reading=request.form if problem or report else {},  # the next file is likely to be alike
+        typed=request.form if was_refused or (report and not accepted) else {},
+        reading=request.form
+        if was_refused or report
+        else {},  # the next file is likely to be alike
         cell_text=run_forms.cell_text,
-        problem=problem,
         report=report,
         accepted=accepted,
     )

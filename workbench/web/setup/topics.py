@@ -25,7 +25,7 @@ _OPTIONAL = ("assessors", "pooled", "relevant", "disputed")  # columns
 
 
 @blueprint.get("/topics")
-def page(problem: str = "") -> str:
+def page() -> str:
     store, state = current_store(), request.args.get("state", "")
     listed, assessors = progress.listing(store, state), progress.assessors_by_topic(store)
     shown = paginate(listed, texts=lambda topic: (*topic, *assessors.get(topic[0], ())))
@@ -42,7 +42,6 @@ def page(problem: str = "") -> str:
         blank=idle_columns({name: [getattr(row, name) for row in rows] for name in _OPTIONAL}),
         states=[(name, worded(name).capitalize()) for name in progress.STATES],
         owners=_owners(),
-        problem=problem,
     )
 
 
@@ -70,7 +69,7 @@ def judge_changed() -> ResponseReturnValue:
 
 
 @blueprint.get("/topic")
-def topic(problem: str = "") -> str:
+def topic() -> str:
     store = current_store()
     held = topics.get(store, request.args["topic_id"])
     (state,) = progress.of_topics(store, [held.id])
@@ -81,7 +80,6 @@ def topic(problem: str = "") -> str:
         texts=topics.texts(held),
         saved=_form_fields(held),
         owners=_owners(*state.assessors),
-        problem=problem,
     )
 
 

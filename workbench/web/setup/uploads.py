@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import abort, current_app, redirect, render_template, request, session, url_for
+from flask import abort, current_app, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
@@ -56,7 +56,7 @@ def clear_earlier_uploads() -> None:
 
 
 @blueprint.get("/upload")
-def page(problem: str = "", kind: str = "") -> str:
+def page(kind: str = "") -> str:
     kind = kind or request.args.get("kind", "")
     return render_template(
         "uploads/page.html",
@@ -65,7 +65,6 @@ def page(problem: str = "", kind: str = "") -> str:
         jobs=jobs.recent(current_store()),
         imports=paginate(past_imports.listing(current_store()), 25, lambda past: [str(past)]),
         limits={"bytes": MAX_UPLOAD, "files": MOST_FILES, "message": TOO_MUCH},
-        problem=problem,
     )
 
 
@@ -138,7 +137,7 @@ def take_back() -> ResponseReturnValue:
     return forms.done(joined(report), url_for("uploads.page"))
 
 
-def _render_review(given: Given, problem: str = "") -> str:
+def _render_review(given: Given) -> str:
     upload, kind = _upload(given), _kind(given["kind"])
     files, encodings = upload.files, _encodings(given)
     shown = next((file for file in files if file.name == given.get("file")), files[0])
@@ -157,7 +156,7 @@ def _render_review(given: Given, problem: str = "") -> str:
             if upload.teams_table and (teams_options := _teams_options(given)):
                 seen["teams"] = previews.preview(upload.teams_table, TEAM_ROLES, teams_options)
     except WorkbenchError as error:
-        problem = problem or worded(error)
+        g.setdefault("problem", worded(error))
     return render_template(
         "uploads/review.html",
         upload=upload,
@@ -170,7 +169,6 @@ def _render_review(given: Given, problem: str = "") -> str:
         own_encoding=_OWN_ENCODING,
         no_column=_NO_COLUMN,
         team_roles=TEAM_ROLES,
-        problem=problem,
         **seen,
     )
 

@@ -23,16 +23,24 @@ def allow(*roles: Role | None) -> Callable[[View], View]:
 
 
 public = allow(None, *Role)
-for_coordinators = allow(Role.COORDINATOR)
-for_assessors = allow(Role.ASSESSOR, Role.COORDINATOR)  # a coordinator can judge too
 
 
-class CoordinatorPages(Blueprint):
-    """Its routes are for coordinators only, except for any that states a rule of its own."""
+class _Pages(Blueprint):
+    """Its routes are for these roles only, except for any that states a rule of its own."""
+
+    roles: tuple[Role, ...]
 
     def route(self, rule: str, **options: Any) -> Callable[[View], View]:
         register = super().route(rule, **options)
-        return lambda view: register(view if rule_of(view) else for_coordinators(view))
+        return lambda view: register(view if rule_of(view) else allow(*self.roles)(view))
+
+
+class CoordinatorPages(_Pages):
+    roles = (Role.COORDINATOR,)
+
+
+class AssessorPages(_Pages):
+    roles = (Role.ASSESSOR, Role.COORDINATOR)  # a coordinator can judge too
 
 
 def install(app: Flask) -> None:

@@ -1,7 +1,7 @@
 """Replies that a browser saves as files."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import gettempdir
@@ -9,7 +9,9 @@ from tempfile import gettempdir
 from flask import Response, send_file
 
 from workbench.campaign.db.scratch import scratch_folder
+from workbench.campaign.export.exports import TABLE_FORMATS
 from workbench.errors import StorageError
+from workbench.tables import Cell, in_pieces
 
 _TYPES = {
     ".txt": "text/plain",
@@ -27,7 +29,10 @@ def text_download(name: str, text: str) -> Response:
     return _attachment(name, io.BytesIO(text.encode()))
 
 
-def pieces_download(name: str, pieces: Iterable[str]) -> Response:
+def table_download(name: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Response:
+    """In the format that the name ends with, without holding all the rows."""
+    pieces = in_pieces(columns, rows, TABLE_FORMATS[name.rpartition(".")[2]])
+
     def write(path: Path) -> None:
         with path.open("wb") as file:
             file.writelines(map(str.encode, pieces))

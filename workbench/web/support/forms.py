@@ -117,12 +117,13 @@ def not_done(problem: str, url: str) -> ResponseReturnValue:
     return redirect(url, 303)
 
 
-def refused(error: WorkbenchError, render: Callable[..., str]) -> ResponseReturnValue:
+def refused(error: WorkbenchError, render: Callable[[], str]) -> ResponseReturnValue:
     """The form again, with the reason. Its template takes what was typed from the request."""
-    return render(problem=worded(error)), _STATUSES.get(type(error), 400)
+    g.problem = worded(error)
+    return render(), _STATUSES.get(type(error), 400)
 
 
-def shown_again_by(render: Callable[..., str]) -> Callable[[View], View]:
+def shown_again_by(render: Callable[[], str]) -> Callable[[View], View]:
     """Decorate a view, so that an error in it gives the form again, as `refused` does."""
 
     def decorate(view: View) -> View:

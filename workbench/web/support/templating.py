@@ -4,7 +4,7 @@ import re
 import time
 from typing import Any
 
-from flask import Flask, request
+from flask import Flask, g, request
 from jinja2.runtime import Macro
 from markupsafe import Markup, escape
 
@@ -146,4 +146,5 @@ def _frame() -> dict[str, Any]:
     except StorageError:
         person = None  # the page that says so must still render
     settings = current_store().settings if person else None
-    return {"me": person, "settings": settings, "navigation": person and Navigation(person.role)}
+    navigation, problem = person and Navigation(person.role), g.get("problem", "")
+    return {"me": person, "settings": settings, "navigation": navigation, "problem": problem}

@@ -75,6 +75,15 @@ class ByTopic:
             "documents": self.documents[rows].compact(),
         }
 
+    def _between(self, first: int, end: int) -> dict[str, Any]:
+        """The fields that hold just the topics from one place up to another."""
+        offsets = self.offsets[first : end + 1]
+        return {
+            "topics": self.topics[first:end],
+            "offsets": offsets - offsets[0],
+            "documents": self.documents[offsets[0] : offsets[-1]],
+        }
+
     def _frame(self, name: str, values: NDArray[Any]) -> Any:
         """With the columns that ir_measures reads. pandas is the caller's to install."""
         frame = import_module("pandas").DataFrame(self.pairs(), columns=["query_id", "doc_id"])
@@ -129,6 +138,11 @@ class Run(_Ranked):
 
     def top(self, depth: int) -> "Run":
         return self._only(ranges(self.offsets[:-1], np.diff(self.offsets).clip(max=depth)))
+
+    def part(self, first: int, end: int) -> "Run":
+        """The topics from place `first` up to `end`."""
+        rows = slice(self.offsets[first], self.offsets[end])
+        return replace(self, scores=self.scores[rows], **self._between(first, end))
 
     def in_single_precision(self) -> "Run":
         """Ranked as trec_eval 9 ranks it, where scores that are equal as float32 tie."""
@@ -224,15 +238,9 @@ class Qrels(ByTopic):
 
     def part(self, first: int, end: int) -> "Qrels":
         """The topics from place `first` up to `end`."""
-        offsets = self.offsets[first : end + 1]
-        rows = slice(offsets[0], offsets[-1])
-        return Qrels(
-            topics=self.topics[first:end],
-            offsets=offsets - offsets[0],
-            documents=self.documents[rows],
-            grades=self.grades[rows],
-            strata=None if self.strata is None else self.strata[rows],
-        )
+        rows = slice(self.offsets[first], self.offsets[end])
+        strata = None if self.strata is None else self.strata[rows]
+        return replace(self, grades=self.grades[rows], strata=strata, **self._between(first, end))
 
 
 def ranking(

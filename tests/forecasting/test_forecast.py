@@ -9,6 +9,7 @@ from scipy.stats import ttest_rel
 import workbench
 from tests.forecasting.simulation import simulate
 from workbench import Qrels, WorkbenchError
+from workbench.forecasting import parts, selection
 from workbench.forecasting.forecast import Forecast
 from workbench.scoring.names import parse_measure
 from workbench.scoring.registry import DEFINITIONS, At
@@ -189,17 +190,52 @@ def test_bad_questions_are_explained(campaign):
             question()
 
 
-def test_a_forecast_that_would_fill_the_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("workbench.forecasting.forecast.MOST_PAIRS", 3)
-    results = {topic: {"a": 2, "b": 1} for topic in "12"}
-    assert workbench.forecast(results, {"run": results}, "P@2").unjudged == 0
-    with pytest.raises(WorkbenchError, match="reads 4 pairs"):
-        workbench.forecast({"1": results["1"], "2": {"a": 1}}, {"run": results}, "P@2")
+def in_parts(monkeypatch, make, size=100_000):
+    """The same forecast whole, and cut up."""
+    whole = make()
+    monkeypatch.setattr(parts, "PART_BYTES", size)
+    cut = make()
+    assert len(cut._parts.all) > 2
+    return whole, cut
 
 
-def test_more_runs_leave_room_for_fewer_pairs(monkeypatch):
-    monkeypatch.setattr("workbench.forecasting.forecast.MOST_PAIRS", 4)
-    results, qrels = {topic: {"a": 2, "b": 1} for topic in "12"}, {"1": {"a": 1}, "2": {"a": 0}}
-    assert workbench.forecast(qrels, dict.fromkeys("xy", results), "P@2").unjudged == 2
-    with pytest.raises(WorkbenchError, match="takes at most 2;"):
+@pytest.mark.parametrize("measure", ["nDCG@10", "GMAP", "NumRelRet"])
+def test_in_parts_with_everything_judged_it_is_still_exact(campaign, monkeypatch, measure):
+    pool = campaign.pool(100)
+    _, cut = in_parts(monkeypatch, lambda: campaign.forecast(pool, measure))
+    scores = workbench.evaluate(campaign.grades, campaign.runs, measure)
+    assert cut.score("r1") == pytest.approx((scores.mean(measure, "r1"),) * 3, abs=1e-12)
+    if measure == "nDCG@10":
+        truth = campaign.truth(measure, 100)
+        assert cut.p_value("r0", "r2") == pytest.approx(ttest_rel(truth["r0"], truth["r2"]).pvalue)
+
+
+@pytest.mark.parametrize("with_labels", [False, True])
+def test_a_forecast_in_parts_is_like_the_whole(monkeypatch, with_labels):
+    campaign = simulate(2, topics=150, documents=25)
+    # Some parts have no grades, some no labels, and some nothing left to judge.
+    pool = campaign.pool()
+    judged = [*half([p for p in pool if p[0] < "t3"]), *(p for p in pool if p[0] > "t5")]
+    labels = campaign.graded(p for p in pool if not "t12" < p[0] < "t4") if with_labels else None
+    whole, cut = in_parts(monkeypatch, lambda: campaign.forecast(judged, labels=labels), 1_000_000)
+    assert (cut.judged, cut.unjudged_pairs()) == (len(judged), whole.unjudged_pairs())
+    truth, (value, low, high) = campaign.truth(), cut.gap("r0", "r1")
+    assert low < (truth["r0"] - truth["r1"]).mean() < high
+    _, whole_low, whole_high = whole.gap("r0", "r1")
+    assert whole_low < value < whole_high
+    assert 0.8 < (high - low) / (whole_high - whole_low) < 2
+    first = cut.to_judge(20)
+    assert len(set(first) & set(whole.to_judge(100))) >= 12
+    monkeypatch.setattr(selection, "SHORTLIST", 30)
+    assert sorted(first + cut.to_judge(10**6, waiting=first)) == sorted(cut.unjudged_pairs())
+
+
+def test_a_topic_that_would_fill_the_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(parts, "MOST_PAIRS", 2)
+    results, qrels = {"1": {"a": 3, "b": 2, "c": 1}}, {"1": {"a": 1}}
+    assert workbench.forecast(results, {"run": results}, "P@3").unjudged == 0
+    assert workbench.forecast(qrels, dict.fromkeys("xy", results), "P@2").unjudged == 1
+    with pytest.raises(WorkbenchError, match="reads 3 pairs of one topic"):
+        workbench.forecast(qrels, {"run": results}, "P@3")
+    with pytest.raises(WorkbenchError, match="takes at most 1;"):
         workbench.forecast(qrels, {str(run): results for run in range(34)}, "P@2")

@@ -25,8 +25,8 @@ from workbench.cli.output import (
     write_output,
 )
 from workbench.cli.request_options import request_options
-from workbench.forecasting.reports import AnnotatedForecast, VerdictRequest
-from workbench.forecasting.target import as_read
+from workbench.forecasting.parts import as_read
+from workbench.forecasting.reports import LeaderboardReport, VerdictReport, VerdictRequest
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pools import format_pool
 from workbench.rankings import Qrels, Run
@@ -71,47 +71,56 @@ def verdict(
         raise click.UsageError("--relevant-from is for files; use a measure such as P(rel=2)@10")
     if output and not request.judge:
         raise click.UsageError("--output goes with --judge")
+    report: VerdictReport | LeaderboardReport
     with progress("Forecasting"):
         if on_files:
             qrels = as_qrels(qrels_file, options) if qrels_file else Qrels.from_dict({})
             labels = as_qrels(labels_file, options) if labels_file else None
             measure = request.parsed_measure
             ranked = _read(names, options, measure)
-            outlook = verdicts.of_files(qrels, ranked, measure, method, labels)
+            report = verdicts.of_files(qrels, ranked, measure, method, labels).verdict(*names)
+            advice = "In a campaign, --judge hands out just the pairs that matter."
         else:
-            outlook = _of_campaign(request, options)
-        report = outlook.verdict(*names) if names else None
-        leaderboard = None if names else outlook.leaderboard()
+            report, advice = _of_campaign(request, options)
     if output:
-        write_output(format_pool(outlook.to_judge), output)
-    if leaderboard:
-        print_answer(leaderboard, forecasts.answer)
-    elif report and output_format() == "table":
+        write_output(format_pool(report.to_judge), output)
+    if isinstance(report, LeaderboardReport):
+        print_answer(report, forecasts.answer)
+    elif output_format() == "table":
         print_lines(*report.lines())
         remark(*report.notes)
-    elif report:
+    else:
         print_table(report.table())
-    if outlook.to_judge:
+    found = report.verdict if isinstance(report, VerdictReport) else ""
+    if report.to_judge:
         remark("Judge with `workbench serve`, or elsewhere with -o and `workbench add judgments`.")
-    elif report and report.verdict == "undecided" and not request.judge:
-        way = "In a campaign, --judge hands" if on_files else "Add --judge to hand"
-        remark(f"{way} out just the pairs that matter.")
-    click.get_current_context().exit(_STATUSES.get(report.verdict, 0) if report else 0)
+    elif found == "undecided" and not request.judge:
+        remark(advice)
+    click.get_current_context().exit(_STATUSES.get(found, 0))
 
 
-def _of_campaign(request: VerdictRequest, options: ReadOptions) -> AnnotatedForecast:
-    """A name that is not one of the campaign's runs may be a file's."""
+def _of_campaign(
+    request: VerdictRequest, options: ReadOptions
+) -> tuple[VerdictReport | LeaderboardReport, str]:
+    """With the way to settle it. A name that is not one of the campaign's runs may be a file's."""
     from workbench.campaign.contents import runs
+    from workbench.campaign.pool import settling
     from workbench.usecases.campaign_source import CampaignSource
 
     store = open_campaign()
+    if not request.runs:
+        return verdicts.leaderboard(CampaignSource(store), request), ""
     stored = {run.name for run in runs.listing(store, with_withdrawn=True)}
     paths = tuple(name for name in request.runs if name not in stored and Path(name).exists())
     if paths and request.judge:
         raise click.UsageError("--judge needs the runs in the campaign; use `workbench add runs`")
-    return verdicts.of_campaign(
-        CampaignSource(store), request, _read(paths, options, request.parsed_measure)
-    )
+    from_files = _read(paths, options, request.parsed_measure)
+    report = verdicts.of_campaign(CampaignSource(store), request, from_files).verdict(*request.runs)
+    if paths:
+        return report, "After `workbench add runs`, --judge hands out just the pairs that matter."
+    if (step := settling.find(store, request)) and step.progress in settling.UNFINISHED:
+        return report, step.message
+    return report, "Add --judge to hand out just the pairs that matter."
 
 
 def _read(paths: tuple[str, ...], options: ReadOptions, measure: Measure) -> list[Run]:

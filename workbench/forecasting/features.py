@@ -1,7 +1,8 @@
 """What the runs and a model's labels say about each pair, as the columns of a regression."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,18 @@ _TRAIT_WEIGHTS = np.array([0.5, 0.15, 0.18, 0, 0, 0])
 HOLE_SHIFT = -0.75
 
 Columns = dict[str, Values | csr_array]  # by the name of their prior
+T = TypeVar("T")
+
+
+class Basis(dict[str, Any]):
+    """The centres, scales and choices that the first topics given settle for all the others.
+
+    Weights that were fitted to some topics hold for others only if the columns mean the same.
+    """
+
+    def fixed(self, name: str, compute: Callable[[], T]) -> T:
+        found: T = self[name] if name in self else self.setdefault(name, compute())
+        return found
 
 
 class ResultRanks(NamedTuple):
@@ -73,6 +86,7 @@ class Features:
         results: ResultRanks,
         depth: int,
         topics_with: Indices,
+        basis: Basis,
         labels: Values | None = None,
         holes: Holes | None = None,
         *,
@@ -87,8 +101,9 @@ class Features:
         rank, run_count, by_run = results.rank, results.run_count, results.by_run
         vote = 1 - np.log(rank) / np.log(5 * max(depth, VOTING_DEPTH))
         votes, pattern = by_run(vote), by_run(results.at_unit_length(vote))
-        weights = _run_weights(votes)
+        weights = basis.fixed("run weights", lambda: _run_weights(votes))
         traits = _traits(results, votes @ weights, weights, topics_with)
+        traits -= basis.fixed("mean traits", lambda: traits.mean(axis=0))
         level, fusion = np.ones((len(topic), 1)), traits[:, :1]
         offset = 0.4 - 0.3 * np.log(depth) + traits @ _TRAIT_WEIGHTS
         # A large field of runs differs more in quality than two that are worth comparing.
@@ -112,7 +127,7 @@ class Features:
             shared["run tops"] = by_run(read)
             shared["run slopes"] = by_run(read * (np.log(depth / rank) - 1))
         if detailed and 1 < run_count <= CONTRASTED_RUNS:
-            shared["run contrasts"] = variety**2 * _contrasts(votes, votes @ weights)
+            shared["run contrasts"] = variety**2 * _contrasts(votes, votes @ weights, basis)
         if detailed and run_count <= VERY_FEW_RUNS:
             by_step.append(by_run(read).toarray())
         if holes is not None:
@@ -120,18 +135,23 @@ class Features:
             shared["holes"] = holes.shift[:, None]
             shared["run holes"] = by_run(read * holes.doubt[results.pair])
         label_doubt = np.zeros(len(topic))
-        if labels is not None and len(np.unique(labels[~np.isnan(labels)])) > 1:
-            label, is_missing = _standardised(labels), np.isnan(labels)
-            if is_missing.any():
-                # What a label would have told of the runs must not be lost where there is none.
-                guess = _ridge(hstack([csr_array(traits), pattern]), label, ~is_missing)
-                label = np.where(is_missing, guess, label)
-                label_doubt = is_missing * np.var((label - guess)[~is_missing])
+        if labels is not None and len(basis.fixed("labels", lambda: _distinct(labels))) > 1:
+            is_missing = np.isnan(labels)
+            # Going by the labels' order keeps a stray one from dwarfing the rest.
+            place = np.searchsorted(basis["labels"][:-1], labels)
+            label = place - basis.fixed("mean label", place[~is_missing].mean)
+            label /= basis.fixed("label spread", place[~is_missing].std)
+            # What a label would have told of the runs must not be lost where there is none.
+            guess = _ridge(hstack([csr_array(traits), pattern]), label, ~is_missing, basis, "guess")
+            label = np.where(is_missing, guess, label)
+            label_doubt = is_missing * basis.fixed("doubt", (label - guess)[~is_missing].var)
+            if basis.fixed("lacks labels", is_missing.any):
                 unlabelled = read * is_missing[results.pair]
                 shared["no label"] = own["no label"] = is_missing[:, None] * 1.0
                 shared["runs with no label"] = own["runs with no label"] = by_run(unlabelled)
-            shared |= _label_columns(labels, label, topic, by_run(is_read))
-            own["label"] = label[:, None]
+            shared["label"] = own["label"] = label[:, None]
+            shared["label bands"] = _bands(place, ~is_missing, len(basis["labels"]))
+            shared |= _label_columns(label, topic, by_run(is_read), basis)
             by_step.append(label[:, None])
             if run_count <= FEW_RUNS:
                 shared["run labels"] = by_run(read * label[results.pair])
@@ -142,10 +162,10 @@ class Features:
 def _traits(
     results: ResultRanks, mean_vote: Values, weights: Values, topics_with: Indices
 ) -> Values:
-    """What the runs say of each pair together, centred. The first column is their fusion."""
+    """What the runs say of each pair together. The first column is their fusion."""
     best = np.full(len(mean_vote), results.rank.max())
     np.minimum.at(best, results.pair, results.rank)
-    traits = np.column_stack(
+    return np.column_stack(
         [
             np.log(mean_vote),
             3 * mean_vote,
@@ -155,37 +175,41 @@ def _traits(
             np.log(topics_with),
         ]
     )
-    return np.asarray(traits - traits.mean(axis=0))
 
 
-def _label_columns(labels: Values, standard: Values, topic: Indices, tops: csr_array) -> Columns:
+def _label_columns(standard: Values, topic: Indices, tops: csr_array, basis: Basis) -> Columns:
     topic_means = ratio(np.bincount(topic, standard), np.bincount(topic))
     return {
-        "label": standard[:, None],
-        "label bands": _bands(labels),
         "topic label": topic_means[topic, None],
         "label bias": tops,
         # This is what the labels claim about the runs. With a weight of its own, the claim has to
         # be borne out by grades, however well the labels tell one run's documents from each other.
-        "label claim": _ridge(tops, standard, np.ones(len(topic), np.bool_))[:, None],
+        "label claim": _ridge(tops, standard, np.ones(len(topic), np.bool_), basis, "claim")[
+            :, None
+        ],
     }
 
 
-def _contrasts(votes: csr_array, mean_vote: Values) -> Values:
+def _contrasts(votes: csr_array, mean_vote: Values, basis: Basis) -> Values:
     """Each run's vote less the mean, magnified so that small differences can tell much.
 
     A reranker may move few documents and still move the right ones.
     """
     differences = votes.toarray() - mean_vote[:, None]
-    return np.asarray(differences / (np.sqrt(np.vecdot(differences, differences).mean()) + 0.02))
+    size = basis.fixed("contrast", lambda: np.sqrt(np.vecdot(differences, differences).mean()))
+    return np.asarray(differences / (size + 0.02))
 
 
-def _ridge(columns: csr_array, values: Values, known: Mask) -> Values:
+def _ridge(columns: csr_array, values: Values, known: Mask, basis: Basis, name: str) -> Values:
     """Every value as a ridge regression on the known ones predicts it."""
     design = hstack([columns, csr_array(np.ones((len(values), 1)))], format="csr")
-    seen = design[np.flatnonzero(known)]
-    products = (seen.T @ seen).toarray() + np.eye(design.shape[1])
-    return np.asarray(design @ np.linalg.solve(products, seen.T @ values[known]))
+
+    def fit() -> Values:
+        seen = design[np.flatnonzero(known)]
+        products = (seen.T @ seen).toarray() + np.eye(design.shape[1])
+        return np.asarray(np.linalg.solve(products, seen.T @ values[known]))
+
+    return np.asarray(design @ basis.fixed(name, fit))
 
 
 def _run_weights(votes: csr_array) -> Values:
@@ -196,22 +220,15 @@ def _run_weights(votes: csr_array) -> Values:
     return np.asarray(weights / weights.sum())
 
 
-def _standardised(labels: Values) -> Values:
-    """Whatever their scale. Going by their order keeps a stray label from dwarfing the rest."""
-    known = ~np.isnan(labels)
-    place = np.unique(labels[known], return_inverse=True)[1]
-    standard = np.zeros(len(labels))
-    standard[known] = (place - place.mean()) / place.std()
-    return standard
+def _distinct(labels: Values) -> Values:
+    return np.unique(labels[~np.isnan(labels)])
 
 
-def _bands(labels: Values) -> csr_array:
-    """A column for each label, or on a wide scale each band of them."""
-    known = np.flatnonzero(~np.isnan(labels))
-    values, place = np.unique(labels[known], return_inverse=True)
-    bands = min(len(values), _LABEL_BANDS)
-    cells = (known, place * bands // len(values))
-    return csr_array((np.ones(len(known)), cells), shape=(len(labels), bands))
+def _bands(place: Indices, known: Mask, count: int) -> csr_array:
+    """A column for each of `count` labels, or on a wide scale each band of them."""
+    rows, bands = np.flatnonzero(known), min(count, _LABEL_BANDS)
+    cells = (rows, place[rows] * bands // count)
+    return csr_array((np.ones(len(rows)), cells), shape=(len(place), bands))
 
 
 def _joined(blocks: Columns, priors: dict[str, Prior]) -> tuple[csr_array, list[Group]]:

@@ -1,37 +1,42 @@
 """A forecast: the scores that full judging would give, the verdicts, and what to judge next."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import stdtr
 
-from workbench.arrays import Indices, Values
+from workbench.arrays import Indices, Mask, Values
 from workbench.errors import WorkbenchError
 from workbench.forecasting import selection
-from workbench.forecasting.draws import Draws, draw
-from workbench.forecasting.relevance import Linearised, RelevanceModel, Steps
+from workbench.forecasting.draws import Draws, Totals, draw
+from workbench.forecasting.features import Basis
+from workbench.forecasting.parts import LazyRun, Parts, topics_of
+from workbench.forecasting.relevance import Fit, Linearised, RelevanceModel, Steps
 from workbench.forecasting.scorer import Scorer
-from workbench.forecasting.target import Target, among, as_read
+from workbench.forecasting.target import Target, among
 from workbench.forecasting.verdicts import Contest, Verdict
-from workbench.ids import Ids
+from workbench.ids import Ids, distinct
 from workbench.messages import first_few
-from workbench.rankings import Qrels, Run
+from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
-from workbench.scoring import significance
+from workbench.scoring.join import run_index
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.tables import Table, Tabular
+from workbench.tracking import tracked
 
 CANDIDATES = 100
-MOST_PAIRS = 200_000  # for two runs, when a fit takes about 3 kB for each
-_RUNS_THAT_DOUBLE_IT = 32  # each run adds columns to every pair
 LEAST_GRADES = 30  # with fewer, the model knows too little of its own errors
 # The model takes the variances that it learned as known, and its form as right. On real campaigns
 # it takes the middle 98% of its draws to hold the truth 95% of the time.
 _TAIL = 0.01
 _TRIAL_PICKS = 40
+_EVERY_COUNT, _FURTHER_COUNTS = 2000, 500
 
 
 class Prediction(NamedTuple):
@@ -42,31 +47,57 @@ class Prediction(NamedTuple):
     high: float
 
 
+@dataclass(eq=False)
+class _Part:
+    """The model and draws of some topics that have open pairs."""
+
+    target: Target
+    scorer: Scorer
+    model: RelevanceModel
+    draws: Draws
+
+    def stakes(self, waiting: Callable[[ByTopic], Mask]) -> selection.Stakes:
+        pairs = self.target.open_pairs
+        return selection.Stakes(pairs, self.model.posterior, *self._effects, waiting(pairs))
+
+    @cached_property
+    def _effects(self) -> tuple[Linearised, csr_array]:
+        scale, rows = self.model.steps.grades, np.flatnonzero(self.target.is_open)
+        worth = self.model.linearised(rows, self.scorer.worth(scale), self.draws.spread)
+        return worth, self.scorer.effects(self.draws.grades, scale[-1])
+
+
+def _none(pairs: ByTopic) -> Mask:
+    return np.zeros(len(pairs), np.bool_)
+
+
 class Forecast(Tabular):
     """It never changes. Make another when there are more grades.
 
-    The model is fitted on the first question that needs it, and once only.
+    The model is fitted on the first question that needs it, and once only. A large forecast fits
+    what topics share to a sample of them, and then goes through them all a part at a time.
     """
 
     def __init__(
         self,
         qrels: Qrels,
-        runs: Iterable[Run],
+        runs: Iterable[Run | LazyRun],
         measure: Measure,
         *,
         labels: Qrels | None = None,
         topics: Iterable[str] | None = None,
         grades: Iterable[int] | None = None,
         method: Method | None = None,
-        reference: Iterable[Run] = (),
+        reference: Iterable[Run | LazyRun] = (),
         candidates: int = CANDIDATES,
         unjudgeable: Collection[Pair] = (),
+        lacks_text: Callable[[ByTopic], Mask] = _none,
     ) -> None:
         """`topics` and `grades`, the scale's values, default to those in the qrels.
 
         A measure with no cutoff has each run's top `candidates` judged. `reference` holds those
         of the method's reference runs that are not among `runs`. The pairs that are `unjudgeable`
-        stay unjudged even after full judging.
+        stay unjudged even after full judging. Those that lack text stay in doubt, unasked for.
         """
         method = method or Method()
         if method.consensus:
@@ -74,50 +105,57 @@ class Forecast(Tabular):
         if candidates < 1:
             raise WorkbenchError("candidates cannot be {count}; give 1 or more", count=candidates)
         qrels = method.remaining(qrels)
-        # Runs go by their content, so that their names and order change no draw.
-        read = (as_read(run, measure, method) for run in runs)
-        ranked = sorted(read, key=lambda run: (run.digest(), run.name))
+        lazy, others = list(map(LazyRun.of, runs)), list(map(LazyRun.of, reference))
+        for name in method.reference:  # so that an unknown one is refused before any work
+            run_index([run.name for run in (*lazy, *others)], name)
         if topics is None:
-            topics = qrels.topics or {topic for run in ranked for topic in run.topics}
-        topics = _checked(topics)
-        depth = measure.cutoff or candidates
-        self.measure, self._labels = measure, labels
-        self._target = Target.of(qrels, ranked, topics, depth, unjudgeable)
-        most = int(MOST_PAIRS / (1 + max(len(ranked) - 2, 0) / _RUNS_THAT_DOUBLE_IT))
-        if len(self._target.pool) > most and self._target.is_open.any():
-            raise WorkbenchError(
-                "the measure reads {pairs:,} pairs, and with these runs "
-                "a forecast takes at most {most:,}; use a smaller cutoff, fewer runs or a sample "
-                "of the topics",
-                pairs=len(self._target.pool),
-                most=most,
-            )
-        self._scorer = Scorer(self._target, measure, method, list(map(method.prepare, reference)))
+            topics = qrels.topics or topics_of(lazy)
+        self.measure, self._method, self._labels = measure, method, labels
+        self._parts = Parts(
+            qrels,
+            lazy,
+            others,
+            _checked(topics),
+            measure,
+            method,
+            measure.cutoff or candidates,
+            unjudgeable,
+            lacks_text,
+        )
+        # Of the pairs that the measure reads, `unjudged` is how many full judging would still take.
+        self.pairs, self.judged, self.unjudged, self.without_text = (
+            int(counts.sum()) for counts in self._parts.counts
+        )
         relevant_from = dict(measure.parameters).get("rel") or method.relevant_from or 1
         self._steps = Steps.of(_scale(grades, qrels, relevant_from), relevant_from)
-        self._open = np.flatnonzero(self._target.is_open)
+        self._basis = Basis()
 
     @property
     def runs(self) -> tuple[str, ...]:
-        return tuple(sorted(self._scorer.graded.join.runs))
+        return tuple(sorted(self._parts.names))
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return self._target.pool.topics
+        return self._parts.topics
 
     @property
-    def judged(self) -> int:
-        """How many of the pairs that the measure reads have a grade."""
-        return int((self._target.grades >= 0).sum())
-
-    @property
-    def unjudged(self) -> int:
-        """How many judgments full judging would still take."""
-        return len(self._open)
+    def left_out(self) -> list[str]:
+        """The runs' other topics."""
+        return self._parts.left_out()
 
     def unjudged_pairs(self) -> list[Pair]:
-        """All that `to_judge` could ask for, in order of topic. This fits no model."""
-        return self._target.pairs(self._open)
+        """All that is left to judge, in order of topic. This fits no model."""
+        return [pair for part in self._parts.unjudged() for pair in part.pairs()]
+
+    def unjudged_documents(self) -> set[str]:
+        return distinct(part.documents for part in self._parts.unjudged())
+
+    def wanted(self, pairs: Collection[Pair]) -> set[Pair]:
+        """Those of these pairs that `to_judge` could ask for."""
+        found: set[Pair] = set()
+        for part in self._parts.unjudged({topic for topic, _ in pairs}):
+            found.update(compress(part.pairs(), among(part, pairs) & ~self._parts.lacks_text(part)))
+        return found
 
     def score(self, run: str) -> Prediction:
         return _estimate(self._scores[:, self._index(run)])
@@ -128,28 +166,31 @@ class Forecast(Tabular):
 
     def verdict(self, run: str, against: str) -> Verdict:
         """What a paired t-test at 0.05 would say of the first run after full judging."""
-        contest = Contest.of(self._gaps(run, against))
+        contest = self._contest(run, against)
         return "undecided" if self._lacking else contest.verdict()
 
     def p_value(self, run: str, against: str) -> float | None:
         """Of the paired t-test, once nothing is left to judge."""
         if self.unjudged:
             return None
-        return float(significance.t_test(self._gaps(run, against))[0])
+        return float(2 * stdtr(len(self.topics) - 1, -abs(self._statistics(run, against)[0])))
 
     def to_settle(self, run: str, against: str) -> int:
         """About how many more judgments give an even chance of a verdict; 0 if there is one."""
         if self.verdict(run, against) != "undecided":
             return 0
-        settled = self._picks(_TRIAL_PICKS, (run, against), ()).settled
-        counts, tried = np.arange(1, self.unjudged + 1), len(settled)
+        settled = self._picks(_TRIAL_PICKS, (run, against), _none).settled
+        # Among very many pairs, it is enough to try a count here and there.
+        counts = np.arange(1, min(self.unjudged, _EVERY_COUNT) + 1)
+        further = np.geomspace(len(counts), self.unjudged, _FURTHER_COUNTS).round().astype(np.int64)
+        counts, tried = np.union1d(counts, further), len(settled)
         # As in sampling without replacement, the odds of the variance that is gone grow in
         # proportion to the odds of the pairs that are judged.
         odds = counts / (self.unjudged + 1 - counts)
         gone = np.clip(settled[-1], 1e-6, 1 - 1e-6)
         left = 1 / (1 + gone / (1 - gone) * odds / odds[tried - 1])
-        chances = Contest.of(self._gaps(run, against)).chances_of_settling(left)
-        return min(max(int(np.count_nonzero(chances < 0.5)) + 1, self._lacking), self.unjudged)
+        too_few = int(np.sum(self._contest(run, against).chances_of_settling(left) < 0.5))
+        return max(int(counts[min(too_few, len(counts) - 1)]), self._lacking)
 
     def to_judge(
         self,
@@ -173,7 +214,8 @@ class Forecast(Tabular):
         names = [name for name in (run, against) if name is not None]
         if not count or not self.unjudged:
             return []
-        return self._target.pairs(self._open[self._picks(count, names, waiting).pairs])
+        lacks_text = self._parts.lacks_text
+        return self._picks(count, names, lambda of: among(of, waiting) | lacks_text(of)).pairs
 
     def table(self) -> Table:
         """Each run's score, the best first."""
@@ -192,71 +234,86 @@ class Forecast(Tabular):
         return min(max(LEAST_GRADES - self.judged, 0), self.unjudged)
 
     def _index(self, run: str) -> int:
-        return self._scorer.graded.join.index(run)
+        return run_index(self._parts.names, run)
 
-    def _gaps(self, run: str, against: str) -> Values:
-        """By draw and topic."""
-        first, second = np.array([[self._index(run)], [self._index(against)]])
+    def _contest(self, run: str, against: str) -> Contest:
+        return Contest.of(self._statistics(run, against), len(self.topics))
+
+    def _statistics(self, run: str, against: str) -> Values:
+        first, second = self._index(run), self._index(against)
         if len(self.topics) < 2:
             raise WorkbenchError("a test needs two topics or more; add another topic")
         if self.measure.definition.summary != "mean":
             raise WorkbenchError(
                 "{measure} is not a mean over topics; choose one that is", measure=self.measure
             )
-        return np.asarray(significance.differences(self._values.swapaxes(0, 1), first, second)[0])
+        return self._totals.statistics(first, second)
 
     def _picks(
-        self, count: int, names: Sequence[str], waiting: Collection[Pair]
+        self, count: int, names: Sequence[str], waiting: Callable[[ByTopic], Mask]
     ) -> selection.Picks:
         if names:
             contrasts = np.zeros((len(self.runs), 1))
             contrasts[[self._index(name) for name in names], 0] = 1, -1
         else:
             contrasts = selection.close_contrasts(self._scores)
-        return selection.pick(
-            self._model.posterior,
-            self._worth,
-            self._effects,
-            contrasts,
-            count,
-            among(self._target.pool, waiting)[self._open],
+        stakes = (
+            self._part(topics).stakes(waiting)
+            for topics in tracked(self._parts.all)
+            if self._open(topics)
         )
+        return selection.pick(stakes, contrasts, count)
 
-    @cached_property
-    def _model(self) -> RelevanceModel:
-        features = self._target.features(self._labels, self._steps.grades[0])
-        return RelevanceModel(features, self._target.grades, self._steps)
-
-    @cached_property
-    def _draws(self) -> Draws:
-        return draw(self._model, self._scorer, self._open)
-
-    @cached_property
-    def _values(self) -> Values:
-        """By draw, run and topic."""
-        if self.unjudged:
-            return self._draws.values
-        return self.measure.values(self._scorer.graded)[None]
-
-    @cached_property
+    @property
     def _scores(self) -> Values:
-        """By draw and run."""
-        return self.measure.summarise(self._values)
+        return self._totals.scores
 
     @cached_property
-    def _worth(self) -> Linearised:
-        worth = self._scorer.worth(self._steps.grades)
-        return self._model.linearised(self._open, worth, self._draws.spread)
+    def _totals(self) -> Totals:
+        return Totals.of(self.measure, map(self._values, tracked(self._parts.all)))
+
+    def _open(self, topics: Indices) -> bool:
+        return bool(self._parts.counts.unjudged[topics].any())
+
+    def _values(self, topics: Indices) -> Values:
+        """By draw, run and topic."""
+        if self._open(topics):
+            return self._part(topics).draws.values
+        scorer = Scorer(self._parts.target(topics), self.measure, self._method)
+        return self.measure.values(scorer.graded)[None]
+
+    def _part(self, topics: Indices) -> _Part:
+        """Only the part of a forecast that has no other is kept."""
+        if len(self._parts.all) > 1:
+            return self._drawn(topics, self._fit, int(topics[0]))
+        return self._whole
 
     @cached_property
-    def _effects(self) -> csr_array:
-        return self._scorer.effects(self._draws.grades, self._steps.grades[-1])
+    def _whole(self) -> _Part:
+        return self._drawn(self._parts.all[0])
+
+    @cached_property
+    def _fit(self) -> Fit:
+        model = self._model(self._parts.target(self._parts.sample()))
+        return Fit(model.posterior.learned, model.shares_of_level)
+
+    def _drawn(self, topics: Indices, fit: Fit | None = None, number: int | None = None) -> _Part:
+        target = self._parts.target(topics)
+        model, scorer = self._model(target, fit), Scorer(target, self.measure, self._method)
+        # Forecasts for different pools should not all share one stroke of luck.
+        drawn = draw(model, scorer, np.flatnonzero(target.is_open), self.pairs, number)
+        return _Part(target, scorer, model, drawn)
+
+    def _model(self, target: Target, fit: Fit | None = None) -> RelevanceModel:
+        topics_with = self._parts.topics_with(target.pool.documents)
+        features = target.features(self._labels, self._steps.grades[0], topics_with, self._basis)
+        return RelevanceModel(features, target.grades, self._steps, fit=fit)
 
 
 def _checked(topics: Iterable[str]) -> list[str]:
     if isinstance(topics, str):
         raise WorkbenchError("the topics are one text; give a list of their ids")
-    if not (listed := Ids.of(topics).tolist()):
+    if not len(Ids.of(listed := list(topics))):
         raise WorkbenchError("there are no topics to forecast; give at least one")
     return listed
 

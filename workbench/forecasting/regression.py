@@ -13,10 +13,11 @@ import numpy as np
 
 from workbench.arrays import Values
 from workbench.forecasting.priors import Prior
-from workbench.forecasting.propagation import Examples, in_batches
+from workbench.forecasting.propagation import Batch, Examples, in_batches
 
 # A fixed number of rounds, from a fixed start, makes the fit a function of the examples alone.
 ROUNDS = 10
+_OWN_ROUNDS = 4  # where only the topics' own weights are fitted
 _TAILS = 3  # degrees of freedom of Student's t, for the weights of a group that has outliers
 
 
@@ -43,6 +44,15 @@ class Factors(NamedTuple):
     coupling: Values  # by topic: how far its own weights fall as each shared weight rises
 
 
+class Learned(NamedTuple):
+    """What some topics teach about all of them."""
+
+    shared: Values  # the mean of the shared weights
+    covariance: Values
+    own_prior: Values  # the variance of each of a topic's own weights
+    label_variance: float  # of the label's weight
+
+
 class Posterior:
     """A Gaussian. Given the shared weights, the topics' own are independent of each other."""
 
@@ -53,35 +63,22 @@ class Posterior:
         shared_groups: Sequence[Group],
         own_groups: Sequence[Group],
         rounds: int = ROUNDS,
+        learned: Learned | None = None,
     ) -> None:
-        batches = list(in_batches(examples))
-        shared_prior, own_prior = _Variances(shared_groups), _Variances(own_groups)
-        for round_number in range(rounds):
-            precision = np.diag(1 / shared_prior.variances)
-            pull = np.zeros(len(precision))
-            for batch in batches:
-                more_precision, more_pull = batch.eliminate_own(own_prior.variances)
-                precision += more_precision
-                pull += more_pull
-            covariance = np.asarray(np.linalg.inv(precision))
-            shared = covariance @ pull
-            if round_number == rounds - 1 or not batches:
-                break
-            moments = [
-                batch.update(shared, covariance, shared_prior.label_variance) for batch in batches
-            ]
-            if round_number:  # The first round rests on a rough start.
-                shared_prior.learn(
-                    shared[None], np.diag(covariance)[None], shared_prior.label_variance
-                )
-                means, variances = map(np.concatenate, zip(*moments, strict=True))
-                own_prior.learn(means, variances, shared_prior.label_variance)
-        own = np.zeros((topics, len(own_prior.variances)))
-        for batch in batches:
-            own[batch.topics] = batch.own_mean(shared)
-        self.label_variance = shared_prior.label_variance
-        self.mean = Weights(shared[:, None], own[..., None])
-        self._batches, self._covariance, self._own_prior = batches, covariance, own_prior.variances
+        """What was `learned` from other topics stands, and only own weights are then fitted."""
+        self._batches = list(in_batches(examples))
+        if learned is None:
+            learned = _learn(self._batches, shared_groups, own_groups, rounds)
+        else:
+            for batch in self._batches:
+                batch.eliminate_own(learned.own_prior)
+                for _ in range(_OWN_ROUNDS):
+                    batch.update(learned.shared, learned.covariance, learned.label_variance)
+                    batch.eliminate_own(learned.own_prior)
+        own = np.zeros((topics, len(learned.own_prior)))
+        for batch in self._batches:
+            own[batch.topics] = batch.own_mean(learned.shared)
+        self.learned, self.mean = learned, Weights(learned.shared[:, None], own[..., None])
 
     def deviations(self, normal: Weights) -> Weights:
         """Draws of the weights less their mean, from standard normal draws."""
@@ -99,12 +96,42 @@ class Posterior:
     @cached_property
     def factors(self) -> Factors:
         topics, width, _ = self.mean.own.shape
-        own = np.tile(np.diag(np.sqrt(self._own_prior)), (topics, 1, 1))
-        coupling = np.zeros((topics, width, len(self._covariance)))
-        for batch in self._batches:
-            covariance, coupling[batch.topics] = batch.conditional(self._own_prior)
+        _, shared, own_prior, _ = self.learned
+        own = np.tile(np.diag(np.sqrt(own_prior)), (topics, 1, 1))
+        coupling = np.zeros((topics, width, len(shared)))
+        while self._batches:  # They are large, and nothing needs them after this.
+            batch = self._batches.pop()
+            covariance, coupling[batch.topics] = batch.conditional(own_prior)
             own[batch.topics] = np.linalg.cholesky(covariance)
-        return Factors(np.asarray(np.linalg.cholesky(self._covariance)), own, coupling)
+        return Factors(np.asarray(np.linalg.cholesky(shared)), own, coupling)
+
+
+def _learn(
+    batches: Sequence[Batch],
+    shared_groups: Sequence[Group],
+    own_groups: Sequence[Group],
+    rounds: int,
+) -> Learned:
+    shared_prior, own_prior = _Variances(shared_groups), _Variances(own_groups)
+    for round_number in range(rounds):
+        precision = np.diag(1 / shared_prior.variances)
+        pull = np.zeros(len(precision))
+        for batch in batches:
+            more_precision, more_pull = batch.eliminate_own(own_prior.variances)
+            precision += more_precision
+            pull += more_pull
+        covariance = np.asarray(np.linalg.inv(precision))
+        shared = covariance @ pull
+        if round_number == rounds - 1 or not batches:
+            break
+        moments = [
+            batch.update(shared, covariance, shared_prior.label_variance) for batch in batches
+        ]
+        if round_number:  # The first round rests on a rough start.
+            shared_prior.learn(shared[None], np.diag(covariance)[None], shared_prior.label_variance)
+            means, variances = map(np.concatenate, zip(*moments, strict=True))
+            own_prior.learn(means, variances, shared_prior.label_variance)
+    return Learned(shared, covariance, own_prior.variances, shared_prior.label_variance)
 
 
 class _Variances:

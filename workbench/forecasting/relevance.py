@@ -16,7 +16,7 @@ from workbench.arrays import Indices, Values
 from workbench.forecasting.features import Features
 from workbench.forecasting.priors import OWN, SHARED
 from workbench.forecasting.propagation import Examples
-from workbench.forecasting.regression import ROUNDS, Group, Posterior, Weights
+from workbench.forecasting.regression import ROUNDS, Group, Learned, Posterior, Weights
 
 MOST_STEPS = 4
 _STEP_TREND = 0.6
@@ -59,12 +59,20 @@ class Linearised(NamedTuple):
     variance: Values  # of each worth, in all
 
 
+class Fit(NamedTuple):
+    """All that a model of some topics hands on to a model of others."""
+
+    learned: Learned
+    shares_of_level: Values
+
+
+@dataclass(eq=False)
 class RelevanceModel:
-    def __init__(
-        self, features: Features, grades: Indices, steps: Steps, rounds: int = ROUNDS
-    ) -> None:
-        """`grades` has one for each pair, negative where there is none."""
-        self.features, self.grades, self.steps, self._rounds = features, grades, steps, rounds
+    features: Features
+    grades: Indices  # for each pair; negative where there is none
+    steps: Steps
+    rounds: int = ROUNDS
+    fit: Fit | None = None
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -86,7 +94,8 @@ class RelevanceModel:
             Group("step traits", count * (features.by_step.shape[1] - 1), SHARED["step traits"]),
         ]
         own = [*features.own_groups, Group("steps", count, OWN["steps"])]
-        return Posterior(examples, features.topic_count, shared, own, self._rounds)
+        learned = self.fit.learned if self.fit else None
+        return Posterior(examples, features.topic_count, shared, own, self.rounds, learned)
 
     def chances(self, grade: int) -> Values:
         """For each pair, the chance of this grade or a higher one, by the likeliest weights."""
@@ -96,7 +105,8 @@ class RelevanceModel:
 
     def label_noise(self, pairs: Indices) -> Values:
         """The standard deviation of what each pair's missing label would add at every step."""
-        return np.asarray(np.sqrt(self.posterior.label_variance * self.features.label_doubt[pairs]))
+        variance = self.posterior.learned.label_variance
+        return np.asarray(np.sqrt(variance * self.features.label_doubt[pairs]))
 
     def margins(self, pairs: Indices) -> "Margins":
         return Margins(self, pairs)
@@ -120,6 +130,8 @@ class RelevanceModel:
     @cached_property
     def shares_of_level(self) -> Values:
         """For each grade, how often it is the one given among those of its level."""
+        if self.fit:
+            return self.fit.shares_of_level
         scale = self.steps.grades
         given = np.searchsorted(scale, self.grades[self.grades >= 0])
         counts, level = np.bincount(given, minlength=len(scale)) + 0.5, self.steps.level(scale)

@@ -1,7 +1,7 @@
 """A forecast in words and tables. Importing this module loads no model."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -138,7 +138,6 @@ class AnnotatedForecast:
 
     forecast: "Forecast"
     notes: Sequence[str] = ()
-    without_text: Collection[Pair] = ()  # unjudged pairs that nobody can be shown yet
     to_judge: Sequence[Pair] = ()
 
     def verdict(self, run: str, against: str) -> VerdictReport:
@@ -176,24 +175,24 @@ class AnnotatedForecast:
         return LeaderboardReport(columns, rows, [basis, *self._notes()], self.to_judge)
 
     def _notes(self) -> list[str]:
-        if not self.without_text:
+        if not self.forecast.without_text:
             return list(self.notes)
         lacking = Message(
             "Nobody can judge {pairs} until the topic and the document have text; {remedy}.",
-            pairs=counted(len(self.without_text), "pair"),
+            pairs=counted(self.forecast.without_text, "pair"),
             remedy=Remedy("add the retrieved documents"),
         )
         return [*self.notes, lacking]
 
 
-def basis_notes(forecast: "Forecast", topics_of_runs: Iterable[str], has_labels: bool) -> list[str]:
+def basis_notes(forecast: "Forecast", has_labels: bool) -> list[str]:
     notes: list[str] = []
-    if left_out := sorted(set(topics_of_runs) - set(forecast.topics)):
+    if forecast.left_out:
         notes.append(
             Message(
                 "This is over {topics}, and leaves out {others}.",
                 topics=counted(len(forecast.topics), "topic"),
-                others=first_few(left_out),
+                others=first_few(forecast.left_out),
             )
         )
     if has_labels and forecast.unjudged:

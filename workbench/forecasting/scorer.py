@@ -1,6 +1,5 @@
 """Scoring many possible sets of grades at once, by the ordinary measures."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ from scipy.sparse import csr_array
 
 from workbench.arrays import Indices, Values, ratio
 from workbench.forecasting.target import Target, union
-from workbench.rankings import Qrels, Run
+from workbench.rankings import Qrels
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Hits, Join
 from workbench.scoring.measures import Measure
@@ -18,10 +17,7 @@ _PROBED_RANKS = 7
 
 
 class Scorer:
-    def __init__(
-        self, target: Target, measure: Measure, method: Method, reference: Sequence[Run] = ()
-    ) -> None:
-        """`reference` holds the method's reference runs, if they are not among the target's."""
+    def __init__(self, target: Target, measure: Measure, method: Method) -> None:
         outside = _bearing_on(measure, target)
         pairs = union([target.pool, outside], target.pool.topics)
         grades = np.full(len(pairs), -1)
@@ -32,8 +28,9 @@ class Scorer:
             topics=pairs.topics, offsets=pairs.offsets, documents=pairs.documents, grades=grades
         )
         join = Join.of(target.runs, pairs)
-        join.require_shared_topics()
-        finders = Join.stack([join, Join.of(reference, pairs)], pairs).select(method.reference)
+        finders = Join.stack([join, Join.of(target.reference, pairs)], pairs).select(
+            method.reference
+        )
         graded = with_grades(join, qrels, method, finders)
         if measure.cutoff and not dict(measure.parameters).get("judged_only"):
             graded = replace(graded, join=join.top(measure.cutoff))

@@ -1,5 +1,7 @@
 """What to judge next: the pairs whose grades would most narrow the gaps that are in doubt."""
 
+from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,8 @@ from scipy.sparse import csr_array
 from workbench.arrays import Indices, Mask, Values, ratio
 from workbench.forecasting.regression import Posterior, Weights
 from workbench.forecasting.relevance import Linearised, spread_by_topic
+from workbench.rankings import ByTopic
+from workbench.records import Pair
 
 SHORTLIST = 3000
 # Each of this many picks allows for those before it. Any more go by their worth at that point.
@@ -18,8 +22,18 @@ CLOSENESS = 1.0  # how near two runs are to count as close, in standard deviatio
 LEAST_WEIGHT = 0.03  # of a gap that is not close
 
 
+class Stakes(NamedTuple):
+    """The open pairs of one part of a forecast, and what hangs on their grades."""
+
+    pairs: ByTopic
+    posterior: Posterior
+    worth: Linearised
+    effects: csr_array  # how each run's total moves with each pair's worth
+    waiting: Mask  # their grades are on the way, so their like is asked for later
+
+
 class Picks(NamedTuple):
-    pairs: Indices  # most useful first
+    pairs: list[Pair]  # most useful first
     settled: Values  # the share of the variance that is gone after each careful pick
 
 
@@ -44,74 +58,113 @@ def close_contrasts(scores: Values) -> Values:
     return np.asarray(directions[:, 1:] * np.sqrt(np.maximum(sizes[1:], 0)))
 
 
-def pick(
-    posterior: Posterior,
-    worth: Linearised,
-    effects: csr_array,
-    contrasts: Values,
-    count: int,
-    waiting: Mask,
-) -> Picks:
-    """`effects` says how each run's total moves with each pair's worth.
-
-    The grades of the pairs that are `waiting` are on their way, so their like is asked for later.
-    """
-    direct = worth.variance * _squared_lengths(effects, contrasts)
-    ranked = np.argsort(-direct, kind="stable")
-    coming = ranked[waiting[ranked]][:CAREFUL_PICKS]
-    ranked = ranked[~waiting[ranked]]
-    listed, rest = np.split(ranked, [SHORTLIST])
-    rows = np.concatenate([coming, listed])
-    belief = _Belief(posterior, worth, effects, contrasts, rows)
-    for row in range(len(coming)):
+def pick(parts: Iterable[Stakes], contrasts: Values, count: int) -> Picks:
+    shortlist = _Shortlist(contrasts, max(count, SHORTLIST))
+    for stakes in parts:
+        shortlist.add(stakes)
+        del stakes  # before the next part is fitted
+    belief, coming = _Belief(shortlist), int(shortlist.rows.is_waiting.sum())
+    listed = len(shortlist.rows.topic) - coming
+    for row in range(coming):
         belief.observe(row)
     order, gains = [], []
-    for _ in range(min(count, len(listed), CAREFUL_PICKS)):
+    for _ in range(min(count, listed, CAREFUL_PICKS)):
         order.append(row := int(belief.gains().argmax()))
         gains.append(belief.observe(row))
-    others = np.argsort(-belief.gains(), kind="stable")[: len(listed) - len(order)]
-    pairs = np.concatenate([rows[order], rows[others], rest])[:count]
+    order += np.argsort(-belief.gains(), kind="stable")[: listed - len(order)].tolist()
+    free = [pair for _, pair in shortlist.free]
+    pairs = [*(free[row - coming] for row in order), *free[listed:]][:count]
     return Picks(pairs, ratio(np.cumsum(gains), belief.total))
+
+
+class _Rows(NamedTuple):
+    """Some pairs' worths, as linear functions of the normal draws behind the weights."""
+
+    is_waiting: Mask
+    direct: Values  # the variance of the contrasts that is due to the pair alone
+    topic: Indices
+    shared: Values
+    own: Values
+    variance: Values
+    effects: Values  # on the contrasts
+    through_own: Values  # the covariance with the contrasts that own weights bring
+
+
+class _Shortlist:
+    """The likeliest picks of the parts so far, after those that are waiting."""
+
+    rows: _Rows
+
+    def __init__(self, contrasts: Values, count: int) -> None:
+        self._contrasts, self._count, self._topics = contrasts, count, 0
+        self.free: list[tuple[float, Pair]] = []  # it starts with the rows that are not waiting
+        self.by_shared: Values = np.zeros((1, 1))  # how the contrasts load on the shared draws
+        self.from_own = self.direct = 0.0  # variances of the contrasts
+
+    def add(self, stakes: Stakes) -> None:
+        pairs, posterior, worth, effects, waiting = stakes
+        contrasts, (topics, width, _) = self._contrasts, posterior.mean.own.shape
+        own = spread_by_topic(worth.own, worth.topic, topics, width)
+        by_own = ((own.T @ effects) @ contrasts).reshape(topics, width, -1)
+        moved = posterior.loadings(Weights((worth.shared.T @ effects) @ contrasts, by_own))
+        direct = worth.variance * _squared_lengths(effects, contrasts)
+        self.by_shared = self.by_shared + moved.shared
+        self.from_own += (moved.own**2).sum()
+        self.direct += direct.sum()
+
+        free = _best(direct, ~waiting, self._count)
+        ids = [pairs.topics[topic] for topic in worth.topic[free].tolist()]
+        named = zip(ids, pairs.documents[free].tolist(), strict=True)
+        self.free += zip((-direct[free]).tolist(), named, strict=True)
+        self.free = sorted(self.free, key=itemgetter(0))[: self._count]
+
+        shared_root, own_root, coupling = posterior.factors
+        kept = _shortlisted(direct, waiting)
+        coupled = own[kept] @ coupling.reshape(topics * width, -1)
+        loadings = own[kept] @ own_root.reshape(topics * width, width)
+        through_own = spread_by_topic(csr_array(loadings), worth.topic[kept], topics, width)
+        rows = _Rows(
+            waiting[kept],
+            direct[kept],
+            self._topics + worth.topic[kept],
+            (worth.shared[kept].toarray() - coupled) @ shared_root,
+            loadings,
+            worth.variance[kept],
+            effects[kept] @ contrasts,
+            through_own @ moved.own.reshape(topics * width, -1),
+        )
+        if self._topics:
+            both = _Rows._make(map(np.concatenate, zip(self.rows, rows, strict=True)))
+            kept = _shortlisted(both.direct, both.is_waiting)
+            rows = _Rows._make(column[kept] for column in both)
+        self.rows, self._topics = rows, self._topics + topics
+
+
+def _shortlisted(direct: Values, waiting: Mask) -> Indices:
+    return np.append(_best(direct, waiting, CAREFUL_PICKS), _best(direct, ~waiting, SHORTLIST))
+
+
+def _best(direct: Values, among: Mask, count: int) -> Indices:
+    rows = np.flatnonzero(among)
+    return rows[np.argsort(-direct[rows], kind="stable")[:count]]
 
 
 class _Belief:
     """The joint Gaussian of the contrasts and some pairs' worths, as those come to be known."""
 
-    def __init__(
-        self,
-        posterior: Posterior,
-        worth: Linearised,
-        effects: csr_array,
-        contrasts: Values,
-        rows: Indices,
-    ) -> None:
-        topics, width, _ = posterior.mean.own.shape
-        own = spread_by_topic(worth.own, worth.topic, topics, width)
-        by_own = ((own.T @ effects) @ contrasts).reshape(topics, width, -1)
-        moved = posterior.loadings(Weights((worth.shared.T @ effects) @ contrasts, by_own))
-
-        shared_root, own_root, coupling = posterior.factors
-        self._topic = worth.topic[rows]
-        own = own[rows]
-        coupled = own @ coupling.reshape(topics * width, -1)
-        self._shared = (worth.shared[rows].toarray() - coupled) @ shared_root
-        self._own = own @ own_root.reshape(topics * width, width)
-        explained = np.vecdot(self._shared, self._shared) + np.vecdot(self._own, self._own)
-        variance = worth.variance[rows]
-        self._noise = np.maximum(variance - explained, 0.1 * variance + _NEGLIGIBLE)
+    def __init__(self, shortlist: _Shortlist) -> None:
+        rows, by_shared = shortlist.rows, shortlist.by_shared
+        self._topic, self._shared, self._own = rows.topic, rows.shared, rows.own
+        explained = np.vecdot(rows.shared, rows.shared) + np.vecdot(rows.own, rows.own)
+        self._noise = np.maximum(rows.variance - explained, 0.1 * rows.variance + _NEGLIGIBLE)
         self._variance = explained + self._noise
-
-        through_own = spread_by_topic(csr_array(self._own), self._topic, topics, width)
         self._covariance = (
-            self._shared @ moved.shared
-            + through_own @ moved.own.reshape(topics * width, -1)
-            + (effects[rows] @ contrasts) * self._noise[:, None]
+            rows.shared @ by_shared + rows.through_own + rows.effects * self._noise[:, None]
         )
-        noise_share = self._noise.sum() / max(variance.sum(), _NEGLIGIBLE)
-        from_noise = noise_share * worth.variance @ _squared_lengths(effects, contrasts)
-        self.total = float((moved.shared**2).sum() + (moved.own**2).sum() + from_noise)
-        self._is_known = np.zeros(len(rows), np.bool_)
-        self._updates = np.empty((2 * CAREFUL_PICKS, len(rows)))
+        noise_share = self._noise.sum() / max(rows.variance.sum(), _NEGLIGIBLE)
+        self.total = (by_shared**2).sum() + shortlist.from_own + noise_share * shortlist.direct
+        self._is_known = np.zeros(len(rows.topic), np.bool_)
+        self._updates = np.empty((2 * CAREFUL_PICKS, len(rows.topic)))
 
     def gains(self) -> Values:
         """How much knowing each pair would take off the contrasts' variance."""

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Indices, Mask, Values, ratio
-from workbench.forecasting.features import VOTING_DEPTH, Features, Holes, ResultRanks
+from workbench.forecasting.features import VOTING_DEPTH, Basis, Features, Holes, ResultRanks
 from workbench.ids import Ids
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.join import Join
-from workbench.scoring.measures import Measure
-from workbench.scoring.method import Method
 
 # Some qrels list only relevant documents, and so say next to nothing of those that they lack.
 # It takes this many grades, or this many outside the pool, none the lowest, to tell.
@@ -25,6 +23,7 @@ class Target:
     """Pairs are in order of topic and id, so the order of the input changes nothing."""
 
     runs: Sequence[Run]
+    reference: Sequence[Run]  # the method's reference runs, if they are not among those
     depth: int
     pool: ByTopic  # every run's top `depth`; a topic may be empty
     grades: Indices  # for each pair of the pool; negative where there is none
@@ -36,32 +35,34 @@ class Target:
         cls,
         qrels: Qrels,
         runs: Sequence[Run],
-        topics: Sequence[str],
+        reference: Sequence[Run],
+        topics: tuple[str, ...],
         depth: int,
-        unjudgeable: Collection[Pair] = (),
+        unjudgeable: Collection[Pair],
     ) -> "Target":
-        tops = [run.top(depth) for run in runs]
-        pool = union(tops, tuple(sorted(set(topics))))
+        """The qrels are of these topics alone."""
+        pool = union([run.top(depth) for run in runs], topics)
         rows = qrels.find(pool)
         grades = np.append(qrels.grades, -1)[rows]
-        is_outside = topic_numbers(qrels, pool.topics) >= 0
+        is_outside = np.ones(len(qrels), np.bool_)
         is_outside[rows[rows >= 0]] = False
         is_open = (grades < 0) & ~among(pool, unjudgeable)
-        return cls(runs, depth, pool, grades, is_open, qrels.where(is_outside))
+        return cls(runs, reference, depth, pool, grades, is_open, qrels.where(is_outside))
 
-    def features(self, labels: Qrels | None, lowest_grade: int) -> Features:
+    @property
+    def open_pairs(self) -> ByTopic:
+        pool, rows = self.pool, np.flatnonzero(self.is_open)
+        offsets = np.searchsorted(rows, pool.offsets)
+        return ByTopic(topics=pool.topics, offsets=offsets, documents=pool.documents[rows])
+
+    def features(
+        self, labels: Qrels | None, lowest_grade: int, topics_with: Indices, basis: Basis
+    ) -> Features:
         hits = Join.of(self.runs, self.pool).top(max(self.depth, VOTING_DEPTH)).hits
         run = hits.ranking // len(self.pool.topics)
         results = ResultRanks(hits.row, run, hits.rank, len(self.pool), len(self.runs))
-        _, document, topics_with = np.unique(
-            self.pool.documents.hashes(), return_inverse=True, return_counts=True
-        )
-        known = (self._labels(labels), self._holes(lowest_grade))
-        return Features.of(self.pool.offsets, results, self.depth, topics_with[document], *known)
-
-    def pairs(self, rows: Indices) -> list[Pair]:
-        topics = [self.pool.topics[topic] for topic in self.pool.topic_index()[rows].tolist()]
-        return list(zip(topics, self.pool.documents[rows].tolist(), strict=True))
+        known = self._labels(labels), self._holes(lowest_grade, basis)
+        return Features.of(self.pool.offsets, results, self.depth, topics_with, basis, *known)
 
     def _labels(self, labels: Qrels | None) -> Values | None:
         if labels is None:
@@ -69,7 +70,7 @@ class Target:
         found = np.append(labels.grades, -1)[labels.find(self.pool)]
         return np.where(found < 0, np.nan, found)
 
-    def _holes(self, lowest_grade: int) -> Holes | None:
+    def _holes(self, lowest_grade: int, basis: Basis) -> Holes | None:
         """What it says of a pair that it has no grade, if anything.
 
         Grades for pairs that no run here returns show that the qrels were pooled from other runs.
@@ -78,27 +79,19 @@ class Target:
         judged, is_hole = self.grades[self.grades >= 0], np.where(self.grades < 0, 1.0, 0.0)
         outside = self.outside.where(self.outside.grades >= 0)
         listed = outside.grades if len(outside) >= _TELLING_OUTSIDE else judged
-        if len(outside) + len(judged) >= _TELLING and listed.min() > lowest_grade:
+        are_telling = len(outside) + len(judged) >= _TELLING
+        if basis.fixed("only relevant", lambda: are_telling and listed.min() > lowest_grade):
             return Holes(_ONLY_RELEVANT * is_hole, is_hole)
         returned = Join.of(self.runs, outside).top(max(self.depth, VOTING_DEPTH)).retrieved()
-        if returned.all():
+        if basis.fixed("no holes", returned.all):
             return None
         topic, sizes = self.pool.topic_index(), np.diff(self.pool.offsets)
         strays = np.bincount(topic_numbers(outside, self.pool.topics), ~returned, len(sizes))
         counts = np.array([strays, np.bincount(topic, self.grades >= 0, len(sizes)), sizes])
         # In a topic that nobody has judged, nothing was passed over. But it may be unlike the rest.
-        shift, overall = _selectivity(*counts)[topic], _selectivity(*counts.sum(axis=1))
+        shift = _selectivity(*counts)[topic]
+        overall = basis.fixed("selectivity", lambda: _selectivity(*counts.sum(axis=1)))
         return Holes(shift * is_hole, np.maximum(shift, 0.75 * overall) * is_hole)
-
-
-def as_read(run: Run, measure: Measure, method: Method) -> Run:
-    """The run as it is scored, less the results that no forecast reads."""
-    run = method.prepare(run)
-    if not measure.cutoff or method.reference or dict(measure.parameters).get("judged_only"):
-        return run
-    depth = max(measure.cutoff, VOTING_DEPTH)
-    # A run passes through here more than once, and each cut is a copy.
-    return run.top(depth) if np.diff(run.offsets).max(initial=0) > depth else run
 
 
 def _selectivity(strays: Values, graded: Values, pooled: Values) -> Values:

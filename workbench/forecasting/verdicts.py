@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from workbench.arrays import Mask, Values
-from workbench.scoring import significance
 
 Verdict = Literal["better", "worse", "no clear difference", "undecided"]
 
@@ -31,10 +30,7 @@ class Contest:
     topics: int
 
     @classmethod
-    def of(cls, gaps: Values) -> "Contest":
-        """From the gaps by draw and topic."""
-        topics = gaps.shape[1]
-        statistics = significance.effect_size(gaps) * np.sqrt(topics)
+    def of(cls, statistics: Values, topics: int) -> "Contest":
         far = _FAR + _critical(STRICT, topics)
         return cls(np.clip(statistics, -far, far), topics)
 

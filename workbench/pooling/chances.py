@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from workbench.arrays import Values
-from workbench.forecasting.features import Features, ResultRanks
+from workbench.forecasting.features import Basis, Features, ResultRanks
 from workbench.forecasting.relevance import RelevanceModel, Steps
 from workbench.pooling.candidates import Candidates
 from workbench.pooling.strategy import TopicState
@@ -32,7 +32,7 @@ class Chances:
         documents = list(chain.from_iterable(topic.documents for topic in topics))
         topics_with = np.array(list(map(Counter(documents).get, documents)))
         self._features = Features.of(
-            offsets, results, candidates.depth, topics_with, detailed=False
+            offsets, results, candidates.depth, topics_with, Basis(), detailed=False
         )
 
     def given(self, states: Mapping[str, TopicState]) -> dict[str, Values]:

@@ -18,7 +18,10 @@ def differences(values: Values, first: Indices, second: Indices) -> Values:
 
 def effect_size(gaps: Values) -> Values:
     """The mean difference in standard deviations; infinite where every topic differs alike."""
-    mean, spread = gaps.mean(axis=1), gaps.std(axis=1, ddof=1)
+    return standardised(gaps.mean(axis=1), gaps.std(axis=1, ddof=1))
+
+
+def standardised(mean: Values, spread: Values) -> Values:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.abs(mean) < TIE, 0.0, mean / np.where(spread < TIE, 0.0, spread))
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.analysis.audit.figures import Audit, AuditRequest
@@ -23,6 +24,9 @@ from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases.file_source import FileSource, PoolResult
 from workbench.usecases.requests import EstimateRequest
+
+if TYPE_CHECKING:
+    from workbench.forecasting.parts import LazyRun
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,11 @@ class CampaignSource:
         return forecasts.has_peoples_grades(self.store, self.choice)
 
     def outlook(
-        self, ranked: Sequence[Run], measure: Measure, method: Method, reference: Sequence[Run]
+        self,
+        ranked: Sequence["Run | LazyRun"],
+        measure: Measure,
+        method: Method,
+        reference: Sequence["Run | LazyRun"],
     ) -> AnnotatedForecast:
         method = scores.completed(self.store, method, self.choice)
         return forecasts.outlook(self.store, ranked, measure, self.choice, method, reference)

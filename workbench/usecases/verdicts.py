@@ -6,42 +6,38 @@ from typing import TYPE_CHECKING
 
 from workbench.forecasting.reports import (
     AnnotatedForecast,
+    LeaderboardReport,
     VerdictReport,
     VerdictRequest,
     basis_notes,
 )
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
-from workbench.scoring.join import Join
 from workbench.scoring.measures import RESULTS, Measure
 from workbench.scoring.method import Method
 from workbench.usecases.requests import ScoreRequest
 
 if TYPE_CHECKING:
+    from workbench.forecasting.parts import LazyRun
     from workbench.usecases.campaign_source import CampaignSource
 
 # A comparison leaves a larger forecast to be asked for, since it takes more than a few seconds.
 _MOST_UNJUDGED_UNASKED = 20_000
-_MOST_RESULTS_UNASKED = 1_500_000
+_MOST_RESULTS_UNASKED, _MOST_READ_UNASKED = 1_500_000, 200_000
 
 
 def of_files(
     qrels: Qrels,
-    ranked: Sequence[Run],
+    ranked: Sequence["Run | LazyRun"],
     measure: Measure,
     method: Method,
     labels: Qrels | None = None,
-    reference: Sequence[Run] = (),
+    reference: Sequence["Run | LazyRun"] = (),
 ) -> AnnotatedForecast:
     from workbench.forecasting.forecast import Forecast  # slow to import
 
-    if len(qrels):
-        Join.of(ranked, qrels).require_shared_topics()
     forecast = Forecast(qrels, ranked, measure, labels=labels, method=method, reference=reference)
-    of_runs = {topic_id for run in ranked for topic_id in run.topics}
-    return AnnotatedForecast(
-        forecast, basis_notes(forecast, of_runs, has_labels=labels is not None)
-    )
+    return AnnotatedForecast(forecast, basis_notes(forecast, has_labels=labels is not None))
 
 
 def of_campaign(
@@ -54,12 +50,20 @@ def of_campaign(
     step = settling.start(store, request) if request.judge else None
     names = [name for name in request.runs if name not in {run.name for run in from_files}]
     stored = forecasts.active_runs(store, names) if names or not from_files else []
-    ranked = [*forecasts.load(store, stored, request.parsed_measure), *from_files]
+    ranked: list[Run | LazyRun] = [*forecasts.lazily(store, stored), *from_files]
     outlook = forecasts.outlook(store, ranked, request.parsed_measure)
     if step is None:
         return outlook
     pairs = settling.open_pairs(store, step.id)
     return replace(outlook, notes=[*outlook.notes, step.message], to_judge=pairs)
+
+
+def leaderboard(campaign: "CampaignSource", request: VerdictRequest) -> LeaderboardReport:
+    from workbench.campaign.results import forecasts
+
+    if request.judge:
+        return of_campaign(campaign, request).leaderboard()
+    return forecasts.leaderboard(campaign.store, request.parsed_measure)
 
 
 def measure_for(request: ScoreRequest) -> Measure:
@@ -89,16 +93,17 @@ def beside(
     if not however_large and _is_large(found.select(names), measure):
         return None
     given = set(method.reference)
+    ranked: Sequence[Run | LazyRun]
     if found.ranked:
-        held = {run.name: run for run in found.ranked({*names, *given})}
+        held = found.ranked({*names, *given})
+        # A reference run may have been given by its file.
+        given = {run.name for run in held if given & {run.name, run.source}}
+        ranked, method = held, replace(method, reference=tuple(sorted(given)))
     else:
         assert campaign is not None
-        held = _stored(campaign, {*names, *given}, measure, method)
-    ranked = [held[name] for name in names]
-    # A reference run may have been given by its file.
-    reference = [run for run in held.values() if given & {run.name, run.source}]
-    method = replace(method, reference=tuple(run.name for run in reference))
-    reference = [run for run in reference if run.name not in names]
+        ranked = _stored(campaign, {*names, *given})
+    reference = [run for run in ranked if run.name not in names]
+    ranked = [run for run in ranked if run.name in names]
     if campaign:
         outlook = campaign.outlook(ranked, measure, method, reference)
     else:
@@ -109,21 +114,17 @@ def beside(
 
 
 def _is_large(two_runs: Evaluation, measure: Measure) -> bool:
-    """Whether the runs are slow to read, or could have more pairs than a forecast takes."""
-    from workbench.forecasting.forecast import CANDIDATES, MOST_PAIRS
+    """Whether the runs are slow to read, or the measure reads a great many of their results."""
+    from workbench.forecasting.forecast import CANDIDATES
 
     lengths = two_runs.values(RESULTS)
-    most_pairs = lengths.clip(max=measure.cutoff or CANDIDATES).sum()
-    return bool(lengths.sum() > _MOST_RESULTS_UNASKED or most_pairs > MOST_PAIRS)
+    read = lengths.clip(max=measure.cutoff or CANDIDATES).sum()
+    return bool(lengths.sum() > _MOST_RESULTS_UNASKED or read > _MOST_READ_UNASKED)
 
 
-def _stored(
-    campaign: "CampaignSource", names: set[str], measure: Measure, method: Method
-) -> dict[str, Run]:
+def _stored(campaign: "CampaignSource", names: set[str]) -> list["LazyRun"]:
     from workbench.campaign.pool import forecasts
     from workbench.campaign.results import scores
 
-    store, choice = campaign.store, campaign.choice
-    stored = [run for run in scores.scored_runs(store, choice) if run.name in names]
-    method = scores.completed(store, method, choice)
-    return {run.name: run for run in forecasts.load(store, stored, measure, method)}
+    scored = scores.scored_runs(campaign.store, campaign.choice)
+    return forecasts.lazily(campaign.store, [run for run in scored if run.name in names])

@@ -39,6 +39,7 @@ RESULTS = [
     *(f"disputes --show {show}" for show in ("disputed", "decided")),
     *(f"audit --show {show}" for show in ("findings", "teams", "runs", "topics", "next")),
     "estimate",
+    "verdict",
     "plan --depth 4",
     "status",
     "runs",
@@ -81,9 +82,10 @@ class Changes:
     def save(self):
         with Store.open(Path("campaign.db")) as store:
             token = people.invite(store, f"a{self._rng.getrandbits(32)}")
+            pairs = store.rows("SELECT topic_id, doc_id FROM live_pairs ORDER BY 1, 2")
         app = create_app(Path("campaign.db"))
         for _ in range(3):
-            pair = self._rng.choice(TOPICS[:5]), self._rng.choice(DOCUMENTS)
+            pair = tuple(self._rng.choice(pairs))
             client = Client(app, token)
             client.judge(next(iter(client.next()), pair), self._rng.randrange(3))
         connections.close_all(app)

@@ -1,6 +1,9 @@
 """The verdict on the Compare page, the forecast leaderboard, and the button that starts judging."""
 
+import re
+
 from tests.support.pages import text_of
+from workbench.campaign.results import forecasts
 
 
 def test_compare_offers_a_verdict_before_anything_is_judged(contested, coordinator, cli):
@@ -49,3 +52,40 @@ def test_a_weighted_comparison_has_no_verdict(contested, coordinator, cli, write
     for path in ("/compare?weights=topics", "/compare?weights=topics&forecast=1"):
         page = boss.get(path).text
         assert "weighted" in page and "verdict-card" not in page and "undecided" not in page
+
+
+def test_a_slow_forecast_falls_behind_saves_but_nothing_else(
+    contested, coordinator, cli, write, monkeypatch
+):
+    def shown(query=""):
+        page = text_of(boss.get(f"/leaderboard/forecast{query}"))
+        behind = re.search(r"predates the last (\d+)", page)
+        return int(behind[1]) if behind else 0, int(re.search(r"So far (\d+)", page)[1])
+
+    def save():
+        boss.judge(pair := next(pairs), contested.grade(pair))
+
+    cli("pool --depth 10")
+    cli("add judgments --assessor kim", contested.qrels("kim.txt", [("1", "other")], lambda _: 0))
+    boss, pairs = coordinator(), iter(contested.top("new"))
+    assert shown() == (0, 0)
+    save()
+    assert shown() == (0, 1)
+    monkeypatch.setattr(forecasts, "QUICK_PAIRS", 0)
+    save()
+    save()
+    assert shown() == (2, 1)
+    assert shown("?current=1") == shown() == (0, 3)
+    save()
+    assert "So far 4 of" in cli("verdict").stderr
+    for change in (
+        "runs --withdraw old",
+        f"topics --drop {max(contested.truth)}",
+        "settings --relevant-from 2",
+        "people --exclude kim",
+        f"add judgments --assessor lee {write('lee.txt', '1 0 another 0')}",
+    ):
+        save()
+        assert shown()[0] == 1
+        cli(change)
+        assert shown()[0] == 0, change

@@ -156,6 +156,5 @@ def _at_random(store: Store, name: str, count: int) -> list[Pair]:
 def _most_needed(store: Store, count: int) -> list[Pair]:
     """To settle the order of all the runs, by the measure that a verdict uses by default."""
     measure = VerdictRequest().parsed_measure
-    ranked = forecasts.load(store, forecasts.active_runs(store), measure)
-    outlook = forecasts.outlook(store, ranked, measure)
-    return outlook.forecast.to_judge(count, waiting=outlook.without_text)
+    ranked = forecasts.lazily(store, forecasts.active_runs(store))
+    return forecasts.outlook(store, ranked, measure).forecast.to_judge(count)

@@ -1,23 +1,31 @@
 """Forecasts from a campaign's grades and model labels."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from workbench.agreement.qrels_choice import OFFICIAL, QrelsChoice
 from workbench.agreement.rules import RULES
+from workbench.arrays import Mask
 from workbench.campaign.contents import documents, runs
-from workbench.campaign.contents.run_index import pieces_of
+from workbench.campaign.contents.run_index import RunIndex
 from workbench.campaign.pool import planning
 from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.forecasting.reports import AnnotatedForecast, basis_notes
 from workbench.messages import Message, counted
-from workbench.rankings import Qrels, Run
+from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
+
+if TYPE_CHECKING:
+    from workbench.forecasting.parts import LazyRun
 
 AS_USUAL = Method()
 
@@ -31,23 +39,23 @@ def active_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]
     return stored
 
 
-def load(
-    store: Store, stored: Iterable[runs.StoredRun], measure: Measure, method: Method = AS_USUAL
-) -> Iterator[Run]:
-    """These runs as far down as a forecast reads them, without holding any of them whole."""
-    from workbench.forecasting.target import as_read
+def lazily(store: Store, stored: Iterable[runs.StoredRun]) -> list["LazyRun"]:
+    from workbench.forecasting.parts import LazyRun
 
-    for run in stored:
-        yield Run.joined([as_read(piece, measure, method) for piece in pieces_of(store, run)])
+    indexed = ((run, RunIndex.of(store, run)) for run in stored)
+    return [
+        LazyRun(run.name, index.topics, index.topic_rows, partial(index.topics_at, store, run))
+        for run, index in indexed
+    ]
 
 
 def outlook(
     store: Store,
-    ranked: Iterable[Run],
+    ranked: Iterable["Run | LazyRun"],
     measure: Measure,
     choice: QrelsChoice = OFFICIAL,
     method: Method = AS_USUAL,
-    reference: Iterable[Run] = (),
+    reference: Iterable["Run | LazyRun"] = (),
     ungraded: Collection[Pair] = (),
 ) -> AnnotatedForecast:
     """Model labels are always evidence and never grades, whatever the choice says of them.
@@ -55,32 +63,33 @@ def outlook(
     The forecast is made as if the pairs in `ungraded` had no grade yet.
     """
     from workbench.forecasting.forecast import Forecast  # slow to import
-    from workbench.forecasting.target import among, as_read
+    from workbench.forecasting.parts import LazyRun, topics_of
+    from workbench.forecasting.target import among
 
-    ranked = [as_read(run, measure, method) for run in ranked]
+    lazy = list(map(LazyRun.of, ranked))
     scale = resolve.scale_of(store, choice)
     qrels = resolve.resolved(store, replace(choice, with_models=False))
     labels = None if choice.release else resolve.model_labels(store)
     # A release, or one assessor's grades, is about the topics that it has.
     is_partial = choice.release or choice.rule not in RULES
-    of_runs = {topic_id for run in ranked for topic_id in run.topics}
-    unjudgeable = set() if choice.release else _unjudgeable(store)
+    topics = qrels.topics if is_partial else _topics(store, topics_of(lazy), qrels)
     forecast = Forecast(
         qrels.where(~among(qrels, ungraded)) if ungraded else qrels,
-        ranked,
+        lazy,
         measure,
         labels=labels or None,
-        topics=qrels.topics if is_partial else _topics(store, of_runs, qrels),
+        topics=topics,
         grades=scale.values,
         method=replace(method, relevant_from=method.relevant_from or scale.relevant_from),
         reference=reference,
-        unjudgeable=unjudgeable,
+        unjudgeable=() if choice.release else _unjudgeable(store),
+        lacks_text=partial(_lacks_text, store),
     )
-    notes = basis_notes(forecast, of_runs, has_labels=bool(labels))
-    if count := _count_read(unjudgeable, ranked, measure):
+    notes = basis_notes(forecast, has_labels=bool(labels))
+    if count := forecast.pairs - forecast.judged - forecast.unjudged:
         pairs = counted(count, "pair")
         notes.append(Message("Assessors could not judge {pairs}, left unjudged here.", pairs=pairs))
-    return AnnotatedForecast(forecast, notes, _without_text(store, forecast.unjudged_pairs()))
+    return AnnotatedForecast(forecast, notes)
 
 
 def has_peoples_grades(store: Store, choice: QrelsChoice) -> bool:
@@ -90,16 +99,17 @@ def has_peoples_grades(store: Store, choice: QrelsChoice) -> bool:
     return not resolve.is_a_models(store, choice)
 
 
-def _topics(store: Store, of_runs: set[str], qrels: Qrels) -> set[str]:
+def _topics(store: Store, of_runs: set[str], qrels: Qrels) -> list[str]:
     """The graded topics and the others that the campaign has, or while it has none, the runs'."""
-    known = store.rows("SELECT id, dropped FROM topics")
-    in_play = {topic_id for topic_id, dropped in known if not dropped}
-    chosen = {*qrels.topics, *of_runs & in_play} if known else of_runs
+    chosen = of_runs
+    if store.value("SELECT 1 FROM topics"):
+        in_play = store.execute("SELECT id FROM topics WHERE NOT dropped")
+        chosen = {*qrels.topics, *(id for (id,) in in_play if id in of_runs)}
     if len(chosen) < 2:
         raise WorkbenchError(
             "a verdict needs two topics or more that the runs and the campaign share; add topics"
         )
-    return chosen
+    return sorted(chosen)
 
 
 def _unjudgeable(store: Store) -> set[Pair]:
@@ -113,21 +123,21 @@ def _unjudgeable(store: Store) -> set[Pair]:
     return {(topic_id, doc_id) for topic_id, doc_id in rows}
 
 
-def _count_read(pairs: Collection[Pair], ranked: Sequence[Run], measure: Measure) -> int:
-    if not pairs:
-        return 0
-    tops = (run.top(measure.cutoff) if measure.cutoff else run for run in ranked)
-    return len({pair for top in tops for pair in top.pairs() if pair in pairs})
-
-
-def _without_text(store: Store, pairs: Sequence[Pair]) -> set[Pair]:
+def _lacks_text(store: Store, pairs: ByTopic) -> Mask:
     """As at the desk, a campaign with no text of a kind is judged by its ids."""
-    titled = set(store.column("SELECT id FROM topics WHERE title NOT NULL"))
-    blank: set[str] = set()
+    lacking = np.zeros(len(pairs), np.bool_)
+    if store.value("SELECT 1 FROM topics WHERE title NOT NULL"):
+        sql = (
+            "SELECT key FROM json_each(?) "
+            "WHERE (SELECT title FROM topics WHERE topics.id = value) IS NULL"
+        )
+        lacking = np.isin(pairs.topic_index(), store.column(sql, (json.dumps(pairs.topics),)))
     if documents.count(store):
         sql = (
             "SELECT value FROM json_each(?) WHERE (SELECT digest FROM documents "
             "WHERE documents.id = value ORDER BY import_id DESC LIMIT 1) IS NULL"
         )
-        blank = set(store.column(sql, (json.dumps([doc_id for _, doc_id in pairs]),)))
-    return {pair for pair in pairs if pair[1] in blank or (titled and pair[0] not in titled)}
+        doc_ids = pairs.documents.tolist()
+        if blank := set(store.column(sql, (json.dumps(sorted(set(doc_ids))),))):
+            lacking |= [doc_id in blank for doc_id in doc_ids]
+    return lacking

@@ -7,7 +7,7 @@ the campaign as it stands, so an undo, a changed grade or a restart needs no car
 
 import json
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ from workbench.records import Pair
 HOLD_SECONDS = 5 * 60
 # A pair that is on the list can no longer profit from new grades, so a round is short. It grows
 # with the work, so that a large step takes no more rounds than a small one.
-_SMALLEST_ROUND = 20
+_SMALLEST_ROUND, _LARGEST_ROUND = 20, 5000
 _ROUNDS = 10
 # A round is chosen from this many times as many pairs. More gives longer stays on each topic.
 _LOOKAHEAD = 4
@@ -44,6 +44,9 @@ class SettlingState(StrEnum):
     SPENT = "budget spent"
     NEEDS_TEXT = "waiting for text"
     PAUSED = "paused"
+
+
+UNFINISHED = (SettlingState.JUDGING, SettlingState.NEEDS_TEXT)
 
 
 class SettlingStep(NamedTuple):
@@ -157,8 +160,8 @@ def advance(store: Store, seen: dict[int, Hashable] | None = None) -> list[Settl
     return [step for step in active_steps(store) if step not in before]
 
 
-def catch_up(store: Store, assessor: str) -> bool:
-    """Advance the steps whose lists have run out. Says whether any step may have new pairs.
+def catch_up(store: Store, assessor: str, advancing: Callable[[Store], object]) -> bool:
+    """Have the steps advanced if a list has run out. Says whether any may have new pairs.
 
     Grades that were on their way when a step stopped can unsettle it again.
     """
@@ -167,9 +170,8 @@ def catch_up(store: Store, assessor: str) -> bool:
     if store.value(latest, (assessor, time.time() - _JUST_NOW_SECONDS)):
         states.add(SettlingState.SETTLED)
     going = [step for step in _watched(active_steps(store)) if step.progress in states]
-    for step in going:
-        if not open_pairs(store, step.id):
-            _advance(store, step.id, step.request)
+    if not all(open_pairs(store, step.id) for step in going):
+        advancing(store)
     return bool(going)
 
 
@@ -180,10 +182,9 @@ def open_pairs(store: Store, step_id: int) -> list[Pair]:
 
 def candidate_ids(store: Store) -> set[str]:
     """Every document that the unfinished steps may ask for."""
-    going = (SettlingState.JUDGING, SettlingState.NEEDS_TEXT)
-    steps = [step for step in active_steps(store) if step.progress in going]
-    pairs = (_outlook(store, step.request).forecast.unjudged_pairs() for step in steps)
-    return {doc_id for of_step in pairs for _, doc_id in of_step}
+    steps = [step for step in active_steps(store) if step.progress in UNFINISHED]
+    of_steps = (_outlook(store, step.request).forecast.unjudged_documents() for step in steps)
+    return set().union(*of_steps)
 
 
 def _request(settings: str) -> VerdictRequest:
@@ -195,8 +196,7 @@ def _request(settings: str) -> VerdictRequest:
 def _outlook(
     store: Store, request: VerdictRequest, ungraded: Sequence[Pair] = ()
 ) -> AnnotatedForecast:
-    stored = forecasts.active_runs(store, request.runs)
-    ranked = forecasts.load(store, stored, request.parsed_measure)
+    ranked = forecasts.lazily(store, forecasts.active_runs(store, request.runs))
     return forecasts.outlook(store, ranked, request.parsed_measure, ungraded=ungraded)
 
 
@@ -233,9 +233,10 @@ def _advance(store: Store, step_id: int, request: VerdictRequest) -> None:
         _stop(store, step_id, began, SettlingState.SETTLED)
         return
     # The list keeps only what is still of use, as after a run was replaced, and within the budget.
-    useful = set(outlook.forecast.unjudged_pairs()).difference(outlook.without_text)
+    useful = outlook.forecast.wanted([one.pair for one in listed if one.is_untouched])
+    judgeable = outlook.forecast.unjudged - outlook.forecast.without_text
     spent = sum(not one.is_untouched for one in listed)
-    room = max(request.budget - spent, 0) if request.budget else len(useful)
+    room = max(request.budget - spent, 0) if request.budget else judgeable
     kept = {
         one.pair
         for one in [one for one in listed if one.is_untouched and one.pair in useful][:room]
@@ -269,10 +270,11 @@ def _next_round(
 ) -> dict[str, list[str]]:
     """By topic, the documents to add to the list; none while it has enough for everybody."""
     held = sum(one.is_held for one in coming)
-    size = max(_SMALLEST_ROUND, held, min(to_go, request.budget or to_go) // _ROUNDS)
+    share = min(to_go, request.budget or to_go) // _ROUNDS
+    size = max(_SMALLEST_ROUND, held, min(share, _LARGEST_ROUND))
     if not room or sum(one.is_free for one in coming) > size // 3:
         return {}
-    waiting = {*outlook.without_text, *(one.pair for one in coming)}
+    waiting = {one.pair for one in coming}
     # Where little is unjudged, a long look ahead would reach pairs that hardly matter.
     reach = min(size * _LOOKAHEAD, outlook.forecast.unjudged // _LOOKAHEAD)
     count = min(max(reach, size), room)

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 import msgspec
-from flask import Response, abort, request
+from flask import Response, abort, current_app, request
 from flask.typing import ResponseReturnValue
 from msgspec import UNSET
 
@@ -58,7 +58,8 @@ def next_pairs() -> ResponseReturnValue:
     limit = max(1, request.args.get("limit", _USUAL_ITEMS, type=int))
     queued = queues.next_pairs(store, me, limit)
     # A script can outrun the choice of a verdict's next round, and takes no items to mean the end.
-    if not queued and settling.catch_up(store, me.name):
+    advancing = current_app.extensions.get("advance_steps", settling.advance)
+    if not queued and settling.catch_up(store, me.name, advancing):
         queued = queues.next_pairs(store, me, limit)
     items: list[dict[str, Any]] = [{"topic_id": topic, "doc_id": doc} for topic, doc in queued]
     earlier = twins.earlier(store, me, queued)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from flask import request, url_for
 
 # These belong to one page. Links to other pages carry the rest along.
-_OF_ONE_PAGE = {"page", "find", "flag", "order", "show", "topic_id"}
+_OF_ONE_PAGE = {"current", "page", "find", "flag", "order", "show", "topic_id"}
 _OF_A_COMPARISON = {"baseline", "test", "first", "second", "forecast"}
 
 

@@ -1,6 +1,6 @@
 """Verdicts on the Compare page, the forecast leaderboard, and judging until they are settled."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,22 +8,20 @@ from flask.typing import ResponseReturnValue
 from workbench.agreement.qrels_choice import QrelsChoice
 from workbench.answers import forecasts
 from workbench.answers.brief import MOST_ROWS
-from workbench.campaign.contents import documents, runs
+from workbench.campaign.contents import runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import SettlingState, SettlingStep
-from workbench.campaign.qrels.revisions import fingerprint
+from workbench.campaign.results import forecasts as kept
 from workbench.campaign.results import scores
-from workbench.campaign.state.store import Store
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import StorageError, WorkbenchError
 from workbench.forecasting.reports import (
     DEFAULT_MEASURE,
-    LeaderboardReport,
     VerdictReport,
     VerdictRequest,
 )
-from workbench.messages import Message, as_data, from_data
+from workbench.messages import Message
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
 from workbench.usecases import verdicts
@@ -35,14 +33,6 @@ from workbench.web.support.connections import current_store
 from workbench.web.support.wording import worded
 
 blueprint = CoordinatorPages("verdicts", __name__)
-
-
-class _Report(NamedTuple):
-    """A forecast leaderboard as the cache can hold it."""
-
-    columns: list[str]
-    rows: list[list[str | float | None]]
-    notes: list[Any]
 
 
 class Card(NamedTuple):
@@ -92,9 +82,12 @@ def card(query: ScoreQuery, names: tuple[str, str]) -> Card | None:
 @blueprint.get("/leaderboard/forecast")
 def leaderboard() -> str:
     store, asked = current_store(), VerdictRequest((), ranking_measure(DEFAULT_MEASURE))
-    report = chart = answer = None
+    report = chart = answer = behind = None
     if runs.listing(store):
-        report = _forecast(store, asked)
+        if is_on("current"):
+            report = kept.leaderboard(store, asked.parsed_measure)
+        else:
+            report, behind = kept.at_once(store, asked.parsed_measure)
         answer = forecasts.answer(report)
         ranges = [Range(str(run), *map(float, figures)) for run, _, *figures, _ in report.rows]  # type: ignore[arg-type]
         chart = range_chart(
@@ -104,6 +97,7 @@ def leaderboard() -> str:
         "scores/forecast.html",
         asked=asked,
         report=report,
+        behind=behind,
         answer=answer,
         chart=chart,
         step=settling.find(store, asked),
@@ -132,20 +126,6 @@ def progress() -> str:
 def step_under_way() -> SettlingStep | None:
     steps = reversed(settling.active_steps(current_store()))
     return next((step for step in steps if step.progress == SettlingState.JUDGING), None)
-
-
-def _forecast(store: Store, request: VerdictRequest) -> LeaderboardReport:
-    """A fit to every run takes seconds, so its report is kept until anything changes."""
-
-    def compute() -> _Report:
-        report = verdicts.of_campaign(CampaignSource(store), request).leaderboard()
-        notes = list(map(as_data, report.notes))
-        return _Report(list(report.columns), list(map(list, report.rows)), notes)
-
-    with store.snapshot():
-        key, version = ("forecast", request.measure), (fingerprint(store), documents.count(store))
-        columns, rows, notes = store.cache.stored(key, version, _Report, compute)
-    return LeaderboardReport(columns, rows, list(map(from_data, notes)))
 
 
 def _page_of(asked: VerdictRequest) -> str:

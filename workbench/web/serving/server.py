@@ -56,8 +56,7 @@ def serve(
         try:
             worker = Worker(path, campaign_file.identity(path), engine_file)
             with worker, Refitter(path, worker) as refitter:
-                app.teardown_request(lambda _: refitter.wake())
-                server = _waitress(app, worker, listener, connection_limit)
+                server = _waitress(app, worker, refitter, listener, connection_limit)
                 with Store.open(path) as store:
                     edit_settings.change(store, port=listener.getsockname()[1])
                     on_ready(store)
@@ -67,9 +66,11 @@ def serve(
 
 
 def _waitress(
-    app: Flask, worker: Worker, listener: socket.socket, connection_limit: int
+    app: Flask, worker: Worker, refitter: Refitter, listener: socket.socket, connection_limit: int
 ) -> channels.BodyLimitServer:
     public_url, threads = app.config["PUBLIC_URL"], channels.Threads(_THREADS)
+    app.teardown_request(lambda _: refitter.wake())
+    app.extensions["advance_steps"] = threads.one_more()(lambda _: refitter.wait())
     return channels.BodyLimitServer(
         Gateway(app, worker, threads),
         listener,

@@ -15,8 +15,10 @@ from click.testing import CliRunner
 import workbench
 from tests.support.campaigns import Client
 from workbench.campaign.contents import blocks, people
+from workbench.campaign.results import forecasts
 from workbench.campaign.state.store import Store
 from workbench.cli import workbench as commands
+from workbench.scoring.names import parse_measure
 from workbench.web.app import create_app
 from workbench.web.support import connections
 
@@ -156,7 +158,7 @@ class Changes:
         shutil.rmtree("campaign.db-cache")
 
 
-def afresh(monkeypatch):
+def afresh(monkeypatch, results=RESULTS):
     """From a copy that has no cache, and all its topics in one block."""
     shutil.rmtree("copy", ignore_errors=True)
     Path("copy").mkdir()
@@ -165,7 +167,7 @@ def afresh(monkeypatch):
     with monkeypatch.context() as patch:
         patch.chdir("copy")
         patch.setattr(blocks, "TOPICS_IN_A_BLOCK", 100)
-        return {command: outcome(command) for command in RESULTS}
+        return {command: outcome(command) for command in results}
 
 
 @pytest.fixture
@@ -208,6 +210,29 @@ def test_stored_results_equal_fresh_ones_after_any_changes(changes, cli, write, 
             level = store.settings.scale.relevant_from
         of_files = outcome(f"score {files} --qrels qrels.json --relevant-from {level} {SCORES}")
         assert of_files[1] == fresh[RESULTS[0]][1], name
+
+
+def test_the_last_forecast_falls_behind_by_single_judgments_alone(changes, monkeypatch):
+    def shown():
+        with Store.open(Path("campaign.db")) as store:
+            report, behind = forecasts.at_once(store, parse_measure("nDCG@10"))
+        return {row["run"]: round(row["forecast"], 9) for row in report.records()}, behind
+
+    def fresh():
+        rows = afresh(monkeypatch, ["verdict"])["verdict"][1]
+        return {row["run"]: row["forecast"] for row in rows}
+
+    monkeypatch.setattr(forecasts, "QUICK_PAIRS", 0)
+    for name in (name for name in vars(Changes) if not name.startswith("_")):
+        outcome("verdict")
+        before = fresh()
+        getattr(changes, name)()
+        only_judges = name in ("save", "decide")
+        unsaved = before if only_judges else fresh()
+        changes.save()
+        scores, behind = shown()
+        assert scores == (unsaved if behind else fresh()), name
+        assert behind or not only_judges
 
 
 def test_a_restored_campaign_that_goes_on_otherwise_has_its_own_results(changes, cli, write):

@@ -1,9 +1,12 @@
 """The verdict on the Compare page, the forecast leaderboard, and the button that starts judging."""
 
 import re
+from pathlib import Path
 
 from tests.support.pages import text_of
+from workbench.campaign.contents import edit_settings
 from workbench.campaign.results import forecasts
+from workbench.campaign.state.store import Store
 
 
 def test_compare_offers_a_verdict_before_anything_is_judged(contested, coordinator, cli):
@@ -74,6 +77,8 @@ def test_a_slow_forecast_falls_behind_saves_but_nothing_else(
     monkeypatch.setattr(forecasts, "QUICK_PAIRS", 0)
     save()
     save()
+    with Store.open(Path("campaign.db")) as store:  # as a restart does
+        edit_settings.change(store, port=8123)
     assert shown() == (2, 1)
     assert shown("?current=1") == shown() == (0, 3)
     save()

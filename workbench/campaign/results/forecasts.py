@@ -1,5 +1,6 @@
 """The forecast leaderboard, which is kept because a fit to every run takes seconds or more."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workbench.campaign.contents import runs
@@ -16,6 +17,7 @@ _SET_UP = """SELECT * FROM
     (SELECT count(*), count(title), total(round), json_group_array(id) FILTER (WHERE dropped)
         FROM topics),
     (SELECT count(finished_at), max(finished_at), total(taken_back_at) FROM imports),
+    (SELECT total(round) FROM pair_rounds), (SELECT count(*) FROM accepted_copies),
     (SELECT json_group_array(name) FROM people WHERE excluded), (SELECT lineage FROM commits)"""
 _MADE_AT = "SELECT made_at FROM judgment_rows WHERE id = ?"
 
@@ -64,4 +66,5 @@ def at_once(store: Store, measure: Measure) -> tuple[LeaderboardReport, int]:
 
 
 def _set_up(store: Store) -> object:
-    return tuple(store.rows(_SET_UP)[0]), runs.listing(store), store.settings
+    settings = replace(store.settings, port=0)  # which a restart may change
+    return tuple(store.rows(_SET_UP)[0]), runs.listing(store), settings

@@ -20,7 +20,7 @@ _TEMPLATES = {
     r"Message|Remedy|(Workbench|Request|NotFound|Conflict|Storage|Reply|Temporary)Error": [0],
     r"chained|Added|_some|_warning": [0],
     r"ngettext": [0, 1],
-    r"counted|measure|empty_file|_listed|topic_import\.write_changed": [1],
+    r"counted|measure|empty_file|read_table|_listed|topic_import\.write_changed": [1],
     r"Grade": [1, 2],
     r"too_long": [2],
     r"file_error|InputError\.at": [2, 3],

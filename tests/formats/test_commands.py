@@ -18,7 +18,7 @@ RUN = "4 Q0 81 1 9.5 mine\n4 Q0 82 2 7 mine\n"
         ),
         ("known", "4 0 81 1\n", "TREC qrels, starting with topic '4', document '81', grade '1'."),
         ("histories", "item,user\n81,4\n", "a table, starting with user '4', item '81'."),
-        ("pool", "4\t81\n", "lines of topic and document, starting with topic '4', document '81'."),
+        ("pool", "4\t81\n", "a table with no header, starting with topic '4', document '81'."),
     ],
 )
 def test_every_import_shows_its_reading(cli, write, kind, content, reading):

@@ -7,7 +7,6 @@ import pytest
 from workbench.errors import InputError
 from workbench.formats.io import source
 from workbench.formats.io.source import MB
-from workbench.formats.pairs import pair_files
 from workbench.formats.pairs.pools import read_pool
 from workbench.formats.qrels.reader import read_qrels
 from workbench.formats.runs.reader import read_runs
@@ -47,7 +46,7 @@ def test_one_line_repeated_and_compressed(write, read, start, line):
     ],
 )
 def test_reading_stops_early(write, monkeypatch, read, start, line, message):
-    monkeypatch.setattr(pair_files, "PIECE", 1 << 13)
+    monkeypatch.setattr(source, "BLOCK", 1 << 13)
     # Reading as far as the last byte would end in another error.
     path = write("f", (start + line * 100_000).encode() + b"\xff")
     with pytest.raises(InputError, match=message):

@@ -49,7 +49,7 @@ def test_pool_layouts(write, content):
         (read_scale, "grade,label\n-1,Spam\n1,Yes\n", "f:2: .*not a whole number"),
         (read_scale, "grade,label\n1,No\n1,Yes\n", "f:3: grade 1 is there twice"),
         (read_scale, "grade,label\n1,Yes\n", "at least two grades"),
-        (read_pool, "7 a\n7 0 b 1\n", "f:2: the line has 4 fields"),
+        (read_pool, "7 a\n7 0 b 1\n", "f:2: the row has 4 cells, not 2"),
         (read_pool, "7\ta\0\n", "f:1: the document id .* NUL"),
     ],
 )

@@ -12,8 +12,8 @@ from workbench.engines.engine_file import EngineFile
 from workbench.errors import InputError, WorkbenchError
 from workbench.formats.io.options import DEFAULTS
 from workbench.formats.io.source import check_id
-from workbench.formats.texts.documents import ROLES
-from workbench.formats.texts.entries import Entry, Naming, flatten, joined
+from workbench.formats.texts.documents import ROLES, as_document
+from workbench.formats.texts.entries import Naming, flatten
 from workbench.messages import Message, quoted
 from workbench.records import Document
 
@@ -86,9 +86,7 @@ class ReplyReader:
         if not isinstance(fields, dict):
             fields = {"text": fields} if fields != hit else {}
         shown = {name: value for name, value in fields.items() if _is_for_assessors(name, value)}
-        found, others = self._naming.divide(Entry(0, flatten(shown)))
-        title, url = (joined(found.get(role, ""), " ") for role in ("title", "url"))
-        return Document(doc_id, joined(found.get("text", "")), title, url, others)
+        return as_document(doc_id, flatten(shown), self._naming)
 
     def _compiled(self, name: str, expression: str) -> ParsedResult:
         try:

@@ -28,7 +28,7 @@ from workbench.rankings import Qrels, Run
 from workbench.records import Document, Judgment, Topic
 
 if TYPE_CHECKING:
-    from workbench.formats.texts.entries import Entry, Naming
+    from workbench.formats.texts.entries import Naming, Values
 
 _RUN_COLUMNS: Required = ["topic", "document", ("score", "rank")]
 _NOT_TEXT = Message(
@@ -195,8 +195,8 @@ def _numbers(columns: Mapping[str, list[Any]], role: str, source: str) -> NDArra
     return numbers
 
 
-def _entries(table: Any, naming: "Naming") -> Iterator["Entry"]:
-    from workbench.formats.texts.entries import Entry, flatten
+def _entries(table: Any, naming: "Naming") -> Iterator[tuple[int, "Values"]]:
+    from workbench.formats.texts.entries import flatten
 
     source = str(naming.path)
     if is_frame(table):
@@ -222,7 +222,7 @@ def _entries(table: Any, naming: "Naming") -> Iterator["Entry"]:
         if isinstance(fields.get("body"), bytes) and hasattr(record, "default_text"):
             fields["body"] = record.default_text()
         fields.pop("marked_up_doc", None)  # ir_datasets' second copy of the text
-        yield Entry(number, flatten(_plain(fields)))
+        yield number, flatten(_plain(fields))
 
 
 def _fields(record: Any, source: str) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def test_ids_alone_share_a_grade_until_texts_are_awaited(cli, write, exported, c
     [
         ("t1\tt1-d1\nt1\tt1-d2\n", "no line has a class's representative"),
         ("t1-d1\tt1-d1\nt1-d2\tt1-d1\n", ":2: document 't1-d1' came earlier in another class"),
-        (NIST + "alone\n", ":4: the line has only one field"),
+        (NIST + "alone\n", ":4: the row has 1 cell, not 2"),
         ("", "holds no classes"),
     ],
 )

@@ -15,7 +15,7 @@ from tests.support.refusals import refused
 from workbench.formats.io import source
 from workbench.formats.io.json_text import JsonCursor
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.source import MB, expand, open_text, read_bytes, read_pieces, stem
+from workbench.formats.io.source import MB, Text, expand, read_bytes, stem, text_lines
 
 
 def test_folders_are_sorted_and_litter_is_skipped(write):
@@ -95,9 +95,11 @@ def test_utf16_with_no_mark_is_not_taken_for_utf8(write):
         read_bytes(write("f", "7 0 a 1\n".encode("utf-16-le")))
 
 
-def test_pieces_end_with_lines(write):
+def test_pieces_end_with_lines(write, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 32)
     content = "".join(f"{number} 우산\n" for number in range(99)).encode()
-    pieces = list(read_pieces(write("f", content), size=32))
+    lines, pieces = zip(*Text(write("f", content)).pieces(), strict=True)
+    assert [int(piece.split()[0]) + 1 for piece in pieces] == list(lines)
     assert b"".join(pieces) == content
     assert len(pieces) > 9
     assert all(piece.endswith(b"\n") for piece in pieces)
@@ -108,15 +110,15 @@ def test_pieces_end_with_lines(write):
     [("a\rb\r", ["a\n", "b\n"]), ("a\r\nb\rc\u2028d", ["a\r\n", "b\rc\u2028d"])],
 )
 def test_line_endings(write, content, lines):
-    with open_text(write("f", content)) as text:
-        assert list(text) == lines
+    with Text(write("f", content)) as text:
+        assert list(text_lines(text.pieces())) == lines
 
 
 def test_line_limit_spares_json(write):
     long = b"x" * (source.MAX_LINE + 1)
     with refused("f:2: the line is longer than the limit of 16 MB"):
-        read_bytes(write("f", b"a\n" + long + b"\n"))
-    assert len(read_bytes(write("f", b'["' + long + b'"]'))) == len(long) + 4
+        list(Text(write("f", b"a\n" + long + b"\n")).pieces())
+    assert len("".join(Text(write("f", b'["' + long + b'"]')).blocks())) == len(long) + 4
 
 
 def test_expansion_is_limited(write):

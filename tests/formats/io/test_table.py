@@ -15,8 +15,8 @@ GRADED = ["topic", "document", "grade"]
 
 
 def read(path, roles=GRADED, options=DEFAULTS):
-    rows = read_table(path, roles, options=options)
-    return [[row[role] for role in roles] for _, row, _ in rows]
+    rows = read_table(HeaderFinder(path, roles, options=options), "rows")
+    return [list(row[: len(roles)]) for _, row, _ in rows]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,10 @@ def test_the_likeliest_header_need_not_have_every_role():
     assert (header.names, header.columns) == (["user", "sku"], {"topic": 0})
 
 
-@given(rows=st.lists(st.tuples(ids, texts), max_size=5), save=st.sampled_from(["csv", "tsv"]))
+@given(
+    rows=st.lists(st.tuples(ids, texts), min_size=1, max_size=5),
+    save=st.sampled_from(["csv", "tsv"]),
+)
 def test_our_own_tables_come_back_exactly(tmp_path_factory, rows, save):
     table = Table(["topic", "note"], rows)
     path = tmp_path_factory.getbasetemp() / "table"

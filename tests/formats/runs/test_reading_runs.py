@@ -10,8 +10,9 @@ from tests.support.text_strategies import ids
 from workbench import rankings
 from workbench.cli.wording import worded
 from workbench.errors import InputError
+from workbench.formats.io import source
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.pairs import pair_files
+from workbench.formats.pairs import pair_rows
 from workbench.formats.runs.reader import read_runs
 from workbench.tables import Table
 
@@ -125,11 +126,11 @@ def test_a_table_may_hold_several_runs(write):
         ("who,what,much\n7,a,1\n", "--column"),
         ("who\twhat\tmuch\n7\ta\t1\n7\tb\t2\n", "--column"),
         ("topic,document,score\n7,a,1\n7,,2\n", "r.txt:3: the document id is empty"),
-        ("topic,document,score,run\n7,a,1,\n", "r.txt:2: the run's name is empty"),
+        ("topic,document,score,run\n7,a,1,\n", "r.txt:2: the run is empty"),
         ("topic,document,rank\n7,a,0\n7,b,0\n", "ranks are all equal"),
         ('{"7": {"a": 1, "a": 2}}', "'a' has two different values"),
-        ('{"7": {"a": NaN}}', "document 'a' of topic '7' has no number"),
-        ('{"7": {"a": true}}', "has no number"),
+        ('{"7": {"a": NaN}}', "the score '' for document 'a' of topic '7' is not a finite"),
+        ('{"7": {"a": true}}', "the score 'True' for document 'a'"),
         ('{"7": ["a"]}', "holds no object of documents"),
         ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like qrels"),
         (json.dumps({topic: {"a": 1} for topic in range(10)}), "looks like qrels"),
@@ -179,8 +180,9 @@ def test_lenient_takes_what_trec_eval_takes(read):
 
 
 def test_pieces_change_neither_the_run_nor_its_line_numbers(read, refusal, monkeypatch):
-    monkeypatch.setattr(pair_files, "PIECE", 300)
+    monkeypatch.setattr(source, "BLOCK", 300)
     monkeypatch.setattr(rankings, "_BATCH_ROWS", 50)
+    monkeypatch.setattr(pair_rows, "_MOST_TEXT_FOR_INT32", 2000)
     rng = random.Random(0)
     rows = [(str(rng.randrange(9)), "d" * rng.randrange(30) + str(n), n % 7) for n in range(400)]
     text = "".join(f"{topic} Q0 {document} 0 {score} s\n\n" for topic, document, score in rows)
@@ -198,7 +200,7 @@ def test_pieces_change_neither_the_run_nor_its_line_numbers(read, refusal, monke
     save=st.sampled_from([Table.to_csv, Table.to_tsv, Table.to_json]),
 )
 def test_a_tables_odd_rows_may_come_in_any_piece(write, monkeypatch, odd, at, save):
-    monkeypatch.setattr(pair_files, "PIECE", 300)
+    monkeypatch.setattr(source, "BLOCK", 300)
     documents = [f"plain document {n}" for n in range(40)]
     documents[at:at] = odd
     rows = [("xy"[n % 2], str(n % 3), id, n + 0.5) for n, id in enumerate(documents)]
@@ -213,7 +215,7 @@ def test_a_tables_odd_rows_may_come_in_any_piece(write, monkeypatch, odd, at, sa
 
 @pytest.mark.parametrize("blank", ["", "\n"])
 def test_a_tables_lines_are_counted_across_pieces(refusal, monkeypatch, blank):
-    monkeypatch.setattr(pair_files, "PIECE", 100)
+    monkeypatch.setattr(source, "BLOCK", 100)
     rows = [f"7,d{n},{n}\n" for n in range(60)]
     problems = refusal(
         "".join(["Title\nuser,item,score\n", *rows[:30], blank, *rows[30:], "7,e,x\n"])

@@ -124,11 +124,11 @@ def test_memory_is_less_than_the_file(write, form):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("1\ta\nrest of it\n", "f:2: the line does not have 2 parts"),
+        ("1\ta\nrest of it\n", "f:2: the row has 1 cell, not 2"),
         ("1\ta\n\tb\n", "f:2: the document id is empty"),
         ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like a run or qrels, not documents"),
         ("code\tblurb\n1\ta\n2\tb\n", "f:1: .*--column"),
-        ('{"id": "1", "docid": "2", "text": "a"}', "f:1: .*could each be the id"),
+        ('{"id": "1", "docid": "2", "text": "a"}', "f:1: .*could each be the document"),
         ('{"id": "1", "text": "a"}\n{"id": "2", "te', "f:2: this is not valid JSON"),
         ('[{"id": "1", "text": "a"},\n{"id": "2", "text": "b"}', "f:2: this is not valid JSON"),
         ('{"k": "1", "v": "a"}\n{"k": "2", "v": "b"}', "f:1: .*--column document=NAME"),

@@ -80,7 +80,7 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
     ("content", "message"),
     [
         ("7\ta\n8\tb\n7\tc\n", "t:3: topic '7' differs .* line 1"),
-        ("7\ta\nmore\n", "t:2: the line does not have 2 parts"),
+        ("7\ta\nmore\n", "t:2: the row has 1 cell, not 2"),
         ("고유값\t글\n7\ta\n8\tb\n", "t:1: .*--column"),
         ("7 Q0 a 1 2 s\n", "t:1: found no column"),
         ("<top><num>7<title>a</top>\n<top><title>b</top>", "t:2: the topic has no id"),
@@ -90,7 +90,7 @@ def test_each_turn_of_a_conversation_is_a_topic(write):
         ('{"id": "\\ud800", "title": "x"}', "t:1: the topic id .* broken character"),
         ('{"key": "7", "title": "x"}', "t:1: the topic has no id .*--column topic=NAME"),
         ("id,title\n,a\n", "t:2: the topic id is empty"),
-        ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "do not all have its columns"),
+        ('{"queries": {"7": "a"}, "corpus": {"d": "b"}}', "'queries' does not look like an id"),
         ("", "holds no topics"),
         ("7,a\n8,b\n9,c, d\n", "t:3: the row has 3 cells, not 2"),
         ("Nr;Frage\n7;a\n8;b\n", "t:1: .*--column"),

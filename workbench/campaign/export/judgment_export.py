@@ -11,7 +11,7 @@ from workbench.formats.qrels import judgment_log
 from workbench.records import Judgment
 from workbench.tables import Cell, Table
 
-COLUMNS = judgment_log.columns()
+COLUMNS = list(judgment_log.COLUMNS)
 
 
 def as_table(store: Store, anonymous: bool = False) -> Table:

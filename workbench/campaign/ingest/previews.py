@@ -12,8 +12,7 @@ from workbench.errors import InputError, Problem
 from workbench.formats.io import table
 from workbench.formats.io.columns import Roles, listed
 from workbench.formats.io.options import DEFAULTS, Reading, ReadOptions
-from workbench.formats.io.problems import Report
-from workbench.formats.io.source import MB, open_text
+from workbench.formats.io.source import MB, Text
 from workbench.formats.texts.entries import is_json
 from workbench.formats.texts.markup import is_markup
 
@@ -58,23 +57,23 @@ def trial_reading(
 
 
 def starts_as_utf8(path: Path) -> bool:
-    with suppress(InputError), open_text(path, DEFAULTS) as text:
+    with suppress(InputError), Text(path, DEFAULTS) as text:
         return bool(text.head)
     return False
 
 
 def preview(path: Path, roles: Roles, options: ReadOptions) -> Preview:
-    with open_text(path, options) as text:
+    with Text(path, options) as text:
         head = text.head
         lines = [_cut(line, _LONGEST_LINE) for line in head.split("\n", _ROWS)[:_ROWS]]
         if is_json(head) or is_markup(head):
             return Preview(lines, has_fields=True)
-        header = table.HeaderFinder(path, list(roles), (), options, roles).likeliest(head)
-        if header is None:
+        if not head.strip():
             return Preview()
+        header = table.HeaderFinder(path, list(roles), (), options, roles).likeliest(head)
         if len(header.columns) < 2 and _is_data(header):
             return Preview(lines)
-        rows = table.rows_below(islice(text, header.line, None), header, Report(path))
+        rows = table.rows_below(text.pieces(header.line), header, text.report)
         cells = [[_cut(cell, _LONGEST_CELL) for cell in row] for _, row in islice(rows, _ROWS)]
     found = {header.names[at]: role for role, at in header.columns.items()}
     found |= dict.fromkeys(listed(options.columns.get("grade", "")), "grade")

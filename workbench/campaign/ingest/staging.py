@@ -15,7 +15,7 @@ from typing import IO
 from workbench.campaign.db import scratch
 from workbench.errors import InputError, NotFoundError, Problem, StorageError, WorkbenchError
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.source import read_pieces
+from workbench.formats.io.source import read_blocks
 from workbench.messages import Message, quoted, without
 
 Sent = tuple[str, IO[bytes]]  # a file's name, as its sender gave it, and its content
@@ -99,7 +99,7 @@ class Upload:
             for path in self.files:
                 options = ReadOptions(encodings.get(path.name, usual))
                 with (copy.files_folder / path.name).open("wb") as file:
-                    file.writelines(read_pieces(path, options))
+                    file.writelines(block for _, block in read_blocks(path, options))
         except OSError as error:
             raise _refusal(Message("convert the files"), error) from error
         return copy

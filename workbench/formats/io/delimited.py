@@ -1,8 +1,8 @@
 """Lines of CSV or TSV, split into cells."""
 
 import csv
-from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from workbench.formats.io.source import MAX_LINE
 
@@ -16,26 +16,33 @@ def split_rows(
 
     White space around a cell is dropped, unless it is inside the cell's quotes.
     """
-    feed = _Feed(lines)
+    later, line = iter(lines), first_line
+    again: list[str] = []  # after a stray quote, the lines that it swallowed are read anew
+    taken: list[str] = []
+
+    def take(_: None) -> str:
+        taken.append(again.pop() if again else next(later))
+        return taken[-1]
+
+    feed = map(take, repeat(None))  # unlike a generator, this can go on after the last line
     reader = csv.reader(feed, delimiter=separator, strict=True, skipinitialspace=True)
     between = None if separator == " " else separator
-    line = first_line
-    while text := feed.next_row():
-        cells: list[str] | None = list(map(str.strip, text.split(between)))
-        span = 1
-        if '"' in text:
-            feed.again.appendleft(text)
+    while text := again.pop() if again else next(later, ""):
+        cells, span = None, 1
+        if is_quoted := '"' in text:
+            again.append(text)
             try:
-                cells, span = _trimmed(next(reader), feed.taken), len(feed.taken)
-                tabs = {taken.count("\t") for taken in feed.taken} if span > 1 else set()
-                if separator == "\t" and len(tabs) == 1 and min(tabs) >= max(1, len(cells) - 1):
+                quoted = next(reader)
+                tabs = {one.count("\t") for one in taken} if len(taken) > 1 else ()
+                if separator == "\t" and len(tabs) == 1 and min(tabs) >= max(1, len(quoted) - 1):
                     raise csv.Error  # each line is a whole row, so two stray quotes have met
+                cells, span = _trimmed(quoted, taken), len(taken)
             except csv.Error:
-                feed.again.extendleft(reversed(feed.taken[1:]))
+                again += reversed(taken[1:])
                 # Programs often write TSV with no quoting, so there a stray quote is just text.
-                cells = list(map(str.strip, text.split(between))) if separator in "\t " else None
-                span = 1
-        yield line, cells
+                is_quoted = separator not in "\t "
+            taken.clear()
+        yield line, cells if is_quoted else list(map(str.strip, text.split(between)))
         line += span
 
 
@@ -52,23 +59,3 @@ def _trimmed(cells: list[str], lines: list[str]) -> list[str]:
                 at += cell.count('"') + 2
             at += len(cell) + 1
     return trimmed
-
-
-class _Feed:
-    """Lines for the csv module, kept so that those after a stray quote can be read again."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = iter(lines)
-        self.again: deque[str] = deque()
-        self.taken: list[str] = []
-
-    def next_row(self) -> str:
-        self.taken.clear()
-        return self.again.popleft() if self.again else next(self._lines, "")
-
-    def __iter__(self) -> "_Feed":
-        return self
-
-    def __next__(self) -> str:
-        self.taken.append(self.again.popleft() if self.again else next(self._lines))
-        return self.taken[-1]

@@ -3,18 +3,18 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.errors import InputError
 from workbench.formats.io.decimals import WIDEST
-from workbench.formats.io.problems import Report
+from workbench.formats.io.problems import Report, file_error
+from workbench.formats.io.source import Lines
 from workbench.ids import SLACK, Ids
 from workbench.messages import Message, counted
 
-NUL_REMEDY = Message("the file may be damaged, so make it again")
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _FIELD = re.compile(r"[^\t-\r ]+")
 
@@ -27,15 +27,13 @@ class Shape(NamedTuple):
     surplus: bool = False  # fields past `width` are ignored
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(NamedTuple):
     """The well-formed lines of one piece of a file."""
 
     buffer: NDArray[np.uint8]
     starts: NDArray[np.integer]  # a row for each line, a column for each field
     lengths: NDArray[np.integer]
-    lines: NDArray[np.int64]  # counted from the end of the `line_count` of earlier pieces
-    line_count: int
+    lines: NDArray[np.int64]
 
     def column(self, field: int) -> Ids:
         return Ids(self.buffer, self.starts[:, field].copy(), self.lengths[:, field].copy())
@@ -59,14 +57,14 @@ def split_line(line: str, by_tabs: bool) -> list[str]:
 
 
 def packed_fields(packed: bytes, width: int, lines: NDArray[np.int64], _: Report) -> Fields:
-    """Fields that each end in a NUL, `width` to a row. `lines` are the whole file's numbers."""
+    """Fields that each end in a NUL, `width` to a row."""
     cells = Ids.from_bytes(b"_" * WIDEST + b"\0" + packed)[1:]
     grid = (len(lines), width)
-    return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines, 0)
+    return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines)
 
 
 def split_fields(
-    piece: bytes,
+    numbered: Lines,
     shape: Shape,
     remedy: str,
     on_comment: Callable[[Report, int, list[str]], None],
@@ -76,7 +74,9 @@ def split_fields(
 
     `on_comment` is shown each comment whose # could as well be the start of an id.
     """
-    piece = _without_nuls(piece, report)
+    first, piece = numbered
+    if (nul := piece.find(b"\0")) >= 0:
+        raise holds_nul(report.file, first + piece.count(b"\n", 0, nul))
     ending = b"" if piece.endswith(b"\n") else b"\n"
     buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
     gaps, kinds = _find_gaps(buffer[: -len(SLACK)])
@@ -94,7 +94,7 @@ def split_fields(
 
     counts = np.diff(line_ends, prepend=0)
     firsts = line_ends - counts
-    lines = np.arange(1, len(counts) + 1)
+    lines = np.arange(first, first + len(counts))
     is_data = counts > 0
     fits = counts >= shape.width if shape.surplus else counts == shape.width
     if b"#" in piece:
@@ -115,16 +115,13 @@ def split_fields(
         fields = firsts[kept, None] + np.arange(shape.width)
         starts, lengths, lines = starts[fields], lengths[fields], lines[kept]
     grid = (len(lines), shape.width)
-    return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines, len(counts))
+    return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines)
 
 
-def _without_nuls(piece: bytes, report: Report) -> bytes:
-    if b"\0" not in piece:
-        return piece
-    has_nul = np.array([b"\0" in line for line in piece.split(b"\n")])
-    lines = np.arange(1, len(has_nul) + 1)
-    report.errors(lines, has_nul, lambda _: Message("the line holds a NUL byte"), NUL_REMEDY)
-    return piece.replace(b"\0", b"?")
+def holds_nul(path: object, line: int | None) -> InputError:
+    return file_error(
+        path, line, "the line holds a NUL byte", "it may be damaged, so make it again"
+    )
 
 
 def _find_gaps(text: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:

@@ -2,19 +2,31 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from itertools import chain, groupby, islice
+from typing import Any, NamedTuple
 
 import msgspec
 
 from workbench.errors import InputError
 from workbench.formats.io.problems import file_error
-from workbench.formats.io.source import MAX_JSON_DEPTH, MAX_LINE, too_long
+from workbench.formats.io.source import MAX_JSON_DEPTH, MAX_LINE, MB, occurrences, too_long
+from workbench.formats.io.table import HeaderFinder
 from workbench.messages import Message, chained
 
+Records = Iterator[tuple[int, dict[str, Any]]]  # each with its line, or 0 if it has no one line
+
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
+_LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
+_MOST_FIELDS = 500  # an object with more is no record, and no table held column by column
+
+
+class Member(NamedTuple):
+    line: int
+    key: str
+    value: Any
+    is_listed: bool = False  # the value is just one element of the key's list of objects
 
 
 class _RepeatedKeyError(Exception):
@@ -62,13 +74,7 @@ class JsonCursor:
         self._move_to(found.start())
         return found[0]
 
-    def ahead(self, size: int) -> str:
-        while len(self._text) - self._at < size and self._read_more():
-            pass
-        return self._text[self._at : self._at + size]
-
-    def value(self, *, stay: bool = False) -> Any:
-        """The next value. With `stay` it is not passed, and is None if it is too long to hold."""
+    def value(self) -> Any:
         self.peek()
         while True:
             try:
@@ -79,8 +85,6 @@ class JsonCursor:
             except json.JSONDecodeError as error:
                 cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
                 if cut_off and len(self._text) - self._at > MAX_LINE:
-                    if stay:
-                        return None
                     raise too_long(self.path, self.line, "JSON value") from None
                 if cut_off and self._read_more():
                     continue
@@ -88,8 +92,7 @@ class JsonCursor:
                 raise _refusal(error, self.path, self.line) from None
             except (RecursionError, _RepeatedKeyError) as error:
                 raise _refusal(error, self.path, self.line) from None
-            if not stay:
-                self._move_to(end)
+            self._move_to(end)
             return value
 
     def elements(self) -> Iterator[None]:
@@ -103,39 +106,29 @@ class JsonCursor:
             self.peek()
             yield
 
-    def members(self) -> Iterator[tuple[int, str]]:
-        """The line and key of each member of the next object. The caller reads its value."""
+    def members(self) -> Iterator[Member]:
+        """Those of the next object. A list of objects comes one by one, since it may be long."""
         for _ in self.elements():
             line, key = self.line, str(self.value())
             self.take(":")
-            yield line, key
+            if self.peek() == "[" and len(self._text) - self._at < 1000:
+                self._read_more()
+            if _LIST_OF_OBJECTS.match(self._text, self._at):
+                yield from (Member(self.line, key, self.value(), True) for _ in self.elements())
+            else:
+                yield Member(line, key, self.value())
 
-    def next_object(self) -> tuple[int, dict[str, Any]]:
-        """The next value, which must be an object, and its line."""
-        line, value = self.line, self.value()
-        if not isinstance(value, dict):
-            remedy = Message('write each as {"name": value, ...}')
-            raise file_error(self.path, line, "this JSON value is not an object", remedy)
-        return line, value
-
-    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def objects(self) -> Records:
         """All that are left, whether in JSON Lines or in an array."""
         while start := self.peek():
             for _ in self.elements() if start == "[" else [None]:
-                yield self.next_object()
-            yield from self._whole_lines()
-
-    def _whole_lines(self) -> Iterable[tuple[int, dict[str, Any]]]:
-        """The objects on the lines held, all at once. If any line is unusual, none is passed."""
-        if self._block_tried == self.size_read:
-            return ()
-        self._block_tried = self.size_read
-        end = self._text.rfind("\n", self._at)
-        rest_of_line, _, text = self._text[self._at : max(end, 0)].partition("\n")
-        if rest_of_line not in ("", "\r") or not (found := _objects_by_line(text)):
-            return ()
-        first, self.line, self._at = self.line + 1, self.line + len(found), end
-        return enumerate(found, first)
+                yield _record(self.line, self.value(), self.path)
+            if self._block_tried < self.size_read:  # the lines held are taken all at once
+                self.peek()
+                self._block_tried, end = self.size_read, self._text.rfind("\n") + 1
+                if found := _objects_by_line(self._text[self._at : end]):
+                    yield from enumerate(found, self.line)
+                    self.line, self._at = self.line + len(found), end
 
     def take(self, expected: str) -> str:
         """Pass the next character, which must be one of `expected`."""
@@ -158,45 +151,118 @@ class JsonCursor:
         return bool(block)
 
 
-def records_in(
-    whole: dict[str, Any], are_columns: Callable[[list[str]], object], path: object
-) -> list[dict[str, Any]] | None:
-    """The records of an object that is a whole table, as pandas or OpenSearch writes one."""
+def read_json(blocks: Iterator[str], finder: HeaderFinder) -> tuple[Records, Iterator[Member]]:
+    """The records of any layout, or else the members of one object whose keys are ids."""
+    cursor, nothing = JsonCursor(blocks, finder.path), iter(())
+    if cursor.peek() != "{":
+        return cursor.objects(), nothing
+    start, rest, held, keys = cursor.line, cursor.members(), [], set()
+    for member in rest:
+        held.append(member)
+        keys.add(member.key)
+        if len(keys) > _MOST_FIELDS or cursor.size_read > MAX_LINE:
+            break
+    else:
+        if rows := _rows_of_whole(held, finder, start, has_more=bool(cursor.peek())):
+            return chain(rows, cursor.objects()), nothing
+    members = _to_the_end(chain(held, rest), cursor, finder)
+    if any(member.is_listed for member in held):
+        return _listed_records(members, finder.path), nothing
+    if held and isinstance(first := held[0].value, dict) and _are_fields(first, finder):
+        return (_record(one.line, one.value, finder.path) for one in members), nothing
+    return nothing, members
+
+
+def _are_fields(keys: Iterable[str], finder: HeaderFinder) -> bool:
+    return not finder.missing(finder.claims(list(islice(keys, _MOST_FIELDS))))
+
+
+def _rows_of_whole(
+    members: list[Member], finder: HeaderFinder, line: int, has_more: bool
+) -> list[tuple[int, dict[str, Any]]]:
+    """An object as one record, or as the rows of a table that pandas wrote. It may be neither."""
+    by_list = groupby((one for one in members if one.is_listed), lambda one: one.key)
+    lists = {key: [one.value for one in listed] for key, listed in by_list}
+    try:
+        whole = _unique([(one.key, lists.get(one.key, one.value)) for one in members])
+    except _RepeatedKeyError as error:
+        raise _refusal(error, finder.path, line) from None
+    flat = [key for key, value in whole.items() if not isinstance(value, dict | list)]
+    if has_more or (_are_fields(flat, finder) and "querySetQueries" not in lists):
+        return [(line, whole)]
+    if lists:
+        return []
+    if any(finder.claims(flat, finder.optional).values()):
+        return [(line, whole)]
     try:
         match whole:
             case {"columns": list(names), "data": list(rows), **rest} if rest.keys() <= {"index"}:
-                return [dict(zip(map(str, names), row, strict=True)) for row in rows]
-            case {"schema": {"fields": list()}, "data": list(rows)} | {
-                "querySetQueries": list(rows)
-            }:
-                return [{**row} for row in rows]
-            case {"judgmentRatings": list(topics)}:
-                return [{"query": one["query"], **row} for one in topics for row in one["ratings"]]
-        columns = list(whole.values())
-        if not all(isinstance(one, dict | list) for one in columns) or not are_columns(list(whole)):
-            return None
-        cells = (one.values() if isinstance(one, dict) else one for one in columns)
-        if any(isinstance(cell, dict) for column in cells for cell in islice(column, 1)):
-            return None  # these are records, and not the cells of a column
-        if len(set(map(len, columns))) > 1:
-            raise ValueError
-        index = columns[0] if isinstance(columns[0], dict) else range(len(columns[0]))
-        return [{name: column[row] for name, column in whole.items()} for row in index]
+                return [(0, dict(zip(map(str, names), row, strict=True))) for row in rows]
+        if flat or not _are_columns(whole, finder):
+            return []
+        first = max(whole.values(), key=len)
+        index = first if isinstance(first, dict) else range(len(first))
+        return [(0, {name: column[row] for name, column in whole.items()}) for row in index]
     except (TypeError, ValueError, LookupError):
         what = Message("the rows of this JSON table do not all have its columns")
-        raise file_error(path, None, what, "export it again") from None
+        raise file_error(finder.path, None, what, "export it again") from None
+
+
+def _are_columns(whole: dict[str, Any], finder: HeaderFinder) -> bool:
+    """Columns with unusual names still share one index, which counts from 0."""
+    if all(isinstance(one, list) for one in whole.values()):
+        return any(finder.claims(list(whole), finder.optional).values())
+    if _are_fields(whole, finder):
+        return True
+    if len(whole) < len(finder.required) or re.search(r"\d", "".join(whole)):
+        return False
+    index, *others = {tuple(one) for one in whole.values()}
+    return index[:1] == ("0",) and not others
+
+
+def _to_the_end(
+    members: Iterator[Member], cursor: JsonCursor, finder: HeaderFinder
+) -> Iterator[Member]:
+    keys: list[str] = []
+    for member in members:
+        keys += [member.key] if len(keys) < _MOST_FIELDS else []
+        yield member
+    if cursor.peek() or (cursor.size_read > MAX_LINE and _are_fields(keys, finder)):
+        what = Message("this is not one object by id, or a table within {mb} MB", mb=MAX_LINE // MB)
+        raise file_error(finder.path, cursor.line, what, "write an object for each row")
+
+
+def _listed_records(members: Iterator[Member], path: object) -> Records:
+    """Those of the one list in an object. OpenSearch's judgments have a list for each query."""
+    name = None
+    for line, key, value, _ in (one for one in members if one.is_listed):
+        if key != (name := name or key):
+            what = Message("{key!r} is not the only list of records", key=key)
+            raise file_error(path, line, what, "put each in a file of its own")
+        match value:
+            case {"query": query, "ratings": list(rows)} if key == "judgmentRatings":
+                yield from ((line, {"query": query} | _record(line, row, path)[1]) for row in rows)
+            case _:
+                yield _record(line, value, path)
+
+
+def _record(line: int, value: Any, path: object) -> tuple[int, dict[str, Any]]:
+    if not isinstance(value, dict):
+        remedy = Message('write each as {"name": value, ...}')
+        raise file_error(path, line, "this JSON value is not an object", remedy)
+    return line, value
 
 
 def _objects_by_line(text: str) -> list[dict[str, Any]] | None:
     """None unless each line is one sound object."""
-    lines = text.split("\n")
     with suppress(msgspec.DecodeError):
-        found = list(map(_TEXTS.decode, lines))
+        found = _TEXTS.decode_lines(data := text.encode())
         # A key that hid another would have taken its quotation marks with it.
-        if msgspec.json.encode(found).count(b'"') == text.count('"') + text.count("\\u0022"):
-            return found
+        marks = occurrences('"', data) + (data.count(b"\\u0022") if b"\\" in data else 0)
+        if marks == occurrences('"', msgspec.json.encode(found)):
+            return found if len(found) == occurrences("\n", data) else None
     with suppress(json.JSONDecodeError, RecursionError, _RepeatedKeyError):
-        found = list(map(_DECODER.decode, lines))
+        found = list(map(_DECODER.decode, text.split("\n")[:-1]))
         _check_depth(found, depth=0)
         if set(map(type, found)) == {dict}:
             return found

@@ -1,14 +1,18 @@
 """All the problems of one file, with only the first few of each kind."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Mask
 from workbench.errors import InputError, Problem
 from workbench.messages import Message
+
+Numbering = NDArray[np.integer]  # the line of each row
 
 MOST_OF_A_KIND = 10
 MOST_ERRORS = 10_000
@@ -18,83 +22,65 @@ def file_error(
     file: object, line: int | None, what: str, remedy: str, /, **values: Any
 ) -> InputError:
     """`what` and `remedy` are messages, or literal templates that share the `values`."""
-    return InputError.at(file, line, Message(what, **values), Message(remedy, **values))
+    return InputError.at(file, line or None, Message(what, **values), Message(remedy, **values))
 
 
 class Report:
     """Problems that share a remedy are of one kind. Line 0 stands for no line.
 
-    Past `MOST_ERRORS` it raises them, which ends the reading, unless it is on a part of a file.
+    Past `MOST_ERRORS` it raises them, which ends the reading.
     """
 
-    def __init__(self, file: object, is_part: bool = False) -> None:
+    def __init__(self, file: object) -> None:
         self.file = str(file)
-        self._is_part = is_part
         self._error_count = 0
         self._shown: dict[str, list[Problem]] = {}
         self._counts: Counter[str] = Counter()
 
     def error(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
         """The arguments are those of `file_error`."""
-        self._add([self._problem(line, what, remedy, values)], 1)
+        messages = Message(what, **values), Message(remedy, **values)
+        self.add([Problem(self.file, int(line) or None, *messages)])
 
     def warning(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
-        self._add([self._problem(line, what, remedy, values)._replace(is_error=False)], 1)
+        messages = Message(what, **values), Message(remedy, **values)
+        self.add([Problem(self.file, int(line) or None, *messages, is_error=False)])
 
     def errors(
-        self,
-        lines: NDArray[np.integer],
-        faulty: NDArray[np.bool_],
-        what: Callable[[int], str],
-        remedy: str,
+        self, lines: Numbering, faulty: Mask, what: Callable[[int], str], remedy: str
     ) -> None:
         """An error for each faulty row. `what(row)` is asked only of those that will be shown."""
-        if faulty.any():
-            rows = np.flatnonzero(faulty)
+        if len(rows := np.flatnonzero(faulty)):
             shown = rows[:MOST_OF_A_KIND].tolist()
-            problems = [self._problem(lines[row], what(row), remedy, {}) for row in shown]
-            self._add(problems, len(rows))
+            problems = [Problem(self.file, int(lines[r]) or None, what(r), remedy) for r in shown]
+            self.add(problems, len(rows))
 
-    def add_all(self, problems: Iterable[Problem]) -> None:
-        for problem in problems:
-            self._add([problem], 1)
+    def add(self, alike: list[Problem], count: int = 1) -> None:
+        """The first few of `count` problems of one kind."""
+        shown = self._shown.setdefault(alike[0].remedy, [])
+        shown += alike[: MOST_OF_A_KIND - len(shown)]
+        self._counts[alike[0].remedy] += count
+        self._error_count += count * alike[0].is_error
+        if self._error_count > MOST_ERRORS:
+            self.raise_errors()
 
-    def include(self, part: "Report", lines_before: int) -> None:
-        """Take in the report on a later part of the file."""
-        for remedy, problems in part._shown.items():
-            moved = [p._replace(line=p.line and p.line + lines_before) for p in problems]
-            self._add(moved, part._counts[remedy])
+    def include(self, later_part: "Report") -> None:
+        for remedy, problems in later_part._shown.items():
+            self.add(problems, later_part._counts[remedy])
 
     def problems(self) -> list[Problem]:
         """Errors before warnings, and each in the order of the file."""
-        shown = [problem for problems in self._shown.values() for problem in problems]
-        shown.sort(key=lambda problem: problem.line or 0)
-        for remedy, problems in self._shown.items():
-            if more := self._counts[remedy] - len(problems):
-                last = problems[-1]
-                what = Message("{more:,} more problems like these", more=more)
-                if line := last.line:
-                    what = Message(
-                        "{more:,} more problems like that on line {n}", more=more, n=line
-                    )
-                shown.append(last._replace(line=None, what=what))
+        shown = sorted(chain(*self._shown.values()), key=lambda problem: problem.line or 0)
+        for remedy, (*_, last) in self._shown.items():
+            if (more := self._counts[remedy] - MOST_OF_A_KIND) > 0:
+                what = "{more:,} more problems like that on line {n}"
+                what = what if last.line else "{more:,} more problems like these"
+                shown.append(last._replace(line=None, what=Message(what, more=more, n=last.line)))
         return sorted(shown, key=lambda problem: not problem.is_error)
 
     def has_errors(self) -> bool:
         return self._error_count > 0
 
     def raise_errors(self) -> None:
-        if errors := [problem for problem in self.problems() if problem.is_error]:
-            raise InputError(errors)
-
-    def _problem(self, line: int, what: str, remedy: str, values: dict[str, Any]) -> Problem:
-        messages = Message(what, **values), Message(remedy, **values)
-        return Problem(self.file, int(line) or None, *messages)
-
-    def _add(self, problems: list[Problem], count: int) -> None:
-        shown = self._shown.setdefault(problems[0].remedy, [])
-        shown += problems[: MOST_OF_A_KIND - len(shown)]
-        self._counts[problems[0].remedy] += count
-        self._error_count += count * problems[0].is_error
-        if self._error_count > MOST_ERRORS and not self._is_part:
-            self.raise_errors()
+        if self.has_errors():
+            raise InputError(problem for problem in self.problems() if problem.is_error)

@@ -3,26 +3,25 @@
 import codecs
 import importlib
 import io
-import os
 import re
 import stat
 import sys
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.problems import file_error
+from workbench.formats.io.problems import Report, file_error
 from workbench.messages import Message, Remedy
 
 MB = 1 << 20
+BLOCK = MB  # how much is read at a time
 MAX_LINE = 16 * MB  # also of one record that spans lines
 MAX_JSON_DEPTH = 100
 MAX_EXPANSION = 100  # decompressed size over compressed size...
@@ -32,6 +31,7 @@ FREE_REPEATS = 100_000  # ...once past this many rows
 MAX_UPLOAD = 1024 * MB
 
 STDIN = Path("-")
+Lines = tuple[int, bytes]  # some of a file, after the number of the line on which it starts
 Progress = Callable[[float], None]
 
 _LITTER = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx|icon\r", re.I)
@@ -41,21 +41,14 @@ _SUFFIXES = re.compile(
     re.I,
 )
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ\0"}
+_CONVERTED = (b"PK\x03\x04", b"PAR1\x15")  # workbooks and Parquet
 _NOT_TEXT = {
-    rb"\xd0\xcf\x11\xe0": (
-        Message("an old Excel or Word file"),
-        Message("save it as xlsx, CSV or plain text"),
-    ),
-    rb"%PDF-": (Message("a PDF"), Message("give its text as a plain file")),
-    rb"SQLite format 3\0": (Message("a database"), Message("export its table as CSV")),
-    rb"(?s).{257}ustar(\0|  \0)": (
-        Message("a tar archive"),
-        Message("unpack it and give the folder"),
-    ),
-    rb"\x28\xb5\x2f\xfd|\x1f\x9d|\x1f\x8b|7z\xbc\xaf|PK\x03\x04|PAR1\x15": (
-        Message("compressed twice, or not with gzip, bzip2 or xz"),
-        Message("decompress it first"),
-    ),
+    rb"\xd0\xcf\x11\xe0": Message("an old Excel or Word file"),
+    rb"%PDF-": Message("a PDF"),
+    rb"SQLite format 3\0": Message("a database"),
+    rb"(?s).{257}ustar(\0|  \0)": Message("a tar archive"),
+    rb"\x28\xb5\x2f\xfd|\x1f\x9d|7z\xbc\xaf": Message("not compressed with gzip, bzip2 or xz"),
+    rb"\x1f\x8b|PK\x03\x04|PAR1\x15": Message("compressed twice"),
 }
 _LINE = Message("line")
 _LINE_END = re.compile(rb"\n|(?<!\r)\r++[^\r]")
@@ -96,72 +89,65 @@ def are_ids(texts: list[str]) -> bool:
 
 def check_id(text: str, kind: str, path: object, line: int | None) -> str:
     """`text`, if it can be an id. `kind` is "topic", "document" or the like."""
-    if not text or text.isspace():
+    if not text.strip():
         raise file_error(path, line, "the {kind} id is empty", "fill it in", kind=Message(kind))
-    if _ID_FAULT.search(text):
-        what = Message(
-            "the {kind} id {text!r} holds a tab, line break, NUL or broken character",
-            kind=Message(kind),
-            text=text[:80],
-        )
-        raise file_error(path, line, what, "remove it")
+    if not text.isprintable() and _ID_FAULT.search(text):  # the first test is the quicker
+        what = "the {kind} id {id!r} holds a tab, line break, NUL or broken character"
+        raise file_error(path, line, what, "remove it", kind=Message(kind), id=text[:80])
     return text
 
 
 def read_bytes(path: str | Path, options: ReadOptions = DEFAULTS) -> bytes:
     """The whole file, decompressed, as valid UTF-8 with no byte-order mark."""
-    return b"".join(read_pieces(path, options))
+    return b"".join(block for _, block in read_blocks(Path(path), options))
 
 
-def read_pieces(
-    path: str | Path, options: ReadOptions = DEFAULTS, size: int = 8 * MB
-) -> Iterator[bytes]:
-    """What `read_bytes` gives, in pieces of about `size` bytes that end where a line ends.
+class Text(AbstractContextManager["Text"]):
+    """A file that is gone through once, so that it may be a pipe."""
 
-    A file that starts as JSON does may be cut anywhere between characters.
-    """
-    blocks = _blocks(Path(path), options, size=size)
-    if first := next(blocks, b""):
-        rest = chain([first], blocks)
-        is_json = re.match(rb"\s*[\[{]", first)  # which is often one long line
-        yield from rest if is_json else _whole_lines(rest, path)
+    def __init__(
+        self, path: str | Path, options: ReadOptions = DEFAULTS, progress: Progress | None = None
+    ) -> None:
+        """`progress` is told the share of the file's bytes that has been read."""
+        self.path, self.options, self.report = path, options, Report(path)
+        self._later = read_blocks(Path(path), options, progress)
+        _, self.first_block = next(self._later, (1, b""))
 
+    @cached_property
+    def head(self) -> str:
+        """The start, for telling the format."""
+        return self.first_block.decode()
 
-class Text:
-    """A file that can be gone through once: by lines, which keep their endings, or by blocks.
-
-    `head` is its start, for telling the format.
-    """
-
-    def __init__(self, path: Path, blocks: Iterator[bytes]) -> None:
-        first = next(blocks, b"")
-        self.path = path
-        self.head = first.decode()
-        self._blocks = chain([first], blocks)
-
-    def __iter__(self) -> Iterator[str]:
-        return text_lines(_whole_lines(self._blocks, self.path))
+    def __exit__(self, *_: object) -> None:
+        self._later.close()
 
     def blocks(self) -> Iterator[str]:
-        return map(bytes.decode, self._blocks)
+        """Cut anywhere between characters, as JSON and markup can be."""
+        return chain([self.head], (block.decode() for _, block in self._later))
+
+    def pieces(self, below: int = 0) -> Iterator[Lines]:
+        """Whole lines, from the one after `below` on."""
+        first = zip([below + 1], self.first_block.split(b"\n", below)[below:], strict=False)
+        rest = b""
+        for line, block in chain(first, self._later):
+            end = block.rfind(b"\n") + 1
+            if len(rest) + (block.find(b"\n") if end else len(block)) > MAX_LINE:
+                raise too_long(self.path, line)
+            if end:
+                yield line, rest + memoryview(block)[:end]
+            rest = block[end:] if end else rest + block
+        if rest:
+            yield line + occurrences("\n", block), rest
 
 
-@contextmanager
-def open_text(
-    path: str | Path, options: ReadOptions = DEFAULTS, progress: Progress | None = None
-) -> Iterator[Text]:
-    """`progress` is told the share of the file's bytes that has been read."""
-    with closing(_blocks(Path(path), options, progress=progress)) as blocks:
-        yield Text(Path(path), blocks)
+def text_lines(pieces: Iterable[Lines]) -> Iterator[str]:
+    """They keep their endings."""
+    return map(bytes.decode, chain.from_iterable(io.BytesIO(lines) for _, lines in pieces))
 
 
-def text_lines(pieces: Iterable[bytes]) -> Iterator[str]:
-    return map(bytes.decode, chain.from_iterable(map(io.BytesIO, pieces)))
-
-
-def count_lines(block: bytes) -> int:
-    """The number of line ends. This takes a tenth of the time that `bytes.count` does."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+def occurrences(character: str, block: bytes) -> int:
+    """This takes a tenth of the time that `bytes.count` does."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
 
 
 def empty_file(path: object, kind: str) -> InputError:
@@ -183,37 +169,18 @@ def check_repeats(path: object, line: int, rows: int, distinct: int) -> None:
         raise repetitive(path, line)
 
 
-def _whole_lines(blocks: Iterable[bytes], path: object) -> Iterator[bytes]:
-    line, rest = 1, b""
-    for block in blocks:
-        end = block.rfind(b"\n") + 1
-        if len(rest) + (block.find(b"\n") if end else len(block)) > MAX_LINE:
-            raise too_long(path, line)
-        if end:
-            yield rest + block[:end]
-            line, rest = line + count_lines(block), b""
-        rest += block[end:]
-    if rest:
-        yield rest
-
-
-def _blocks(
-    path: Path, options: ReadOptions, size: int = MB, progress: Progress | None = None
-) -> Generator[bytes, None, None]:
+def read_blocks(
+    path: Path, options: ReadOptions, progress: Progress | None = None
+) -> Generator[Lines, None, None]:
     """Valid UTF-8, cut between characters."""
     with _file_errors(path), ExitStack() as stack:
         file = _Counted(sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb")))
         file_size = path.stat().st_size if progress and path != STDIN else 0
-        if file.start.startswith((b"PK\x03\x04", b"PAR1\x15")):
-            yield from _converted(file, path, size)
-            return
-        lines_end_in_cr = None
-        for block in _as_utf8(_decompressed(file, path, size), path, options.encoding):
-            if lines_end_in_cr is None and (ending := _LINE_END.search(block, 0, MB)):
-                lines_end_in_cr = not ending[0].endswith(b"\n")
+        encoding = "utf-8" if file.start.startswith(_CONVERTED) else options.encoding
+        for numbered in _as_utf8(_unpacked(file, path), path, encoding):
             if progress and file_size:
                 progress(min(file.count / file_size, 1))
-            yield block.replace(b"\r", b"\n") if lines_end_in_cr else block
+            yield numbered
 
 
 class _Counted:
@@ -231,59 +198,37 @@ class _Counted:
         return data
 
 
-def _converted(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
-    from workbench.formats.io.workbooks import parquet_lines, workbook_lines
+def _unpacked(file: _Counted, path: Path) -> Iterator[bytes]:
+    def check_size(size: int) -> None:
+        if size > max(FREE_EXPANSION, MAX_EXPANSION * file.count):
+            what = Message("it expands past the limit of {most} times its size", most=MAX_EXPANSION)
+            raise file_error(path, None, what, "if that is right, give it as uncompressed text")
 
-    whole = io.BytesIO(b"".join(iter(partial(file.read, MB), b"")))
-    check_size = partial(_check_expansion, path, file.count)
-    convert = workbook_lines if file.start.startswith(b"PK") else parquet_lines
-    block, total = bytearray(), 0
-    try:
-        for line in convert(whole, path, check_size):
-            block += line.encode(errors="replace")
-            if len(block) >= size:
-                check_size(total := total + len(block))
-                yield bytes(block)
-                block.clear()
-    except InputError:
-        raise
-    except Exception as error:  # the libraries have no one type of error for a damaged file
-        raise file_error(path, None, "the file is damaged", "save or export it again") from error
-    if block:
-        yield bytes(block)
-
-
-def _check_expansion(path: Path, compressed: int, expanded: int) -> None:
-    if expanded > max(FREE_EXPANSION, MAX_EXPANSION * compressed):
-        what = Message(
-            "it expands past the limit of {most} times its compressed size", most=MAX_EXPANSION
-        )
-        raise file_error(path, None, what, "if that is right, give it as uncompressed text")
-
-
-def _decompressed(file: _Counted, path: Path, size: int) -> Iterator[bytes]:
-    stream: Any = file
-    damage: tuple[type[Exception], ...] = ()
+    blocks = plain = iter(partial(file.read, BLOCK), b"")
     for name, magic in _COMPRESSIONS.items():
         if re.match(magic, file.start):
-            module = importlib.import_module(name)
-            stream = module.open(file)
-            damage = (EOFError, OSError, getattr(module, "LZMAError", zlib.error))
+            blocks = iter(partial(importlib.import_module(name).open(file).read, BLOCK), b"")
+    if file.start.startswith(_CONVERTED):
+        from workbench.formats.io.workbooks import as_tsv
+
+        blocks = as_tsv(b"".join(plain), path, check_size, BLOCK)
     total = 0
     try:
-        while block := stream.read(min(size, MAX_LINE)):
-            for magic, (kind, remedy) in _NOT_TEXT.items() if not total else ():
+        for block in blocks:
+            for magic, kind in _NOT_TEXT.items() if not total else ():
                 if re.match(magic, block):
-                    what = Message("this is {kind}", kind=kind)
-                    raise file_error(path, None, what, remedy)
-            _check_expansion(path, file.count, total := total + len(block))
+                    remedy = "unpack it, or save it as CSV or plain text"
+                    raise file_error(path, None, "this is {kind}", remedy, kind=kind)
+            check_size(total := total + len(block))
             yield block
-    except damage:
-        what = Message("the compressed file is cut short or damaged")
-        raise file_error(path, None, what, "copy or download it again") from None
+    except Exception as error:  # the libraries have no one type of error for a damaged file
+        if blocks is plain or isinstance(error, InputError):
+            raise
+        what = "the file is cut short or damaged"
+        raise file_error(path, None, what, "copy, download or export it again") from error
 
 
-def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[bytes]:
+def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[Lines]:
     try:
         "a".encode(encoding)  # unlike a look-up, this refuses codecs that are not for text
     except (LookupError, ValueError):
@@ -292,23 +237,25 @@ def _as_utf8(blocks: Iterable[bytes], path: Path, encoding: str) -> Iterator[byt
         raise file_error(path, None, what, remedy) from None
     decoder = codecs.getincrementaldecoder(encoding)()
     remedy = Remedy("save it as UTF-8, or choose its encoding")
-    line, before = 1, "\n"
+    line, before, lines_end_in_cr = 1, b"\n", None
     for block in chain(blocks, [b""]):
         try:
-            text = decoder.decode(block, final=not block)
-            if "\ufeff" in text:  # files that were joined have a mark at the start of each
-                text = (before + text).replace("\n\ufeff", "\n")[1:]
-            if line == 1 and "\0" in text[:2]:  # UTF-16 with no mark is valid UTF-8
+            if encoding != "utf-8" or decoder.getstate()[0] or not block.isascii():
+                block = before + decoder.decode(block, final=not block).encode()
+                # Files that were joined have a mark at the start of each.
+                block = block.replace(b"\n" + codecs.BOM_UTF8, b"\n")[1:]
+            if line == 1 and b"\0" in block[:2]:  # UTF-16 with no mark is valid UTF-8
                 raise UnicodeError
-            block = text.encode()
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
             what = Message("the text is not {encoding}", encoding=encoding)
             raise file_error(path, line, what, remedy) from None
-        if block:
-            line, before = line + count_lines(block), text[-1]
-            yield block
+        if lines_end_in_cr is None and (ending := _LINE_END.search(block)):
+            lines_end_in_cr = not ending[0].endswith(b"\n")
+        if block := block.replace(b"\r", b"\n") if lines_end_in_cr else block:
+            yield line, block
+            line, before = line + occurrences("\n", block), block[-1:]
 
 
 @contextmanager
@@ -317,5 +264,5 @@ def _file_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         what = "no such file or folder" if isinstance(error, FileNotFoundError) else error.strerror
-        name = os.fspath(error.filename or path)
-        raise file_error(name, None, what or "it cannot be read", "check the path") from None
+        what = what or "it cannot be read"
+        raise file_error(error.filename or path, None, what, "check the path") from None

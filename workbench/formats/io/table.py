@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
+from operator import itemgetter, methodcaller
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from workbench.formats.io.columns import ROLES, Roles, listed, match_columns
 from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report, file_error
-from workbench.formats.io.source import Text, empty_file, open_text
+from workbench.formats.io.source import Lines, Text, empty_file, text_lines
 from workbench.messages import Message, Remedy, chained, counted
 from workbench.tables import unguard_formula
 from workbench.terms import term
@@ -23,6 +24,7 @@ Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Required = Sequence[str | tuple[str, ...]]  # a tuple asks for any one of its roles
 
 ITERATIONS = ("0", "Q0")  # what the second field of TREC's runs and qrels usually holds
+_TABLE, _NO_HEADER = Message("a table"), Message("a table with no header")
 _SEPARATORS = "\t,;| "
 _HEAD_LINES = 30
 _HEAD_SIZE = 1 << 16
@@ -41,10 +43,10 @@ class Header:
     columns: dict[str, int]  # from each role found to its position
     decimal_comma: bool = False  # whether the table shows that 1,234 is not a thousand and more
     assessors: Sequence[int] = ()  # the columns of grades, where each assessor has one
-
-    @property
-    def format(self) -> str:
-        return Message("a table") if self.line else Message("a table with no header")
+    format: str = _TABLE
+    # In lines whose quotes are just text: how one divides, and whether it is to be passed over.
+    split: Callable[[str], list[str]] | None = None
+    is_skipped: Callable[[str], bool] = methodcaller("startswith", "# ")
 
     def ignored(self) -> list[str]:
         return [
@@ -67,7 +69,7 @@ class Header:
 class HeaderFinder(NamedTuple):
     """Looks in one file for a header that has the `required` roles."""
 
-    path: object
+    path: str | Path
     required: Required
     optional: Sequence[str] = ()
     options: ReadOptions = DEFAULTS
@@ -82,8 +84,8 @@ class HeaderFinder(NamedTuple):
 
     def match(self, names: list[str], line: int = 1) -> Header | None:
         """Cells, or the keys of a JSON object, as a header if they have the required roles."""
-        claims = self._claims(names, self.optional)
-        if self._missing(claims):
+        claims = self.claims(names, self.optional)
+        if self.missing(claims):
             return None
         for role, found in claims.items():
             chosen = listed(self.options.columns.get(role, ""))
@@ -93,63 +95,52 @@ class HeaderFinder(NamedTuple):
                 remedy = Remedy("choose one of {names}", names=", ".join(names))
                 raise file_error(self.path, line, what, remedy)
             if len(found) > (max(1, len(chosen)) if role == "grade" else 1):
-                rivals = [names[at].strip() for at in found]
-                what = Message(
-                    "the columns {rivals} could each be the {role}",
-                    rivals=chained("{one} and {other}", map(repr, rivals)),
-                    role=term(role),
-                )
-                remedy = Remedy("choose between the columns", role=role, rival=rivals[0])
-                raise file_error(
-                    self.path, line, what, remedy if len(set(rivals)) > 1 else Message("rename one")
-                )
+                raise self.rivalry([names[at].strip() for at in found], role, line)
         columns = {role: found[0] for role, found in claims.items() if found}
         grades = claims.get("grade", [])
         return Header(line, ",", names, columns, assessors=grades if len(grades) > 1 else ())
 
-    def likeliest(self, head: str) -> Header | None:
+    def rivalry(self, names: list[str], role: str, line: int) -> InputError:
+        rivals = chained("{one} and {other}", map(repr, names))
+        what = Message(
+            "the columns {names} could each be the {role}", names=rivals, role=term(role)
+        )
+        remedy = Remedy("choose between the columns", role=role, rival=names[0])
+        return file_error(self.path, line, what, remedy if len(set(names)) > 1 else "rename one")
+
+    def likeliest(self, head: str) -> Header:
         """The early line that names most of the required roles. Ambiguous ones are left out."""
-
-        def roles_named(cells: list[str]) -> int:
-            return sum(map(bool, self._claims(cells).values()))
-
-        lone_cell = [(1, ",", [head.strip().partition("\n")[0]])] if head.strip() else []
-        lines = _possible_headers(head) + lone_cell
-        if not lines:
-            return None
-        line, separator, cells = max(lines, key=lambda one: roles_named(one[2]))
-        columns = {role: found[0] for role, found in self._claims(cells).items() if len(found) == 1}
+        if not head.strip():
+            raise empty_file(self.path, "table")
+        lines = [*_possible_headers(head), (1, ",", [head.strip().partition("\n")[0]])]
+        line, separator, cells = max(
+            lines, key=lambda one: sum(map(bool, self.claims(one[2]).values()))
+        )
+        columns = {role: found[0] for role, found in self.claims(cells).items() if len(found) == 1}
         return _completed(Header(line, separator, cells, columns), head, separator)
 
-    def refusal(self, head: str | list[str]) -> InputError:
+    def refusal(self, head: str | list[str], line: int = 1) -> InputError:
         """The error for a file's start, or for JSON keys, in which no header was found."""
-        if isinstance(head, list):
-            line, names = 1, head
-        elif header := self.likeliest(head):
-            line, names = header.line, header.names
-        else:
-            return empty_file(self.path, "table")
-        missing = self._missing(self._claims(names))
-        shown = ", ".join(repr(name[:30]) for name in names[:12])
-        if not missing:
+        header = self.likeliest(head) if isinstance(head, str) else Header(line, "", head, {})
+        shown = ", ".join(repr(name[:30]) for name in header.names[:12])
+        if not (missing := self.missing(self.claims(header.names))):
             what = Message("{shown} is no header of a table", shown=shown)
-            return file_error(self.path, line, what, "check the line")
+            return file_error(self.path, header.line, what, "check the line")
+        roles = chained("{one} or for the {other}", map(term, missing))
         what = Message(
-            "found no column for the {missing} among {shown}",
-            missing=chained("{one} or for the {other}", map(term, missing)),
-            shown=shown,
+            "found no column for the {missing} among {shown}", missing=roles, shown=shown
         )
-        return file_error(self.path, line, what, Remedy("add a header, or choose the columns"))
+        return file_error(
+            self.path, header.line, what, Remedy("add a header, or choose the columns")
+        )
 
-    def _claims(self, names: list[str], further: Sequence[str] = ()) -> dict[str, list[int]]:
+    def claims(self, names: Sequence[str], further: Sequence[str] = ()) -> dict[str, list[int]]:
         wanted = chain(*map(listed, self.required), further)
         return match_columns(names, wanted, self.options.columns, self.roles)
 
-    def _missing(self, claims: dict[str, list[int]]) -> list[str]:
-        needs = map(listed, self.required)
-        return [
-            chained("{one} or {other}", need) for need in needs if not any(map(claims.get, need))
-        ]
+    def missing(self, claims: dict[str, list[int]]) -> list[str]:
+        needs = (need for need in map(listed, self.required) if not any(map(claims.get, need)))
+        return [chained("{one} or {other}", need) for need in needs]
 
 
 def headerless(
@@ -162,44 +153,80 @@ def headerless(
             continue
         rows = [cells or [] for _, cells in islice(split_rows(lines, separator), 2)]
         if rows and (names := roles(rows[0])) and roles(rows[-1]) == names:
-            columns = {role: at for at, role in enumerate(names)}
-            return _completed(Header(0, separator, list(names), columns), head, separator)
+            header = Header(0, separator, list(names), places(names), format=_NO_HEADER)
+            return _completed(header, head, separator)
     return None
 
 
+def places(roles: Sequence[str]) -> dict[str, int]:
+    return {role: at for at, role in enumerate(roles)}
+
+
+def bare_header(head: str, names: list[str], split: Callable[[str], list[str]]) -> Header:
+    """The header that lines of `names` lack. Their quotes are text, unless every cell has them."""
+    header = Header(0, "\t", names, places(names), format=_NO_HEADER)
+    return header if is_all_quoted(head) else replace(header, split=split)
+
+
+def two_ids(head: str, roles: list[str], has_rest: bool = False) -> Header:
+    """The header that lines of two ids lack. With `has_rest`, whatever follows them is ignored."""
+
+    def names(cells: list[str]) -> list[str] | None:
+        rest = ["text"] * (len(cells) - 2) * has_rest
+        fits = len(cells) == 2 + len(rest) and re.fullmatch(r"[^ ,;]+", cells[0])
+        return roles + rest if fits else None
+
+    # Ids that are parted by tabs may hold spaces.
+    between = "\t" if "\t" in head.lstrip().partition("\n")[0] else None
+    split = (
+        (lambda line: line.split(between, 2)[:2]) if has_rest else methodcaller("split", between)
+    )
+    return headerless(head, ",;", names) or bare_header(head, roles, split)
+
+
 def read_table(
-    path: str | Path,
-    required: Required,
-    optional: Sequence[str] = (),
-    options: ReadOptions = DEFAULTS,
-    roles: Roles = ROLES,
-) -> Iterator[tuple[int, dict[str, str], list[str]]]:
-    """For each row of a file with a header: its line, its cells by role, and its other cells."""
-    finder = HeaderFinder(path, required, optional, options, roles)
-    with open_text(path, options) as text:
-        if not (header := finder.find(text.head)):
+    finder: HeaderFinder, kind: str, guess: Callable[[str], Header] | None = None, **shown: str
+) -> Iterator[tuple[int, Sequence[str], Header]]:
+    """The rows of a file of `kind`. The cells of the finder's roles come first, even if absent.
+
+    `guess` gives the header where the file has none. `shown` has other words for the roles.
+    """
+    with Text(finder.path, finder.options) as text:
+        if not (header := finder.find(text.head) or (guess and guess(text.head))):
             raise finder.refusal(text.head)
-        others = [at for at in range(len(header.names)) if at not in header.columns.values()]
-        for line, cells in read_rows(text, header):
-            by_role = {role: cells[at] for role, at in header.columns.items()}
-            yield line, by_role, [cells[at] for at in others]
+        order = [header.columns.get(str(role), -1) for role in (*finder.required, *finder.optional)]
+        in_order = itemgetter(*order, *(at for at in range(len(header.names)) if at not in order))
+        rows = read_rows(text, header)
+        if not (first := next(rows, None)):
+            raise empty_file(finder.path, kind)
+        record = {shown.get(role, role): first[1][at] for role, at in header.columns.items()}
+        finder.options.report(text.path, header.format, **record)
+        for line, cells in chain([first], rows):
+            cells.append("")
+            yield line, in_order(cells), header
 
 
 def read_rows(text: Text, header: Header) -> Iterator[Row]:
     """The rows under `header`. Faults are raised at the end."""
-    report = Report(text.path)
-    yield from rows_below(islice(text, header.line, None), header, report)
-    report.raise_errors()
+    yield from rows_below(text.pieces(header.line), header, text.report)
+    text.report.raise_errors()
 
 
-def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator[Row]:
-    """The sound rows, given just the lines below the header with their endings."""
-    width, separator = len(header.names), header.separator
-    for line, cells in split_rows(lines, separator, header.line + 1):
+def rows_below(pieces: Iterable[Lines], header: Header, report: Report) -> Iterator[Row]:
+    """The sound rows, given pieces that start below the header."""
+    lines, width, separator = text_lines(pieces), len(header.names), header.separator
+    rows = split_rows(lines, separator, header.line + 1)
+    remedy = Message("give it one for each column, and quote any that holds {it!r}", it=separator)
+    if split := header.split:
+        skips, strip, numbered = header.is_skipped, str.strip, enumerate(lines, 1)
+        rows = ((n, [*map(strip, split(text))]) for n, text in numbered if not skips(text))
+        names = ", ".join(header.names)
+        remedy = Message("write {names} on one line, or add a header", names=names)
+    for line, cells in rows:
         if cells is None:
             what = Message("a quoted cell is not closed properly")
             report.error(line, what, "close it, and double any quote inside a cell")
-        elif not "".join(cells).strip() or cells == header.names:
+        elif not any(cells) or (header.line and cells == header.names):
             continue
         elif len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
             del cells[width:]
@@ -207,27 +234,13 @@ def rows_below(lines: Iterable[str], header: Header, report: Report) -> Iterator
                 cells = list(map(unguard_formula, cells))
             yield line, cells
         else:
-            report.error(
-                line,
-                "the row has {cells}, not {width}",
-                "give it one for each column, and quote any that holds {separator!r}",
-                cells=counted(len(cells), "cell"),
-                width=width,
-                separator=separator,
-            )
+            found = counted(len(cells), "cell")
+            report.error(line, "the row has {cells}, not {width}", remedy, cells=found, width=width)
 
 
 def is_all_quoted(head: str) -> bool:
-    """In a TSV with no header, quotes are text unless every cell has them."""
     first = [line for line in _head_lines(head) if line.strip()]
     return bool(first) and all(map(_ALL_QUOTED.fullmatch, first[:5]))
-
-
-def bare_lines(text: Text) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a TSV with no header, less any quotes around all its cells."""
-    if is_all_quoted(text.head):
-        return ((line, "\t".join(cells or ())) for line, cells in split_rows(text, "\t"))
-    return enumerate(text, 1)
 
 
 def _head_lines(head: str) -> list[str]:

@@ -20,7 +20,7 @@ def read_times(cells: list[str]) -> list[float | None]:
     03/04/2024 may be in March or in April, unless another cell settles it.
     """
     written = {cell for cell in cells if cell.strip()}
-    times = _read_all(written, _from_iso) or _read_all(written, _from_count)
+    times = _read_all(written, from_iso) or _read_all(written, _from_count)
     if not times:
         readings = [_read_all(written, partial(_from_date, date)) for date in _DATES]
         times = next(filter(None, readings), {})
@@ -36,7 +36,7 @@ def _read_all(cells: Collection[str], read: Callable[[str], float]) -> dict[str,
         return {}
 
 
-def _from_iso(text: str) -> float:
+def from_iso(text: str) -> float:
     if text.isdigit() and len(text) != len("20240331"):
         raise ValueError(text)
     iso = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", text).removesuffix(" UTC")

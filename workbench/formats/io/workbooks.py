@@ -1,9 +1,9 @@
 """Excel workbooks and Parquet files as lines of TSV, which the table reader then takes."""
 
+import io
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Iterator, Sequence
 
 from workbench.formats.io.problems import file_error
 from workbench.messages import Message
@@ -11,10 +11,25 @@ from workbench.tables import quote
 
 _EXACT_DIGITS = 1e15  # Excel rounds a longer number
 
+Rows = Iterator[Sequence[object]]
+CheckSize = Callable[[int], None]  # is told how far the file expands, before it is read
 
-def workbook_lines(
-    file: BinaryIO, path: object, check_size: Callable[[int], None]
-) -> Iterator[str]:
+
+def as_tsv(content: bytes, path: object, check_size: CheckSize, size: int) -> Iterator[bytes]:
+    """In blocks of about `size` bytes."""
+    read = _workbook_rows if content.startswith(b"PK") else _parquet_rows
+    block, width = bytearray(), 0
+    for row in read(io.BytesIO(content), path, check_size):
+        width = max(width, len(row))  # a workbook leaves out the empty cells that end a row
+        cells = [*map(_cell, row), *[""] * (width - len(row))]
+        block += "\t".join(cells).encode(errors="replace") + b"\n"
+        if len(block) >= size:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
+
+
+def _workbook_rows(file: io.BytesIO, path: object, check_size: CheckSize) -> Rows:
     from openpyxl import load_workbook
 
     members = zipfile.ZipFile(file).infolist()
@@ -29,34 +44,24 @@ def workbook_lines(
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     filled = [sheet for sheet in shown if any(map(any, sheet.values))]
     if len(filled) > 1:
-        what = Message(
-            "the workbook has several sheets ({names})",
-            names=", ".join(sheet.title for sheet in filled),
-        )
+        names = ", ".join(sheet.title for sheet in filled)
+        what = Message("the workbook has several sheets ({names})", names=names)
         raise file_error(path, None, what, "hide the others, or save the one to read on its own")
-    return _lines(row for sheet in filled for row in sheet.values)
+    return (row for sheet in filled for row in sheet.values)
 
 
-def parquet_lines(file: BinaryIO, path: object, check_size: Callable[[int], None]) -> Iterator[str]:
+def _parquet_rows(file: io.BytesIO, path: object, check_size: CheckSize) -> Rows:
     try:
         from pyarrow.parquet import ParquetFile
     except ImportError:
         remedy = Message("install the `parquet` extra (pip install pyarrow), or export it as CSV")
         raise file_error(path, None, "this is a Parquet file", remedy) from None
     table = ParquetFile(file)
-    check_size(
-        sum(table.metadata.row_group(n).total_byte_size for n in range(table.num_row_groups))
-    )
-    yield from _lines([table.schema_arrow.names])
+    groups = map(table.metadata.row_group, range(table.num_row_groups))
+    check_size(sum(group.total_byte_size for group in groups))
+    yield table.schema_arrow.names
     for batch in table.iter_batches(256):
-        yield from _lines(zip(*(column.to_pylist() for column in batch.columns), strict=True))
-
-
-def _lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    width = 0  # a workbook leaves out the empty cells that end a row
-    for row in rows:
-        width = max(width, len(row))
-        yield "\t".join([*map(_cell, row), *[""] * (width - len(row))]) + "\n"
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
 def _cell(value: object) -> str:

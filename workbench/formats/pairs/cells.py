@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.formats.io.fields import NUL_REMEDY, Splitter, packed_fields
+from workbench.formats.io.fields import Splitter, holds_nul, packed_fields
 from workbench.formats.io.problems import Report
-from workbench.formats.io.source import check_id, count_lines, text_lines
-from workbench.formats.io.table import Header, Row, rows_below
+from workbench.formats.io.source import Lines, check_id, occurrences
+from workbench.formats.io.table import Header, HeaderFinder, Row, rows_below
 from workbench.messages import Message, quoted
+
+Record = tuple[int, dict[str, Any]]
 
 _BATCH = 1 << 14
 _WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")
@@ -25,9 +27,31 @@ def pair_name(topic: str, document: str) -> str:
     return Message("document {id} of topic {topic}", id=quoted(document), topic=quoted(topic))
 
 
-def table_rows(pieces: Iterable[bytes], header: Header, report: Report) -> Iterator[Row]:
-    """The rows in `pieces`, which start below the header."""
-    return rows_below(text_lines(pieces), header, report)
+def json_rows(
+    first: Record, records: Iterator[Record], finder: HeaderFinder, report: Report
+) -> tuple[Header, Iterator[Row]]:
+    """Records as a table, whose columns are the keys of the first that hold one value."""
+    keys = [key for key, value in first[1].items() if not isinstance(value, dict | list)]
+    if not (header := finder.match(keys, first[0] or 1)):
+        raise finder.refusal(keys, first[0] or 1)
+    # An ignored field may hold anything, and is kept because it may tell runs apart.
+    ignored = set() if header.assessors else set(header.ignored())
+    needed = [keys[at] for role, at in header.columns.items() if role not in finder.optional]
+
+    def rows() -> Iterator[Row]:
+        for line, record in chain([first], records):
+            values = (repr(record.get(k)) if k in ignored else record.get(k) for k in keys)
+            cells = ["" if value is None else value for value in values]
+            if any(isinstance(cell, list | dict) for cell in cells):
+                what = Message("one of {keys} holds several values", keys=", ".join(keys))
+                report.error(line, what, "write an object for each topic and document")
+            elif header.assessors or all(map(record.__contains__, needed)):
+                yield line, list(map(str, cells))
+            else:
+                what = Message("the object lacks one of {keys}", keys=", ".join(needed))
+                report.error(line, what, "give every object the same keys")
+
+    return header, rows()
 
 
 def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -> Iterator[Row]:
@@ -36,31 +60,26 @@ def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -
     for line, cells in rows:
         if grade is not None and not cells[grade].strip():
             continue
-        for id in cells[topic], cells[document]:
-            if "E+" in id and _ROUNDED.fullmatch(id):
-                what = Message(
-                    "the id {id} is a long number that a spreadsheet has rounded", id=quoted(id)
-                )
-                report.error(line, what, "import the ids into the spreadsheet again, as text")
-        if _are_ids(cells[topic], cells[document], line, report):
+        if "\0" in "".join(cells):
+            raise holds_nul(report.file, line)
+        ids = cells[topic], cells[document]
+        if _are_plain(*ids) or _are_sound(*ids, line, report):
             yield line, cells
 
 
-def table_pieces(pieces: Iterator[bytes], header: Header, report: Report) -> Iterator[Splitter]:
+def table_pieces(pieces: Iterator[Lines], header: Header, report: Report) -> Iterator[Splitter]:
     """Plain rows are cut up a piece at a time. From the first other row on, each is looked at."""
-    plain_size, width, line = _plain_rows(header), len(header.names), header.line
+    plain_size, width = _plain_rows(header), len(header.names)
     to_nuls = bytes.maketrans(f"{header.separator}\n".encode("ascii", "replace"), b"\0\0")
-    yield _splitter([], width, [])  # so that a table with no rows still has its columns
-    for piece in pieces:
-        if size := plain_size(piece):
-            plain = piece[:size]
-            packed, count = plain.translate(to_nuls, b'"\r'), count_lines(plain)
-            yield partial(packed_fields, packed, width, np.arange(count) + line + 1)
-            line += count
+    for line, piece in pieces:
+        size = plain_size(piece)
+        end = line + occurrences("\n", plain := piece[:size])
+        yield partial(packed_fields, plain.translate(to_nuls, b'"\r'), width, np.arange(line, end))
         if size < len(piece):
-            rows = table_rows(chain([piece[size:]], pieces), replace(header, line=line), report)
+            rest = chain([(end, piece[size:])], pieces)
+            rows = rows_below(rest, replace(header, line=end - 1), report)
             yield from row_pieces(rows, header.columns, width, report)
-            return
+    yield _splitter([], width, [])  # so that a table with no rows still has its columns
 
 
 def _plain_rows(header: Header) -> Callable[[bytes], int]:
@@ -88,39 +107,25 @@ def _plain_rows(header: Header) -> Callable[[bytes], int]:
     return size
 
 
-def nested_pieces(
-    topics: Iterable[tuple[str, Any]], role: str, report: Report
-) -> Iterator[Splitter]:
+def nested_pieces(topics: Iterable[Any], number: str, report: Report) -> Iterator[Splitter]:
     """Each topic, document and number as written, from {topic: {document: number}}."""
-    remedy = Message('write it as {{"topic": {{"document": {role}}}}}', role=role)
     cells: list[str] = []
-    for topic, members in topics:
-        if not isinstance(members, dict):
+    for line, topic, numbers, _ in topics:
+        if not isinstance(numbers, dict):
             what = Message("topic {topic} holds no object of documents", topic=quoted(topic))
-            report.error(0, what, remedy)
-        elif members and _are_plain(topic, members):
-            rows = [topic] * (3 * len(members))
-            rows[1::3], rows[2::3] = members, members.values()
+            report.error(line, what, 'write it as {{"topic": {{"document": {n}}}}}', n=number)
+        elif _are_plain(topic, *numbers) and _are_texts(numbers.values()):
+            rows = [topic] * (3 * len(numbers))
+            rows[1::3], rows[2::3] = numbers, numbers.values()
             cells += rows
         else:
-            for document, number in members.items():
-                if not isinstance(number, str) or "\0" in number:
-                    what = Message("{pair} has no number", pair=pair_name(topic, document))
-                    report.error(0, what, remedy)
-                elif _are_ids(topic, document, 0, report):
-                    cells += topic, document, number
+            odd = ((0, [topic, id, "" if n is None else str(n)]) for id, n in numbers.items())
+            places = {"topic": 0, "document": 1, number: 2}
+            cells += chain.from_iterable(row for _, row in sound_rows(odd, places, report))
         if len(cells) > 3 * _BATCH:
             yield _splitter(cells, 3, [0] * (len(cells) // 3))
             cells = []
     yield _splitter(cells, 3, [0] * (len(cells) // 3))
-
-
-def _are_plain(topic: str, documents: Mapping[str, Any]) -> bool:
-    try:
-        text = topic + "".join(documents) + "".join(documents.values())
-    except TypeError:
-        return False
-    return bool(topic) and all(documents) and text.isprintable() and " " not in text
 
 
 def row_pieces(
@@ -130,9 +135,6 @@ def row_pieces(
     while True:
         lines, cells = [], []
         for line, row in islice(rows, _BATCH):
-            if "\0" in "".join(row):
-                report.error(line, "the line holds a NUL byte", NUL_REMEDY)
-                row = [cell.replace("\0", "?") for cell in row]
             lines.append(line)
             cells += row
         yield _splitter(cells, width, lines)
@@ -145,19 +147,30 @@ def _splitter(cells: list[str], width: int, lines: list[int]) -> Splitter:
     return partial(packed_fields, packed, width, np.array(lines, np.int64))
 
 
-def _are_ids(topic: str, document: str, line: int, report: Report) -> bool:
-    both = topic + document
-    if topic and document and both.isprintable() and " " not in both:
-        return True
+def _are_texts(numbers: Iterable[Any]) -> bool:
     try:
-        check_id(topic, "topic", report.file, line or None)
-        check_id(document, "document", report.file, line or None)
-    except InputError as error:
-        report.add_all(error.problems)
+        return "\0" not in "".join(numbers)
+    except TypeError:
         return False
-    if topic != topic.strip() or document != document.strip():
-        what = Message(
-            "{pair} has white space at the edge of an id", pair=pair_name(topic, document)
-        )
-        report.warning(line, what, "remove it unless it is part of the id")
+
+
+def _are_plain(*ids: str) -> bool:
+    text = "".join(ids)
+    return all(ids) and text.isprintable() and " " not in text and "E+" not in text
+
+
+def _are_sound(topic: str, document: str, line: int, report: Report) -> bool:
+    for kind, id in ("topic", topic), ("document", document):
+        try:
+            check_id(id, kind, report.file, line)
+        except InputError as error:
+            report.add(error.problems)
+            return False
+        if "E+" in id and _ROUNDED.fullmatch(id):
+            what = "the id {id!r} is a long number that a spreadsheet has rounded"
+            report.error(line, what, "import the ids into the spreadsheet again, as text", id=id)
+        elif id != id.strip():
+            what = "{pair} has white space at the edge of an id"
+            pair = pair_name(topic, document)
+            report.warning(line, what, "remove it unless it is part of the id", pair=pair)
     return True

@@ -1,10 +1,11 @@
 """A file's (topic, document) rows in the file's order: what runs and qrels are both read into."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,12 +21,15 @@ from workbench.formats.pairs.cells import pair_name
 from workbench.ids import SLACK, Ids, ranges
 from workbench.messages import Message, quoted
 from workbench.parallel import in_threads
+from workbench.terms import term
 
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 
 _LABELS = ("topic", "tag", "run", "assessor", "time", "note")  # the roles that are kept as text
+_PLAIN_NAME = re.compile(r"[^\0-\x1f\x7f-\x9f\u2028\u2029]+")
 _REUSED_BYTES = 16 << 20
-_ROWS_COMPARED = 2000
+_ROWS_COMPARED = 500
+_MOST_TEXT_FOR_INT32 = 1 << 30  # which leaves room to add an id's length to its start
 
 
 class Stretches(NamedTuple):
@@ -76,6 +80,15 @@ class PairRows:
     def by_topic(self) -> Grouping:
         return self._grouping("topic")
 
+    def groups(self, *roles: str) -> NDArray[np.int64]:
+        """For each row, a small number that it shares with those that have the same labels."""
+        groups = np.zeros(len(self), np.int64)
+        for role in self.labels.keys() & roles:
+            _, indexes, sizes = self._indexed(role)
+            own = indexes.repeat(sizes).astype(np.int64)
+            groups = np.unique(groups << 32 | own, return_inverse=True)[1] if groups.any() else own
+        return groups
+
     def apart(self, role: str) -> Iterator[tuple[str, "PairRows"]]:
         """Each value of a label, with the rows that have it."""
         values, offsets, order = self._grouping(role)
@@ -85,12 +98,16 @@ class PairRows:
             numbers = {name: column[rows] for name, column in self.numbers.items()}
             yield value, PairRows(topics, self.documents[rows].compact(), numbers, self.lines[rows])
 
-    def _grouping(self, role: str) -> Grouping:
+    def _indexed(self, role: str) -> tuple[tuple[str, ...], NDArray[Any], NDArray[np.int64]]:
+        """A label's sorted values, and for each stretch the index of its value and its size."""
         names, starts = self.labels[role]
         values = tuple(sorted(set(names)))
         index_of = {value: index for index, value in enumerate(values)}
         indexes = np.array([index_of[name] for name in names], np.min_scalar_type(len(values)))
-        sizes = np.diff(starts, append=len(self))
+        return values, indexes, np.diff(starts, append=len(self))
+
+    def _grouping(self, role: str) -> Grouping:
+        (values, indexes, sizes), starts = self._indexed(role), self.labels[role].rows
         totals = np.bincount(indexes, sizes, len(values)).astype(np.int64)
         turn = np.argsort(indexes, kind="stable")
         return Grouping(values, np.append(0, np.cumsum(totals)), ranges(starts[turn], sizes[turn]))
@@ -120,11 +137,14 @@ class Piece(NamedTuple):
         header = self.layout.header
         if header is None:
             return parse_decimals(column)
-        with_points = _with_points(column) if header.decimal_comma else None
-        values = parse_decimals(column if with_points is None else with_points)
+        pointed = column
+        if header.decimal_comma:
+            buffer = np.where(column.buffer == ord(","), np.uint8(ord(".")), column.buffer)
+            pointed = Ids(buffer, column.starts, column.lengths)
+        values = parse_decimals(pointed)
         others = np.flatnonzero(np.isnan(values))
         values[others] = list(map(header.number, column[others].tolist()))
-        if with_points is not None:
+        if header.decimal_comma and not pointed.equals(column).all():
             # Beside 999,5 the point in 1.234 may mark thousands.
             firsts, fourth_last = column.starts, column.starts + column.lengths - 4
             has_point = (column.lengths > 4) & (column.buffer[fourth_last] == ord("."))
@@ -146,51 +166,41 @@ class Piece(NamedTuple):
         self.report.errors(self.fields.lines, faulty, what, remedy)
 
 
-def _with_points(column: Ids) -> Ids | None:
-    """The column with a point for each comma, if it has any."""
-    commas = np.flatnonzero(column.buffer == ord(","))
-    ends = column.starts + column.lengths
-    if (commas.searchsorted(column.starts) == commas.searchsorted(ends)).all():
-        return None
-    buffer = column.buffer.copy()
-    buffer[commas] = ord(".")
-    return Ids(buffer, column.starts, column.lengths)
-
-
 def read_pair_rows(
     layout: Layout, numbers: Callable[[Piece], Numbers], options: ReadOptions, report: Report
 ) -> PairRows:
     """`numbers` converts a piece's numeric fields, and reports the bad ones."""
 
-    def read_piece(split: Splitter) -> tuple[PairRows, int, Report]:
-        faults = Report(report.file, is_part=True)
+    def read_piece(split: Splitter) -> tuple[PairRows, Report]:
+        faults = Report(report.file)
         piece = Piece(split(faults), layout, faults)
         labels = {r: Stretches.of(piece.column(r)) for r in _LABELS if r in layout.places}
         documents = piece.column("document").compact()
-        rows = PairRows(labels, documents, numbers(piece), piece.fields.lines)
-        return rows, piece.fields.line_count, faults
+        return PairRows(labels, documents, numbers(piece), piece.fields.lines), faults
 
     # Once it has freed a block this large, glibc keeps freed memory for reuse. Otherwise it asks
     # the system afresh for each working array, which adds a quarter to the time.
     np.empty(_REUSED_BYTES, np.uint8)
     whole = _Growing()
-    for number, (rows, line_count, faults) in enumerate(in_threads(read_piece, layout.pieces), 1):
-        report.include(faults, whole.line_count)
+    for number, (rows, faults) in enumerate(in_threads(read_piece, layout.pieces), 1):
+        report.include(faults)
         if len(rows) and not whole.row_count:
             options.report(report.file, layout.format, **_first_record(rows, layout))
         # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
         if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
-            raise repetitive(report.file, int(rows.lines[0]) + whole.line_count or None)
-        whole.add(rows, line_count)
+            raise repetitive(report.file, int(rows.lines[0]) or None)
+        whole.add(rows)
     rows = whole.rows()
     for role in rows.labels.keys() & {"topic", "run", "assessor"} if layout.header else ():
-        _check_spellings(rows, role, report)
+        _check_names(rows, role, report)
     return rows
 
 
-def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
+def _check_names(rows: PairRows, role: str, report: Report) -> None:
     """A slip in one row of a sheet would otherwise make a topic, run or assessor of its own."""
     values, starts = rows.labels[role]
+    if role != "topic":
+        values[:] = map(str.strip, values)
     spellings: dict[str, str] = {}
     for value in dict.fromkeys(values):
         if role == "topic":  # ids are exact, so only those that look the same are in doubt
@@ -198,13 +208,16 @@ def _check_spellings(rows: PairRows, role: str, report: Report) -> None:
         else:
             key = unicodedata.normalize("NFKC", value).casefold().strip(" .")
         if (first := spellings.setdefault(key, value)).strip() != value.strip():
-            what = Message(
-                "the {role} {value} is nearly {first}, but is spelt otherwise",
-                role=role,
-                value=quoted(value),
-                first=quoted(first),
-            )
-            report.error(rows.lines[starts[values.index(value)]], what, "write them alike or apart")
+            what = "the {role} {name} is nearly {first!r}, but is spelt otherwise"
+            remedy = "write them alike or apart"
+        elif role != "topic" and not _PLAIN_NAME.fullmatch(value):
+            what = "the {role} is {name}"
+            remedy = "name the {role} in each row, in plain text"
+        else:
+            continue
+        line = rows.lines[starts[values.index(value)]]
+        name = quoted(value) if value else Message("empty")
+        report.error(line, what, remedy, role=term(role), name=name, first=first[:80])
 
 
 def _first_record(rows: PairRows, layout: Layout) -> dict[str, str]:
@@ -225,40 +238,35 @@ class _Growing:
     """Pieces joined as they come. A bytearray grows in place, so nothing is held twice."""
 
     def __init__(self) -> None:
-        self.line_count = 0
         self.row_count = 0
         self._text = bytearray()
         self._columns: dict[str, tuple[bytearray, np.dtype[Any]]] = {}
-        self._labels: dict[str, list[Stretches]] = {}
+        self._values: dict[str, list[str]] = {}
 
-    def add(self, piece: PairRows, line_count: int) -> None:
-        for role, (values, rows) in piece.labels.items():
-            self._labels.setdefault(role, []).append(Stretches(values, rows + self.row_count))
-        columns = {
-            "starts": piece.documents.starts + len(self._text),
+    def add(self, piece: PairRows) -> None:
+        starts = piece.documents.starts + len(self._text)
+        self._text.extend(piece.documents.buffer[: -len(SLACK)].data)
+        columns: dict[str, NDArray[Any]] = {
+            "starts": starts.astype(np.int32) if len(self._text) < _MOST_TEXT_FOR_INT32 else starts,
             "lengths": piece.documents.lengths,
             "hashes": piece.documents.hashes(),
-            "lines": (piece.lines + self.line_count).astype(np.uint32),
+            "lines": piece.lines.astype(np.uint32),
             **piece.numbers,
         }
+        for role, (values, rows) in piece.labels.items():
+            self._values.setdefault(role, []).extend(values)
+            columns[role] = rows + self.row_count
         for name, column in columns.items():
-            self._columns.setdefault(name, (bytearray(), column.dtype))[0].extend(column.data)
-        self._text.extend(piece.documents.buffer[: -len(SLACK)].data)
+            held, kind = self._columns.get(name, (bytearray(), column.dtype))
+            if kind != column.dtype:
+                held = bytearray(np.frombuffer(held, kind).astype(column.dtype).data)
+            held.extend(column.data)
+            self._columns[name] = held, column.dtype
         self.row_count += len(piece)
-        self.line_count += line_count
 
     def rows(self) -> PairRows:
         self._text.extend(SLACK)
         columns = {name: np.frombuffer(*column) for name, column in self._columns.items()}
-        if len(self._text) < 2**30:  # which halves the largest column that is ever copied
-            columns["starts"] = columns["starts"].astype(np.int32)
-        spans = [columns.pop(name) for name in ("starts", "lengths", "hashes")]
-        lines = columns.pop("lines")
-        labels = {
-            role: Stretches(
-                list(chain.from_iterable(part.values for part in parts)),
-                np.concatenate([part.rows for part in parts]),
-            )
-            for role, parts in self._labels.items()
-        }
+        lines, *spans = (columns.pop(name) for name in ("lines", "starts", "lengths", "hashes"))
+        labels = {role: Stretches(one, columns.pop(role)) for role, one in self._values.items()}
         return PairRows(labels, Ids(np.frombuffer(self._text, np.uint8), *spans), columns, lines)

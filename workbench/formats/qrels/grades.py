@@ -7,14 +7,12 @@ from functools import partial
 import numpy as np
 
 from workbench.formats.io.columns import plain
-from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.fields import split_line
-from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.problems import Report, file_error
+from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import empty_file, text_lines
 from workbench.formats.io.table import ITERATIONS, Header, Row
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
-from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
+from workbench.formats.pairs.pair_rows import Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
 from workbench.ids import Ids
 from workbench.messages import Message, Remedy
@@ -25,64 +23,51 @@ _LONGEST_SCALE = 5  # grades that count up further than this in a topic are rank
 _LARGEST_UNNAMED = 1000  # a larger third field is a time or an id, unless a header says otherwise
 _ROLES = ["topic", "document", "grade"]
 _LINES = {
-    3: (Message("qrels of three fields"), _ROLES),
     4: (Message("TREC qrels"), ["topic", "0", "document", "grade"]),
+    3: (Message("qrels of three fields"), _ROLES),
     5: (Message("sampled qrels"), ["topic", "0", "document", "stratum", "grade"]),
 }
+_SMALL_NUMBER = re.compile(r"\d{1,3}(\.\d+)?")
 _RANKLIB = re.compile(r"\s*(\S+)\s+qid:([^\s#]+)[^#]*(?:#\s*(?:docid\s*[=:]\s*)?(\S+))?", re.I)
 
 Conversions = Mapping[float | str, int]  # from a number, or a word in lower case
 
 
-def read_grades(
-    file: PairFile, options: ReadOptions, further: Sequence[str], scale: Scale | None = None
-) -> PairRows:
+def read_grades(file: PairFile, further: Sequence[str], scale: Scale | None = None) -> PairRows:
     """A grade is NaN where it was reported. `further` has the roles of a table's other columns."""
     if not file.sample:
         raise empty_file(file.path, "grades")
     converted: dict[float | str, int] = {"false": 0, "true": 1}  # a spreadsheet's tick boxes
     converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
-    converted.update(conversions(options, file.path))
-    formats = PairFormats(
-        required=_ROLES,
-        optional=further,
-        number="grade",
-        lines=_LINES,
-        fits=partial(_fits, converted),
-        resembles=lambda fields: len(fields) == 4 and fields[1] in ITERATIONS,
-        comments=Report.warning if options.lenient else Report.error,
-        usual=Message("topic, 0, document and grade"),
-        remedy=_remedy,
-    )
-    is_ranklib = not file.is_json() and _RANKLIB.match(file.first_line()[1])
+    converted.update(conversions(file))
+    formats = PairFormats(_ROLES, further, "grade", _LINES, partial(_fits, converted), _resembles)
+    is_ranklib = not file.is_json and _RANKLIB.match(file.first_text)
     layout = (
         file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(formats)
     )
-    is_named = is_ranklib or file.is_json() or (layout.header and layout.header.line)
+    is_named = is_ranklib or file.is_json or (layout.header and layout.header.line)
     if layout.header and layout.header.line:
-        _check_header(file, layout.header, options)
-    elif not (is_named or layout.header or options.lenient):
-        _check_fields(file, layout)
-    rows = read_pair_rows(layout, partial(_numbers, converted), options, file.report)
+        _check_header(file, layout.header)
+    elif not (is_named or layout.header or file.options.lenient):
+        _refuse_if(_doubt_of_fields(file, len(layout.places)), file)
+    rows = read_pair_rows(layout, partial(_numbers, converted), file.options, file.report)
     if not len(rows):
         file.report.raise_errors()
         raise empty_file(file.path, "grades")
     if len(layout.places) == 3 and not is_named:
-        _check_three_fields(file, rows)
+        _refuse_if(_doubt_of_three_fields(rows), file)
     return rows
 
 
-def conversions(options: ReadOptions, path: object) -> Conversions:
-    if any(abs(meant) > _LARGEST_GRADE for meant in options.grade_map.values()):
-        remedy = Message("give a smaller one")
-        raise file_error(path, None, Remedy("a grade to convert is too large"), remedy)
-    texts = {str(written).strip(): meant for written, meant in options.grade_map.items()}
-    return {
-        parse_decimal(number)
-        if is_number(number := text.replace(",", "."))
-        else text.casefold(): to
-        for text, to in texts.items()
-    }
+def conversions(file: PairFile) -> Conversions:
+    converted: dict[float | str, int] = {}
+    for written, meant in file.options.grade_map.items():
+        if abs(meant) > _LARGEST_GRADE:
+            what = Remedy("a grade to convert is too large")
+            raise file_error(file.path, None, what, "give a smaller one")
+        text = str(written).strip().casefold()
+        converted[float(number) if is_number(number := text.replace(",", ".")) else text] = meant
+    return converted
 
 
 def _ranklib(file: PairFile) -> Iterator[Row]:
@@ -98,9 +83,12 @@ def _ranklib(file: PairFile) -> Iterator[Row]:
 
 
 def _fits(converted: Conversions, fields: list[str]) -> bool:
-    if len(fields) not in _LINES:
-        return False
-    return is_number(re.sub(r"^L(?=\d$)", "", fields[-1])) or fields[-1].casefold() in converted
+    last = re.sub(r"^L(?=\d$)", "", "".join(fields[-1:]))
+    return len(fields) in _LINES and (is_number(last) or last.casefold() in converted)
+
+
+def _resembles(fields: list[str]) -> bool:
+    return len(fields) == 4 and fields[1] in ITERATIONS
 
 
 def _numbers(converted: Conversions, piece: Piece) -> Numbers:
@@ -129,64 +117,45 @@ def _numbers(converted: Conversions, piece: Piece) -> Numbers:
     return {"grade": grades, "stratum": strata}
 
 
-def _check_header(file: PairFile, header: Header, options: ReadOptions) -> None:
+def _check_header(file: PairFile, header: Header) -> None:
     names = list(map(plain, header.names))
     is_run = "rank" in names and names[header.columns["grade"]] == "score"
-    if is_run and "grade" not in options.columns:
-        what = Message("the table has ranks and scores, so it looks like a run")
-        remedy = Message(
-            "check which file goes where, or {remedy}",
-            remedy=Remedy("choose the score as the grade's column"),
-        )
+    if is_run and "grade" not in file.options.columns:
+        what = "the table has ranks and scores, so it looks like a run"
+        choose = Remedy("choose the score as the grade's column")
+        remedy = Message("check which file goes where, or {remedy}", remedy=choose)
         raise file_error(file.path, header.line, what, remedy)
 
 
-def _check_fields(file: PairFile, layout: Layout) -> None:
-    """Refuse other layouts of four or five fields that end in a number."""
-    width = len(layout.places)
+def _refuse_if(doubt: str | None, file: PairFile) -> None:
+    if doubt:
+        remedy = "check which file goes where, or add a header such as: topic, document, grade"
+        raise file_error(file.path, file.first_line, doubt, remedy)
+
+
+def _doubt_of_fields(file: PairFile, width: int) -> str | None:
+    """Other layouts of four or five fields end in a number too."""
     rows = [split_line(text, by_tabs=text.count("\t") >= width - 1) for _, text in file.sample]
-    if width == 5 and len(rows[0]) == 5 and rows[0][1] not in ITERATIONS:
-        raise file_error(
-            file.path,
-            file.first_line()[0],
+    if width == 5 == len(rows[0]) and rows[0][1] not in ITERATIONS:
+        return Message(
             "the line has 5 fields, but not topic, 0, document, stratum and grade: it may hold an"
-            " id with a space, or be prels (topic, document, grade, method, probability)",
-            "write topic, 0, document and grade, with tabs between them if ids hold spaces",
+            " id with a space, or be prels (topic, document, grade, method, probability)"
         )
-    if width == 4:
-        seconds, thirds = ({row[at] for row in rows if len(row) == 4} for at in (1, 2))
-        seconds.difference_update(ITERATIONS)
-        # An iteration, a round or a subtopic is a number, and has fewer values than the documents.
-        are_ids = len(seconds) >= len(thirds) - 1 and all(map(_is_small_number, thirds))
-        are_ids = len(seconds) > 1 and (are_ids or not all(map(is_number, seconds)))
-        if are_ids or (seconds and thirds == {"0"}):  # SMART's files have 0 where a document goes
-            raise file_error(
-                file.path,
-                file.first_line()[0],
-                "the second field seems to hold ids, so these are not topic, 0, document and grade",
-                "add a header that names the columns, such as: user, item, rating, time",
-            )
+    seconds, thirds = ({row[at] for row in rows if len(row) == 4 == width} for at in (1, 2))
+    seconds.difference_update(ITERATIONS)
+    # An iteration, a round or a subtopic is a number, and has fewer values than the documents.
+    are_ids = len(seconds) >= len(thirds) - 1 and all(map(_SMALL_NUMBER.fullmatch, thirds))
+    are_ids = len(seconds) > 1 and (are_ids or not all(map(is_number, seconds)))
+    if are_ids or (seconds and thirds == {"0"}):  # SMART's files have 0 where a document goes
+        return Message("the second field seems to hold ids, and not TREC's 0")
+    return None
 
 
-def _is_small_number(text: str) -> bool:
-    return re.fullmatch(r"\d{1,3}(\.\d+)?", text) is not None
-
-
-def _check_three_fields(file: PairFile, rows: PairRows) -> None:
+def _doubt_of_three_fields(rows: PairRows) -> str | None:
     grades, grouping = rows.numbers["grade"], rows.by_topic()
     if np.diff(grouping.offsets).max() > _LONGEST_SCALE and are_ranks(grades, grouping):
-        what = Message("the third field counts 1, 2, 3... in each topic, so this looks like a run")
-    elif len(rows) > 1 and set(rows.documents[:100].tolist()) <= set(ITERATIONS):
-        what = Message("the second field is always 0, so it is not the document")
-    elif (grades > _LARGEST_UNNAMED).any():
-        what = Message("the third field is too large to be a grade")
-    else:
-        return
-    remedy = Message("check which file goes where, or add the header: topic, document, grade")
-    raise file_error(file.path, file.first_line()[0], what, remedy)
-
-
-def _remedy(fields: list[str]) -> str:
-    if len(fields) == 6 and is_number(fields[4]):
-        return Message("this looks like a run, so check which file goes where")
-    return Message("write it so, or add a header that names the columns")
+        return Message("the third field counts 1, 2, 3... in each topic, so this looks like a run")
+    if len(rows) > 1 and set(rows.documents[:100].tolist()) <= set(ITERATIONS):
+        return Message("the second field is always 0, so it is not the document")
+    is_large = (grades > _LARGEST_UNNAMED).any()
+    return Message("the third field is too large to be a grade") if is_large else None

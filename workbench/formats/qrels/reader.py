@@ -1,22 +1,23 @@
 """Reading qrels and judgments."""
 
-import re
+from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from workbench.arrays import Indices, Mask
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report, file_error
+from workbench.formats.io.table import HeaderFinder
 from workbench.formats.io.times import read_times
 from workbench.formats.pairs.cells import pair_name
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.pairs.pair_rows import PairRows, read_pair_rows
 from workbench.formats.qrels.grades import read_grades
 from workbench.formats.qrels.judgment_log import is_judgment_log
-from workbench.messages import Message, Remedy, joined, quoted
+from workbench.messages import Message, Remedy, joined
 from workbench.rankings import Qrels
 from workbench.records import Judgment, Scale
 
@@ -30,50 +31,30 @@ def read_qrels(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """One grade for each pair. Negative grades are kept."""
     file = PairFile(path, options)
     if is_judgment_log(file):
-        what = Message(
-            "these are a campaign's judgments, with undone grades and second opinions among them"
-        )
-        remedy = Remedy("export its qrels, or import them as judgments")
-        raise file_error(path, None, what, remedy)
-    rows = read_grades(file, options, ["assessor", "time"])
-    pairs, strata = _Pairs(rows, file.report), rows.numbers.get("stratum")
-    del rows
-    counted = pairs.counted
-    if "assessor" in pairs.fields:
+        what = "these are a campaign's judgments, with undone grades and second opinions among them"
+        raise file_error(path, None, what, Remedy("export its qrels, or import them as judgments"))
+    rows = read_grades(file, ["assessor", "time"])
+    keep, _ = _counted(rows, file.report)
+    if "assessor" in rows.labels:
         # An assessor who did not judge a pair does not disagree with one who did.
-        counted = counted[np.argsort(pairs.grades[counted] < 0, kind="stable")]
-        twice, firsts = pairs.documents[counted].repeats(pairs.topic_index[counted])
+        is_judged = rows.numbers["grade"] >= 0
+        order = np.concatenate([np.flatnonzero(keep & mark) for mark in (is_judged, ~is_judged)])
         remedy = Remedy("import it as judgments, which resolves several assessors' grades")
-        is_judged = pairs.grades[counted[twice]] >= 0
-        pairs.report_conflicts(counted[twice[is_judged]], counted[firsts[is_judged]], remedy)
-        counted = np.delete(counted, twice)
+        keep = _once_each(rows, order, rows.groups("topic"), is_judged, remedy, file.report)
     file.report.raise_errors()
-    keep = np.zeros(len(pairs.grades), np.bool_)
-    keep[counted] = True
-    qrels = Qrels(
-        topics=pairs.topics,
-        offsets=pairs.offsets,
-        documents=pairs.documents,
-        grades=pairs.grades.astype(np.int64),
-        strata=None if strata is None else np.unique(strata[pairs.order], return_inverse=True)[1],
-    )
-    return qrels if keep.all() else qrels.where(keep)
+    return _qrels(rows, keep)
 
 
 def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """The pairs of any table, such as users' histories, or of qrels. Their grades mean nothing."""
-    file = PairFile(path, options)
-    layout = None if file.is_json() else file.table_layout(["topic", "document"])
-    if layout is None:
-        rows = read_grades(file, options, [])
+    file, finder = PairFile(path, options), HeaderFinder(path, ["topic", "document"], (), options)
+    if header := None if file.is_json else finder.find(file.head):
+        rows = read_pair_rows(file.table_layout(header), lambda _: {}, options, file.report)
     else:
-        rows = read_pair_rows(layout, lambda _: {}, options, file.report)
+        rows = read_grades(file, [])
     file.report.raise_errors()
-    topics, offsets, order = rows.by_topic()
-    zeros = np.zeros(len(rows), np.int64)
-    pairs = Qrels(topics=topics, offsets=offsets, documents=rows.documents[order], grades=zeros)
-    twice, _ = pairs.documents.repeats(pairs.topic_index())
-    return pairs.where(~np.isin(np.arange(len(rows)), twice))
+    rows.numbers = {"grade": np.zeros(len(rows))}
+    return _qrels(rows, _counted(rows, file.report)[0])
 
 
 def judgments_in(
@@ -83,98 +64,70 @@ def judgments_in(
 
     A negative grade is no judgment. `assessor` stands in where the file names none.
     """
-    graded = read_grades(file, options, ["time", "assessor", "note"], scale)
-    pairs = _Pairs(graded, file.report)
+    rows = read_grades(file, ["time", "assessor", "note"], scale)
+    keep, times = _counted(rows, file.report)
     if scale:
-        _check_scale(graded, scale, file.report)
+        _check_scale(rows, scale, file.report)
     file.report.raise_errors()
-    rows = pairs.counted[pairs.grades[pairs.counted] >= 0]
-    rows = rows[np.argsort(pairs.order[rows])]
-    given: dict[str, Any] = {
-        "topic_id": np.array(pairs.topics, object)[pairs.topic_index[rows]].tolist(),
-        "doc_id": pairs.documents[rows].tolist(),
-        "grade": pairs.grades[rows].astype(np.int64).tolist(),
-        **{field: map(values.__getitem__, rows.tolist()) for field, values in pairs.fields.items()},
-    }
+    kept = np.flatnonzero(keep & (rows.numbers["grade"] >= 0))
+    given: dict[str, Iterable[Any]] = {role: one.at(kept) for role, one in rows.labels.items()}
+    given["topic_id"], given["doc_id"] = given["topic"], rows.documents[kept].tolist()
+    given["grade"] = rows.numbers["grade"][kept].astype(np.int64).tolist()
+    given["made_at"] = map(times.__getitem__, kept.tolist()) if times else repeat(None)
     usual = Judgment("", "", None, assessor)._asdict()
-    columns = (given[name] if name in given else repeat(one) for name, one in usual.items())
-    return Sheet(list(map(Judgment._make, zip(*columns, strict=False))), "assessor" in given)
+    columns = zip(*(given.get(name, repeat(one)) for name, one in usual.items()), strict=False)
+    judgments: Any = map(tuple.__new__, repeat(Judgment), columns)  # twice as quick as `_make`
+    return Sheet(list(judgments), "assessor" in given)
 
 
-class _Pairs:
-    """A file's rows by topic. `counted` lists the one that counts for each pair and assessor."""
+def _qrels(rows: PairRows, keep: Mask) -> Qrels:
+    topics, offsets, order = rows.by_topic()
+    strata = rows.numbers.get("stratum")
+    qrels = Qrels(
+        topics=topics,
+        offsets=offsets,
+        documents=rows.documents[order],
+        grades=rows.numbers["grade"][order].astype(np.int64),
+        strata=None if strata is None else np.unique(strata[order], return_inverse=True)[1],
+    )
+    return qrels if keep.all() else qrels.where(keep[order])
 
-    def __init__(self, rows: PairRows, report: Report) -> None:
-        self._report = report
-        self.topics, self.offsets, self.order = grouping = rows.by_topic()
-        self.topic_index = grouping.topic_index()
-        self.documents = rows.documents[self.order]
-        self.grades = rows.numbers["grade"][self.order]
-        self._lines = rows.lines[self.order]
-        cells = {
-            role: label.at(self.order) for role, label in rows.labels.items() if role != "topic"
-        }
-        self.fields: dict[str, list[Any]] = {}  # further fields of Judgment, from a table
-        if "assessor" in cells:
-            self.fields["assessor"] = names = list(map(str.strip, cells["assessor"]))
-            bad = {name for name in set(names) if not re.fullmatch(r"[^\0-\x1f]+", name)}
-            faulty = np.array([name in bad for name in names])
-            remedy = Message("name the assessor in each row, in plain text")
-            report.errors(self._lines, faulty, lambda row: _bad_assessor(names[row]), remedy)
-        if "note" in cells:
-            self.fields["note"] = cells["note"]
-        if "time" in cells:
-            self.fields["made_at"] = read_times(cells["time"])
-        if "time" in cells or "assessor" in cells:
-            self.counted = self._latest(has_times=any(map(str.strip, cells.get("time", []))))
-        else:
-            self.counted = self._only()
 
-    def report_conflicts(
-        self, rows: NDArray[np.int64], others: NDArray[np.int64], remedy: str
-    ) -> None:
-        in_order = np.argsort(self.order[rows])
-        rows, others = rows[in_order], others[in_order]
-
-        def what(index: int) -> str:
-            row, other = rows[index], others[index]
-            pair = pair_name(self.topics[self.topic_index[row]], self.documents.at(row))
-            what = Message(
-                "{pair} has grade {one:.0f}, but {other:.0f}",
-                pair=pair,
-                one=self.grades[row],
-                other=self.grades[other],
-            )
-            line = self._lines[other]
-            return Message("{what} on line {line}", what=what, line=line) if line else what
-
-        differ = np.abs(self.grades[rows] - self.grades[others]) > 0
-        self._report.errors(self._lines[rows], differ, what, remedy)
-
-    def _only(self) -> NDArray[np.int64]:
-        twice, firsts = self.documents.repeats(self.topic_index)
+def _counted(rows: PairRows, report: Report) -> tuple[Mask, list[float | None]]:
+    """Marks the row that counts for each pair and assessor, and gives the rows' times, if any."""
+    order, groups = np.arange(len(rows)), rows.groups("topic", "assessor")
+    if not rows.labels.keys() & {"assessor", "time"}:
         remedy = Message("keep one grade for each pair (grades by subtopic must be merged first)")
-        self.report_conflicts(twice, firsts, remedy)
-        return np.delete(np.arange(len(self.grades)), twice)
-
-    def _latest(self, has_times: bool) -> NDArray[np.int64]:
-        """The last by time, and then by place in the file."""
-        times = self.fields.get("made_at") or [None] * len(self.grades)
-        assessors = self.fields.get("assessor") or [""] * len(self.grades)
-        keys = list(zip(self.topic_index.tolist(), self.documents.tolist(), assessors, strict=True))
-        last = {keys[row]: row for row in sorted(range(len(keys)), key=lambda r: times[r] or 0)}
-        if has_times:
-            unsure = np.flatnonzero([time is None for time in times])
-            counting = np.array([last[keys[row]] for row in unsure], np.int64)
-            remedy = Message(
-                "write every time as 2024-03-31 14:05, so that the later one can be told"
-            )
-            self.report_conflicts(unsure, counting, remedy)
-        return np.sort(list(last.values()))
+        return _once_each(rows, order, groups, np.ones(len(rows), np.bool_), remedy, report), []
+    cells = rows.labels["time"].at(order) if "time" in rows.labels else []
+    times, is_unsure = read_times(cells), np.zeros(len(rows), np.bool_)
+    if any(map(str.strip, cells)):  # the last by time counts, and then by place in the file
+        order = np.argsort([time or 0 for time in times], kind="stable")
+        is_unsure = np.array([time is None for time in times])
+    remedy = Message("write every time as 2024-03-31 14:05, so that the later one can be told")
+    return _once_each(rows, order[::-1], groups, is_unsure, remedy, report), times
 
 
-def _bad_assessor(name: str) -> str:
-    return Message("the assessor is {name}", name=quoted(name) if name else Message("empty"))
+def _once_each(
+    rows: PairRows, order: Indices, groups: Indices, must_agree: Mask, remedy: str, report: Report
+) -> Mask:
+    """Marks the first in `order` of each document in each group. Reports grades that conflict."""
+    twice, firsts = (order[at] for at in rows.documents[order].repeats(groups[order]))
+    keep, grades = np.zeros(len(rows), np.bool_), rows.numbers["grade"]
+    keep[order], keep[twice] = True, False
+    twice, firsts = np.sort(twice), firsts[np.argsort(twice)]
+
+    def what(index: int) -> str:
+        row, first = twice[index], firsts[index]
+        pair = pair_name(rows.labels["topic"].at(twice[[index]])[0], rows.documents.at(row))
+        values = {"pair": pair, "one": grades[row], "other": grades[first]}
+        what = Message("{pair} has grade {one:.0f}, but {other:.0f}", **values)
+        line = rows.lines[first]
+        return Message("{what} on line {line}", what=what, line=line) if line else what
+
+    differ = must_agree[twice] & (np.abs(grades[twice] - grades[firsts]) > 0)
+    report.errors(rows.lines[twice], differ, what, remedy)
+    return keep
 
 
 def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
@@ -188,7 +141,5 @@ def _check_scale(rows: PairRows, scale: Scale, report: Report) -> None:
         what = Message("the grade {grade} is not on the scale {scale}", grade=grade, scale=scale)
         if count > 1:
             what = Message("{what}, here and in {more:,} more", what=what, more=count - 1)
-        remedy = Message(
-            "say what to read it as, such as {offer}, or use a wider scale", offer=offer
-        )
-        report.error(rows.lines[row], what, remedy)
+        remedy = "say what to read it as, such as {offer}, or use a wider scale"
+        report.error(rows.lines[row], what, remedy, offer=offer)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
-from workbench.formats.io.table import read_table
+from workbench.formats.io.table import HeaderFinder, read_table
 from workbench.messages import Message
 from workbench.records import Grade, Scale
 
@@ -18,8 +18,9 @@ ROLES = {
 
 def read_scale(path: str | Path, relevant_from: int = 1, options: ReadOptions = DEFAULTS) -> Scale:
     grades: dict[int, Grade] = {}
-    for line, row, _ in read_table(path, ["grade", "label"], ["description"], options, ROLES):
-        grade, label, description = (row.get(role, "").strip() for role in ROLES)
+    finder = HeaderFinder(path, ["grade", "label"], ["description"], options, ROLES)
+    for line, row, _ in read_table(finder, "grades"):
+        grade, label, description = map(str.strip, row[:3])
         if not (whole := re.fullmatch(r"\+?([0-9]{1,4})([.,]0{1,2})?", grade)):
             what = Message("the grade {grade!r} is not a whole number from 0 to 9999", grade=grade)
             raise file_error(path, line, what, "number the grades 0, 1, 2 and so on")

@@ -77,7 +77,8 @@ def check_runs(
             return examine_runs(path, options)
         except InputError as error:
             report = Report(path)
-            report.add_all(error.problems)
+            for problem in error.problems:
+                report.add([problem])
             return [], report
 
     files, checked = run_paths(paths), []

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.problems import Report, file_error
-from workbench.formats.io.table import ITERATIONS
+from workbench.formats.io.problems import MOST_OF_A_KIND, Report, file_error
+from workbench.formats.io.table import ITERATIONS, Required
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
@@ -27,7 +27,7 @@ _MOST_IGNORED = 8
 _SHORTEST_LISTS = 1.5  # on average; a column of titles makes a list of each row
 _CHOOSE_THE_RUNS = Remedy("choose its column, or none for the run's")
 
-Tagged = list[tuple[str | None, PairRows]]
+Tagged = Sequence[tuple[str | None, PairRows]]
 
 
 def _fits(fields: list[str]) -> bool:
@@ -36,29 +36,13 @@ def _fits(fields: list[str]) -> bool:
     return len(fields) in (3, 6) and is_number(fields[2 if len(fields) == 3 else 4])
 
 
-def _remedy(fields: list[str]) -> str:
-    if re.fullmatch(r"\S+ (Q?[\d.]+ \S+ -?\d+|\S+ L\d)", " ".join(fields)):
-        return Message("this looks like qrels, so check which file goes where")
-    return Message(
-        "write it so, with tabs if ids hold spaces, or add a header that names the columns"
-    )
-
-
-_RUNS = PairFormats(
-    required=["topic", "document", ("score", "rank")],
-    optional=["run"],
-    number="score",
-    lines={
-        3: (Message("MS MARCO's three fields"), ["topic", "document", _THIRD]),
-        4: (Message("ColBERT's four fields"), ["topic", "document", "rank", "score"]),
-        6: (Message("a TREC run"), ["topic", "Q0", "document", "rank", "score", "tag"]),
-    },
-    fits=_fits,
-    resembles=lambda fields: len(fields) == 6,
-    comments=Report.warning,
-    usual=Message("topic, Q0, document, rank, score and tag"),
-    remedy=_remedy,
-)
+_LINES = {
+    6: (Message("a TREC run"), ["topic", "Q0", "document", "rank", "score", "tag"]),
+    3: (Message("MS MARCO's three fields"), ["topic", "document", _THIRD]),
+    4: (Message("ColBERT's four fields"), ["topic", "document", "rank", "score"]),
+}
+_REQUIRED: Required = ["topic", "document", ("score", "rank")]
+_RUNS = PairFormats(_REQUIRED, ["run"], "score", _LINES, _fits, lambda fields: len(fields) == 6)
 
 
 def read_runs(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Run]:
@@ -84,22 +68,20 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     if not file.sample:
         return []
     layout = file.layout(_RUNS)
-    unread = _columns_that_may_name_runs(layout, options)
+    ignored, unread = layout.header.ignored() if layout.header else [], {}
+    if layout.header and not layout.places.keys() & {"rank", "run"}:
+        unread = {f"column {n}": layout.header.names.index(n) for n in ignored[:_MOST_IGNORED]}
     rows = read_pair_rows(layout, partial(_numbers, options, unread), options, file.report)
     if not len(rows):
         return []
     if "tag" in rows.labels:
         return [(_only_tag(rows, options, file.report), rows)]
-    if layout.header:
-        names, hashes = layout.header.ignored(), rows.numbers
-        check_one_run(
-            rows, names, lambda n: hashes.pop(_column_key(unread[n])), options, file.report
-        )
+    check_one_run(rows, ignored, lambda n: rows.numbers.pop(f"column {n}"), options, file.report)
     if _THIRD in rows.numbers:
         third = rows.numbers.pop(_THIRD)
         rows.numbers[third_field_role(rows, third, options, file.report)] = third
     elif "run" in rows.labels:
-        return _by_run(rows, file.report)
+        return sorted(rows.apart("run"), key=lambda each: each[1].lines[0])
     elif options.order is None and not file.report.has_errors():
         _refuse_grades(rows, layout, file.report)
     return [(None, rows)]
@@ -107,32 +89,11 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
 
 def _only_tag(rows: PairRows, options: ReadOptions, report: Report) -> str:
     tags, starts = rows.labels["tag"]
-    seen = {tags[0]}
-    for tag, row in zip(tags, starts, strict=True):
-        if tag not in seen and not options.lenient:
-            seen.add(tag)
-            what = Message(
-                "the tag changes from {tag} to {new}", tag=quoted(tags[0]), new=quoted(tag)
-            )
-            remedy = Message("give each run a file of its own, and check that no line is cut short")
-            report.error(rows.lines[row], what, remedy)
+    for tag in [] if options.lenient else list(dict.fromkeys(tags))[1 : MOST_OF_A_KIND + 1]:
+        what = Message("the tag changes from {tag} to {new}", tag=quoted(tags[0]), new=quoted(tag))
+        remedy = "give each run a file of its own, and check that no line is cut short"
+        report.error(rows.lines[starts[tags.index(tag)]], what, remedy)
     return tags[-1]
-
-
-def _by_run(rows: PairRows, report: Report) -> Tagged:
-    names = rows.labels["run"].values
-    names[:] = map(str.strip, names)
-    tagged: Tagged = []
-    for name, own in rows.apart("run"):
-        if name and name.isprintable():
-            tagged.append((name, own))
-        else:
-            what = Message(
-                "the run's name is {name}", name=quoted(name) if name else Message("empty")
-            )
-            for line in own.lines:
-                report.error(line, what, "name the run in each row, in plain text")
-    return sorted(tagged, key=lambda each: each[1].lines[0])
 
 
 def check_one_run(
@@ -164,24 +125,9 @@ def _check_ranks_once(rows: PairRows, ignored: list[str], report: Report) -> Non
         again &= np.diff(rows.numbers["score"][order]) != 0
     if again.any():
         names = chained("{one} or {other}", map(quoted, ignored[:_MOST_IGNORED]))
-        what = Message(
-            "the ranks start again within a topic, so {names} may tell runs or topics apart",
-            names=names,
-        )
+        what = "the ranks start again within a topic, so {names} may tell runs or topics apart"
         line = int(rows.lines[order[1:][again]].min())
-        raise file_error(report.file, line or None, what, _CHOOSE_THE_RUNS)
-
-
-def _columns_that_may_name_runs(layout: Layout, options: ReadOptions) -> dict[str, int]:
-    """The ignored ones of a table that has no ranks, which would show where a run begins."""
-    header = layout.header
-    if header is None or header.columns.keys() & {"rank", "run"} or "run" in options.columns:
-        return {}
-    return {name: header.names.index(name) for name in header.ignored()[:_MOST_IGNORED]}
-
-
-def _column_key(at: int) -> str:
-    return f"column {at}"
+        raise file_error(report.file, line or None, what, _CHOOSE_THE_RUNS, names=names)
 
 
 def _check_one_system(
@@ -199,18 +145,15 @@ def _check_one_system(
     rises_in_a_list = (np.diff(scores[by_list]) > 0) & (np.diff(lists[by_list]) == 0)
     are_alike = len(sizes) == len(grouping.topics) * len(distinct) and sizes.min() == sizes.max()
     if are_alike or (rises.any() and not rises_in_a_list.any()):
-        what = Message(
-            "a topic has a list for each value of {name}, which may tell runs or topics apart",
-            name=quoted(name),
-        )
-        raise file_error(report.file, None, what, _CHOOSE_THE_RUNS)
+        what = "a topic has a list for each value of {name}, which may tell runs or topics apart"
+        raise file_error(report.file, None, what, _CHOOSE_THE_RUNS, name=quoted(name))
 
 
 def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
     """Refuse grades that have a run's layout, unless the user says that they rank."""
     if "rank" in rows.numbers:
         if layout.header is None and not are_ranks(rows.numbers["rank"], rows.by_topic()):
-            what = Message("the third of the four fields does not count 1, 2, 3... in each topic")
+            what = "the third of the four fields does not count 1, 2, 3... in each topic"
             report.error(rows.lines[0], what, "add a header that names the columns")
         return
     scores = rows.numbers["score"]
@@ -221,11 +164,9 @@ def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
     has_ties = len(distinct) < len(scores) or scores.min() == scores.max()
     is_beir = layout.header is not None and layout.header.names == _BEIR_QRELS
     if is_beir or (has_ties and len(scores) >= _FEWEST_TO_TELL):
-        report.error(
-            0,
-            "the scores are all small whole numbers, as grades are, so this looks like qrels",
-            Remedy("check which file goes where, or order the results by score if it is a run"),
-        )
+        what = "the scores are all small whole numbers, as grades are, so this looks like qrels"
+        remedy = Remedy("check which file goes where, or order the results by score if it is a run")
+        report.error(0, what, remedy)
 
 
 def _numbers(options: ReadOptions, unread: dict[str, int], piece: Piece) -> Numbers:
@@ -233,10 +174,7 @@ def _numbers(options: ReadOptions, unread: dict[str, int], piece: Piece) -> Numb
     roles = [role for role in ("rank", "score", _THIRD) if role in piece.layout.places]
     if options.lenient and options.order != "rank" and "tag" in piece.layout.places:
         roles.remove("rank")
-    hashes = {
-        _column_key(at): piece.fields.column(at).hashes().astype(np.float64)
-        for at in unread.values()
-    }
+    hashes = {key: piece.fields.column(at).hashes().astype(float) for key, at in unread.items()}
     return {role: _checked(piece, role, options) for role in roles} | hashes
 
 

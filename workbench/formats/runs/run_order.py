@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.formats.io.options import ReadOptions
-from workbench.formats.io.problems import Report
+from workbench.formats.io.problems import Numbering, Report
 from workbench.formats.io.source import stem
 from workbench.formats.pairs.pair_rows import Grouping, PairRows
-from workbench.messages import Message, Remedy, quoted
+from workbench.messages import Message, Remedy, counted, quoted
 from workbench.parallel import in_threads
 from workbench.rankings import Run, batches, has_neighbour, ranking
 
@@ -25,7 +25,7 @@ class ReadRun(NamedTuple):
 class _Findings(NamedTuple):
     """On one batch of topics. A step goes from a result to the next, where the score falls."""
 
-    repeats: NDArray[np.int64]  # three lists: a topic's index, a row, and the row that it repeats
+    repeats: NDArray[np.int64]  # two lists: a row, and the row that it repeats
     steps: int
     agreeing_steps: int
     rows_against_ranks: NDArray[np.int64]
@@ -37,20 +37,19 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     if by_rank:
         rows.numbers = {"score": 0 - rows.numbers["rank"]}
     grouping = rows.by_topic()
-    findings = _rank_in_place(rows, grouping)
-    _report_repeats(findings, rows, grouping, report)
+    repeats, steps, agreeing_steps, against = zip(*_rank_in_place(rows, grouping), strict=True)
+    _report_repeats(np.concatenate(repeats, axis=1), rows, report)
     of_run = Message(" of {tag}", tag=quoted(tag)) if tag else ""
-    if not any(found.steps for found in findings) and len(rows) > len(grouping.topics):
-        if by_rank:
-            what = Message("the ranks{of_run} are all equal within each topic", of_run=of_run)
-            report.error(0, what, "number the results 1, 2, 3..., or rank them by score")
-        else:
-            what = Message(
-                "the scores{of_run} are all tied, so document ids decide the order", of_run=of_run
-            )
-            report.warning(0, what, Remedy("give real scores, or order the results by rank"))
-    if options.order is None:
-        _report_contradictions(findings, rows, of_run, report)
+    are_tied = not any(steps) and len(rows) > len(grouping.topics)
+    if are_tied and by_rank:
+        what = "the ranks{of_run} are all equal within each topic"
+        report.error(0, what, "number the results 1, 2, 3..., or rank them by score", of_run=of_run)
+    elif are_tied:
+        what = "the scores{of_run} are all tied, so document ids decide the order"
+        remedy = Remedy("give real scores, or order the results by rank")
+        report.warning(0, what, remedy, of_run=of_run)
+    if options.order is None and len(lines := rows.lines[np.concatenate(against)]):
+        _report_contradictions(lines, sum(agreeing_steps), of_run, report)
 
     topics, offsets, order = grouping
     rows.numbers.pop("rank", None)
@@ -110,7 +109,7 @@ def _rank_in_place(rows: PairRows, grouping: Grouping) -> list[_Findings]:
         documents, scores = rows.documents[order], rows.numbers["score"][order]
         topic_index = np.repeat(np.arange(topics.start, topics.stop), np.diff(offsets))
         twice, firsts = documents.repeats(topic_index)
-        repeated = np.array([topic_index[twice], order[twice], order[firsts]])
+        repeated = np.array([order[twice], order[firsts]])
 
         ranked = ranking(offsets, scores, documents)
         order[:], scores = order[ranked], scores[ranked]
@@ -127,49 +126,32 @@ def _rank_in_place(rows: PairRows, grouping: Grouping) -> list[_Findings]:
     return list(in_threads(rank, batches(grouping.offsets)))
 
 
-def _report_repeats(
-    findings: list[_Findings], rows: PairRows, grouping: Grouping, report: Report
-) -> None:
-    twice = np.concatenate([found.repeats for found in findings], axis=1).T
-    twice = twice[np.argsort(twice[:, 1])]
+def _report_repeats(repeats: NDArray[np.int64], rows: PairRows, report: Report) -> None:
+    twice, firsts = repeats[:, np.argsort(repeats[0])]
 
-    def what(index: int) -> str:
-        topic, row, first = twice[index]
-        document, topic_id = quoted(rows.documents.at(row)), quoted(grouping.topics[topic])
-        what = Message("document {id} is in topic {topic} twice", id=document, topic=topic_id)
-        line = rows.lines[first]
+    def what(at: int) -> str:
+        document, (topic,) = rows.documents.at(twice[at]), rows.labels["topic"].at(twice[[at]])
+        values = {"id": quoted(document), "topic": quoted(topic)}
+        what = Message("document {id} is in topic {topic} twice", **values)
+        line = rows.lines[firsts[at]]
         return Message("{what}, first on line {line}", what=what, line=line) if line else what
 
-    lines = rows.lines[twice[:, 1]]
     report.errors(
-        lines, np.ones(len(twice), np.bool_), what, Message("list each document once in a topic")
+        rows.lines[twice], twice >= 0, what, Message("list each document once in a topic")
     )
 
 
-def _report_contradictions(
-    findings: list[_Findings], rows: PairRows, of_run: str, report: Report
-) -> None:
-    against = np.concatenate([found.rows_against_ranks for found in findings])
-    if not len(against):
-        return
-    line = rows.lines[against.min()]
-    compared = len(against) + sum(found.agreeing_steps for found in findings)
-    if len(against) >= _BACKWARDS_SHARE * compared:
-        what = Message(
-            "the scores{of_run} run against the ranks: later results have higher scores",
-            of_run=of_run,
-        )
+def _report_contradictions(lines: Numbering, agreeing: int, of_run: str, report: Report) -> None:
+    if len(lines) >= _BACKWARDS_SHARE * (len(lines) + agreeing):
+        what = "the scores{of_run} run against the ranks: later results have higher scores"
         remedy = Remedy(
             "order the results by rank if lower scores are better, as distances are, or "
             "else by score"
         )
-        report.error(line, what, remedy)
+        report.error(lines.min(), what, remedy, of_run=of_run)
     else:
-        places = Message("in {count:,} places, first here", count=len(against))
-        places = places if len(against) > 1 else Message("here")
-        what = Message(
-            "the ranks{of_run} contradict the scores {places}", of_run=of_run, places=places
-        )
+        what = "the ranks{of_run} contradict the scores in {places}, first here"
+        remedy = Remedy("scores decide the order unless you order the results by rank")
         report.warning(
-            line, what, Remedy("scores decide the order unless you order the results by rank")
+            lines.min(), what, remedy, of_run=of_run, places=counted(len(lines), "place")
         )

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
-from workbench.formats.io.source import check_id, empty_file, stem
-from workbench.formats.io.table import read_table
-from workbench.messages import Message, quoted
+from workbench.formats.io.source import check_id, stem
+from workbench.formats.io.table import HeaderFinder, read_table
+from workbench.messages import quoted
 
 
 @dataclass(frozen=True)
@@ -36,23 +36,19 @@ class Teams:
 def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
     by_run: dict[str, str] = {}
     priorities: dict[str, int] = {}
-    for line, row, _ in read_table(path, ["run", "team"], ["priority"], options):
-        run, team = (check_id(row[role].strip(), role, path, line) for role in ("run", "team"))
-        if not by_run:
-            options.report(path, Message("a table"), run=run, team=team)
+    finder = HeaderFinder(path, ["run", "team"], ["priority"], options)
+    for line, row, _ in read_table(finder, "teams"):
+        run, team, cell = map(str.strip, row[:3])
+        check_id(run, "run", path, line)
+        check_id(team, "team", path, line)
         if (first := by_run.setdefault(run, team)) != team:
-            what = Message(
-                "the run {run!r} is under both {first!r} and {team!r}",
-                run=run,
-                first=first,
-                team=team,
-            )
-            raise file_error(path, line, what, "keep one")
-        if cell := row.get("priority", "").strip():
-            if not (cell.isdecimal() and len(cell) < 10):
-                what = Message("the priority {cell} is not a whole number", cell=quoted(cell))
-                raise file_error(path, line, what, "write 1 for a team's first choice")
+            what = "the run {run!r} is under both {first!r} and {team!r}"
+            raise file_error(path, line, what, "keep one", run=run, first=first, team=team)
+        if cell.isdecimal() and len(cell) < 10:
             priorities[run] = int(cell)
-    if not by_run:
-        raise empty_file(path, "teams")
+        elif cell:
+            what = "the priority {cell} is not a whole number"
+            raise file_error(
+                path, line, what, "write 1 for a team's first choice", cell=quoted(cell)
+            )
     return Teams(by_run, priorities)

@@ -2,37 +2,36 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 from workbench.errors import InputError
 from workbench.formats.io.columns import Roles, listed, match_columns, plain, untyped
-from workbench.formats.io.json_text import JsonCursor, records_in
+from workbench.formats.io.json_text import Member, read_json
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id
 from workbench.formats.io.table import ITERATIONS, Header, HeaderFinder, headerless, read_rows
-from workbench.messages import Message, Remedy, chained
+from workbench.formats.texts.markup import Record, is_markup, markup_records
+from workbench.messages import Message, Remedy
 from workbench.terms import term
 
 Values = dict[str, str | list[str]]
+Entry = tuple[int, Mapping[str, Any]]  # with its line; values from JSON may be nested
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]"])')
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_DIGIT = re.compile(r"\d")
 _PAIR_ROLES = ("topic", "document", ("grade", "rank"))
-_MOST_BEFORE_LIST = 20  # members, such as a version, ahead of the list that holds the records
-
-
-class Entry(NamedTuple):
-    line: int
-    values: Values
 
 
 class Naming:
     """Finds which of an entry's values plays each role. The first of `roles` is the id."""
 
-    def __init__(self, roles: Roles, path: object, options: ReadOptions) -> None:
+    def __init__(self, roles: Roles, path: str | Path, options: ReadOptions) -> None:
         self.roles, self.path = roles, path
         kind, *others = roles
         self.kind = term(kind)
@@ -56,71 +55,68 @@ class Naming:
     def role_of(self, name: str) -> str | None:
         return next(iter(self.claims((name,))), None)
 
-    def id_of(self, entry: Entry) -> str:
-        line, values = entry
-        names = self.claims(tuple(values)).get(self.kind)
-        if not names:
+    def id_of(self, line: int, values: Values) -> str:
+        if not (names := self.claims(tuple(values)).get(self.kind)):
+            shown = ", ".join(list(values)[:12])
+            what = Message("the {kind} has no id among its fields ({n})", kind=self.kind, n=shown)
+            remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
+            raise file_error(self.path, line, what, remedy)
+        if isinstance(found := values[names[0]], list):
             what = Message(
-                "the {kind} has no id among its fields ({names})",
-                kind=self.kind,
-                names=", ".join(list(values)[:12]),
+                "one {kind} has {count} ids, {ids}", kind=self.kind, count=len(found), ids=found[:3]
             )
-            raise self.unclear_id(line, what)
-        found = values[names[0]]
-        if isinstance(found, list):
-            raise file_error(
-                self.path,
-                line,
-                "one {kind} has {count} ids, {ids}",
-                "give each {kind} its own record",
-                kind=self.kind,
-                count=len(found),
-                ids=found[:3],
-            )
-        if len(names) > 1 and any(values[name] != found for name in names):
-            what = Message(
-                "the fields {names} could each be the id",
-                names=chained("{one} and {other}", map(repr, names)),
-            )
-            raise self.unclear_id(line, what)
+            raise file_error(self.path, line, what, "give each its own record")
+        if any(values[name] != found for name in names):
+            raise self.finder.rivalry(names, self.kind, line)
         return check_id(found, self.kind, self.path, line)
 
-    def unclear_id(self, line: int, what: str) -> InputError:
-        remedy = Remedy("choose the column that holds the {kind}", kind=self.kind)
-        return file_error(self.path, line, what, remedy)
-
-    def divide(self, entry: Entry) -> tuple[Values, Values]:
+    def divide(self, values: Values) -> tuple[Values, Values]:
         """The values that have a role, by role, and the rest that are not empty, by name."""
         rest = {
             name: _repaired(value) if isinstance(value, str) else list(map(_repaired, value))
-            for name, value in entry.values.items()
+            for name, value in values.items()
         }
         claims = self.claims(tuple(rest))
         found = {role: rest[names[0]] for role, names in claims.items()}
         for names in claims.values():
             rest.pop(names[0], None)
-        fields: Values = {}
-        for name, value in rest.items():
-            if value:
-                short = name.removeprefix("metadata.")
-                fields[name if short in rest else short] = value
-        return found, fields
+        short = {name: name.removeprefix("metadata.") for name in rest if rest[name]}
+        return found, {name if one in rest else one: rest[name] for name, one in short.items()}
 
-    def header(self, head: str) -> Header | None:
-        """A table's header, or the one that a spreadsheet's two columns of id and text lack."""
-        header = self.finder.find(head)
-        # A first line such as `q1<TAB>user` is data, and prose always splits at spaces.
-        if header is None or header.separator == " ":
-            return headerless(head, ",;", self._id_and_text)
-        if len(header.columns) > 1:
-            return header
-        if re.search(r"\d", header.names[0]):
-            return headerless(head, ",;", self._id_and_text)
-        if HeaderFinder(self.path, _PAIR_ROLES).match(header.names):
+    def entries(
+        self, text: Text, from_markup: Callable[[Record], Entry], guess: Callable[[str], Header]
+    ) -> tuple[str, Iterator[Entry]]:
+        """The format's name, and the entries. `guess` gives the header that plain lines lack."""
+        if is_json(text.head):
+            records, members = read_json(text.blocks(), self.finder)
+            return Message("JSON records"), chain(records, map(self._by_id, members))
+        if is_markup(text.head):
+            found = markup_records(text, self.kind, lambda name: self.role_of(name) == self.kind)
+            return Message("SGML or XML"), map(from_markup, found)
+        if not text.head.strip():
+            return "", iter(())
+        header = self.finder.find(text.head)
+        if header is None or is_data(header):
+            header = headerless(text.head, ",;", self._id_and_text) or guess(text.head)
+        elif len(header.columns) == 1 and HeaderFinder(self.path, _PAIR_ROLES).match(header.names):
             raise self._wrong_kind(header.line)
-        return header
+        names = [untyped(name) or f"column {n}" for n, name in enumerate(header.names, 1)]
+        collect: Any = dict if len(set(names)) == len(names) else gather
+        named = functools.partial(zip, names)
+        return header.format, ((line, collect(named(row))) for line, row in read_rows(text, header))
+
+    def _by_id(self, member: Member) -> Entry:
+        line, key, value, _ = member
+        record = value if isinstance(value, dict) else {"text": value}
+        claims = self.claims(tuple(record))
+        if not claims or (not _DIGIT.search(key) and self.role_of(key)):
+            what = Message("{key!r} does not look like an id with its title or text", key=key)
+            remedy = Remedy("write a list of objects, or choose the columns")
+            raise file_error(self.path, line, what, remedy)
+        return line, record if self.kind in claims else {"id": key, **record}
 
     def _id_and_text(self, cells: list[str]) -> list[str] | None:
+        """A spreadsheet's two columns need no header."""
         is_id = len(cells) == 2 and re.fullmatch(r"[^\s:,;\d]*+\d[^\s:,;]*", cells[0])
         return ["id", "text"] if is_id and not self.options.columns else None
 
@@ -133,10 +129,16 @@ class Naming:
         first, *below = rows
         if all(len(row) > 3 and row[1] in ITERATIONS and " " not in "".join(row) for row in rows):
             raise self._wrong_kind(1)
-        numbered = [bool(re.search(r"\d", row[0])) for row in rows]
+        numbered = [bool(_DIGIT.search(row[0])) for row in rows]
         is_unlike = len(below) > 1 and all(numbered[1:])
         if first[0] and not numbered[0] and (is_unlike or any(map(self.role_of, first))):
             raise self.finder.refusal(head)
+
+
+def is_data(header: Header) -> bool:
+    """A first line such as `q1<TAB>user` is no header, and prose always splits at spaces."""
+    has_id = len(header.columns) < 2 and _DIGIT.search(header.names[0])
+    return header.separator == " " or bool(has_id)
 
 
 def joined(value: str | list[str], between: str = "\n\n") -> str:
@@ -159,74 +161,8 @@ def tabbed_rows(head: str) -> list[list[str]]:
     return [line.rstrip("\r").split("\t") for line in lines if line.strip()]
 
 
-def table_entries(text: Text, header: Header) -> Iterator[Entry]:
-    names = [untyped(name) or f"column {number}" for number, name in enumerate(header.names, 1)]
-    collect = dict if len(set(names)) == len(names) else gather
-    for line, cells in read_rows(text, header):
-        yield Entry(line, dict(collect(zip(names, cells, strict=True))))
-
-
 def is_json(head: str) -> bool:
     return bool(_JSON_START.match(head))
-
-
-def json_objects(text: Text, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The records of JSON Lines, an array, an object around an array, or an object by id."""
-    cursor = JsonCursor(text.blocks(), text.path)
-    first = cursor.value(stay=True) if cursor.peek() == "{" else None
-    rows = first and records_in(first, lambda keys: naming.claims(tuple(keys)), text.path)
-    if rows:
-        yield from ((cursor.line, row) for row in rows)
-        cursor.value()
-    elif cursor.peek() == "{" and not _is_record(first, naming):
-        yield from _members(cursor, naming)
-        if cursor.peek():
-            what = Message("the first object has no {kind} id", kind=naming.kind)
-            raise naming.unclear_id(1, what)
-    yield from cursor.objects()
-
-
-def _is_record(value: dict[str, Any] | None, naming: Naming) -> bool:
-    if not value:
-        return False
-    claims = naming.claims(tuple(value))
-    around_list = any(isinstance(v, list) and v and isinstance(v[0], dict) for v in value.values())
-    has_id = naming.kind in claims and isinstance(value[claims[naming.kind][0]], str)
-    return has_id or (bool(claims) and not around_list)
-
-
-def _members(cursor: JsonCursor, naming: Naming) -> Iterator[tuple[int, dict[str, Any]]]:
-    held: list[tuple[int, str, Any]] = []
-    list_name, is_by_id = None, False
-    for line, key in cursor.members():
-        if cursor.peek() == "[" and re.match(r"\[\s*\{", cursor.ahead(200)):
-            if list_name is not None or is_by_id:
-                what = Message("{key!r} is not the only list of records", key=key)
-                raise file_error(cursor.path, line, what, "put each in a file of its own")
-            list_name, held = key, []
-            yield from (cursor.next_object() for _ in cursor.elements())
-            continue
-        value = cursor.value()
-        if list_name is None:
-            held.append((line, key, value))
-            is_by_id = is_by_id or len(held) > _MOST_BEFORE_LIST
-        if is_by_id:
-            yield _by_id(*held.pop(0), naming)
-    yield from (_by_id(*member, naming) for member in held)
-
-
-def _by_id(line: int, key: str, value: Any, naming: Naming) -> tuple[int, dict[str, Any]]:
-    record = value if isinstance(value, dict) else {"text": value}
-    claims = naming.claims(tuple(record))
-    if not claims or naming.role_of(key):
-        what = Message(
-            "{key!r} does not look like the id of a {kind} with its title or text",
-            key=key,
-            kind=naming.kind,
-        )
-        remedy = Remedy("write a list of objects, or choose the columns")
-        raise file_error(naming.path, line, what, remedy)
-    return line, record if naming.kind in claims else {"id": key, **record}
 
 
 def are_plain(values: Iterable[Any]) -> bool:

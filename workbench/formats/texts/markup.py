@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import MAX_LINE, Text, too_long
-from workbench.formats.texts.entries import Naming
 from workbench.messages import Message, Remedy
 
 Named = list[tuple[str, str]]
@@ -25,8 +24,9 @@ _INLINE = re.compile(
     r"</?(?:b|i|u|f|em|strong|span|font|sub|sup|a(?=\s)|(?<=/)a)(?:\s[^<>]*+)?>", re.I
 )
 _BREAK = re.compile(r"</?(?:p|br|li|ul|ol|div)(?:/|\s[^<>]*+)?>", re.I)
-_REFERENCE = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});")
+_REFERENCE = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{1,32};)")
 _CHARACTERS = html.entities.html5 | {"hyph;": "-", "blank;": " "}  # the Federal Register's two
+_SENTENCE_ENDS = (".", "?", "!", '"', "''")
 _RECORD_NAMES = ("top", "topic", "inex_topic", "query", "doc", "document")
 
 
@@ -41,17 +41,16 @@ def is_markup(head: str) -> bool:
     return bool(re.match(r"\s*<[!?\w]|(?:[^\t\n]*+\n){1,20}?<(top|topic|doc)>", head, re.I))
 
 
-def markup_records(text: Text, naming: Naming) -> Iterator[Record]:
+def markup_records(text: Text, kind: str, is_id: Callable[[str], bool]) -> Iterator[Record]:
     """Each record ends where the next begins."""
-    name = re.escape(_record_name(text, naming))
+    name = re.escape(_record_name(text, kind, is_id))
     pattern = rf"<({name})(\s[^<>]*+)?>"
     if "<DOCNO>" in text.head:
         # The web pages inside may leave a comment open, or hold a <doc> of their own.
         start = re.compile(pattern, re.NOFLAG if "<DOCHDR>" in text.head else re.I)
     else:
         start = re.compile(rf"{pattern}|<!--.*?(-->|\Z)|<!\[CDATA\[.*?(\]\]>|\Z)", re.S | re.I)
-    line, rest = 1, ""
-    opening = None
+    line, rest, opening = 1, "", None
     for block in text.blocks():
         rest += block
         at = 0
@@ -73,25 +72,25 @@ def markup_records(text: Text, naming: Naming) -> Iterator[Record]:
         yield Record(*opening, rest)
 
 
-def _record_name(text: Text, naming: Naming) -> str:
+def _record_name(text: Text, kind: str, is_id: Callable[[str], bool]) -> str:
     """The name of the element that holds the first id."""
     head = _without_asides(text.head)
     around: list[str] = []
     for tag in _TAG.finditer(head):
         closes, name, attributes = tag.groups()
         if closes:
-            if around and around[-1] == name:
+            if around[-1:] == [name]:
                 around.pop()
             continue
         is_known = name.lower() in _RECORD_NAMES
-        has_id = any(naming.role_of(key) == naming.kind for key, _ in _attributes(attributes))
+        has_id = any(is_id(key) for key, _ in _attributes(attributes))
         if has_id and (is_known or head.find(f"<{name} ", tag.end()) > 0):
             return name
-        if around and not is_known and naming.role_of(name) == naming.kind:
+        if around and not is_known and is_id(name):
             return next((n for n in reversed(around) if n.lower() in _RECORD_NAMES), around[-1])
         around.append(name)
-    what = Message("found no element with a {kind} id", kind=naming.kind)
-    remedy = Remedy("choose the tag or attribute that holds the {kind}", kind=naming.kind)
+    what = Message("found no element with a {kind} id", kind=kind)
+    remedy = Remedy("choose the tag or attribute that holds the {kind}", kind=kind)
     raise file_error(text.path, None, what, remedy)
 
 
@@ -155,22 +154,15 @@ def paragraphs(markup: str) -> str:
         words = line.split()
         was_flush, indent = indent == 0, len(line) - len(line.lstrip())
         # The line that a tag shares says nothing about indents.
-        if not words or (number > 1 and was_flush and indent > 1 and _ends_sentence(found[-1])):
+        is_indented = number > 1 and was_flush and indent > 1
+        if not words or (is_indented and found[-1] and found[-1][-1].endswith(_SENTENCE_ENDS)):
             found.append([])
         found[-1] += words
     return unescape("\n\n".join(" ".join(words) for words in found if words))
 
 
-def _ends_sentence(words: list[str]) -> bool:
-    return bool(words) and words[-1].endswith((".", "?", "!", '"', "''"))
-
-
 def unescape(text: str) -> str:
     """Decode the standard character references, and leave any other entity as it is written."""
-
-    def character(reference: re.Match[str]) -> str:
-        if reference[1].startswith("#"):
-            return html.unescape(reference[0])
-        return _CHARACTERS.get(reference[1] + ";", reference[0])
-
-    return _REFERENCE.sub(character, text)
+    return _REFERENCE.sub(
+        lambda it: html.unescape(it[0]) if "#" in it[0] else _CHARACTERS.get(it[1], it[0]), text
+    )

@@ -1,5 +1,6 @@
 """A query log's counts, which topics carry as a field: weights for the means, and a sample."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -20,10 +21,14 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,15}|\d{1,3}(,\d{3}){1,4})(\.0)?")
 _NUMBER = re.compile(r"\d{1,15}(\.\d*)?(e-\d+)?")
 
 
+@functools.lru_cache(maxsize=64)
+def named(family: str, *names: str) -> list[str]:
+    """Those of `names` that have the best claim, among a `family` of usual names."""
+    return [names[at] for at in candidates(list(map(plain, names)), [family])]
+
+
 def count_field(field_names: Iterable[str]) -> str | None:
-    names = list(field_names)
-    found = candidates(list(map(plain, names)), [_COUNT_NAMES])
-    return names[found[0]] if found else None
+    return next(iter(named(_COUNT_NAMES, *field_names)), None)
 
 
 def has_count(field_names: Sequence[str]) -> bool:
@@ -37,8 +42,15 @@ def searches_in(row: Topic) -> int | None:
     return int(text.replace(",", "").removesuffix(".0")) if _WHOLE_NUMBER.fullmatch(text) else None
 
 
-def with_count(topic: Topic, count: int) -> Topic:
-    return topic._replace(fields={**topic.fields, count_field(topic.fields) or COUNT: str(count)})
+def summed(*rows: Topic) -> Topic:
+    """The first row, with the count of all. A bad count is kept, and refused if it is ever used."""
+    total = 0
+    for row in rows:
+        if (count := searches_in(row)) is None:
+            return row
+        total += count
+    fields = rows[0].fields
+    return Topic(rows[0].id, rows[0].title, {**fields, count_field(fields) or COUNT: str(total)})
 
 
 def without_total(topics: list[Topic]) -> list[Topic]:
@@ -90,9 +102,5 @@ def _weight(topic: Topic) -> float | None:
         return float(text)
     if name != WEIGHT and (count := searches_in(topic)) is not None:
         return count
-    raise WorkbenchError(
-        "the {field} of topic {topic} is {value}; write a number such as 1200",
-        field=name,
-        topic=quoted(topic.id),
-        value=quoted(text),
-    )
+    what = "the {field} of topic {topic} is {value}; write a number such as 1200"
+    raise WorkbenchError(what, field=name, topic=quoted(topic.id), value=quoted(text))

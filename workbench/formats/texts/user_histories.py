@@ -4,11 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.io.source import check_id, check_repeats, empty_file
-from workbench.formats.io.table import read_table
-from workbench.messages import Message
-
-_ROLES = ["topic", "document"]
+from workbench.formats.io.source import check_id, check_repeats
+from workbench.formats.io.table import HeaderFinder, read_table
 
 
 class HistoryItem(NamedTuple):
@@ -20,13 +17,10 @@ class HistoryItem(NamedTuple):
 def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[HistoryItem]:
     choices: list[HistoryItem] = []
     pairs = set()
-    for line, row, others in read_table(path, _ROLES, options=options):
-        user, item = (check_id(row[role], role, path, line) for role in _ROLES)
+    finder = HeaderFinder(path, ["topic", "document"], options=options)
+    for line, row, _ in read_table(finder, "histories", topic="user", document="item"):
+        user, item = check_id(row[0], "topic", path, line), check_id(row[1], "document", path, line)
         pairs.add((user, item))
         check_repeats(path, line, len(choices), len(pairs))
-        if not choices:
-            options.report(path, Message("a table"), user=user, item=item)
-        choices.append(HistoryItem(user, item, list(filter(None, others))))
-    if not choices:
-        raise empty_file(path, "histories")
+        choices.append(HistoryItem(user, item, list(filter(None, row[2:]))))
     return choices

@@ -15,7 +15,8 @@ from workbench.records import Pair, Purpose
 State = Literal["disputed", "cannot-judge", "decided"]
 
 _AMONG = f"topic_id {IN_TOPICS}"
-_CONTESTED = f"""(topic_id, doc_id) IN (
+# Without the first condition, SQLite would read every topic's judgments for each block.
+_CONTESTED = f"""{_AMONG} AND (topic_id, doc_id) IN (
     SELECT topic_id, doc_id FROM pairs WHERE {_AMONG} AND judgment_count > 1 UNION
     SELECT topic_id, doc_id FROM judgment_rows
     WHERE {_AMONG} AND (cannot_judge != '' OR purpose = 'adjudication'))"""

@@ -23,6 +23,7 @@ from workbench.scoring.method import Method
 from workbench.tracking import tracked
 
 PART_BYTES = 150 << 20  # the working memory of one part, as `Parts._bytes` estimates it
+_TOPIC_BYTES = 700  # of each topic's ids, counts and grades, which stay in memory throughout
 MOST_PAIRS = 50_000  # in one topic of two runs, since a topic cannot be divided
 _RUNS_THAT_DOUBLE_IT = 32  # each run adds columns to every pair
 
@@ -80,7 +81,8 @@ class Parts:
         number_of.clear()
         self._require_shared_topics()
         self.counts = Counts(*np.zeros((len(Counts._fields), len(self.topics)), np.int64))
-        pieces = _cut(self._bytes())
+        self._room = max(PART_BYTES - _TOPIC_BYTES * len(self.topics), PART_BYTES // 2)
+        pieces = _cut(self._bytes(), self._room)
         # Runs go by their content, so that their names and order change no draw.
         first = [(self._read(*run, pieces[0]), run) for run in self._runs]
         first.sort(key=lambda one: (one[0].digest(), one[0].name))
@@ -90,7 +92,7 @@ class Parts:
         del first
         self._hashes = np.concatenate([self._count(piece) for piece in tracked(pieces)])
         self._hashes.sort()
-        self.all = _cut(self._bytes())
+        self.all = _cut(self._bytes(), self._room)
 
     def target(self, numbers: Indices) -> Target:
         """For the topics at these ascending places."""
@@ -115,7 +117,7 @@ class Parts:
         lots = np.array([seeded.draw(0, "forecast", topic) for topic in self.topics])
         waits = -np.log1p(-lots) / np.maximum(self.counts.judged, 1)
         order = np.lexsort((waits, self.counts.judged == 0, self.counts.pairs == 0))
-        fitting = np.count_nonzero(np.cumsum(self._bytes()[order]) <= PART_BYTES)
+        fitting = np.count_nonzero(np.cumsum(self._bytes()[order]) <= self._room)
         return np.sort(order[: max(fitting, 1)])
 
     def topics_with(self, documents: Ids) -> Indices:
@@ -206,8 +208,8 @@ def _reach(measure: Measure, method: Method) -> int:
     return max(measure.cutoff, VOTING_DEPTH)
 
 
-def _cut(sizes: Values) -> list[Indices]:
-    """The topics' places, in as few even stretches as keep each to about `PART_BYTES`."""
+def _cut(sizes: Values, room: int) -> list[Indices]:
+    """The topics' places, in as few even stretches as keep each to about `room` bytes."""
     ends = np.cumsum(sizes)
-    part = (ends - sizes) // (ends[-1] / math.ceil(ends[-1] / PART_BYTES))
+    part = (ends - sizes) // (ends[-1] / math.ceil(ends[-1] / room))
     return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(part)) + 1)

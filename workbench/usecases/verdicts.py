@@ -59,11 +59,11 @@ def of_campaign(
 
 
 def leaderboard(campaign: "CampaignSource", request: VerdictRequest) -> LeaderboardReport:
-    from workbench.campaign.results import forecasts
+    from workbench.campaign.results import fitted
 
     if request.judge:
         return of_campaign(campaign, request).leaderboard()
-    return forecasts.leaderboard(campaign.store, request.parsed_measure)
+    return fitted.leaderboard(campaign.store, request.parsed_measure)[0]
 
 
 def measure_for(request: ScoreRequest) -> Measure:

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,7 +15,7 @@ from click.testing import CliRunner
 import workbench
 from tests.support.campaigns import Client
 from workbench.campaign.contents import blocks, people
-from workbench.campaign.results import forecasts
+from workbench.campaign.results import audit, fitted
 from workbench.campaign.state.store import Store
 from workbench.cli import workbench as commands
 from workbench.scoring.names import parse_measure
@@ -158,8 +158,9 @@ class Changes:
         shutil.rmtree("campaign.db-cache")
 
 
-def afresh(monkeypatch, results=RESULTS):
-    """From a copy that has no cache, and all its topics in one block."""
+@contextmanager
+def on_a_copy(monkeypatch):
+    """It has no cache, and all its topics in one block."""
     shutil.rmtree("copy", ignore_errors=True)
     Path("copy").mkdir()
     with workbench.Campaign.open("campaign.db") as campaign:
@@ -167,7 +168,7 @@ def afresh(monkeypatch, results=RESULTS):
     with monkeypatch.context() as patch:
         patch.chdir("copy")
         patch.setattr(blocks, "TOPICS_IN_A_BLOCK", 100)
-        return {command: outcome(command) for command in results}
+        yield
 
 
 @pytest.fixture
@@ -199,7 +200,8 @@ def test_stored_results_equal_fresh_ones_after_any_changes(changes, cli, write, 
     names = [name for name in vars(Changes) if not name.startswith("_")]
     for name in changes._rng.sample(names, len(names)):
         getattr(changes, name)()
-        fresh = afresh(monkeypatch)
+        with on_a_copy(monkeypatch):
+            fresh = {command: outcome(command) for command in RESULTS}
         for command in RESULTS:
             assert outcome(command) == fresh[command], (name, command)
 
@@ -212,26 +214,27 @@ def test_stored_results_equal_fresh_ones_after_any_changes(changes, cli, write, 
         assert of_files[1] == fresh[RESULTS[0]][1], name
 
 
-def test_the_last_forecast_falls_behind_by_single_judgments_alone(changes, monkeypatch):
-    def shown():
-        with Store.open(Path("campaign.db")) as store:
-            report, behind = forecasts.at_once(store, parse_measure("nDCG@10"))
-        return {row["run"]: round(row["forecast"], 9) for row in report.records()}, behind
+def test_fitted_results_fall_behind_by_single_judgments_alone(changes, monkeypatch):
+    def shown(may_lag):
+        with Store.open(Path("campaign.db")) as store, store.snapshot():
+            report, behind = fitted.leaderboard(store, parse_measure("nDCG@10"), may_lag)
+            found, also_behind = fitted.next_judgments(store, audit.audit(store), may_lag)
+            assert behind == also_behind
+            return [report.rows, report.notes, found.suggestions], behind
 
     def fresh():
-        rows = afresh(monkeypatch, ["verdict"])["verdict"][1]
-        return {row["run"]: row["forecast"] for row in rows}
+        with on_a_copy(monkeypatch):
+            return shown(may_lag=False)[0]
 
-    monkeypatch.setattr(forecasts, "QUICK_PAIRS", 0)
-    for name in (name for name in vars(Changes) if not name.startswith("_")):
-        outcome("verdict")
-        before = fresh()
+    monkeypatch.setattr(fitted, "QUICK_RESULTS", 0)
+    for name in (name for name in vars(Changes) if not name.startswith("_") and name != "kill"):
+        before, _ = shown(may_lag=False)
         getattr(changes, name)()
         only_judges = name in ("save", "decide")
         unsaved = before if only_judges else fresh()
         changes.save()
-        scores, behind = shown()
-        assert scores == (unsaved if behind else fresh()), name
+        results, behind = shown(may_lag=True)
+        assert results == (unsaved if behind else fresh()), name
         assert behind or not only_judges
 
 

@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from tests.support.pages import text_of
 from workbench.campaign.contents import edit_settings
-from workbench.campaign.results import forecasts
+from workbench.campaign.results import fitted
 from workbench.campaign.state.store import Store
 
 
@@ -62,7 +64,7 @@ def test_a_slow_forecast_falls_behind_saves_but_nothing_else(
 ):
     def shown(query=""):
         page = text_of(boss.get(f"/leaderboard/forecast{query}"))
-        behind = re.search(r"predates the last (\d+)", page)
+        behind = re.search(r"predate the last (\d+)", page)
         return int(behind[1]) if behind else 0, int(re.search(r"So far (\d+)", page)[1])
 
     def save():
@@ -74,7 +76,7 @@ def test_a_slow_forecast_falls_behind_saves_but_nothing_else(
     assert shown() == (0, 0)
     save()
     assert shown() == (0, 1)
-    monkeypatch.setattr(forecasts, "QUICK_PAIRS", 0)
+    monkeypatch.setattr(fitted, "QUICK_RESULTS", 0)
     save()
     save()
     with Store.open(Path("campaign.db")) as store:  # as a restart does
@@ -94,3 +96,22 @@ def test_a_slow_forecast_falls_behind_saves_but_nothing_else(
         assert shown()[0] == 1
         cli(change)
         assert shown()[0] == 0, change
+
+
+def test_a_page_that_is_behind_catches_up_by_itself(contested, coordinator, cli, serve, visit):
+    lines = (f"1 Q0 d{n} 1 {-n} long\n" for n in range(fitted.QUICK_RESULTS))
+    cli("add runs", contested.write("long.txt", "".join(lines)))
+    cli("pool --depth 3")
+    boss = coordinator()
+    boss.judge_all(contested.grade, most=5)
+    server = serve()
+    page = visit(server, boss.token)
+    for path in ("/leaderboard/forecast", "/audit/next"):
+        page.goto(server.url + path)
+        before = page.locator("main table").inner_text()
+        boss.judge_all(lambda _: 3, most=5)
+        assert "predate the last 5 judgments" in page.goto(server.url + path).text()
+        expect(page.locator("#behind")).to_have_count(0)
+        caught_up = page.locator("main table").inner_text()
+        assert "predate" not in page.reload().text()
+        assert page.locator("main table").inner_text() == caught_up != before

@@ -16,14 +16,14 @@ from workbench.analysis.estimates import Estimate
 from workbench.answers import estimates as estimate_answers
 from workbench.answers.brief import MOST_ROWS
 from workbench.campaign.pool import pool_steps
-from workbench.campaign.results import audit, estimates
+from workbench.campaign.results import audit, estimates, fitted
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import NotFoundError, StorageError, WorkbenchError
 from workbench.messages import Message, joined, lines_of
 from workbench.terms import term
 from workbench.usecases.requests import EstimateRequest
-from workbench.web.results.score_query import qrels_choice, ranking_measure
+from workbench.web.results.score_query import is_on, qrels_choice, ranking_measure
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
@@ -60,9 +60,11 @@ def next_judgments() -> ResponseReturnValue:
     store = current_store()
     with store.snapshot():
         found = audit.audit(store, request=_asked())
+        found, behind = fitted.next_judgments(store, found, not is_on("current"))
         return render_template(
             "audit/next.html",
             audit=found,
+            behind=behind,
             advice=findings.advice(found),
             page=paginate(found.suggestions, texts=lambda one: one[:2]),
             pool_size=pool_steps.size(store),

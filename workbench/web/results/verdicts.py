@@ -11,16 +11,11 @@ from workbench.answers.brief import MOST_ROWS
 from workbench.campaign.contents import runs
 from workbench.campaign.pool import settling
 from workbench.campaign.pool.settling import SettlingState, SettlingStep
-from workbench.campaign.results import forecasts as kept
-from workbench.campaign.results import scores
+from workbench.campaign.results import fitted, scores
 from workbench.charts.axes import Axis
 from workbench.charts.ranges import Range, range_chart
 from workbench.errors import StorageError, WorkbenchError
-from workbench.forecasting.reports import (
-    DEFAULT_MEASURE,
-    VerdictReport,
-    VerdictRequest,
-)
+from workbench.forecasting.reports import DEFAULT_MEASURE, VerdictReport, VerdictRequest
 from workbench.messages import Message
 from workbench.scoring.measures import Measure
 from workbench.scoring.method import Method
@@ -84,10 +79,7 @@ def leaderboard() -> str:
     store, asked = current_store(), VerdictRequest((), ranking_measure(DEFAULT_MEASURE))
     report = chart = answer = behind = None
     if runs.listing(store):
-        if is_on("current"):
-            report = kept.leaderboard(store, asked.parsed_measure)
-        else:
-            report, behind = kept.at_once(store, asked.parsed_measure)
+        report, behind = fitted.leaderboard(store, asked.parsed_measure, not is_on("current"))
         answer = forecasts.answer(report)
         ranges = [Range(str(run), *map(float, figures)) for run, _, *figures, _ in report.rows]  # type: ignore[arg-type]
         chart = range_chart(

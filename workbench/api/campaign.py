@@ -399,7 +399,7 @@ class Campaign:
     ) -> LeaderboardReport:
         """`verdict` with no runs named."""
         request = VerdictRequest((), measure_name(measure), judge, budget)
-        return verdicts.of_campaign(CampaignSource(self._store), request).leaderboard()
+        return verdicts.leaderboard(CampaignSource(self._store), request)
 
     def status(self) -> dict[str, Cell]:
         figures = progress.status(self._store).as_table().rows

@@ -280,13 +280,12 @@ def test_it_works_with_no_server(contested, cli):
 def test_a_server_carries_it_on_across_a_restart(contested, cli, serve, invite, store):
     cli("verdict new old --judge", fails=True)
     server, token, judged = serve(), invite("kim"), 0
-    for _ in range(20_000):
-        if items := json.loads(server.call(token, "/api/next?text=no")[1])["items"]:
-            grade = contested.grade((items[0]["topic_id"], items[0]["doc_id"]))
-            server.call(token, "/api/judgments", items[0] | {"grade": grade})
-            if (judged := judged + 1) == 12:
-                server.kill()
-                server.start()
-        elif progress(store) == "settled" and verdict().verdict != "undecided":
-            break
+    # The server waits for the worker's next round, so no items means the end.
+    while items := json.loads(server.call(token, "/api/next?text=no")[1])["items"]:
+        grade = contested.grade((items[0]["topic_id"], items[0]["doc_id"]))
+        server.call(token, "/api/judgments", items[0] | {"grade": grade})
+        if (judged := judged + 1) == 12:
+            server.kill()
+            server.start()
+    assert progress(store) == "settled"
     assert judged > 20 and verdict().verdict == "better"

@@ -43,7 +43,11 @@ def held(folder: Path) -> Iterator[None]:
 
     SQLite's is the one file lock that Python has on every system.
     """
-    with closing(sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)) as lock:
+    # A download's folder is let go by whichever thread closes the response.
+    lock = sqlite3.connect(
+        folder / "lock", timeout=0, isolation_level=None, check_same_thread=False
+    )
+    with closing(lock):
         # Where the disk has no locks or no space, the folder's age has to do.
         with suppress(sqlite3.OperationalError):
             lock.execute("PRAGMA synchronous = OFF")

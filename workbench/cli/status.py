@@ -2,7 +2,6 @@ import click
 
 from workbench.answers.brief import Answer
 from workbench.answers.progress import sentence
-from workbench.campaign.pool import settling
 from workbench.campaign.status import advice, eta, progress
 from workbench.cli.options import answer_options, db_option, open_campaign
 from workbench.cli.output import print_answer, print_table, remark
@@ -44,9 +43,8 @@ def status(no_text: bool) -> None:
         remark(estimate)
     if to_come := now.total("to_come"):
         remark(f"The pool includes {counted(to_come, 'pair')} to be chosen as grades arrive.")
-    for verdict in settling.active_steps(store):
-        if verdict.to_go:  # the pool holds only its present round
-            remark(worded(verdict.message))
+    for verdict in eta.verdicts_to_come(store):
+        remark(worded(verdict.message))
     for concern in advice.concerns(store, now):
         command = _COMMANDS.get(concern.name)
         remark(f"{worded(concern.text)} (`workbench {command}`)" if command else concern.text)

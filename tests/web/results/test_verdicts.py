@@ -23,6 +23,15 @@ def test_compare_offers_a_verdict_before_anything_is_judged(contested, coordinat
     assert "whether old beats new by P@10" in text_of(boss.get("/compare"))
 
 
+def test_the_time_left_covers_the_whole_verdict(contested, coordinator, cli):
+    boss = coordinator()
+    boss.post("/verdict/judge", data={"run": ["old", "new"], "measure": "P@10"})
+    to_go = int(re.search(r"about (\d+) judgments to go", text_of(boss.get("/")))[1])
+    progress = boss.get("/api/progress").json
+    assert to_go > progress["figures"]["judgments_to_go"]
+    assert round(progress["estimate"]["hours"] * 3600) == 30 * to_go
+
+
 def test_pages_warn_of_holes_and_lead_to_the_forecast(contested, coordinator, cli):
     cli("add judgments", contested.qrels("kim.txt", contested.top("other", "old")))
     boss = coordinator()

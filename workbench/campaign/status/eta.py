@@ -4,7 +4,7 @@ import math
 import time
 from typing import NamedTuple
 
-from workbench.campaign.pool import planning
+from workbench.campaign.pool import planning, settling
 from workbench.campaign.state.store import Store
 from workbench.messages import Message, counted, joined
 from workbench.pooling.plan import duration
@@ -47,9 +47,15 @@ class TimeLeft(NamedTuple):
         )
 
 
-def estimate(store: Store, judgments: int) -> TimeLeft | None:
-    if not judgments:
+def verdicts_to_come(store: Store) -> list[settling.SettlingStep]:
+    """The pool holds only the present round of each, so its figures understate their work."""
+    return [step for step in settling.active_steps(store) if step.to_go]
+
+
+def estimate(store: Store, missing: int) -> TimeLeft | None:
+    if not missing:
         return None
+    judgments = max([missing, *(step.to_go for step in verdicts_to_come(store))])
     pace = planning.pace(store)
     return TimeLeft(judgments, pace.seconds, pace.source, _each_day(store))
 

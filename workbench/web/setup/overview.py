@@ -87,6 +87,7 @@ def home() -> ResponseReturnValue:
         concerns=list(advice.concerns(store, now, person.name)),
         buttons=_buttons(now),
         estimate=eta.estimate(store, now.total("missing")),
+        verdicts=eta.verdicts_to_come(store),
         topics=progress.most_pressing(store, _ROWS),
         assessors=assessors,
         most_rows=_ROWS,

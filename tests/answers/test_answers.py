@@ -101,6 +101,13 @@ def test_compare_has_the_leading_pair_by_every_measure_and_others_by_one(
     assert last[:3] == [*others, "nDCG@10"]
 
 
+def test_the_warning_of_holes_agrees_with_the_judged_column(cli, write):
+    write("run", "a Q0 a1 1 1 r\n" + "".join(f"b Q0 b{n} {n} {-n} r\n" for n in range(1, 5)))
+    write("qrels", "a 0 a1 1\nb 0 b1 1\nb 0 b2 0\n")
+    result = cli("score run --qrels qrels -m P@10 -m Judged@10")
+    assert "0.7500" in result.stdout and "they are 25% of the top 10" in result.stderr
+
+
 def test_status_and_plan_give_the_work_left(cli, pooled, graded):
     pooled(topics=1, documents=3)
     graded(ann="1 0")
@@ -111,6 +118,7 @@ def test_status_and_plan_give_the_work_left(cli, pooled, graded):
         "A pool of depth 3 has 3 pairs, and needs 1 judgment: about 15"
     )
     assert lines(planned.stdout)[1] == "3 3 3 2 1 0.2"
+    assert cli("plan").output.startswith("A pool of depth 3 has")  # the run goes no deeper
 
 
 def test_agreement_and_disputes_are_put_in_words(cli, two_runs, graded):

@@ -12,7 +12,7 @@ def sentence(plan: Plan) -> str:
     """On the budget if there is one, or else on the greatest depth asked for."""
     if verdict := plan.verdict():
         return verdict
-    cost = plan.cost(max(plan.request.depths, default=_USUAL_DEPTH))
+    cost = plan.cost(max(plan.request.depths, default=min(_USUAL_DEPTH, plan.deepest or 1)))
     if cost.judgments:
         text = "A pool of depth {depth} has {pairs}, and needs {judgments}: about {time}."
     else:

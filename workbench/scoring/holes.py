@@ -70,9 +70,12 @@ def on_quality(measures: Sequence[Measure]) -> list[Measure]:
 
 
 def _share(scored: Scored, counted: _InTop, if_empty: int = 1) -> Values:
-    """For each run, the share of its top results that are counted."""
-    results = np.minimum(scored.values(RESULTS), counted.depth).sum(axis=1)
-    return np.where(results, ratio(scored.values(counted).sum(axis=1), results), if_empty)
+    """For each run, the share of its top results that are counted: a mean, as Judged@k is."""
+    results = np.minimum(scored.values(RESULTS), counted.depth)
+    shares: Values = np.where(results, ratio(scored.values(counted), results), if_empty).mean(
+        axis=1
+    )
+    return shares
 
 
 def _worst(

@@ -27,6 +27,7 @@ export function foldTopic(isFolded) {
 export function showTopic(topicId, topic) {
   if (byId("topic-id").textContent !== topicId) foldTopic(false);
   byId("topic-id").textContent = topicId;
+  byId("topic-id").hidden = topic.title === topicId; // a query from a log is its own id
   byId("topic-title").textContent = topic.title || topicId;
   byId("topic-fields").replaceChildren(...fieldRows(topic.fields));
 }

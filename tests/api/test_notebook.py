@@ -134,6 +134,11 @@ def test_qrels_of_other_topics_leave_no_campaign(write):
     assert not Path("campaign.db").exists()
 
 
+def test_qrels_with_no_holes_say_so(write, capsys):
+    start({"bm25": BM25}).close()
+    assert "no holes at this depth" in capsys.readouterr().out
+
+
 def test_waiting_ends_where_pairs_lack_text(write, capsys):
     with start(documents={"01a": "A"}) as campaign, pytest.raises(WorkbenchError, match="2 pairs"):
         campaign.wait()

@@ -216,6 +216,8 @@ def test_a_recommenders_pages_say_user_and_item(pooled, cli, write, client, head
         ("en", "Does not help with the topic.", "Does not suit the user."),
         ("ko", "Topic or user", "사용자"),
         ("ko", "문서를 주제별 통합 문서에", "아이템을 사용자별 통합 문서에"),
+        ("ko", "런 {runs}개, 주제 {topics:,}개가", "런 {runs}개, 사용자 {topics:,}명이"),
+        ("ko", "주제 {all}개 중 {some}개에서", "사용자 {all}명 중 {some}명에서"),
     ],
 )
 def test_only_whole_words_are_swapped_for_a_recommender(language, message, said):

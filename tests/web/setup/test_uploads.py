@@ -246,6 +246,14 @@ def test_files_that_are_gone_are_said_to_be(coordinator):
     assert "no longer on the server" in text_of(reply)
 
 
+def test_korean_pages_offer_korean_excels_encoding_at_once(cli, client):
+    cli("init")
+    boss = client("boss", "coordinator")
+    boss.get("/language/ko")
+    assert send(boss, "runs", {"a.csv": KOREAN_RUN})["encoding"] == "cp949"
+    assert "encoding" not in send(boss, "runs", {"a.csv": KOREAN_RUN.decode("cp949")})
+
+
 def test_the_last_encoding_is_offered_for_files_that_are_not_utf8(cli, client, open_store):
     cli("init")
     boss = client("boss", "coordinator")

@@ -78,6 +78,8 @@ def mix_in_checks(store: Store) -> str:
     They come from the pool, so that they look like the other pairs of their topics.
     """
     missing = store.value("SELECT count(*) FROM live_pairs WHERE missing")
+    if not missing:
+        return Message("The qrels have no holes at this depth, so there is nothing to judge.")
     wanted = min(missing, max(_FEWEST_CHECKS, missing // _PAIRS_FOR_A_CHECK))
     original, seed = releases.grades(store, ORIGINAL), store.settings.seed
     rows = store.rows(

@@ -27,6 +27,7 @@ from workbench.web.setup.jobs import start_job
 from workbench.web.support import forms
 from workbench.web.support.access import CoordinatorPages
 from workbench.web.support.connections import current_store
+from workbench.web.support.languages import current_language
 from workbench.web.support.paging import paginate
 from workbench.web.support.sent_files import (
     MOST_FILES,
@@ -44,6 +45,7 @@ Given = MultiDict[str, str]
 _NO_COLUMN = " "  # the choice that no column holds a role; a header's names are trimmed
 _CONVERSION = re.compile(r"\s*([^=]+?)\s*=\s*(-?\d{1,9})(?:[\s,;]+|$)")
 _MOST_PROBLEMS = 3
+_EXCEL_ENCODINGS = {"ko": "cp949"}
 _OWN_ENCODING = "encoding_of_"  # and a file's name
 
 
@@ -182,15 +184,18 @@ def _kind(name: str) -> UploadType:
 
 
 def _offered_encodings(upload: Upload) -> dict[str, Any]:
-    """The last one chosen, but never for UTF-8, which another encoding may garble unnoticed."""
-    last = session.get("encoding")
+    """The last one chosen, or else Excel's in the page's language.
+
+    Neither is offered for UTF-8, which another encoding may garble unnoticed.
+    """
+    likely = session.get("encoding") or _EXCEL_ENCODINGS.get(current_language())
     sent = {"encoding": upload.files}
     if upload.teams_table:
         sent["teams_encoding"] = [upload.teams_table]
     return {
-        field: last
+        field: likely
         for field, files in sent.items()
-        if last and not any(map(previews.starts_as_utf8, files))
+        if likely and not any(map(previews.starts_as_utf8, files))
     }
 
 

@@ -20,12 +20,14 @@ LANGUAGES = [ENGLISH, *sorted({path.stem for path in FOLDER.glob("*.po")} - {ENG
 # The context of entries for a recommender campaign, where swapping words would not do. They are
 # all that English's catalogue holds.
 RECOMMENDER = "recommender"
-# Its translation is that language's own list of the words that a recommender campaign swaps.
+# Its translation is that language's own list of the words that a recommender campaign swaps. A #
+# there stands for a field, for languages that count people and things with different words.
 _SWAPS = Message(
     "topic=user, topics=users, document=item, documents=items, a document=an item, "
     "in topic=for user, in this topic=for this user, in each topic=for each user, "
     "topic or user=user, document or item=item"
 )
+_FIELD = r"\{[^{}]*\}"
 _COUNTS_OF_EVERY_FORM = range(200)
 
 
@@ -48,8 +50,9 @@ class _ForRecommender(NullTranslations):
         self._usual = usual
         self._swaps = dict(swap.split("=") for swap in usual.gettext(_SWAPS).split(", "))
         longest_first = "|".join(map(re.escape, sorted(self._swaps, key=len, reverse=True)))
+        phrases = longest_first.replace(re.escape("#"), _FIELD)
         # Fields are passed over. Only Latin letters prolong a word, since particles join others.
-        self._words = re.compile(rf"(?i)\{{[^{{}}]*\}}|(?<![a-z])(?:{longest_first})(?![a-z])")
+        self._words = re.compile(rf"(?i){_FIELD}|(?<![a-z])(?:{phrases})(?![a-z])")
 
     def gettext(self, message: str) -> str:
         own = self._usual.pgettext(RECOMMENDER, message)
@@ -59,7 +62,9 @@ class _ForRecommender(NullTranslations):
         return self._words.sub(self._swap, self._usual.ngettext(singular, plural, count))
 
     def _swap(self, found: re.Match[str]) -> str:
-        word = self._swaps.get(found[0].lower(), found[0])
+        if not (word := self._swaps.get(re.sub(_FIELD, "#", found[0]).lower())):
+            return found[0]
+        word = word.replace("#", "{}").format(*re.findall(_FIELD, found[0]))
         return word.capitalize() if found[0][0].isupper() else word
 
 

@@ -71,7 +71,7 @@ def pool_to_depth(page, depth):
     form.get_by_label("Depth").fill(str(depth))
     press(form, "Count the pairs")
     press(page, "Add to the pool")
-    expect(page.get_by_role("heading", name="Done")).to_be_visible()
+    expect(page.locator(".lead .tag")).to_have_text("done")
 
 
 def freeze(page, name):

@@ -164,7 +164,7 @@ def test_users_text_in_a_translated_sentence_stays_text(pooled, client):
     ann.judge(ann.next()[0], cannot_judge="<i>{reason}</i> Undo")
     page = ann.get("/my-judgments", headers=KOREAN).text
     assert "판정 불가: <bdi>&lt;i&gt;{reason}&lt;/i&gt; Undo</bdi>" in page
-    assert re.search(r"\d초 전", page)
+    assert re.search(r"방금|\d초 전", page)
 
 
 def test_only_the_words_of_an_api_reply_change(pooled, client):

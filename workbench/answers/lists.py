@@ -38,7 +38,7 @@ def people(table: Table) -> Answer:
     }
     present = joined((count for role, count in counts.items() if roles[role]), ", ")
     held = Message("The campaign has {people}", people=present or counts["assessor"])
-    return Answer(_with_states(held, table), trimmed(table))
+    return Answer(_with_states(held, table, usual="invited"), trimmed(table))
 
 
 def imports(table: Table) -> Answer:
@@ -73,9 +73,10 @@ def check_sentence(table: Table) -> Message:
     return Message(text, files=counted(len(table.rows), "file"), **verdicts)
 
 
-def _with_states(held: Message, table: Table) -> Message:
+def _with_states(held: Message, table: Table, usual: str = "") -> Message:
     """States are counted, since a row that has one may be far down a long list."""
     states = Counter(row["state"] for row in table.records() if row["state"])
+    del states[usual]
     parts = [
         Message("{count:,} {state}", count=n, state=term(str(state))) for state, n in states.items()
     ]

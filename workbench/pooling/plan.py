@@ -76,6 +76,9 @@ class Pace(NamedTuple):
     def hours(self, judgments: float) -> float:
         return judgments * self.seconds / 3600
 
+    def time_for(self, pairs: int) -> Message:
+        return duration(self.hours(pairs * self.overlap))
+
     @property
     def message(self) -> Message:
         text = "{seconds:g} seconds a judgment ({source}), {assessors} for each pair."

@@ -182,6 +182,7 @@ def test_the_scale_cannot_change_under_a_practice_pair(pooled, client, cli):
 
 
 def test_a_settled_dispute_is_offered_with_its_note_and_an_old_tab_is_refused(boss, cli):
+    assert "t1-d4" in text_of(boss.get("/people/practice/choose"))
     cli("disputes --decide t1 t1-d3 2 --note 'On balance.'")
     offered = text_of(boss.get("/people/practice/choose"))
     assert "t1-d3" in offered and "t1-d4" not in offered

@@ -25,6 +25,9 @@ def test_a_korean_spreadsheet_goes_in_by_way_of_the_preview(cli, write, invite, 
     expect(page.get_by_role("columnheader", name="값 score")).to_be_visible()
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("Added 1 run.")).to_be_visible()
+    page.get_by_role("link", name="Go back").click()
+    expect(page.get_by_role("heading", name="Imports")).to_be_visible()
+    expect(page.locator(".notice.problem:visible")).to_have_count(0)
     go(page, "Runs")
     expect(page.get_by_role("rowheader", name="협업 필터링")).to_be_visible()
 

@@ -30,7 +30,7 @@ def test_plan_count_add_withdraw_and_restore(pooled, cli, invite, serve, visit, 
 
     for button, size in (("Add to the pool", 16), ("Withdraw step 2", 0), ("Restore step 1", 20)):
         page.get_by_role("button", name=button).click()
-        expect(page.get_by_role("heading", name="Done")).to_be_visible()
+        expect(page.locator(".lead .tag")).to_have_text("done")
         page.get_by_role("link", name="Go back").click()
         said = f"The pool has {size} pairs" if size else "A pool of depth 10 has 20 pairs"
         expect(page.get_by_text(said)).to_be_visible()

@@ -45,6 +45,9 @@ def choose() -> str:
     store, topic_id = current_store(), request.args.get("topic_id", "")
     found = practice_setup.candidates(store, topic_id)
     graded = sorted(practice_setup.graded_topics(store), key=lambda topic: by_number(topic[0]))
+    if graded and not (found or topic_id):  # with no decision to offer, the page would be empty
+        topic_id = graded[0][0]
+        found = practice_setup.candidates(store, topic_id)
     shown = paginate(found, _ROWS, texts=lambda row: row[:2])
     return render_template(
         "practice/choose.html",

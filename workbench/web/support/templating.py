@@ -129,7 +129,8 @@ def duration(seconds: float) -> str:
 def ago(moment: float | None) -> str:
     if moment is None:
         return Message("never")
-    return Message("{time} ago", time=duration(max(0, time.time() - moment)))
+    seconds = time.time() - moment
+    return Message("just now") if seconds < 10 else Message("{time} ago", time=duration(seconds))
 
 
 def sentence(message: str) -> str:

@@ -119,7 +119,7 @@ def test_a_good_request_pools_alike(campaign, cli, coordinator, open_store, stra
     assert "Add 6 pairs to the pool?" in coordinator().get("/pool/count", query_string=values).text
     campaign.pool(**values)
     judged = {(topic, document) for topic in "12" for document in "abf"}
-    assert set(pool_steps.all_pairs(open_store())) - judged == pairs
+    assert set(pool_steps.each_pair(open_store())) - judged == pairs
 
 
 @pytest.mark.parametrize("command", ["score", "compare", "audit", "plan", "pool --depth 2"])

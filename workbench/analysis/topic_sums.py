@@ -8,14 +8,12 @@ from workbench.arrays import Indices, Values
 from workbench.ids import ranges
 from workbench.scoring.graded import Graded
 from workbench.scoring.join import Hits
-from workbench.scoring.measures import GEOMETRIC_FLOOR, Measure
+from workbench.scoring.measures import Measure
 
 
 def terms(measure: Measure, graded: Graded) -> Values:
     """By run and topic: what is added up on the way to a run's score."""
-    values = measure.values(graded)
-    is_geometric = measure.definition.summary == "geometric"
-    return np.log(np.maximum(values, GEOMETRIC_FLOOR)) if is_geometric else values
+    return measure.terms(measure.values(graded))
 
 
 def scores(measure: Measure, sums: Values, topics: int) -> Values:

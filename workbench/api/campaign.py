@@ -61,9 +61,9 @@ _TABLES: dict[str, Callable[[Store], Table]] = {
     "no text": progress.lacking_text,
     "imports": past_imports.as_table,
     "steps": pool_steps.steps,
-    "pool": lambda store: Table(["topic", "document"], list(pool_steps.all_pairs(store))),
+    "pool": lambda store: Table(["topic", "document"], list(pool_steps.each_pair(store))),
     "reasons": lambda store: Table(pool_steps.REASON_COLUMNS, list(pool_steps.each_reason(store))),
-    "judgments": lambda store: judgment_export.as_table(store, anonymous=False),
+    "judgments": lambda store: Table(judgment_export.COLUMNS, list(judgment_export.rows(store))),
     "releases": lambda store: releases.as_table(releases.listing(store)),
 }
 

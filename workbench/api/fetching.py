@@ -8,10 +8,8 @@ from workbench.engines import fetching
 from workbench.engines.fetching import FetchRequest
 from workbench.engines.http_engine import HttpEngine
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.formats.texts.topics import read_topics
 from workbench.rankings import Run
-from workbench.usecases import objects
-from workbench.usecases.inputs import File, Rows
+from workbench.usecases.inputs import File, Rows, as_topics
 
 
 def fetch(
@@ -22,7 +20,5 @@ def fetch(
     options: ReadOptions = DEFAULTS,
 ) -> Run:
     """What the engine that a file describes finds for each topic's title."""
-    request = FetchRequest(name or Path(engine).stem, depth)
-    is_file = isinstance(topics, File)
-    read = read_topics(str(topics), options) if is_file else objects.topics_in(topics, options)
+    request, read = FetchRequest(name or Path(engine).stem, depth), as_topics(topics, options)
     return fetching.fetch(HttpEngine(Path(engine), with_texts=False), read, request).run

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.records import Document, Scale, Topic
+from workbench.records import Document, Scale, Topic, field_texts
 
 # The example is not valid JSON, so a model that only repeats it has given no grade.
 DEFAULT_TEMPLATE = """\
@@ -73,8 +73,8 @@ def _filled(template: str, values: Mapping[str, str]) -> str:
 
 
 def _texts(title: str, fields: Mapping[str, str | list[str]], text: str = "") -> dict[str, str]:
-    named = {name: one if isinstance(one, str) else "\n".join(one) for name, one in fields.items()}
-    return {name: one for name, one in [("title", title), ("text", text), *named.items()] if one}
+    named = [("title", title), ("text", text), *field_texts(fields).items()]
+    return {name: one for name, one in named if one}
 
 
 def _cut(texts: Mapping[str, str], room: int) -> tuple[dict[str, str], bool]:

@@ -11,7 +11,7 @@ from workbench.messages import Message, counted, first_few, joined
 from workbench.rankings import Qrels, Run
 from workbench.scoring import holes
 from workbench.scoring.join import run_index
-from workbench.scoring.measures import GEOMETRIC_FLOOR, RELEVANT, RESULTS, Measure
+from workbench.scoring.measures import RELEVANT, RESULTS, Measure
 from workbench.scoring.run_ranks import ranks_by
 from workbench.scoring.scored import Formula, Scored
 
@@ -115,8 +115,7 @@ class Evaluation:
         count = len(self.topics) if weights is None else _effective_count(weights)
         if count < 2 or definition.summary == "sum":
             return None
-        if definition.summary == "geometric":
-            values = np.log(np.maximum(values, GEOMETRIC_FLOOR))
+        values = measure.terms(values)
         centre = np.average(values, axis=1, weights=weights, keepdims=True)
         variance = np.average((values - centre) ** 2, axis=1, weights=weights)
         reach: Values = float(stdtrit(count - 1, 0.975)) * np.sqrt(variance / (count - 1))

@@ -39,14 +39,17 @@ class Measure:
         """For each run, its score over all topics."""
         return self.summarise(self.values(graded))
 
+    def terms(self, values: Values) -> Values:
+        """What is added up on the way to a run's score."""
+        is_geometric = self.definition.summary == "geometric"
+        return np.log(np.maximum(values, GEOMETRIC_FLOOR)) if is_geometric else values
+
     def summarise(self, values: Values, weights: Values | None = None) -> Values:
         """Over the last axis: the mean, or for a few measures the sum or geometric mean.
 
         `weights` have a mean of 1, and do not apply to a sum.
         """
-        summary = self.definition.summary
-        if summary == "geometric":
-            values = np.log(np.maximum(values, GEOMETRIC_FLOOR))
+        summary, values = self.definition.summary, self.terms(values)
         if weights is not None and summary != "sum":
             values = values * weights
         if not values.shape[-1]:

@@ -13,6 +13,7 @@ from workbench.formats.io.options import ReadOptions
 from workbench.formats.qrels.reader import read_pairs, read_qrels
 from workbench.formats.runs.run_files import RunLabel, map_runs
 from workbench.rankings import Qrels, Run
+from workbench.records import Topic
 from workbench.usecases import objects
 
 
@@ -64,6 +65,12 @@ def as_pairs(pairs: Any, options: ReadOptions) -> Qrels:
     return objects.pairs_in(pairs, options)
 
 
+def as_topics(topics: Any, options: ReadOptions) -> list[Topic]:
+    from workbench.formats.texts.topics import read_topics
+
+    return (read_topics if isinstance(topics, File) else objects.topics_in)(topics, options)
+
+
 def as_topic_ids(topics: Any, options: ReadOptions) -> Any:
     """The ids of topics that are given as a table. Anything else is taken to be ids already."""
     if not (objects.is_frame(topics) or isinstance(topics, str)):
@@ -76,12 +83,9 @@ def as_topic_ids(topics: Any, options: ReadOptions) -> Any:
 def as_weights(log: Any, options: ReadOptions) -> Mapping[str, float]:
     """By topic, from a query log or from a dict of numbers."""
     from workbench.formats.texts.query_logs import weights_of
-    from workbench.formats.texts.topics import read_topics
 
-    if isinstance(log, File):
-        return weights_of(read_topics(log, options))
     if not isinstance(log, Mapping):
-        return weights_of(objects.topics_in(log, options))
+        return weights_of(as_topics(log, options))
     if not all(isinstance(one, Real) and 0 <= float(one) < math.inf for one in log.values()):
         raise WorkbenchError("a weight is negative or no number; give numbers of 0 or more")
     return log

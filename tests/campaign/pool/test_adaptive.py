@@ -78,7 +78,7 @@ def test_grades_steer_the_picks_and_the_budget_is_met_exactly(
     assert [(topic, len(list(pairs))) for topic, pairs in groupby(t for t, _ in judged)] == [
         (topic, 20) for topic in TOPICS
     ]
-    assert sorted(judged) == pool_steps.all_pairs(open_store())
+    assert sorted(judged) == list(pool_steps.each_pair(open_store()))
     # With no grades to go by, a third of the picks would come from each run.
     assert sum(map(grade_of, judged)) >= 36
 
@@ -198,7 +198,7 @@ def test_a_withdrawn_step_stops_and_a_restored_one_goes_on(campaign, cli, client
     ann = client("ann")
     first = ann.judge_all(most=5)
     cli("pool --withdraw 1")
-    assert ann.next() == [] and pool_steps.all_pairs(open_store()) == sorted(first)
+    assert ann.next() == [] and list(pool_steps.each_pair(open_store())) == sorted(first)
     assert progress.status(open_store()).total("missing") == 0
     cli("pool --restore 1")
     assert per_topic(first + ann.judge_all()) == dict.fromkeys(TOPICS, 20)

@@ -253,7 +253,7 @@ class World:
         assert not reserves.to_come(self.store)
 
     def pool_sizes(self):
-        pooled = pool_steps.all_pairs(self.store)
+        pooled = list(pool_steps.each_pair(self.store))
         return [sum(topic == one for one, _ in pooled) for topic in TOPICS]
 
 

@@ -160,7 +160,7 @@ def test_every_other_kind_with_its_choices(coordinator, open_store, exported):
     upload(boss, "judgments", {"이서연.txt": "t1 0 a 5\n"}, map="5=1, 4=1")
     upload(boss, "judgments", {"labels.txt": "t1 0 b 1\n"}, assessor="llm", model="on")
     assert upload(boss, "known", {"k.txt": "t1 0 b 0\n"})[1][0] == "Added 1 known grade."
-    assert pool_steps.all_pairs(store) == [("t1", "a"), ("t1", "b")]
+    assert list(pool_steps.each_pair(store)) == [("t1", "a"), ("t1", "b")]
     assert topics.get(store, "t1").title == "New"
     assert (documents.count(store), documents.get(store, "a").text) == (1, "First.")
     assert exported() == {("t1", "a"): 1}

@@ -1,5 +1,6 @@
 """The audit in plain words. docs/audit.md gives the reasons for the thresholds."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -65,10 +66,6 @@ def findings(audit: Audit) -> list[Finding]:
     worst = max((check.level for check in checks), key=list(Level).index)
     question = Message("Can I publish these qrels?")
     return [Finding("verdict", worst, question, _VERDICTS[worst]), *checks]
-
-
-def findings_table(audit: Audit) -> Table:
-    return Table(Finding._fields, findings(audit), audit.remarks)
 
 
 def advice(audit: Audit) -> str:
@@ -229,8 +226,8 @@ def _runs(audit: Audit) -> Finding:
     return Finding("runs", Level.WARNING, question, answer)
 
 
-TABLES = {
-    "findings": findings_table,
+TABLES: dict[str, Callable[[Audit], Table]] = {
+    "findings": lambda audit: Table(Finding._fields, findings(audit), audit.remarks),
     "teams": Audit.team_table,
     "runs": Audit.run_table,
     "topics": Audit.topic_table,

@@ -164,23 +164,21 @@ def reveal(
 
 def hide(store: Store, name: str) -> None:
     """Free a replaced run's name. Its results stay, since a release or a reader may need them."""
-    _update(store, name, "name", None)
+    _update(store, name, name=None)
 
 
 def set_withdrawn(store: Store, name: str, withdrawn: bool, by_team: bool = False) -> None:
     """A withdrawn run is neither pooled nor scored. Pairs that it brought stay in the pool."""
-    with store.transaction():
-        _update(store, name, "withdrawn", withdrawn)
-        _update(store, name, "withdrawn_by_team", withdrawn and by_team)
+    _update(store, name, withdrawn=withdrawn, withdrawn_by_team=withdrawn and by_team)
 
 
 def set_team(store: Store, name: str, team: str | None) -> None:
-    _update(store, name, "team", None if team is None else people.check_name(team))
+    _update(store, name, team=None if team is None else people.check_name(team))
 
 
 def set_priority(store: Store, name: str, priority: Any) -> None:
     """`priority` is a number, the text of one, or None to clear it."""
-    _update(store, name, "priority", PriorityRequest(priority).priority)
+    _update(store, name, priority=PriorityRequest(priority).priority)
 
 
 def as_table(store: Store) -> Table:
@@ -200,7 +198,7 @@ def table_of(stored: Iterable[StoredRun]) -> Table:
     )
 
 
-def _update(store: Store, name: str, column: str, value: object) -> None:
+def _update(store: Store, name: str, /, **values: object) -> None:
     with store.transaction():
-        sql = f"UPDATE run_rows SET {column} = ? WHERE id = ?"
-        store.execute(sql, (value, named(store, name).id))
+        sql = f"UPDATE run_rows SET {', '.join(f'{one} = ?' for one in values)} WHERE id = ?"
+        store.execute(sql, (*values.values(), named(store, name).id))

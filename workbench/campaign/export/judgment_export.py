@@ -9,13 +9,9 @@ from workbench.campaign.state.pair_judgments import JUDGMENT_COLUMNS
 from workbench.campaign.state.store import Store
 from workbench.formats.qrels import judgment_log
 from workbench.records import Judgment
-from workbench.tables import Cell, Table
+from workbench.tables import Cell
 
 COLUMNS = list(judgment_log.COLUMNS)
-
-
-def as_table(store: Store, anonymous: bool = False) -> Table:
-    return Table(COLUMNS, list(rows(store, anonymous)))
 
 
 def rows(store: Store, anonymous: bool = False) -> Iterator[tuple[Cell, ...]]:

@@ -42,7 +42,7 @@ def adopt(store: Store, qrels: Qrels) -> list[str]:
     """Import and freeze the qrels, and keep to their topics. Returns the lines of a report."""
     qrels = qrels.where(qrels.grades >= 0)
     in_runs = set(store.column("SELECT DISTINCT key FROM runs, json_each(sizes)"))
-    if any(release.name == ORIGINAL for release in releases.listing(store)):
+    if ORIGINAL in releases.names(store):
         if releases.grades(store, ORIGINAL) != qrels.to_dict():
             raise ConflictError("the campaign began with other qrels; give those, or start another")
         return _drop_other_topics(store, in_runs)

@@ -266,10 +266,6 @@ def each_pair(store: Store) -> Iterator[Pair]:
     return map(tuple, store.execute(sql + " ORDER BY topic_id, doc_id"))
 
 
-def all_pairs(store: Store) -> list[Pair]:
-    return list(each_pair(store))
-
-
 def size(store: Store) -> int:
     """The pairs chosen so far, without those that an adaptive step has yet to choose."""
     return int(store.value(f"SELECT total(pooled) FROM topic_totals WHERE {_IN_PLAY}"))

@@ -17,7 +17,7 @@ from workbench.campaign.state.store import Store
 from workbench.engines import terms
 from workbench.errors import StorageError, WorkbenchError
 from workbench.messages import Message, Remedy
-from workbench.records import Document
+from workbench.records import Document, field_texts
 from workbench.tracking import listener
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _version(store: Store) -> str:
 def _rows(store: Store) -> Iterator[dict[str, str]]:
     total, report = documents.count(store), listener()
     for done, (doc_id, title, text, fields, _) in enumerate(store.execute(_LATEST_TEXTS)):
-        values = (v if isinstance(v, str) else " ".join(v) for v in json.loads(fields).values())
+        values = field_texts(json.loads(fields)).values()
         yield {"id": doc_id, "words": terms.indexed_text(" ".join([title, text, *values]))}
         report(done / total / 2)  # indexing the rows takes as long again
 

@@ -79,14 +79,12 @@ def _merged(held: Document, found: Document) -> Document:
 
 
 def _earlier_run(store: Store, name: str) -> StoredRun | None:
-    for stored in runs.listing(store, with_withdrawn=True):
-        if stored.name == name and not stored.fetched_from:
-            raise ConflictError(
-                "the run {name} came from a file; give this one another name", name=quoted(name)
-            )
-        if stored.name == name:
-            return stored
-    return None
+    found = {run.name: run for run in runs.listing(store, with_withdrawn=True)}.get(name)
+    if found and not found.fetched_from:
+        raise ConflictError(
+            "the run {name} came from a file; give this one another name", name=quoted(name)
+        )
+    return found
 
 
 def _reveal(store: Store, run_id: int, name: str, origin: str) -> list[Message]:

@@ -44,7 +44,7 @@ _TERMS = [
     Message("depth"),
     Message("budget"),
     Message("candidates"),
-    Message("runs per team"),
+    Message("per team"),
     Message("measure"),
     Message("seed"),
     Message("files"),

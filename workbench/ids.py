@@ -121,7 +121,7 @@ class Ids:
         """For each row, whether both columns hold the same id there."""
         same: NDArray[np.bool_] = self.lengths == other.lengths
         for rows, block in self._blocks():
-            theirs = other._padded(rows, block.shape[1])
+            theirs = other.padded(rows, block.shape[1])
             same[rows] &= ~_any_word(block != theirs)
         return same
 
@@ -129,7 +129,7 @@ class Ids:
         """The rows whose id is not that of the row before, the first among them."""
         changed = np.ones(len(self), np.bool_)
         if self._are_of_a_size():
-            block = self._padded(slice(None), self._words())
+            block = self.padded(slice(None), self._words())
             changed[1:] = _any_word(block[1:] != block[:-1])
         else:
             changed[1:] = ~self[1:].equals(self[:-1])
@@ -158,7 +158,7 @@ class Ids:
         words = min(self._words(), self._affordable_words())
         keys = np.empty(len(self), [("group", ">u4"), ("id", f"V{words * WORD}")])
         keys["group"] = groups
-        keys["id"] = (~self._padded(slice(None), words)).view(f"V{words * WORD}").ravel()
+        keys["id"] = (~self.padded(slice(None), words)).view(f"V{words * WORD}").ravel()
         texts = keys.view(f"S{keys.itemsize}")
         order = np.argsort(texts, kind="stable")
         if words < self._words():
@@ -188,16 +188,16 @@ class Ids:
             rows = slice(first, first + _BLOCK_ROWS)
             part = self[rows]
             if part._are_of_a_size():
-                yield rows, self._padded(rows, part._words())
+                yield rows, self.padded(rows, part._words())
                 continue
             doublings = np.frexp(part.lengths // WORD)[1]
             for doubling in np.flatnonzero(np.bincount(doublings)).tolist():
                 alike = first + np.flatnonzero(doublings == doubling)
-                yield alike, self._padded(alike, 1 << doubling)
+                yield alike, self.padded(alike, 1 << doubling)
 
-    def _padded(self, rows: Rows, words: int) -> Words:
+    def padded(self, rows: Rows, words: int) -> Words:
         width = words * WORD
-        block = read_words(self.buffer, self.starts[rows], words)
+        block = _read_words(self.buffer, self.starts[rows], words)
         lengths = self.lengths[rows]
         if width <= len(SLACK):
             block &= _MASKS[words].take(lengths, axis=0, mode="clip")
@@ -251,7 +251,7 @@ def ranges(starts: NDArray[np.integer], sizes: NDArray[np.integer]) -> NDArray[n
     return joined
 
 
-def read_words(buffer: NDArray[np.uint8], starts: NDArray[np.integer], words: int) -> Words:
+def _read_words(buffer: NDArray[np.uint8], starts: NDArray[np.integer], words: int) -> Words:
     """A row of little-endian words from each start."""
     width = words * WORD
     if int(starts.max(initial=0)) + width > len(buffer):

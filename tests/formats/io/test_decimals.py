@@ -5,12 +5,12 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from workbench.formats.io.decimals import WIDEST, parse_decimals
+from workbench.formats.io.decimals import parse_decimals
 from workbench.ids import Ids
 
 
 def parse(texts):
-    return parse_decimals(Ids.of(["7" * WIDEST, *texts])[1:])
+    return parse_decimals(Ids.of(texts))
 
 
 def python_float(text):
@@ -48,11 +48,15 @@ def near_a_power_of_two(rng):
 def test_every_bit_is_pythons(spell):
     rng = random.Random(1)
     texts = [spell(rng) for _ in range(20_000)]
-    wrong = parse(texts).view(np.int64) != np.array(list(map(python_float, texts))).view(np.int64)
+    # One rare form sends a whole column to float(), so some are also read alone.
+    found = np.concatenate([parse(texts[300:]), *(parse([text]) for text in texts[:300])])
+    texts = texts[300:] + texts[:300]
+    wrong = found.view(np.int64) != np.array(list(map(python_float, texts))).view(np.int64)
     assert [texts[row] for row in np.flatnonzero(wrong)] == []
 
 
-def test_what_is_no_number():
-    assert np.isnan(
-        parse([".", "-", "-.", "1.2.3", "1,5", "1_0", "１", "0x10", "e-05", "1e"])
-    ).all()
+@pytest.mark.parametrize(
+    "text", ["", ".", "-", "1.2.3", "1,5", "1]", "null", "1\x11", "1_0", "１", "0x10", "e-05", "1e"]
+)
+def test_what_is_no_number(text):
+    assert str(parse(["2", text, "3"]).tolist()) == "[2.0, nan, 3.0]"

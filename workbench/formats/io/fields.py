@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError
-from workbench.formats.io.decimals import WIDEST
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Lines
 from workbench.ids import SLACK, Ids
@@ -58,7 +57,7 @@ def split_line(line: str, by_tabs: bool) -> list[str]:
 
 def packed_fields(packed: bytes, width: int, lines: NDArray[np.int64], _: Report) -> Fields:
     """Fields that each end in a NUL, `width` to a row."""
-    cells = Ids.from_bytes(b"_" * WIDEST + b"\0" + packed)[1:]
+    cells = Ids.from_bytes(packed)
     grid = (len(lines), width)
     return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines)
 
@@ -78,7 +77,7 @@ def split_fields(
     if (nul := piece.find(b"\0")) >= 0:
         raise holds_nul(report.file, first + piece.count(b"\n", 0, nul))
     ending = b"" if piece.endswith(b"\n") else b"\n"
-    buffer = np.frombuffer(b"".join([b"_" * (WIDEST - 1), b" ", piece, ending, SLACK]), np.uint8)
+    buffer = np.frombuffer(b"".join([b" ", piece, ending, SLACK]), np.uint8)
     gaps, kinds = _find_gaps(buffer[: -len(SLACK)])
 
     # A field lies between two gaps that are not neighbours.

@@ -82,7 +82,7 @@ def test_every_form_gives_the_same_qrels(write, content):
         ("7,a,kim,1\n7,b,kim,0\n", "found no column"),
         (
             '[{"qid": 7, "doc": "a", "grade": 1}, {"qid": 7, "doc": "b"}]',
-            "q:1: the object lacks one of",
+            "q:1: the object lacks one value for each of qid, doc, grade",
         ),
         ("who,what,much\n7,a,1\n", "--column"),
     ],

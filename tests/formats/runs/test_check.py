@@ -34,7 +34,11 @@ def test_a_sound_run_has_no_problems(write):
         (RUN, Expected(digests={DIGEST: "old"}), "a duplicate of the campaign's run 'old'"),
         (RUN.replace("b 2", "b 9"), Expected(), "r:2: warning: the ranks of 's' contradict"),
         ("7 Q0 a 1 0 s\n7 Q0 b 2 0 s\n", Expected(), "the scores of 's' are all tied"),
-        ('qid,doc,score\n7,a,2\n7,"b ",1\n', Expected(), "r:3: warning: document 'b ' of topic"),
+        (
+            'qid,doc,score\n7,a,2\n7,"b ",1\n',
+            Expected(),
+            "r:3: warning: the id 'b ' has white space",
+        ),
         (RUN + "#tag Q0 a 1 1 s\n", Expected(), "r:5: warning: the line starts with #"),
     ],
 )

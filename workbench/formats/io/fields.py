@@ -1,13 +1,13 @@
 """Lines of fields with no header, as in TREC's files, split in the raw bytes with numpy."""
 
-import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arrays import Indices
 from workbench.errors import InputError
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Lines
@@ -41,13 +41,6 @@ class Fields(NamedTuple):
 Splitter = Callable[[Report], Fields]  # for one piece; it may be called on any thread
 
 
-def data_lines(piece: bytes) -> Iterator[tuple[int, str]]:
-    """The lines that are neither blank nor comments, with their numbers."""
-    for number, line in enumerate(io.BytesIO(piece), 1):
-        if line.lstrip()[:1] not in (b"", b"#"):
-            yield number, line.decode()
-
-
 def split_line(line: str, by_tabs: bool) -> list[str]:
     """One line's fields, for telling a file's shape."""
     if by_tabs:
@@ -78,14 +71,12 @@ def split_fields(
         raise holds_nul(report.file, first + piece.count(b"\n", 0, nul))
     ending = b"" if piece.endswith(b"\n") else b"\n"
     buffer = np.frombuffer(b"".join([b" ", piece, ending, SLACK]), np.uint8)
-    gaps, kinds = _find_gaps(buffer[: -len(SLACK)])
+    gaps, kinds = _find_gaps(buffer[: -len(SLACK)], shape.by_tabs)
 
     # A field lies between two gaps that are not neighbours.
     starts = gaps[:-1] + 1
     lengths = gaps[1:] - starts
     line_ends = np.flatnonzero(kinds == _NEWLINE)  # as the number of fields up to each
-    if shape.by_tabs and (kinds[1:] == _SPACE).any():
-        _join_at_spaces(starts, lengths, kinds, line_ends)
     if not lengths.all():
         filled = np.flatnonzero(lengths > 0)
         starts, lengths = starts[filled], lengths[filled]
@@ -118,33 +109,19 @@ def split_fields(
 
 
 def holds_nul(path: object, line: int | None) -> InputError:
-    return file_error(
-        path, line, "the line holds a NUL byte", "it may be damaged, so make it again"
-    )
+    return file_error(path, line, "the line holds a NUL byte", "make the file again")
 
 
-def _find_gaps(text: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+def _find_gaps(text: NDArray[np.uint8], by_tabs: bool) -> tuple[Indices, NDArray[np.uint8]]:
     """Where the white space is, and which byte each is. Other control codes are part of a field."""
     gaps = np.flatnonzero(text <= _SPACE)
     kinds = text.take(gaps)
     is_gap = (kinds == _SPACE) | (kinds - np.uint8(_TAB) <= _RETURN - _TAB)
+    if by_tabs and (kinds[1:] == _SPACE).any():
+        # In a line with a tab, a stretch of nothing but spaces is inside a field.
+        stretches = np.cumsum(np.diff(gaps, prepend=0) > 1)
+        lines = np.cumsum(kinds == _NEWLINE)
+        parts = np.bincount(stretches, is_gap & (kinds != _SPACE)) > 0
+        has_tab = np.bincount(lines, kinds == _TAB) > 0
+        is_gap &= parts[stretches] | ~has_tab[lines] | (stretches == 0)
     return (gaps, kinds) if is_gap.all() else (gaps[is_gap], kinds[is_gap])
-
-
-def _join_at_spaces(
-    starts: NDArray[np.int64],
-    lengths: NDArray[np.int64],
-    kinds: NDArray[np.uint8],
-    line_ends: NDArray[np.int64],
-) -> None:
-    """In lines with a tab, stretch each field up to the next tab and empty those it swallows."""
-    filled = np.flatnonzero(lengths > 0)
-    cells = np.cumsum(kinds != _SPACE)[filled]
-    has_tab = np.diff(np.cumsum(kinds == _TAB)[line_ends], prepend=0) > 0
-    joins = np.zeros(len(filled) + 1, np.bool_)
-    joins[1:-1] = cells[1:] == cells[:-1]
-    joins[:-1] &= has_tab[np.searchsorted(line_ends, filled, side="right")]
-    heads, tails = filled[~joins[:-1]], filled[~joins[1:]]
-    stretched = starts[tails] + lengths[tails] - starts[heads]
-    lengths[:] = 0
-    lengths[heads] = stretched

@@ -29,16 +29,12 @@ class Member(NamedTuple):
     is_listed: bool = False  # the value is just one element of the key's list of objects
 
 
-class _RepeatedKeyError(Exception):
-    pass
-
-
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
         for key, value in pairs:
             if members[key] != value:
-                raise _RepeatedKeyError(key)
+                raise KeyError(key)
     return members
 
 
@@ -90,7 +86,7 @@ class JsonCursor:
                     continue
                 self._move_to(min(error.pos, len(self._text.rstrip())))
                 raise _refusal(error, self.path, self.line) from None
-            except (RecursionError, _RepeatedKeyError) as error:
+            except (RecursionError, KeyError) as error:
                 raise _refusal(error, self.path, self.line) from None
             self._move_to(end)
             return value
@@ -185,7 +181,7 @@ def _rows_of_whole(
     lists = {key: [one.value for one in listed] for key, listed in by_list}
     try:
         whole = _unique([(one.key, lists.get(one.key, one.value)) for one in members])
-    except _RepeatedKeyError as error:
+    except KeyError as error:
         raise _refusal(error, finder.path, line) from None
     flat = [key for key, value in whole.items() if not isinstance(value, dict | list)]
     if has_more or (_are_fields(flat, finder) and "querySetQueries" not in lists):
@@ -261,7 +257,7 @@ def _objects_by_line(text: str) -> list[dict[str, Any]] | None:
         marks = occurrences('"', data) + (data.count(b"\\u0022") if b"\\" in data else 0)
         if marks == occurrences('"', msgspec.json.encode(found)):
             return found if len(found) == occurrences("\n", data) else None
-    with suppress(json.JSONDecodeError, RecursionError, _RepeatedKeyError):
+    with suppress(json.JSONDecodeError, RecursionError, KeyError):
         found = list(map(_DECODER.decode, text.split("\n")[:-1]))
         _check_depth(found, depth=0)
         if set(map(type, found)) == {dict}:

@@ -39,12 +39,11 @@ class Report:
 
     def error(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
         """The arguments are those of `file_error`."""
-        messages = Message(what, **values), Message(remedy, **values)
-        self.add([Problem(self.file, int(line) or None, *messages)])
+        self.add(file_error(self.file, int(line), what, remedy, **values).problems)
 
     def warning(self, line: int, what: str, remedy: str, /, **values: Any) -> None:
-        messages = Message(what, **values), Message(remedy, **values)
-        self.add([Problem(self.file, int(line) or None, *messages, is_error=False)])
+        (problem,) = file_error(self.file, int(line), what, remedy, **values).problems
+        self.add([problem._replace(is_error=False)])
 
     def errors(
         self, lines: Numbering, faulty: Mask, what: Callable[[int], str], remedy: str

@@ -37,8 +37,10 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 
 @dataclass(frozen=True)
 class Header:
+    """What a file's columns hold, whether or not it has a line that names them."""
+
     line: int  # 0 where the rows have none above them
-    separator: str  # a space stands for any run of white space
+    separator: str  # a space stands for any run of white space, and "" for a file that is no table
     names: list[str]
     columns: dict[str, int]  # from each role found to its position
     decimal_comma: bool = False  # whether the table shows that 1,234 is not a thousand and more
@@ -153,18 +155,19 @@ def headerless(
             continue
         rows = [cells or [] for _, cells in islice(split_rows(lines, separator), 2)]
         if rows and (names := roles(rows[0])) and roles(rows[-1]) == names:
-            header = Header(0, separator, list(names), places(names), format=_NO_HEADER)
-            return _completed(header, head, separator)
+            return _completed(implied(names), head, separator)
     return None
 
 
-def places(roles: Sequence[str]) -> dict[str, int]:
-    return {role: at for at, role in enumerate(roles)}
+def implied(roles: Sequence[str], format: str = _NO_HEADER, separator: str = "") -> Header:
+    """The header of rows that have these roles in this order."""
+    columns = {role: at for at, role in enumerate(roles)}
+    return Header(0, separator, list(roles), columns, format=format)
 
 
 def bare_header(head: str, names: list[str], split: Callable[[str], list[str]]) -> Header:
     """The header that lines of `names` lack. Their quotes are text, unless every cell has them."""
-    header = Header(0, "\t", names, places(names), format=_NO_HEADER)
+    header = implied(names, separator="\t")
     return header if is_all_quoted(head) else replace(header, split=split)
 
 
@@ -178,9 +181,8 @@ def two_ids(head: str, roles: list[str], has_rest: bool = False) -> Header:
 
     # Ids that are parted by tabs may hold spaces.
     between = "\t" if "\t" in head.lstrip().partition("\n")[0] else None
-    split = (
-        (lambda line: line.split(between, 2)[:2]) if has_rest else methodcaller("split", between)
-    )
+    whole = methodcaller("split", between)
+    split = (lambda line: line.split(between, 2)[:2]) if has_rest else whole
     return headerless(head, ",;", names) or bare_header(head, roles, split)
 
 
@@ -250,14 +252,12 @@ def _head_lines(head: str) -> list[str]:
 def _possible_headers(head: str) -> list[tuple[int, str, list[str]]]:
     """Each early line, split in each way that could make it a header."""
     lines = _head_lines(head)
-    stated = re.match(r'"?sep=([^\w"\r\n])"?\W*?\n', head[:100], re.I)
     found = []
-    for separator in stated[1] if stated else _SEPARATORS:
+    for separator in _SEPARATORS:
         rivals = {"\t": "", " ": "\t,;|"}.get(separator, "\t")
         widest_above = 0
         for line, (text, below) in enumerate(zip_longest(lines, lines[1:], fillvalue=""), 1):
-            is_comment = text.startswith("#") and (separator == " " or separator not in below)
-            if is_comment or (stated and line == 1):
+            if text.startswith("#") and (separator == " " or separator not in below):
                 continue
             cells = next(split_rows([text], separator))[1] or []
             filled = sum(bool(cell.strip()) for cell in cells)

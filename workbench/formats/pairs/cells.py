@@ -1,10 +1,10 @@
 """The cells of tables and JSON, packed so that they are read just as lines of fields are."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -37,40 +37,37 @@ def json_rows(
     # An ignored field may hold anything, and is kept because it may tell runs apart.
     ignored = set() if header.assessors else set(header.ignored())
     needed = [keys[at] for role, at in header.columns.items() if role not in finder.optional]
+    shown = ", ".join(keys)
 
     def rows() -> Iterator[Row]:
         for line, record in chain([first], records):
             values = (repr(record.get(k)) if k in ignored else record.get(k) for k in keys)
             cells = ["" if value is None else value for value in values]
-            if any(isinstance(cell, list | dict) for cell in cells):
-                what = Message("one of {keys} holds several values", keys=", ".join(keys))
-                report.error(line, what, "write an object for each topic and document")
-            elif header.assessors or all(map(record.__contains__, needed)):
+            is_whole = header.assessors or all(map(record.__contains__, needed))
+            if is_whole and not any(isinstance(cell, list | dict) for cell in cells):
                 yield line, list(map(str, cells))
             else:
-                what = Message("the object lacks one of {keys}", keys=", ".join(needed))
-                report.error(line, what, "give every object the same keys")
+                what = Message("the object lacks one value for each of {keys}", keys=shown)
+                report.error(line, what, "write an object like the first for each pair")
 
-    return header, rows()
+    return replace(header, format=Message("JSON records")), rows()
 
 
-def sound_rows(rows: Iterable[Row], places: Mapping[str, int], report: Report) -> Iterator[Row]:
-    """Less the rows whose ids are faulty, and those that have not been graded yet."""
-    topic, document, grade = places["topic"], places["document"], places.get("grade")
-    for line, cells in rows:
-        if grade is not None and not cells[grade].strip():
-            continue
-        if "\0" in "".join(cells):
-            raise holds_nul(report.file, line)
-        ids = cells[topic], cells[document]
-        if _are_plain(*ids) or _are_sound(*ids, line, report):
-            yield line, cells
+def nested_rows(topics: Iterable[Any], number: str, report: Report) -> Iterator[Any]:
+    """Each topic, document and number as written, from {topic: {document: number}}."""
+    for line, topic, numbers, _ in topics:
+        if isinstance(numbers, dict):
+            texts = ["" if value is None else str(value) for value in numbers.values()]
+            yield from zip(repeat(0), zip(repeat(topic), numbers, texts))
+        else:
+            what = Message("topic {topic} holds no object of documents", topic=quoted(topic))
+            report.error(line, what, 'write it as {{"topic": {{"document": {n}}}}}', n=number)
 
 
 def table_pieces(pieces: Iterator[Lines], header: Header, report: Report) -> Iterator[Splitter]:
     """Plain rows are cut up a piece at a time. From the first other row on, each is looked at."""
     plain_size, width = _plain_rows(header), len(header.names)
-    to_nuls = bytes.maketrans(f"{header.separator}\n".encode("ascii", "replace"), b"\0\0")
+    to_nuls = bytes.maketrans(f"{header.separator}\n".encode(), b"\0\0")
     for line, piece in pieces:
         size = plain_size(piece)
         end = line + occurrences("\n", plain := piece[:size])
@@ -78,8 +75,8 @@ def table_pieces(pieces: Iterator[Lines], header: Header, report: Report) -> Ite
         if size < len(piece):
             rest = chain([(end, piece[size:])], pieces)
             rows = rows_below(rest, replace(header, line=end - 1), report)
-            yield from row_pieces(rows, header.columns, width, report)
-    yield _splitter([], width, [])  # so that a table with no rows still has its columns
+            yield from row_pieces(rows, header, report)
+    yield from row_pieces([], header, report)  # so that a table with no rows still has its columns
 
 
 def _plain_rows(header: Header) -> Callable[[bytes], int]:
@@ -100,77 +97,47 @@ def _plain_rows(header: Header) -> Callable[[bytes], int]:
 
     def size(piece: bytes) -> int:
         is_odd = not piece.isascii() and _WIDE_SPACE.search(piece.decode())
-        if is_odd or b"E+" in piece or again.search(piece) or not header.separator.isascii():
+        if is_odd or b"E+" in piece or again.search(piece):
             return 0
         return found.end() if (found := rows.match(piece)) else 0
 
     return size
 
 
-def nested_pieces(topics: Iterable[Any], number: str, report: Report) -> Iterator[Splitter]:
-    """Each topic, document and number as written, from {topic: {document: number}}."""
-    cells: list[str] = []
-    for line, topic, numbers, _ in topics:
-        if not isinstance(numbers, dict):
-            what = Message("topic {topic} holds no object of documents", topic=quoted(topic))
-            report.error(line, what, 'write it as {{"topic": {{"document": {n}}}}}', n=number)
-        elif _are_plain(topic, *numbers) and _are_texts(numbers.values()):
-            rows = [topic] * (3 * len(numbers))
-            rows[1::3], rows[2::3] = numbers, numbers.values()
-            cells += rows
-        else:
-            odd = ((0, [topic, id, "" if n is None else str(n)]) for id, n in numbers.items())
-            places = {"topic": 0, "document": 1, number: 2}
-            cells += chain.from_iterable(row for _, row in sound_rows(odd, places, report))
-        if len(cells) > 3 * _BATCH:
-            yield _splitter(cells, 3, [0] * (len(cells) // 3))
-            cells = []
-    yield _splitter(cells, 3, [0] * (len(cells) // 3))
-
-
-def row_pieces(
-    rows: Iterable[Row], places: Mapping[str, int], width: int, report: Report
-) -> Iterator[Splitter]:
-    rows = sound_rows(rows, places, report)
+def row_pieces(rows: Iterable[Row], header: Header, report: Report) -> Iterator[Splitter]:
+    """Rows that have not been graded yet are left out. The last piece is empty."""
+    later, width, grade = iter(rows), len(header.names), header.columns.get("grade")
+    if grade is not None:
+        later = (row for row in later if row[1][grade].strip())
     while True:
         lines, cells = [], []
-        for line, row in islice(rows, _BATCH):
+        for line, row in islice(later, _BATCH):
             lines.append(line)
             cells += row
-        yield _splitter(cells, width, lines)
+        packed = "\0".join([*cells, ""]).encode(errors="replace")
+        if occurrences("\0", packed) > len(cells):
+            at = next(at for at, cell in enumerate(cells) if "\0" in cell)
+            raise holds_nul(report.file, lines[at // width])
+        for kind in ("topic", "document"):
+            check_ids(cells[header.columns[kind] :: width], kind, lines, report)
+        yield partial(packed_fields, packed, width, np.array(lines, np.int64))
         if not lines:
             return
 
 
-def _splitter(cells: list[str], width: int, lines: list[int]) -> Splitter:
-    packed = "\0".join([*cells, ""]).encode(errors="replace")
-    return partial(packed_fields, packed, width, np.array(lines, np.int64))
-
-
-def _are_texts(numbers: Iterable[Any]) -> bool:
-    try:
-        return "\0" not in "".join(numbers)
-    except TypeError:
-        return False
-
-
-def _are_plain(*ids: str) -> bool:
+def check_ids(ids: list[str], kind: str, lines: list[int], report: Report) -> None:
     text = "".join(ids)
-    return all(ids) and text.isprintable() and " " not in text and "E+" not in text
-
-
-def _are_sound(topic: str, document: str, line: int, report: Report) -> bool:
-    for kind, id in ("topic", topic), ("document", document):
+    if all(ids) and text.isprintable() and "E+" not in text and ids == list(map(str.strip, ids)):
+        return
+    for line, id in zip(lines, ids, strict=True):
         try:
             check_id(id, kind, report.file, line)
         except InputError as error:
             report.add(error.problems)
-            return False
-        if "E+" in id and _ROUNDED.fullmatch(id):
+            continue
+        if _ROUNDED.fullmatch(id):
             what = "the id {id!r} is a long number that a spreadsheet has rounded"
             report.error(line, what, "import the ids into the spreadsheet again, as text", id=id)
         elif id != id.strip():
-            what = "{pair} has white space at the edge of an id"
-            pair = pair_name(topic, document)
-            report.warning(line, what, "remove it unless it is part of the id", pair=pair)
-    return True
+            what = "the id {id!r} has white space at its edge"
+            report.warning(line, what, "remove it unless it is part of the id", id=id[:80])

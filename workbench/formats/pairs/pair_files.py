@@ -1,16 +1,18 @@
 """Telling the format of a file of runs or grades, and where in its rows each thing is."""
 
+import io
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.formats.io.decimals import parse_decimal
-from workbench.formats.io.fields import Shape, data_lines, split_fields, split_line
+from workbench.formats.io.fields import Shape, split_fields, split_line
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Text
@@ -21,10 +23,10 @@ from workbench.formats.io.table import (
     Required,
     Row,
     headerless,
-    places,
+    implied,
     rows_below,
 )
-from workbench.formats.pairs.cells import json_rows, nested_pieces, row_pieces, table_pieces
+from workbench.formats.pairs.cells import json_rows, nested_rows, row_pieces, table_pieces
 from workbench.formats.pairs.pair_rows import Layout
 from workbench.messages import Message, counted, quoted
 
@@ -57,7 +59,9 @@ class PairFile(Text):
         if self.first_block.startswith(b"<SYSDESC>"):
             self.first_block = re.sub(rb".*", b"", self.first_block, count=1)
         self.is_json = re.match(rb"\s*[\[{]", self.first_block) is not None
-        self.sample = list(islice(data_lines(self.first_block), _SAMPLE_LINES))
+        lines = enumerate(io.BytesIO(self.first_block), 1)
+        data = ((n, line.decode()) for n, line in lines if line.lstrip()[:1] not in (b"", b"#"))
+        self.sample = list(islice(data, _SAMPLE_LINES))
         self.first_line, self.first_text = self.sample[0] if self.sample else (1, "")
 
     def layout(self, formats: PairFormats) -> Layout:
@@ -91,41 +95,25 @@ class PairFile(Text):
         what = Message("the line has {found}, and is not {usual}", found=found, usual=usual)
         raise file_error(self.path, self.first_line, what, remedy)
 
-    def rows_layout(
-        self, name: str, roles: Sequence[str], rows: Iterable[Row], header: Header | None = None
-    ) -> Layout:
-        pieces = row_pieces(rows, places(roles), len(roles), self.report)
-        return Layout(name, places(roles), pieces, header)
-
     def table_layout(self, header: Header) -> Layout:
         below = self.pieces(header.line)
         if header.assessors:
-            return self._by_assessor(header, rows_below(below, header, self.report))
-        pieces = table_pieces(below, header, self.report)
-        return Layout(header.format, header.columns, pieces, header)
+            return self.rows_layout(header, rows_below(below, header, self.report))
+        return header, table_pieces(below, header, self.report)
+
+    def rows_layout(self, header: Header, rows: Iterable[Row]) -> Layout:
+        if header.assessors:
+            header, rows = _row_for_each_assessor(header, rows)
+        return header, row_pieces(rows, header, self.report)
 
     def _json_layout(self, finder: HeaderFinder, number: str) -> Layout:
         from workbench.formats.io.json_text import read_json
 
         records, members = read_json(self.blocks(), finder)
-        if not (first := next(records, None)):
-            pieces = nested_pieces(members, number, self.report)
-            return Layout(Message("JSON by topic"), places(["topic", "document", number]), pieces)
-        header, rows = json_rows(first, records, finder, self.report)
-        if header.assessors:
-            return self._by_assessor(header, rows)
-        pieces = row_pieces(rows, header.columns, len(header.names), self.report)
-        return Layout(Message("JSON records"), header.columns, pieces, header)
-
-    def _by_assessor(self, header: Header, rows: Iterator[Row]) -> Layout:
-        shared = {r: at for r, at in header.columns.items() if r not in ("grade", "assessor")}
-        long = (
-            (line, [*(cells[at] for at in shared.values()), cells[own], header.names[own]])
-            for line, cells in rows
-            for own in header.assessors
-        )
-        name = Message("a table with a column for each assessor")
-        return self.rows_layout(name, [*shared, "grade", "assessor"], long, header)
+        if first := next(records, None):
+            return self.rows_layout(*json_rows(first, records, finder, self.report))
+        header = implied(["topic", "document", number], Message("JSON by topic"))
+        return self.rows_layout(header, nested_rows(members, number, self.report))
 
     def _line_layout(self, formats: PairFormats, shape: Shape) -> Layout:
         name, roles = formats.lines[shape.width]
@@ -146,7 +134,7 @@ class PairFile(Text):
             "write {all}, with tabs between them if ids hold spaces", all=", ".join(roles)
         )
         pieces = (partial(split_fields, p, shape, remedy, on_comment) for p in self.pieces())
-        return Layout(name, places(roles), pieces)
+        return implied(roles, name), pieces
 
     def _headerless(self, formats: PairFormats, separators: str) -> Header | None:
         """As a spreadsheet saves lines of fields. Past three, only TREC's are unmistakable."""
@@ -171,6 +159,17 @@ class PairFile(Text):
         if fits(cells) and (is_trec or not is_mixed):
             return Shape(len(cells), by_tabs=True)
         return Shape(len(words)) if fits(words) else None
+
+
+def _row_for_each_assessor(header: Header, rows: Iterable[Row]) -> tuple[Header, Iterable[Row]]:
+    shared = {role: at for role, at in header.columns.items() if role not in ("grade", "assessor")}
+    name = Message("a table with a column for each assessor")
+    long = implied([*shared, "grade", "assessor"], name, header.separator)
+    return replace(long, line=header.line, decimal_comma=header.decimal_comma), (
+        (line, [*(cells[at] for at in shared.values()), cells[own], header.names[own]])
+        for line, cells in rows
+        for own in header.assessors
+    )
 
 
 def is_number(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from workbench.formats.io.decimals import parse_decimals
 from workbench.formats.io.fields import Fields, Splitter
-from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.problems import Report
-from workbench.formats.io.source import repetitive
+from workbench.formats.io.source import Text, repetitive
 from workbench.formats.io.table import Header
 from workbench.formats.pairs.cells import pair_name
 from workbench.ids import SLACK, Ids, ranges
@@ -23,6 +22,7 @@ from workbench.messages import Message, quoted
 from workbench.parallel import in_threads
 from workbench.terms import term
 
+Layout = tuple[Header, Iterable[Splitter]]  # a file of any format, as rows of fields
 Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN was reported.
 
 _LABELS = ("topic", "tag", "run", "assessor", "time", "note")  # the roles that are kept as text
@@ -45,14 +45,11 @@ class Stretches(NamedTuple):
         return cls(list(map(sys.intern, column[rows].tolist())), rows)
 
     def at(self, rows: NDArray[np.int64]) -> list[str]:
-        return [self.values[index] for index in self._indexes(rows).tolist()]
+        return [self.values[at] for at in (self.rows.searchsorted(rows, "right") - 1).tolist()]
 
     def only(self, rows: NDArray[np.int64]) -> "Stretches":
-        changes = np.flatnonzero(np.diff(self._indexes(rows), prepend=-1))
+        changes = np.flatnonzero(np.diff(self.rows.searchsorted(rows, "right"), prepend=0))
         return Stretches(self.at(rows[changes]), changes)
-
-    def _indexes(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-        return np.searchsorted(self.rows, rows, side="right") - 1
 
 
 class Grouping(NamedTuple):
@@ -77,9 +74,6 @@ class PairRows:
     def __len__(self) -> int:
         return len(self.documents)
 
-    def by_topic(self) -> Grouping:
-        return self._grouping("topic")
-
     def groups(self, *roles: str) -> NDArray[np.int64]:
         """For each row, a small number that it shares with those that have the same labels."""
         groups = np.zeros(len(self), np.int64)
@@ -91,7 +85,7 @@ class PairRows:
 
     def apart(self, role: str) -> Iterator[tuple[str, "PairRows"]]:
         """Each value of a label, with the rows that have it."""
-        values, offsets, order = self._grouping(role)
+        values, offsets, order = self.grouping(role)
         for value, (start, end) in zip(values, pairwise(offsets), strict=True):
             rows = order[start:end]
             topics = {"topic": self.labels["topic"].only(rows)}
@@ -106,36 +100,27 @@ class PairRows:
         indexes = np.array([index_of[name] for name in names], np.min_scalar_type(len(values)))
         return values, indexes, np.diff(starts, append=len(self))
 
-    def _grouping(self, role: str) -> Grouping:
+    def grouping(self, role: str = "topic") -> Grouping:
         (values, indexes, sizes), starts = self._indexed(role), self.labels[role].rows
         totals = np.bincount(indexes, sizes, len(values)).astype(np.int64)
         turn = np.argsort(indexes, kind="stable")
         return Grouping(values, np.append(0, np.cumsum(totals)), ranges(starts[turn], sizes[turn]))
 
 
-class Layout(NamedTuple):
-    """A file of any format, as rows of fields."""
-
-    format: str
-    places: Mapping[str, int]  # from each role to its field
-    pieces: Iterable[Splitter]
-    header: Header | None = None  # where it is a table
-
-
 class Piece(NamedTuple):
     """Some of a file's rows, and the report on them."""
 
     fields: Fields
-    layout: Layout
+    header: Header
     report: Report
 
     def column(self, role: str) -> Ids:
-        return self.fields.column(self.layout.places[role])
+        return self.fields.column(self.header.columns[role])
 
     def numbers(self, column: Ids) -> NDArray[np.float64]:
         """NaN stands for what is no number. In a table they may have decimal commas."""
-        header = self.layout.header
-        if header is None:
+        header = self.header
+        if not header.separator:
             return parse_decimals(column)
         pointed = column
         if header.decimal_comma:
@@ -166,15 +151,14 @@ class Piece(NamedTuple):
         self.report.errors(self.fields.lines, faulty, what, remedy)
 
 
-def read_pair_rows(
-    layout: Layout, numbers: Callable[[Piece], Numbers], options: ReadOptions, report: Report
-) -> PairRows:
+def read_pair_rows(file: Text, layout: Layout, numbers: Callable[[Piece], Numbers]) -> PairRows:
     """`numbers` converts a piece's numeric fields, and reports the bad ones."""
+    (header, pieces), report = layout, file.report
 
     def read_piece(split: Splitter) -> tuple[PairRows, Report]:
         faults = Report(report.file)
-        piece = Piece(split(faults), layout, faults)
-        labels = {r: Stretches.of(piece.column(r)) for r in _LABELS if r in layout.places}
+        piece = Piece(split(faults), header, faults)
+        labels = {r: Stretches.of(piece.column(r)) for r in _LABELS if r in header.columns}
         documents = piece.column("document").compact()
         return PairRows(labels, documents, numbers(piece), piece.fields.lines), faults
 
@@ -182,16 +166,16 @@ def read_pair_rows(
     # the system afresh for each working array, which adds a quarter to the time.
     np.empty(_REUSED_BYTES, np.uint8)
     whole = _Growing()
-    for number, (rows, faults) in enumerate(in_threads(read_piece, layout.pieces), 1):
+    for number, (rows, faults) in enumerate(in_threads(read_piece, pieces), 1):
         report.include(faults)
         if len(rows) and not whole.row_count:
-            options.report(report.file, layout.format, **_first_record(rows, layout))
+            file.options.report(file.path, header.format, **_first_record(rows, header))
         # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
         if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
             raise repetitive(report.file, int(rows.lines[0]) or None)
         whole.add(rows)
     rows = whole.rows()
-    for role in rows.labels.keys() & {"topic", "run", "assessor"} if layout.header else ():
+    for role in rows.labels.keys() & {"topic", "run", "assessor"} if header.separator else ():
         _check_names(rows, role, report)
     return rows
 
@@ -220,11 +204,9 @@ def _check_names(rows: PairRows, role: str, report: Report) -> None:
         report.error(line, what, remedy, role=term(role), name=name, first=first[:80])
 
 
-def _first_record(rows: PairRows, layout: Layout) -> dict[str, str]:
+def _first_record(rows: PairRows, header: Header) -> dict[str, str]:
     labels = {role: label.values[0] for role, label in rows.labels.items()}
-    numbers = {
-        role: f"{rows.numbers[role][0]:.10g}" for role in rows.numbers if role in layout.places
-    }
+    numbers = {r: f"{one[0]:.10g}" for r, one in rows.numbers.items() if r in header.columns}
     return {"topic": labels["topic"], "document": rows.documents.at(0), **numbers, **labels}
 
 

@@ -10,7 +10,7 @@ from workbench.formats.io.columns import plain
 from workbench.formats.io.fields import split_line
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import empty_file, text_lines
-from workbench.formats.io.table import ITERATIONS, Header, Row
+from workbench.formats.io.table import ITERATIONS, Header, Row, implied
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
 from workbench.formats.pairs.pair_rows import Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import are_ranks
@@ -41,20 +41,20 @@ def read_grades(file: PairFile, further: Sequence[str], scale: Scale | None = No
     converted.update((one.label.casefold(), one.value) for one in (scale.grades if scale else ()))
     converted.update(conversions(file))
     formats = PairFormats(_ROLES, further, "grade", _LINES, partial(_fits, converted), _resembles)
-    is_ranklib = not file.is_json and _RANKLIB.match(file.first_text)
-    layout = (
-        file.rows_layout("RankLib", _ROLES, _ranklib(file)) if is_ranklib else file.layout(formats)
-    )
-    is_named = is_ranklib or file.is_json or (layout.header and layout.header.line)
-    if layout.header and layout.header.line:
-        _check_header(file, layout.header)
-    elif not (is_named or layout.header or file.options.lenient):
-        _refuse_if(_doubt_of_fields(file, len(layout.places)), file)
-    rows = read_pair_rows(layout, partial(_numbers, converted), file.options, file.report)
+    is_named = file.is_json or _RANKLIB.match(file.first_text)
+    if is_named and not file.is_json:
+        header, _ = layout = file.rows_layout(implied(_ROLES, "RankLib"), _ranklib(file))
+    else:
+        header, _ = layout = file.layout(formats)
+    if header.line:
+        _check_header(file, header)
+    elif not (is_named or header.separator or file.options.lenient):
+        _refuse_if(_doubt_of_fields(file, len(header.names)), file)
+    rows = read_pair_rows(file, layout, partial(_numbers, converted))
     if not len(rows):
         file.report.raise_errors()
         raise empty_file(file.path, "grades")
-    if len(layout.places) == 3 and not is_named:
+    if len(header.names) == 3 and not (is_named or header.line):
         _refuse_if(_doubt_of_three_fields(rows), file)
     return rows
 
@@ -108,7 +108,7 @@ def _numbers(converted: Conversions, piece: Piece) -> Numbers:
     )
     piece.refuse("grade", faulty, lambda _: Message("is not a whole number in range"), remedy)
     grades[faulty] = np.nan
-    if "stratum" not in piece.layout.places:
+    if "stratum" not in piece.header.columns:
         return {"grade": grades}
     strata = piece.numbers(piece.column("stratum"))
     # These may be four fields, with a space in the document.
@@ -152,7 +152,7 @@ def _doubt_of_fields(file: PairFile, width: int) -> str | None:
 
 
 def _doubt_of_three_fields(rows: PairRows) -> str | None:
-    grades, grouping = rows.numbers["grade"], rows.by_topic()
+    grades, grouping = rows.numbers["grade"], rows.grouping()
     if np.diff(grouping.offsets).max() > _LONGEST_SCALE and are_ranks(grades, grouping):
         return Message("the third field counts 1, 2, 3... in each topic, so this looks like a run")
     if len(rows) > 1 and set(rows.documents[:100].tolist()) <= set(ITERATIONS):

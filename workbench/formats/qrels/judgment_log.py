@@ -8,21 +8,20 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any, NamedTuple
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.io.table import Header, HeaderFinder, Row, rows_below
 from workbench.formats.io.times import from_iso
-from workbench.formats.pairs.cells import json_rows, sound_rows
+from workbench.formats.pairs.cells import check_ids, json_rows
 from workbench.formats.pairs.pair_files import PairFile
 from workbench.formats.qrels.grades import conversions
 from workbench.messages import Message, Remedy, quoted
 from workbench.records import Judgment, Purpose, Scale
 from workbench.tables import Cell
-
-ROLES = ("assessor", "coordinator", "model")
 
 
 class LogEntry(NamedTuple):
@@ -73,30 +72,29 @@ def read_judgment_log(file: PairFile, options: ReadOptions, scale: Scale) -> lis
         scale=scale,
         remedy=Remedy("convert the grades"),
     )
-    readers, (header, rows) = COLUMNS | {"grade": (grade, off_scale)}, _table(file)
+    readers, (header, rows) = COLUMNS | {"grade": grade}, _table(file)
     entries: list[LogEntry] = []
-    ids = {role: header.columns[role] for role in ("topic", "document")}
-    for line, cells in sound_rows(rows, ids, file.report):
+    lines = []
+    for line, cells in rows:
         values: dict[str, Any] = {name: cells[at] for name, at in header.columns.items()}
-        if not entries and not file.report.has_errors():
+        if not entries:
             first = {role: values[role] for role in _REQUIRED[:4]}
             options.report(file.path, Message("a campaign's judgments"), **first)
         for name, cell in values.items():
-            read, remedy = readers[name]
             try:
-                values[name] = read(cell)
+                values[name] = readers[name](cell)
             except (ValueError, OverflowError, msgspec.DecodeError):
                 what = Message("the {name} {cell} cannot be read", name=name, cell=quoted(cell))
+                remedy = off_scale if name == "grade" else "write it as it was exported"
                 file.report.error(line, what, remedy)
-        entries.append(_entry(values))
+        facts = {name: values.pop(name) for name in LogEntry._fields if name in values}
+        pair = values.pop("topic"), values.pop("document")
+        entries.append(LogEntry(Judgment(*pair, made_at=values.pop("time"), **values), **facts))
+        lines.append(line)
+    check_ids([one.judgment.topic_id for one in entries], "topic", lines, file.report)
+    check_ids([one.judgment.doc_id for one in entries], "document", lines, file.report)
     file.report.raise_errors()
     return entries
-
-
-def _entry(values: dict[str, Any]) -> LogEntry:
-    facts = {name: values.pop(name) for name in LogEntry._fields if name in values}
-    pair = values.pop("topic"), values.pop("document")
-    return LogEntry(Judgment(*pair, made_at=values.pop("time"), **values), **facts)
 
 
 def _finder(file: PairFile) -> HeaderFinder:
@@ -104,13 +102,12 @@ def _finder(file: PairFile) -> HeaderFinder:
 
 
 def _table(file: PairFile) -> tuple[Header, Iterator[Row]]:
-    if file.is_json:
-        from workbench.formats.io.json_text import JsonCursor
+    if not file.is_json and (header := _finder(file).find(file.head)):
+        return header, rows_below(file.pieces(header.line), header, file.report)
+    from workbench.formats.io.json_text import JsonCursor
 
-        records = JsonCursor(file.blocks(), file.path).objects()
-        return json_rows(next(records), records, _finder(file), file.report)
-    header = _finder(file).find(file.head) or _finder(file).likeliest(file.head)
-    return header, rows_below(file.pieces(header.line), header, file.report)
+    records = JsonCursor(file.blocks(), file.path).objects()
+    return json_rows(next(records), records, _finder(file), file.report)
 
 
 def _as_json(kind: Any, empty: str = "") -> Callable[[str], Any]:
@@ -120,34 +117,23 @@ def _as_json(kind: Any, empty: str = "") -> Callable[[str], Any]:
 
 _Id = Annotated[str, msgspec.Meta(pattern=r"\A(?!\s*\Z)[^\0\t\n\r]+\Z")]
 _SECONDS = _as_json(Annotated[float, msgspec.Meta(ge=0)] | None, "null")
-_SEED = _as_json(Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)])
-_TEXT = (str, "")
-_ROUND = (_as_json(Annotated[int, msgspec.Meta(ge=1, lt=2**62)]), Message("write 1 or more"))
-_FLAG = (lambda cell: bool(["0", "1"].index(cell.strip())), Message("write 0 or 1"))
-_ROLE_REMEDY = Message("write one of {names}", names=", ".join(ROLES))
-# For each column, what reads a cell and the remedy where that fails.
-COLUMNS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "topic": _TEXT,
-    "document": _TEXT,
-    "grade": _TEXT,  # its reader needs the campaign's scale
-    "assessor": _TEXT,
-    "time": (lambda cell: max(0, from_iso(cell)), Message("write it like 2024-03-31T14:05:00Z")),
-    "purpose": (Purpose, Message("write one of {names}", names=", ".join(Purpose))),
+_ROUND = _as_json(Annotated[int, msgspec.Meta(ge=1, lt=2**62)])
+_FLAG = partial(msgspec.convert, type=bool, strict=False)
+# For each column, what reads a cell. The grade's reader needs the campaign's scale.
+COLUMNS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(["topic", "document", "grade", "assessor"], str),
+    "time": lambda cell: max(0, from_iso(cell)),
+    "purpose": Purpose,
     "round": _ROUND,
-    "cannot_judge": _TEXT,
-    "note": _TEXT,
-    "evidence": _TEXT,
-    "seconds": (
-        lambda cell: _SECONDS(cell.replace(",", ".")),
-        Message("write a number, or nothing"),
-    ),
-    "role": (lambda cell: ROLES[ROLES.index(cell)], _ROLE_REMEDY),
+    **dict.fromkeys(["cannot_judge", "note", "evidence"], str),
+    "seconds": lambda cell: _SECONDS(cell.replace(",", ".")),
+    "role": partial(msgspec.convert, type=Literal["assessor", "coordinator", "model"]),
     "excluded": _FLAG,
-    "topic_owner": _TEXT,
+    "topic_owner": str,
     "topic_round": _ROUND,
     "topic_dropped": _FLAG,
-    "copies": (_as_json(tuple[_Id, ...], "[]"), Message('write a list like ["d1"], or nothing')),
-    "seed": (_SEED, Message("write a whole number")),
+    "copies": _as_json(tuple[_Id, ...], "[]"),
+    "seed": _as_json(Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]),
     "restores": _FLAG,
 }
 _REQUIRED = list(COLUMNS)[:8]

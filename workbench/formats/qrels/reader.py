@@ -49,7 +49,7 @@ def read_pairs(path: str | Path, options: ReadOptions = DEFAULTS) -> Qrels:
     """The pairs of any table, such as users' histories, or of qrels. Their grades mean nothing."""
     file, finder = PairFile(path, options), HeaderFinder(path, ["topic", "document"], (), options)
     if header := None if file.is_json else finder.find(file.head):
-        rows = read_pair_rows(file.table_layout(header), lambda _: {}, options, file.report)
+        rows = read_pair_rows(file, file.table_layout(header), lambda _: {})
     else:
         rows = read_grades(file, [])
     file.report.raise_errors()
@@ -81,7 +81,7 @@ def judgments_in(
 
 
 def _qrels(rows: PairRows, keep: Mask) -> Qrels:
-    topics, offsets, order = rows.by_topic()
+    topics, offsets, order = rows.grouping()
     strata = rows.numbers.get("stratum")
     qrels = Qrels(
         topics=topics,

@@ -72,14 +72,11 @@ def check_runs(
     No run is kept. `on_run` is shown each in turn, until a file has an error.
     """
 
-    def examine(path: Path) -> _Examined:
+    def examine(path: Path) -> _Examined | CheckedFile:
         try:
             return examine_runs(path, options)
         except InputError as error:
-            report = Report(path)
-            for problem in error.problems:
-                report.add([problem])
-            return [], report
+            return CheckedFile(str(path), [], 0, error.problems)
 
     files, checked = run_paths(paths), []
     for file in map(_Checker(expected, on_run).check, map_files(examine, files)):
@@ -104,24 +101,28 @@ class _Checker:
             for digest, name in expected.digests.items()
         }
 
-    def check(self, examined: _Examined) -> CheckedFile:
-        reads, report = examined
-        is_sound, sound_runs = not report.has_errors(), []
-        if not is_sound:
+    def check(self, examined: _Examined | CheckedFile) -> CheckedFile:
+        if isinstance(examined, CheckedFile):  # nothing could be made of it
             self._on_run = None
+            return examined
+        (reads, report), sound_runs = examined, []
+        self._on_run = None if report.has_errors() else self._on_run
         for read in reads:
             run = read.run
             name = Message("run {name}", name=quoted(run.name)) if reads[1:] else Message("the run")
             for check in (_check_topics, _check_sizes, _check_documents):
                 check(read, name, self._expected, report)
-            if is_sound:
-                checked = CheckedRun(
-                    RunLabel(run.name, run.tag, run.source), run.digest(), len(run)
-                )
-                _check_novelty(checked, name, self._seen, report)
-                sound_runs.append(checked)
-                if self._on_run:
-                    self._on_run(run, checked)
+            if report.has_errors():
+                continue
+            checked = CheckedRun(RunLabel(run.name, run.tag, run.source), run.digest(), len(run))
+            if seen := self._seen.get(checked.digest):
+                what = "{name} is a duplicate of {seen}, with the same ranking for every topic"
+                report.warning(0, what, "check that the right file was sent", name=name, seen=seen)
+            label = Message("{name} in {file}", name=quoted(run.name), file=run.source)
+            self._seen.setdefault(checked.digest, label)
+            sound_runs.append(checked)
+            if self._on_run:
+                self._on_run(run, checked)
         topic_count = len({topic for read in reads for topic in read.run.topics})
         return CheckedFile(report.file, sound_runs, topic_count, report.problems())
 
@@ -147,19 +148,12 @@ def _check_topics(read: ReadRun, name: str, expected: Expected, report: Report) 
 
 def _check_sizes(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
     most, run = expected.max_results, read.run
-    if most is None:
-        return
-    too_long = np.flatnonzero(np.diff(run.offsets) > most)
-    if len(too_long):
+    if most is not None and len(too_long := np.flatnonzero(np.diff(run.offsets) > most)):
         topics = _some("topic", [run.topics[index] for index in too_long])
         line = read.lines[run.offsets[too_long[0]] + most]
-        what = Message(
-            "{name} has more than {most:,} results for {topics}",
-            name=name,
-            most=most,
-            topics=topics,
-        )
-        report.warning(line, what, "keep the top {most:,} of each", most=most)
+        what = "{name} has more than {most:,} results for {topics}"
+        remedy = "keep the top {most:,} of each"
+        report.warning(line, what, remedy, name=name, most=most, topics=topics)
 
 
 def _check_documents(read: ReadRun, name: str, expected: Expected, report: Report) -> None:
@@ -196,19 +190,6 @@ def _first_rows(ids: Ids, among: Mask, lines: NDArray[np.integer]) -> Indices:
         firsts.append(np.delete(rows, ids[rows].repeats(np.zeros_like(rows))[0]))
     rows = np.concatenate(firsts)
     return rows[np.argsort(lines[rows], kind="stable")]
-
-
-def _check_novelty(checked: CheckedRun, name: str, seen: dict[str, str], report: Report) -> None:
-    run, digest, _ = checked
-    if digest in seen:
-        what = Message(
-            "{name} is a duplicate of {seen}, with the same ranking for every topic",
-            name=name,
-            seen=seen[digest],
-        )
-        report.warning(0, what, "check that the right file was sent")
-    else:
-        seen[digest] = Message("{name} in {file}", name=quoted(run.name), file=run.source)
 
 
 def _some(noun: str, ids: Sequence[str], count: int = 0) -> str:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from workbench.formats.io.decimals import parse_decimal
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import MOST_OF_A_KIND, Report, file_error
-from workbench.formats.io.table import ITERATIONS, Required
+from workbench.formats.io.table import ITERATIONS, Header, Required
 from workbench.formats.pairs.pair_files import PairFile, PairFormats, is_number
-from workbench.formats.pairs.pair_rows import Layout, Numbers, PairRows, Piece, read_pair_rows
+from workbench.formats.pairs.pair_rows import Numbers, PairRows, Piece, read_pair_rows
 from workbench.formats.runs.run_order import ReadRun, are_ranks, rank_rows, third_field_role
 from workbench.messages import Message, Remedy, chained, quoted
 from workbench.rankings import Run, has_neighbour
@@ -67,11 +67,10 @@ def examine_runs(path: str | Path, options: ReadOptions) -> tuple[list[ReadRun],
 def _read(file: PairFile, options: ReadOptions) -> Tagged:
     if not file.sample:
         return []
-    layout = file.layout(_RUNS)
-    ignored, unread = layout.header.ignored() if layout.header else [], {}
-    if layout.header and not layout.places.keys() & {"rank", "run"}:
-        unread = {f"column {n}": layout.header.names.index(n) for n in ignored[:_MOST_IGNORED]}
-    rows = read_pair_rows(layout, partial(_numbers, options, unread), options, file.report)
+    header, _ = layout = file.layout(_RUNS)
+    ignored = header.ignored()
+    compared = [] if header.columns.keys() & {"rank", "run"} else ignored[:_MOST_IGNORED]
+    rows = read_pair_rows(file, layout, partial(_numbers, options, compared))
     if not len(rows):
         return []
     if "tag" in rows.labels:
@@ -83,7 +82,7 @@ def _read(file: PairFile, options: ReadOptions) -> Tagged:
     elif "run" in rows.labels:
         return sorted(rows.apart("run"), key=lambda each: each[1].lines[0])
     elif options.order is None and not file.report.has_errors():
-        _refuse_grades(rows, layout, file.report)
+        _refuse_grades(rows, header, file.report)
     return [(None, rows)]
 
 
@@ -115,7 +114,7 @@ def check_one_run(
 
 def _check_ranks_once(rows: PairRows, ignored: list[str], report: Report) -> None:
     """Where a topic has one rank twice and it is no tie, an ignored column may part two runs."""
-    _, offsets, order = grouping = rows.by_topic()
+    _, offsets, order = grouping = rows.grouping()
     ranks, same_topic = rows.numbers["rank"], has_neighbour(offsets)
     if (np.diff(ranks[order])[same_topic] > 0).all() or ranks.min() == ranks.max() != 1:
         return
@@ -134,7 +133,7 @@ def _check_one_system(
     rows: PairRows, name: str, values: NDArray[np.float64], report: Report
 ) -> None:
     """Refuse a column that cuts the topics into lists of one length, or into sorted ones."""
-    _, offsets, order = grouping = rows.by_topic()
+    _, offsets, order = grouping = rows.grouping()
     distinct, value_index = np.unique(values[order], return_inverse=True)
     lists = grouping.topic_index() * len(distinct) + value_index
     sizes = np.unique(lists, return_counts=True)[1]
@@ -149,32 +148,32 @@ def _check_one_system(
         raise file_error(report.file, None, what, _CHOOSE_THE_RUNS, name=quoted(name))
 
 
-def _refuse_grades(rows: PairRows, layout: Layout, report: Report) -> None:
+def _refuse_grades(rows: PairRows, header: Header, report: Report) -> None:
     """Refuse grades that have a run's layout, unless the user says that they rank."""
     if "rank" in rows.numbers:
-        if layout.header is None and not are_ranks(rows.numbers["rank"], rows.by_topic()):
+        if not header.separator and not are_ranks(rows.numbers["rank"], rows.grouping()):
             what = "the third of the four fields does not count 1, 2, 3... in each topic"
             report.error(rows.lines[0], what, "add a header that names the columns")
         return
     scores = rows.numbers["score"]
     if np.abs(scores).max() > _HIGHEST_GRADE or (scores != np.rint(scores)).any():
         return
-    grouping = rows.by_topic()
+    grouping = rows.grouping()
     distinct = np.unique(grouping.topic_index() * 4 * _HIGHEST_GRADE + scores[grouping.order])
     has_ties = len(distinct) < len(scores) or scores.min() == scores.max()
-    is_beir = layout.header is not None and layout.header.names == _BEIR_QRELS
-    if is_beir or (has_ties and len(scores) >= _FEWEST_TO_TELL):
+    if header.names == _BEIR_QRELS or (has_ties and len(scores) >= _FEWEST_TO_TELL):
         what = "the scores are all small whole numbers, as grades are, so this looks like qrels"
         remedy = Remedy("check which file goes where, or order the results by score if it is a run")
         report.error(0, what, remedy)
 
 
-def _numbers(options: ReadOptions, unread: dict[str, int], piece: Piece) -> Numbers:
-    """Of the `unread` columns, only a hash of each cell is kept."""
-    roles = [role for role in ("rank", "score", _THIRD) if role in piece.layout.places]
-    if options.lenient and options.order != "rank" and "tag" in piece.layout.places:
+def _numbers(options: ReadOptions, compared: list[str], piece: Piece) -> Numbers:
+    """Of the `compared` columns, only a hash of each cell is kept."""
+    roles = [role for role in ("rank", "score", _THIRD) if role in piece.header.columns]
+    if options.lenient and options.order != "rank" and "tag" in piece.header.columns:
         roles.remove("rank")
-    hashes = {key: piece.fields.column(at).hashes().astype(float) for key, at in unread.items()}
+    cells = {f"column {n}": piece.fields.column(piece.header.names.index(n)) for n in compared}
+    hashes = {name: column.hashes().astype(float) for name, column in cells.items()}
     return {role: _checked(piece, role, options) for role in roles} | hashes
 
 

@@ -36,7 +36,7 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     by_rank = "score" not in rows.numbers or (options.order == "rank" and "rank" in rows.numbers)
     if by_rank:
         rows.numbers = {"score": 0 - rows.numbers["rank"]}
-    grouping = rows.by_topic()
+    grouping = rows.grouping()
     repeats, steps, agreeing_steps, against = zip(*_rank_in_place(rows, grouping), strict=True)
     _report_repeats(np.concatenate(repeats, axis=1), rows, report)
     of_run = Message(" of {tag}", tag=quoted(tag)) if tag else ""
@@ -72,7 +72,7 @@ def third_field_role(
     rows: PairRows, third: NDArray[np.float64], options: ReadOptions, report: Report
 ) -> str:
     """Whether the last of three fields is a rank or a score. Plain ranks are never scores."""
-    if np.isnan(third).any() or are_ranks(third, rows.by_topic()):
+    if np.isnan(third).any() or are_ranks(third, rows.grouping()):
         return "rank"
     if options.order is None:
         report.error(
@@ -86,8 +86,6 @@ def third_field_role(
 
 def are_ranks(values: NDArray[np.float64], grouping: Grouping) -> bool:
     """Whole numbers from 0 or 1 that rise down each topic, or are shuffled with none missing."""
-    if not len(values):
-        return True
     if values.min() not in (0, 1) or (values != np.rint(values)).any():
         return False
     values = values[grouping.order]

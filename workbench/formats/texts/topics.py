@@ -129,10 +129,8 @@ def _may_hold_ids(*names: str) -> bool:
 def _topic(line: int, values: Values, naming: Naming) -> Topic:
     topic_id = naming.id_of(line, values)
     found, others = naming.divide(values)
-    fields: Values = {
-        role: joined(found[role]) for role in ("description", "narrative") if found.get(role)
-    }
-    fields |= {name: value for name, value in others.items() if name not in fields}
+    prose = {role: joined(found[role]) for role in _WHOLE[1:] if found.get(role)}
+    fields = prose | others | prose  # they come first, and keep their names
     if (title := found.get("title")) is None:  # a patient's case has only its short fields
         texts = [joined(value, ", ") for value in fields.values()]
         short = [text for text in texts if len(text) <= 200]

@@ -1,17 +1,12 @@
 """A recommender's users and what they chose before: a table with a row for each choice."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.source import check_id, check_repeats
 from workbench.formats.io.table import HeaderFinder, read_table
 
-
-class HistoryItem(NamedTuple):
-    user: str
-    item: str
-    details: list[str]  # the row's other cells, such as a date
+HistoryItem = tuple[str, str, list[str]]  # a user, an item and the row's other cells
 
 
 def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> list[HistoryItem]:
@@ -22,5 +17,5 @@ def read_user_histories(path: str | Path, options: ReadOptions = DEFAULTS) -> li
         user, item = check_id(row[0], "topic", path, line), check_id(row[1], "document", path, line)
         pairs.add((user, item))
         check_repeats(path, line, len(choices), len(pairs))
-        choices.append(HistoryItem(user, item, list(filter(None, row[2:]))))
+        choices.append((user, item, list(filter(None, row[2:]))))
     return choices

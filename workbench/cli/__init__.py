@@ -103,6 +103,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # By default, searching judgments for garbage as they load takes a third of the time.
     gc.set_threshold(100_000)
+    # Once glibc has freed a block this large, it keeps the memory of smaller ones for reuse.
+    # Otherwise the kernel clears it afresh for each array, which takes a sixth of the time.
+    bytes(16 << 20)
     # Python would search every module for garbage as it exits, which slows a short command.
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

@@ -3,18 +3,21 @@
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
+from workbench.campaign.db.batches import in_batches
 from workbench.campaign.db.scratch import scratch_folder
 from workbench.errors import WorkbenchError
+from workbench.parallel import in_threads
 
 File = tuple[str, Iterable[str]]  # its path, with slashes, and the pieces of its text
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\w|lpt\w)(\.|$)", re.I)
 _LONGEST_NAME = 50  # characters of up to four bytes, within the usual limit of 255 bytes
+_CHARACTERS_AT_ONCE = 1 << 20
 
 
 def safe_name(text: str) -> str:
@@ -47,17 +50,31 @@ def write_folder(files: Iterable[File], folder: Path) -> None:
                     "{folder}: already holds files; name a new folder", folder=folder
                 )
             (new := scratch / "new").mkdir()
-            for name, text in files:
-                path = new / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("wb") as file:
-                    file.writelines(map(str.encode, text))
+            # The system copies each piece while the next is being made.
+            list(in_threads(_write, _pieces(files, new)))
             for entry in list(new.iterdir()):
                 entry.rename(folder / entry.name)
     except OSError as error:
         raise WorkbenchError(
             "{folder}: {reason}; choose another place", folder=folder, reason=error.strerror
         ) from error
+
+
+def _pieces(files: Iterable[File], folder: Path) -> Iterator[tuple[Path, int, bytes]]:
+    for name, text in files:
+        path, start = folder / name, 0
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        for some in in_batches(text, _CHARACTERS_AT_ONCE, len):
+            yield path, start, (piece := "".join(some).encode())
+            start += len(piece)
+
+
+def _write(placed: tuple[Path, int, bytes]) -> None:
+    path, start, piece = placed
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(piece)
 
 
 def write_zip(files: Iterable[File], target: IO[bytes]) -> None:

@@ -18,6 +18,7 @@ def add_topic(store, name, size=0):
 
 
 def add_in_a_batch(store):
+    store._checkpoint_due = 0  # as if somebody else had written during the job
     with store.batch():
         store.insert("topics", id="batch")
 

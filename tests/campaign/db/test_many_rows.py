@@ -7,7 +7,7 @@ from workbench.campaign.db.settings import Settings
 from workbench.seeded import draw, draws
 
 
-@pytest.mark.parametrize("count", [0, 1, 49, 50, 51, 123])
+@pytest.mark.parametrize("count", [0, 1, 5, 6, 47, 48, 123])
 def test_rows_come_back_as_they_were_given(tmp_path, count):
     columns = {
         "first": ['the "same"\\ 보고서'] * count,

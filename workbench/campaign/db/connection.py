@@ -1,5 +1,6 @@
 """One connection to a campaign file."""
 
+import math
 import secrets
 import sqlite3
 import time
@@ -29,10 +30,10 @@ FORMAT_VERSION = 2  # that of the last step in migrations.py
 
 _OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
 _LONGEST_LOG = 16 << 20  # bytes, which is more than a batch writes
-_ROWS_IN_A_STATEMENT = 50
+_ROWS_IN_A_STATEMENT = (48, 6, 1)  # few sizes, since each has to be compiled
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.0005
-_CHECKPOINT_SECONDS = 0.05  # of a long job, while nobody else writes
+_CHECKPOINT_SECONDS = 0.05  # of a long job, once anybody else has written during it
 _YIELD_TIMES = 4  # how much longer a long job leaves the write lock to others than it holds it
 _NOT_A_CAMPAIGN = Message(
     "this is not a campaign file; {remedy}", remedy=Remedy("name the right one")
@@ -68,7 +69,7 @@ class Connection:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._others_commits: int | None = None
-        self._checkpoint_due = 0.0
+        self._checkpoint_due, self._batch_due = math.inf, 0.0
         with self._storage_errors():
             self.connection = campaign_file.connect(path, "mode=rw", _PATIENCE_SECONDS)
         # SQLite's own checkpoints are not safe: see `checkpoint`.
@@ -202,14 +203,14 @@ class Connection:
         shared = {
             name: column[0]
             for name, column in columns.items()
-            if len(column) >= _ROWS_IN_A_STATEMENT and column.count(column[0]) == len(column)
+            if len(column) >= _ROWS_IN_A_STATEMENT[1] and column.count(column[0]) == len(column)
         }
         shared.pop(next(iter(columns), ""), None)  # a row needs some value of its own
         own = [name for name in columns if name not in shared]
         values = list(chain.from_iterable(zip(*map(columns.get, own), strict=True)))
         into = f"INSERT INTO {table} ({', '.join([*shared, *own])}) SELECT {'?, ' * len(shared)}*"
         row, done = f"({', '.join('?' * len(own))})", 0
-        for count in _ROWS_IN_A_STATEMENT, 1:
+        for count in _ROWS_IN_A_STATEMENT:
             size = count * len(own)
             if values and (starts := range(done, len(values) - size + 1, size)):
                 sql = f"{into} FROM (VALUES {', '.join([row] * count)}) WHERE true {on_conflict}"
@@ -286,7 +287,7 @@ class Connection:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """One short transaction of a long job, after which assessors get their turn.
+        """One short transaction of a long job. Assessors get their turn before the next.
 
         It is for rows that are unseen or derived, so it need not wait for the disk: the next
         ordinary commit takes it there.
@@ -294,6 +295,8 @@ class Connection:
         if self.connection.in_transaction:
             yield
             return
+        if (early := self._batch_due - time.monotonic()) > 0:
+            time.sleep(early)
         self.execute("PRAGMA synchronous = NORMAL")
         try:
             with self.transaction():
@@ -304,11 +307,12 @@ class Connection:
         held = time.monotonic() - started
         seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
         others_are_writing = seen not in (None, self._others_commits)
+        pause = _YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS
+        self._batch_due = time.monotonic() + pause
         if others_are_writing or time.monotonic() > self._checkpoint_due:
             # Done here, with no lock held, it is not left to some assessor's save.
             self.checkpoint()
             self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
-        time.sleep(_YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS)
 
     def checkpoint(self, empty_log: bool = False) -> None:
         """Copy the log into the file, as far as readers allow. It waits for nobody.

@@ -132,9 +132,8 @@ def _rows(records: Iterable[Sourced], import_id: int) -> Iterator[_Row]:
 def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
     """Ids that are near each other share pages of the index, so that a commit writes few."""
     for stretch in in_batches(rows, _SORTED_TOGETHER, _SIZE):
-        stretch.sort(key=_ID)
-        yield from in_batches(stretch, _BATCH_SIZE, _SIZE)
-        stretch.clear()
+        yield from in_batches(sorted(stretch, key=_ID), _BATCH_SIZE, _SIZE)
+        stretch.clear()  # in the order in which they were made, which is much the quickest
 
 
 def _new_rows(this: Import, batch: list[_Row], replace: bool) -> tuple[list[_Row], int]:

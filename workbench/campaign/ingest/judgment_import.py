@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from workbench.campaign.contents import past_imports, people
 from workbench.campaign.contents.batched_import import Import, importing
-from workbench.campaign.db.batches import in_turns
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest import judgment_log_import
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest
@@ -28,7 +27,7 @@ from workbench.formats.qrels.reader import judgments_in
 from workbench.messages import Message, Remedy, counted
 from workbench.records import Judgment, Scale
 
-_JUDGMENTS_AT_ONCE = 500
+_JUDGMENTS_AT_ONCE = 2000
 _PAIR_AND_ASSESSOR = attrgetter("topic_id", "doc_id", "assessor")
 
 
@@ -94,10 +93,8 @@ def _add(
     _refuse_unsure_replacements(ledger, rivals, unsure)
     remarks = _remarks_on_overruled(ledger.overruled(present, rivals))
     with importing(store) as this:
-        for turn in in_turns(range(0, len(new), _JUDGMENTS_AT_ONCE)):
-            with this.batch():
-                for start in turn:
-                    _stage(this, new[start : start + _JUDGMENTS_AT_ONCE], ledger, undos)
+        for start in range(0, len(new), _JUDGMENTS_AT_ONCE):
+            _stage(this, new[start : start + _JUDGMENTS_AT_ONCE], ledger, undos)
             if on_progress:
                 on_progress(min(1, (start + _JUDGMENTS_AT_ONCE) / len(new)))
         judged = sorted({one.topic_id for one in new})
@@ -124,7 +121,8 @@ def _stage(this: Import, new: list[Judgment], ledger: Ledger, undos: set[Judgmen
     columns["import_id"] = [this.id] * len(new)
     if undos:
         columns["restores"] = [one in undos for one in new]
-    this.store.insert_many("judgment_rows", columns)
+    with this.batch():
+        this.store.insert_many("judgment_rows", columns)
 
 
 def add_known_grades(

@@ -9,7 +9,7 @@ from workbench.agreement.rules import PairGrades, median
 from workbench.campaign.db.settings import Settings
 from workbench.campaign.state.pair_judgments import Answers, PairJudgments
 from workbench.records import Judgment, Pair, Purpose
-from workbench.seeded import draw
+from workbench.seeded import draw, draws
 
 _UNJUDGED = PairJudgments()
 
@@ -111,6 +111,8 @@ def likenesses(
     copies = Counter([pair.digest for pair in pairs if pair.digest])
     shared = {digest for digest, count in copies.items() if count > 1}
     of_topic = f"{topic.round} {topic.dropped} {topic.lacks_text} {topic.campaign_has_documents}"
+    picked = [pair.doc_id for pair in pairs if pair.picked]
+    lots = dict(zip(picked, draws(settings.seed, "second", topic.id, lasts=picked), strict=True))
     return [
         (topic.id, pair.doc_id)
         if (answers := agreed_answers.get(pair.doc_id, ())) is None
@@ -123,14 +125,10 @@ def likenesses(
             pair.picked,
             pair.shortlisted,
             pair.digest is None,
-            pair.picked and _is_drawn_for_second_opinion(pair, topic, settings),
+            pair.picked and lots[pair.doc_id] < settings.second_opinions,
         )
         for pair in pairs
     ]
-
-
-def _is_drawn_for_second_opinion(pair: PairFacts, topic: TopicFacts, settings: Settings) -> bool:
-    return draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
 
 
 def _state(
@@ -160,7 +158,7 @@ def _state(
             and settings.overlap == 1
             and len(ordinary) < 2
             and not any(answer.purpose == Purpose.SECOND_OPINION for answer in others)
-            and _is_drawn_for_second_opinion(pair, topic, settings)
+            and draw(settings.seed, "second", topic.id, pair.doc_id) < settings.second_opinions
         ),
         graded_by=_names([*ordinary, *judgments.model_answers]),
         checked_by=_names(others),

@@ -20,8 +20,8 @@ from workbench.campaign.state.pair_state import PairFacts, PairState, derive, li
 
 SETTLING = pair_facts.SETTLING
 
-_PAIRS_READ_TOGETHER = 50_000
-_PAIRS_IN_A_BATCH = 4000
+_PAIRS_READ_TOGETHER = 120_000
+_PAIRS_IN_A_BATCH = 1500  # about one turn, so that assessors get theirs while the next are derived
 _PAIRS_IN_A_PART = 400  # a turn cannot end inside one
 _FACTS = ", ".join(PairFacts._fields)
 _COLUMNS = (*PairFacts._fields, *PairState._fields)

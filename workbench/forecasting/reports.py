@@ -105,7 +105,8 @@ class VerdictReport(Tabular):
             return None
         # The estimate is rough and runs low near the line, so it is rounded up to a ten.
         more = counted(min(math.ceil(self.to_settle / 10) * 10, self.unjudged), "more judgment")
-        return Message("About {judgments} would settle it.", judgments=more)
+        text = "About {judgments} would settle whether the gap could be chance."
+        return Message(text, judgments=more)
 
     def lines(self) -> list[Message]:
         return [line for line in (self.sentence, self.figures, self.cost) if line]

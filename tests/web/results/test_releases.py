@@ -31,6 +31,13 @@ def names_in(reply):
         return sorted(archive.namelist())
 
 
+def test_a_search_that_finds_no_difference_does_not_say_that_there_is_none(released, client):
+    boss = client("boss", "coordinator")
+    found = boss.get("/releases/differences?earlier=first&later=second&find=removed").text
+    assert "0 found" in found and "No differences" not in found
+    assert "No differences" in boss.get("/releases/differences?earlier=first&later=first").text
+
+
 def test_a_team_gets_only_published_releases(released, cli, client):
     team = client("south", "team")
     urls = ["/api/qrels", "/downloads/qrels", "/downloads/pack"]

@@ -251,7 +251,9 @@ def test_korean_pages_offer_korean_excels_encoding_at_once(cli, client):
     boss = client("boss", "coordinator")
     boss.get("/language/ko")
     assert send(boss, "runs", {"a.csv": KOREAN_RUN})["encoding"] == "cp949"
-    assert "encoding" not in send(boss, "runs", {"a.csv": KOREAN_RUN.decode("cp949")})
+    mixed = {"a.csv": KOREAN_RUN.decode("cp949"), "b.csv": KOREAN_RUN}
+    state, report = upload(boss, "runs", mixed)
+    assert state == "done", report
 
 
 def test_the_last_encoding_is_offered_for_files_that_are_not_utf8(cli, client, open_store):

@@ -189,14 +189,15 @@ def _offered_encodings(upload: Upload) -> dict[str, Any]:
     Neither is offered for UTF-8, which another encoding may garble unnoticed.
     """
     likely = session.get("encoding") or _EXCEL_ENCODINGS.get(current_language())
-    sent = {"encoding": upload.files}
-    if upload.teams_table:
-        sent["teams_encoding"] = [upload.teams_table]
-    return {
-        field: likely
-        for field, files in sent.items()
-        if likely and not any(map(previews.starts_as_utf8, files))
-    }
+    if not likely:
+        return {}
+    others = [file for file in upload.files if not previews.starts_as_utf8(file)]
+    fields = [_OWN_ENCODING + file.name for file in others]
+    if len(others) == len(upload.files):
+        fields = ["encoding"]
+    if upload.teams_table and not previews.starts_as_utf8(upload.teams_table):
+        fields.append("teams_encoding")
+    return dict.fromkeys(fields, likely)
 
 
 def _encodings(given: Mapping[str, str]) -> dict[str, str]:

@@ -34,7 +34,7 @@ def test_score_leads_with_precision_and_recall_and_keeps_its_warning(cli, campai
         "good leads 3 runs with precision P@2 = 0.7500 and pool-based recall R@2 = 0.7500, "
         "over 2 topics.\n"
     )
-    assert "Unjudged results could change" in result.stderr
+    assert "Unjudged results make up" in result.stderr
     assert "A grade of 1 or more" in result.stderr
     assert "disputed" not in result.output
 
@@ -105,7 +105,7 @@ def test_the_warning_of_holes_agrees_with_the_judged_column(cli, write):
     write("run", "a Q0 a1 1 1 r\n" + "".join(f"b Q0 b{n} {n} {-n} r\n" for n in range(1, 5)))
     write("qrels", "a 0 a1 1\nb 0 b1 1\nb 0 b2 0\n")
     result = cli("score run --qrels qrels -m P@10 -m Judged@10")
-    assert "0.7500" in result.stdout and "they are 25% of the top 10" in result.stderr
+    assert "0.7500" in result.stdout and "make up 25% of the top 10" in result.stderr
 
 
 def test_status_and_plan_give_the_work_left(cli, pooled, graded):
@@ -137,7 +137,7 @@ def test_a_long_list_shows_its_top_and_counts_what_is_hidden(cli, pooled):
     brief = cli("topics --drop t9")
     assert len(lines(brief.stdout)) == 21 and "t9" not in brief.stdout
     assert lines(brief.stderr) == [
-        "The campaign has 23 topics, 0 of them finished (1 dropped).",
+        "The campaign has 23 topics, 0 of them fully judged (1 dropped).",
         "And 3 more rows; --details shows them all.",
     ]
     assert len(lines(cli("topics --details").stdout)) == 24

@@ -87,7 +87,7 @@ def test_a_run_with_a_third_of_its_results_unjudged(contest, cli):
     assert json.loads(full.stdout)[0]["run"] == "new" and json.loads(full.stdout)[0]["p_t"] < 0.001
     assert full.stderr.startswith("new is better than other") and "Unjudged" not in full.stderr
 
-    warning = "Unjudged results could change a conclusion by nDCG@10: they are 35% of the top 10"
+    warning = "Unjudged results make up 35% of the top 10"
     options = "new.txt other.txt --qrels holes.txt -m nDCG@10"
     result = cli(f"compare {options} --format json")
     assert json.loads(result.stdout)[0]["p_t"] > 0.05  # the standard figure still misleads

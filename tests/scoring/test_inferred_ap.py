@@ -23,7 +23,7 @@ def test_strata_worked_by_hand(cli, write):
     # Above d: one relevant of the first stratum, and none of the second. d stands for two.
     expected = ((1 + 1 / 3) / 4 + 2 * (1 + 1) / 6) / 3
     assert scores(cli, "run --qrels five -m infAP")["run"] == pytest.approx(expected, abs=1e-4)
-    warning = "Unjudged results could change a conclusion by AP:"
+    warning = "which could change a conclusion from AP;"
     assert warning in cli("score run --qrels five -m infAP -m AP").stderr
     # With no strata it is trec_eval's: half of the pooled above a are judged, and none is relevant.
     write("four", re.sub(r" \d (-?\d)\n", r" \1\n", FIVE_COLUMNS))

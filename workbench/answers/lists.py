@@ -22,7 +22,7 @@ def topics(table: Table, counts: tuple[int, int]) -> Answer:
 
 def topics_held(count: int, finished: int) -> Message:
     return Message(
-        "The campaign has {topics}, {finished:,} of them finished",
+        "The campaign has {topics}, {finished:,} of them fully judged",
         topics=counted(count, "topic"),
         finished=finished,
     )

@@ -48,8 +48,8 @@ def warnings(
         return found
     if worst := _worst(affected, means, lambda k: 1 - _share(scored, _InTop(k, False))):
         text = (
-            "Unjudged results could change a conclusion by {measures}: they are {share} of "
-            "the top {depth:,} of {run}; {remedy}."
+            "Unjudged results make up {share} of the top {depth:,} of {run}, which could change "
+            "a conclusion from {measures}; {remedy}."
         )
         found.append(_warning(text, scored, *worst))
     if scored.has_labels and (

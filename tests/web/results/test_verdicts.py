@@ -36,9 +36,9 @@ def test_pages_warn_of_holes_and_lead_to_the_forecast(contested, coordinator, cl
     cli("add judgments", contested.qrels("kim.txt", contested.top("other", "old")))
     boss = coordinator()
     for path in ("/leaderboard", "/compare", "/compare/comparison.tex"):
-        assert "Unjudged results could change a conclusion" in boss.get(f"{path}?measure=P@10").text
+        assert "Unjudged results make up" in boss.get(f"{path}?measure=P@10").text
     judged = boss.get("/compare?measure=P@10&run=other&run=old").text
-    assert "Unjudged results could" not in judged and "nothing left to judge" in judged
+    assert "Unjudged results make up" not in judged and "nothing left to judge" in judged
     assert "/leaderboard/forecast" in boss.get("/leaderboard").text
     assert "Against next" in boss.get("/leaderboard/forecast").text
 

@@ -67,7 +67,7 @@ def test_the_topics_page_counts_the_finished_ones(pooled, judge, client):
     judge("ann", "t2 t2-d1 1")
     boss = client("boss", "coordinator")
     boss.post("/topic/dropped?topic_id=t2", data={"dropped": "yes"})
-    assert "3 topics, 1 of them finished" in text_of(boss.get("/topics"))
+    assert "3 topics, 1 of them fully judged" in text_of(boss.get("/topics"))
 
 
 def test_a_release_is_compared_only_with_earlier_ones(pooled, cli, client):

@@ -122,7 +122,8 @@ def _fairness(audit: Audit) -> Finding:
     tau = Message(
         "The lowest Kendall’s τ is {tau:.3f}, where 1 is the same order.", tau=audit.least_tau
     )
-    parts = [answer, fall if faller.drop > 0 else no_fall, *([loss] if loser.loss > 0 else []), tau]
+    is_visible = round(loser.score_without, 4) < round(loser.score, 4)
+    parts = [answer, fall if faller.drop > 0 else no_fall, *([loss] if is_visible else []), tau]
     return Finding("fairness", level, question, joined(parts))
 
 

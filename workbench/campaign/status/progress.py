@@ -208,7 +208,7 @@ def count_topics(store: Store) -> tuple[int, int]:
 
 def open_work(store: Store) -> list[tuple[str, int, int]]:
     """Each topic in play that has judgments to go or open disputes, with how many of each."""
-    is_open = "(missing OR disputed) AND NOT dropped ORDER BY id"
+    is_open = f"(missing OR disputed) AND NOT dropped ORDER BY {_BY_NUMBER}"
     return list(_select(store, "id, missing, disputed", is_open))
 
 

@@ -206,7 +206,8 @@ def _check_names(rows: PairRows, role: str, report: Report) -> None:
 
 def _first_record(rows: PairRows, header: Header) -> dict[str, str]:
     labels = {role: label.values[0] for role, label in rows.labels.items()}
-    numbers = {r: f"{one[0]:.10g}" for r, one in rows.numbers.items() if r in header.columns}
+    firsts = {role: one[0] for role, one in rows.numbers.items() if role in header.columns}
+    numbers = {role: "?" if np.isnan(one) else f"{one:.10g}" for role, one in firsts.items()}
     return {"topic": labels["topic"], "document": rows.documents.at(0), **numbers, **labels}
 
 

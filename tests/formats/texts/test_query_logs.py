@@ -33,6 +33,17 @@ def test_a_count_that_is_no_whole_number_is_refused(write, rows):
         weights_of(read_topics(write("log.csv", f"query,count\n{rows}")))
 
 
+def test_a_raw_log_keeps_nothing_of_who_searched(cli, write, open_store):
+    cli("init")
+    log = write("log.csv", "user_id,query,shop\nu1,owls,north\nu2,owls,north\nu3,lamps,south\n")
+    assert "--column topic=query" in cli("add topics", log, fails=True).stderr
+    cli("add topics --column topic=query", log)
+    assert {topic.id: topic.fields for topic in with_text(open_store())} == {
+        "owls": {"shop": "north", "count": "2"},
+        "lamps": {"shop": "south", "count": "1"},
+    }
+
+
 def log(growth=0):
     counts = {f"q{n}": 1000 // n + growth * (n % 2) for n in range(1, 201)}
     return [Topic(id, id, {"count": str(count)}) for id, count in counts.items()], counts

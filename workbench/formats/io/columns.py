@@ -49,7 +49,7 @@ ROLES = {
 Roles = Mapping[str, Sequence[str]]
 Chosen = Mapping[str, str | Sequence[str]]
 
-_ABOUT_QUERIES = re.compile("^q$|query|question|search|keyword|phrase|topic|질의|쿼리|검색|질문")
+ABOUT_QUERIES = re.compile("^q$|query|question|search|keyword|phrase|topic|질의|쿼리|검색|질문")
 
 
 def untyped(name: str) -> str:
@@ -79,9 +79,8 @@ def match_columns(
             found += exact or [at for at, own in enumerate(plains) if own == plain(name) != ""]
         if role == "topic" and role not in chosen and candidates([free[a] for a in found], [USER]):
             # Beside queries, the users may be those who searched or rated.
-            found = sorted(
-                {*found, *(a for a, own in enumerate(free) if _ABOUT_QUERIES.search(own))}
-            )
+            queries = (at for at, own in enumerate(free) if ABOUT_QUERIES.search(own))
+            found = sorted({*found, *queries})
         for at in found if role in chosen else found[:1]:
             free[at] = ""
         claims[role] = found

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError
-from workbench.formats.io.columns import ROLES, Roles, listed, match_columns
+from workbench.formats.io.columns import ABOUT_QUERIES, ROLES, Roles, listed, match_columns
 from workbench.formats.io.delimited import split_rows
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import Report, file_error
@@ -107,7 +107,8 @@ class HeaderFinder(NamedTuple):
         what = Message(
             "the columns {names} could each be the {role}", names=rivals, role=term(role)
         )
-        remedy = Remedy("choose between the columns", role=role, rival=names[0])
+        likeliest = max(names, key=lambda name: bool(ABOUT_QUERIES.search(name.casefold())))
+        remedy = Remedy("choose between the columns", role=role, rival=likeliest)
         return file_error(self.path, line, what, remedy if len(set(names)) > 1 else "rename one")
 
     def likeliest(self, head: str) -> Header:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.formats.io.columns import candidates, plain
@@ -42,15 +42,14 @@ def searches_in(row: Topic) -> int | None:
     return int(text.replace(",", "").removesuffix(".0")) if _WHOLE_NUMBER.fullmatch(text) else None
 
 
-def summed(*rows: Topic) -> Topic:
+def summed(*rows: Topic, without: Container[str] = ()) -> Topic:
     """The first row, with the count of all. A bad count is kept, and refused if it is ever used."""
-    total = 0
-    for row in rows:
-        if (count := searches_in(row)) is None:
-            return row
-        total += count
-    fields = rows[0].fields
-    return Topic(rows[0].id, rows[0].title, {**fields, count_field(fields) or COUNT: str(total)})
+    counts = list(map(searches_in, rows))
+    id, title, fields = rows[counts.index(None) if None in counts else 0]
+    name = count_field(fields) or COUNT
+    kept = {key: it for key, it in fields.items() if key not in without or key in (name, WEIGHT)}
+    total = {} if None in counts else {name: str(sum(filter(None, counts)))}
+    return Topic(id, title, kept | total)
 
 
 def without_total(topics: list[Topic]) -> list[Topic]:

@@ -88,7 +88,8 @@ def from_entries(
     """A log may have many rows for one query. The first is kept, with the count of them all."""
     path = naming.path
     topics: dict[str, tuple[int, Topic]] = {}
-    is_log = False
+    # What differs between searches for one query, such as who made them, is not for assessors.
+    is_log, varying = False, set[str]()
     for count, (line, values) in enumerate(entries):
         check_repeats(path, line, count, len(topics))
         as_query = _query_as_id(line, values, naming)
@@ -97,15 +98,15 @@ def from_entries(
             naming.options.report(path, format_name, topic=topic.id, title=topic.title)
         first_line, first = topics.setdefault(topic.id, (line, topic))
         if as_query and first is not topic:
+            varying.update(key for key, it in topic.fields.items() if first.fields.get(key) != it)
             is_log, topics[topic.id] = True, (first_line, query_logs.summed(first, topic))
         elif first != topic:
             what = "topic {id!r} differs from the one with that id on line {n}"
-            raise file_error(
-                path, line, what, "give each its own id", id=topic.id, n=first_line or 1
-            )
+            remedy = "give each its own id"
+            raise file_error(path, line, what, remedy, id=topic.id, n=first_line or 1)
     if not topics:
         raise empty_file(path, "topics")
-    read = [query_logs.summed(topic) if is_log else topic for _, topic in topics.values()]
+    read = [query_logs.summed(t, without=varying) if is_log else t for _, t in topics.values()]
     return query_logs.without_total(read)
 
 

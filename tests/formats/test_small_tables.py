@@ -72,3 +72,8 @@ def test_mangled_files_raise_only_our_error(tmp_path_factory, read, content):
     path.write_bytes(content)
     with contextlib.suppress(WorkbenchError):
         assert read(path)
+
+
+def test_teams_as_pandas_and_web_pages_leave_them(write):
+    teams = read_teams(write("f", "run,team,priority\na,Tide Lab,2.0\nb,Tide\xa0Lab,\n"))
+    assert (teams.by_run, teams.priorities) == ({"a": "Tide Lab", "b": "Tide Lab"}, {"a": 2})

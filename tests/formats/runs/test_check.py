@@ -90,3 +90,8 @@ def test_the_command_checks_against_the_campaign(cli, write):
     problems = cli("check again").stderr
     assert "1 unknown topic ('8')" in problems
     assert "a duplicate of the campaign's run 's'" in problems
+
+
+def test_a_file_that_is_given_up_keeps_its_count_of_problems(write):
+    (file,) = check_runs([write("r", RUN + "cut short\n" * 10_010)])
+    assert file.problems[-1].what == "10,000 more problems like that on line 14"

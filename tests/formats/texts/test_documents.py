@@ -125,6 +125,7 @@ def test_memory_is_less_than_the_file(write, form):
     ("content", "message"),
     [
         ("1\ta\nrest of it\n", "f:2: the row has 1 cell, not 2"),
+        ("A red kettle.\td1\nA mug.\td2\n", "f:1: found no column for the document"),
         ("1\ta\n\tb\n", "f:2: the document id is empty"),
         ("query-id\tcorpus-id\tscore\n7\ta\t1\n", "looks like a run or qrels, not documents"),
         ("code\tblurb\n1\ta\n2\tb\n", "f:1: .*--column"),

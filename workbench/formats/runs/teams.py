@@ -1,5 +1,6 @@
 """Which team submitted each run, and how each team ranks its own."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import check_id, stem
 from workbench.formats.io.table import HeaderFinder, read_table
-from workbench.messages import quoted
+from workbench.messages import Message, quoted
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,13 @@ def read_teams(path: str | Path, options: ReadOptions = DEFAULTS) -> Teams:
     for line, row, _ in read_table(finder, "teams"):
         run, team, cell = map(str.strip, row[:3])
         check_id(run, "run", path, line)
-        check_id(team, "team", path, line)
+        team = check_id(team, "team", path, line).replace("\xa0", " ")  # as web pages paste it
         if (first := by_run.setdefault(run, team)) != team:
             what = "the run {run!r} is under both {first!r} and {team!r}"
             raise file_error(path, line, what, "keep one", run=run, first=first, team=team)
-        if cell.isdecimal() and len(cell) < 10:
-            priorities[run] = int(cell)
+        if whole := re.fullmatch(r"(\d{1,9})(\.0)?", cell):  # pandas writes 1.0 beside a gap
+            priorities[run] = int(whole[1])
         elif cell:
-            what = "the priority {cell} is not a whole number"
-            raise file_error(
-                path, line, what, "write 1 for a team's first choice", cell=quoted(cell)
-            )
+            what = Message("the priority {cell} is not a whole number", cell=quoted(cell))
+            raise file_error(path, line, what, "write 1 for a team's first choice")
     return Teams(by_run, priorities)

@@ -220,7 +220,8 @@ def _markup_entry(naming: Naming, keep: Keep, record: Record) -> Entry:
 def _tabbed(naming: Naming, keep: Keep, head: str) -> Header:
     """For lines with no header and no quoting, the id first."""
     rows = tabbed_rows(head)
-    if not rows or len(rows[0]) < 2:
+    is_text_first = all(" " in first and len(first) > len("".join(rest)) for first, *rest in rows)
+    if is_text_first or len(rows[0]) < 2:
         raise naming.finder.refusal(head)
     naming.check_headerless(rows, head)
     width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]

@@ -35,6 +35,11 @@ def leading_scores(page):
     return [found[0] for cell in cells if (found := re.search(r"[\d.]+%", cell))][:2]
 
 
+def is_settled(store):
+    settling.advance(store)
+    return settling.active_steps(store)[0].progress == "settled"
+
+
 def judge_until_settled(page, grade):
     page.get_by_role("button", name="Judge until settled").dblclick()
     line, judged = page.locator("#verdict-progress"), 0
@@ -43,8 +48,8 @@ def judge_until_settled(page, grade):
         judged += 1
         # Nobody reads so fast, so the test lets the step and the line catch up.
         with Store.open(Path("workbench-demo/campaign.db")) as store:
-            settling.advance(store)
-            if settling.active_steps(store)[0].progress == "settled":
+            # The server's fit to one grade fewer may settle it for a moment, so look twice.
+            if is_settled(store) and is_settled(store):
                 expect(line).to_contain_text("has settled")
     line.get_by_role("link").click()
     return judged

@@ -1,6 +1,5 @@
 """Forecasting from runs and qrels in any form that a caller may hold them."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,9 @@ from workbench.api.functions import Scoring, as_method
 from workbench.api.scores import MeasureLike
 from workbench.errors import WorkbenchError
 from workbench.forecasting.forecast import CANDIDATES, Forecast
-from workbench.forecasting.parts import LazyRun, as_read
 from workbench.formats.io.options import DEFAULTS, ReadOptions
-from workbench.ids import Ids
-from workbench.pooling.tops import Spool, Top
-from workbench.scoring.measures import Measure
-from workbench.scoring.method import Method
 from workbench.scoring.names import parse_measure
-from workbench.usecases import inputs
+from workbench.usecases import inputs, verdicts
 from workbench.usecases.inputs import QrelsLike, Rows, Runs
 from workbench.usecases.objects import measure_name
 
@@ -42,7 +36,7 @@ def forecast(
     if isinstance(measure, list | tuple | set):
         raise WorkbenchError("a forecast is for one measure; give its name, such as 'nDCG@10'")
     chosen, method = parse_measure(measure_name(measure)), as_method(scoring, options)
-    loaded = _set_aside(runs, chosen, method, options)
+    loaded = verdicts.set_aside(runs, chosen, method, options)
     names = {run.name for run in loaded}
     files = [name for name in method.reference if name not in names and Path(name).exists()]
     reference = inputs.as_runs(files, options) if files else []
@@ -58,21 +52,3 @@ def forecast(
         reference=reference,
         candidates=candidates,
     )
-
-
-def _set_aside(runs: Runs, measure: Measure, method: Method, options: ReadOptions) -> list[LazyRun]:
-    """Large runs wait in a temporary file."""
-
-    def lazy(name: str, top: Top) -> LazyRun:
-        return LazyRun(
-            name,
-            Ids.of(top.topics),
-            top.offsets,
-            lambda first, end: top.load(top.topics[first:end]),
-        )
-
-    spool = Spool()
-    tops = inputs.each_run(
-        runs, lambda run: spool.top(as_read(run, measure, method), sys.maxsize), options
-    )
-    return [lazy(label.name, top) for label, top in tops]

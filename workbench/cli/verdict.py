@@ -1,6 +1,5 @@
 """`workbench verdict`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +24,12 @@ from workbench.cli.output import (
     write_output,
 )
 from workbench.cli.request_options import request_options
-from workbench.forecasting.parts import as_read
 from workbench.forecasting.reports import LeaderboardReport, VerdictReport, VerdictRequest
 from workbench.formats.io.options import ReadOptions
 from workbench.formats.pairs.pools import format_pool
-from workbench.rankings import Qrels, Run
-from workbench.scoring.measures import Measure
+from workbench.rankings import Qrels
 from workbench.scoring.method import Method
 from workbench.usecases import verdicts
-from workbench.usecases.file_source import FileSource
 from workbench.usecases.inputs import as_qrels
 
 _STATUSES = {"worse": 3, "undecided": 4}
@@ -77,7 +73,8 @@ def verdict(
             qrels = as_qrels(qrels_file, options) if qrels_file else Qrels.from_dict({})
             labels = as_qrels(labels_file, options) if labels_file else None
             measure = request.parsed_measure
-            ranked = _read(names, options, measure)
+            # Each run goes by its path, since two versions of a ranker often share a tag.
+            ranked = verdicts.set_aside({path: path for path in names}, measure, Method(), options)
             report = verdicts.of_files(qrels, ranked, measure, method, labels).verdict(*names)
             advice = "In a campaign, --judge hands out just the pairs that matter."
         else:
@@ -111,22 +108,15 @@ def _of_campaign(
     if not request.runs:
         return verdicts.leaderboard(CampaignSource(store), request), ""
     stored = {run.name for run in runs.listing(store, with_withdrawn=True)}
-    paths = tuple(name for name in request.runs if name not in stored and Path(name).exists())
+    paths = {name: name for name in request.runs if name not in stored and Path(name).exists()}
     if paths and request.judge:
         raise click.UsageError("--judge needs the runs in the campaign; use `workbench add runs`")
-    from_files = _read(paths, options, request.parsed_measure)
+    from_files = (
+        verdicts.set_aside(paths, request.parsed_measure, Method(), options) if paths else []
+    )
     report = verdicts.of_campaign(CampaignSource(store), request, from_files).verdict(*request.runs)
     if paths:
         return report, "After `workbench add runs`, --judge hands out just the pairs that matter."
     if (step := settling.find(store, request)) and step.progress in settling.UNFINISHED:
         return report, step.message
     return report, "Add --judge to hand out just the pairs that matter."
-
-
-def _read(paths: tuple[str, ...], options: ReadOptions, measure: Measure) -> list[Run]:
-    """Each run goes by its path, since two versions of a ranker often share a tag."""
-    if not paths:
-        return []
-    files = FileSource({path: path for path in paths}, options=options)
-    read = files.read(lambda run: as_read(run, measure, Method()))
-    return [replace(one.value, name=one.name) for one in read]

@@ -5,14 +5,15 @@ import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from workbench.arrays import Indices
 from workbench.ids import Ids
-from workbench.pooling.candidates import Candidates, fingerprint, topic_groups
-from workbench.rankings import Run
+from workbench.pooling.candidates import Candidates, topic_groups
+from workbench.rankings import Run, batches
 
 _BYTES_IN_MEMORY = 8 << 20
 
@@ -25,13 +26,16 @@ class Spool:
         weakref.finalize(self, self._file.close)
 
     def top(self, run: Run, depth: int) -> "Top":
-        cut = run.top(depth)
-        packed = cut.documents.to_bytes()
+        cut = run.top(depth) if np.diff(run.offsets).max(initial=0) > depth else run
+        digest = blake2b()
         with self._lock:
             start = self._file.seek(0, 2)
-            self._file.write(packed)
-        places = start + np.append(0, np.cumsum(cut.documents.lengths + 1))[cut.offsets]
-        return Top(run.name, cut.topics, cut.offsets, places, fingerprint(cut)[0], self)
+            for _, rows, _ in batches(cut.offsets):
+                self._file.write(packed := cut.documents[rows].to_bytes())
+                digest.update(packed)
+        sizes = np.add.reduceat(cut.documents.lengths + 1, cut.offsets[:-1], dtype=np.int64)
+        places = start + np.append(0, np.cumsum(sizes))
+        return Top(run.name, cut.topics, cut.offsets, places, digest.digest(), self)
 
     def read(self, start: int, end: int) -> bytes:
         with self._lock:

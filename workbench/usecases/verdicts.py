@@ -1,5 +1,6 @@
 """Verdicts, on files or on a campaign."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,10 +12,13 @@ from workbench.forecasting.reports import (
     VerdictRequest,
     basis_notes,
 )
+from workbench.formats.io.options import ReadOptions
+from workbench.ids import Ids
 from workbench.rankings import Qrels, Run
 from workbench.scoring.evaluation import Evaluation
 from workbench.scoring.measures import RESULTS, Measure
 from workbench.scoring.method import Method
+from workbench.usecases.inputs import Runs, each_run
 from workbench.usecases.requests import ScoreRequest
 
 if TYPE_CHECKING:
@@ -24,6 +28,25 @@ if TYPE_CHECKING:
 # A comparison leaves a larger forecast to be asked for, since it takes more than a few seconds.
 _MOST_UNJUDGED_UNASKED = 20_000
 _MOST_RESULTS_UNASKED, _MOST_READ_UNASKED = 1_500_000, 200_000
+
+
+def set_aside(
+    runs: Runs, measure: Measure, method: Method, options: ReadOptions
+) -> list["LazyRun"]:
+    """As far as a forecast reads them. Large runs wait in a temporary file."""
+    from workbench.forecasting.parts import LazyRun, as_read
+    from workbench.pooling.tops import Spool, Top
+
+    def lazy(name: str, top: Top) -> LazyRun:
+        return LazyRun(
+            name, Ids.of(top.topics), top.offsets, lambda a, b: top.load(top.topics[a:b])
+        )
+
+    spool = Spool()
+    tops = each_run(
+        runs, lambda run: spool.top(as_read(run, measure, method), sys.maxsize), options
+    )
+    return [lazy(label.name, top) for label, top in tops]
 
 
 def of_files(
@@ -41,7 +64,7 @@ def of_files(
 
 
 def of_campaign(
-    campaign: "CampaignSource", request: VerdictRequest, from_files: Sequence[Run] = ()
+    campaign: "CampaignSource", request: VerdictRequest, from_files: Sequence["LazyRun"] = ()
 ) -> AnnotatedForecast:
     """Starts a step if the request asks to judge. `from_files` are those of its runs not stored."""
     from workbench.campaign.pool import forecasts, settling
@@ -50,7 +73,7 @@ def of_campaign(
     step = settling.start(store, request) if request.judge else None
     names = [name for name in request.runs if name not in {run.name for run in from_files}]
     stored = forecasts.active_runs(store, names) if names or not from_files else []
-    ranked: list[Run | LazyRun] = [*forecasts.lazily(store, stored), *from_files]
+    ranked = [*forecasts.lazily(store, stored), *from_files]
     outlook = forecasts.outlook(store, ranked, request.parsed_measure)
     if step is None:
         return outlook

@@ -307,7 +307,7 @@ class Connection:
         held = time.monotonic() - started
         seen, self._others_commits = self._others_commits, self.value("PRAGMA data_version")
         others_are_writing = seen not in (None, self._others_commits)
-        pause = _YIELD_TIMES * held if others_are_writing else 2 * _POLL_SECONDS
+        pause = _YIELD_TIMES * held if others_are_writing else _POLL_SECONDS
         self._batch_due = time.monotonic() + pause
         if others_are_writing or time.monotonic() > self._checkpoint_due:
             # Done here, with no lock held, it is not left to some assessor's save.

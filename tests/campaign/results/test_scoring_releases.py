@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 import pytrec_eval
 
+from workbench.campaign.export import packs
 from workbench.campaign.export.archives import safe_names
+from workbench.campaign.results import stored_scores
 
 TOPICS, TEAMS = ["t1", "t2", "t3", "t4"], {"a1": "north", "a2": "north", "b1": "south"}
 
@@ -81,7 +83,10 @@ def test_a_residual_with_nothing_left_is_refused(rounds, cli):
 
 
 @pytest.mark.parametrize("residual", ["", "--residual first"])
-def test_a_pack_holds_the_teams_own_scores_and_everyones_range(rounds, cli, residual):
+def test_a_pack_holds_the_teams_own_scores_and_everyones_range(rounds, cli, monkeypatch, residual):
+    if residual:  # as on a large campaign
+        monkeypatch.setattr(packs, "_TOPICS_AT_ONCE", 2)
+        monkeypatch.setattr(stored_scores, "_VALUES_HELD", 0)
     cli(f"export packs --release second {residual}")
     expected = reference(rounds, residual)
     assert sorted(path.name for path in Path("packs").iterdir()) == ["north", "south"]

@@ -33,6 +33,7 @@ from workbench.tables import Cell, Table
 
 _SUMMARISED = ["AP", "nDCG", "nDCG@10", "P@10", "R@100", "Rprec", "RR", "Bpref"]
 _VALUES_AT_ONCE = 20_000  # of each measure
+_TOPICS_AT_ONCE = 1000
 _README = """\
 {campaign}: results for {team}
 
@@ -86,9 +87,9 @@ class Packs:
             version=request.version,
         )
         self._found, self._measures = found, report_measures(self._flags)
-        found.scored.prepare([*self._measures, *parse_measures(_SUMMARISED)])
         self._qrels_name, self._qrels_text = _qrels_file(self._qrels)
-        self._ranges = exports.table_file(_range_table(found), "csv")
+        found.scored.prepare([*self._measures, *parse_measures(_SUMMARISED)])
+        self._ranges = list(_ranges(found))
         self._values: dict[str, dict[Measure, Values]] = {}  # for the runs that come next
 
     def files(self, on_progress: OnProgress = lambda _: None) -> Iterator[File]:
@@ -114,6 +115,7 @@ class Packs:
             run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
             yield run_path, self._run_text(run, as_trec)
             yield f"scores/{names[run.name]}.txt", self._report(top, self._values_of(stored.name))
+            del top  # or it would be held while the next is read
             command = exports.trec_eval_command(relevant_from, self._qrels_name, run_path, True)
             if not (as_trec and self._qrels_name.endswith(".txt")):
                 # trec_eval itself cannot read such ids.
@@ -122,7 +124,7 @@ class Packs:
                 )
             commands.append(command)
         yield self._qrels_name, [self._qrels_text]
-        yield "best-median-worst.csv", [self._ranges]
+        yield "best-median-worst.csv", self._ranges
         readme = _README.format(
             campaign=self._store.settings.name,
             team=team,
@@ -162,7 +164,7 @@ class Packs:
                 one: {measure: by_run[row] for measure, by_run in values.items()}
                 for row, one in enumerate(some)
             }
-        return self._values[name]
+        return self._values.pop(name)
 
     def _report(self, top: Run, values: dict[Measure, Values]) -> Iterable[str]:
         answered = values[RESULTS] > 0
@@ -179,15 +181,19 @@ def _qrels_file(grades: Qrels) -> tuple[str, str]:
         return "qrels.tsv", format_qrels(grades, "tsv")
 
 
-def _range_table(found: Evaluation) -> Table:
-    """Each topic's best, median and worst score. The table names no run and no team."""
+def _ranges(found: Evaluation) -> Iterator[str]:
+    """A table of each topic's best, median and worst score. It names no run and no team."""
     figures = {
-        str(measure): np.quantile(found.values(measure), [1, 0.5, 0], axis=0).T.tolist()
+        str(measure): np.quantile(found.values(measure), [1, 0.5, 0], axis=0).T
         for measure in parse_measures(_SUMMARISED)
     }
-    rows: list[list[Cell]] = [
-        [topic, measure, *by_topic[index]]
-        for index, topic in enumerate(found.topics)
-        for measure, by_topic in figures.items()
-    ]
-    return Table(["topic", "measure", "best", "median", "worst"], rows)
+    for start in range(0, len(found.topics), _TOPICS_AT_ONCE):
+        rows: list[list[Cell]] = [
+            [topic, measure, *by_topic[index].tolist()]
+            for index, topic in enumerate(found.topics[start : start + _TOPICS_AT_ONCE], start)
+            for measure, by_topic in figures.items()
+        ]
+        text = exports.table_file(
+            Table(["topic", "measure", "best", "median", "worst"], rows), "csv"
+        )
+        yield text.partition("\n")[2] if start else text

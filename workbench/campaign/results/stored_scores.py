@@ -25,6 +25,8 @@ from workbench.tracking import tracked
 
 T = TypeVar("T")
 
+_VALUES_HELD = 20_000_000  # any more are read from the cache each time
+
 
 class _Values(NamedTuple):
     """A block's values. Most measures have few different ones, so each is held once."""
@@ -76,11 +78,14 @@ class StoredScores(Scored):
         self._facts = self._kept({"facts": None}, _Facts, self._block_facts)["facts"]
 
     def values(self, formula: Formula) -> Values:
-        self.prepare([formula])
-        return np.hstack([one.distinct[one.codes[self._rows]] for one in self._values[formula]])
+        by_block = self._values.get(formula) or self._fetch([formula])[repr(formula)]
+        return np.hstack([one.distinct[one.codes[self._rows]] for one in by_block])
 
     def prepare(self, formulas: Iterable[Formula]) -> None:
-        wanted = {repr(one): one for one in formulas if one not in self._values}
+        self._fetch(one for one in formulas if one not in self._values)
+
+    def _fetch(self, formulas: Iterable[Formula]) -> dict[str, list[_Values]]:
+        wanted = {repr(one): one for one in formulas}
         versions = {
             name: self._sample.version if _uses_sample(one) and self._sample else None
             for name, one in wanted.items()
@@ -92,8 +97,11 @@ class StoredScores(Scored):
                 graded = replace(graded, sample=self.scorer.sample_join(block, grades.qrels))
             return [_Values.of(wanted[name].values(graded)) for name in names]
 
-        for name, values in self._kept(versions, _Values, compute).items():
-            self._values[wanted[name]] = values
+        found = self._kept(versions, _Values, compute)
+        cells = len(self.scorer.names) * len(self.topics)
+        if (len(self._values) + len(found)) * cells <= _VALUES_HELD:
+            self._values.update((wanted[name], values) for name, values in found.items())
+        return found
 
     def select(self, runs: Iterable[str]) -> "StoredScores":
         chosen = copy(self)

@@ -134,10 +134,13 @@ class Run(_Ranked):
 
     def where(self, keep: NDArray[np.bool_]) -> "Run":
         """The rows marked in `keep`."""
-        return self._only(np.flatnonzero(keep))
+        return self if keep.all() else self._only(np.flatnonzero(keep))
 
     def top(self, depth: int) -> "Run":
-        return self._only(ranges(self.offsets[:-1], np.diff(self.offsets).clip(max=depth)))
+        lengths = np.diff(self.offsets)
+        if lengths.max(initial=0) <= depth:
+            return self
+        return self._only(ranges(self.offsets[:-1], lengths.clip(max=depth)))
 
     def part(self, first: int, end: int) -> "Run":
         """The topics from place `first` up to `end`."""

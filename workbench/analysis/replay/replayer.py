@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
@@ -15,9 +16,10 @@ from workbench.pooling.tops import Spool, candidates_in, groups_of
 from workbench.rankings import Qrels, Run
 from workbench.records import Pair
 from workbench.scoring import unmatched
-from workbench.scoring.graded import Graded
+from workbench.scoring.in_memory import InMemory
 from workbench.scoring.join import Join
 from workbench.scoring.measures import Measure
+from workbench.scoring.method import Method
 from workbench.scoring.run_ranks import kendall_tau, ranks_by
 from workbench.tracking import listener
 
@@ -42,19 +44,21 @@ class Replayer:
         self.grades = qrels.to_dict()
         self.other_topics: set[str] = set()
         spool, self.tops, joins, apart = Spool(), [], [], []
+        retrieved = np.zeros(len(qrels), np.bool_)
         for whole in runs:
             self.other_topics.update(set(whole.topics) - self.grades.keys())
             run = self._on_known_topics(whole.top(candidates))
             self.tops.append(spool.top(run, candidates))
             joins.append(Join.of_run(run, qrels).packed())
+            retrieved[joins[-1].hits.row] = True
             if not joins[-1].hits.count.any():
                 apart.append((run.name, unmatched.unmatched_documents(run, qrels)))
         if not any(map(len, self.tops)):
             what = unmatched_ids("topic", "the runs", self.other_topics, "the qrels", qrels.topics)
             raise WorkbenchError("{what}; write topic ids alike in both", what=what)
-        self.join = Join.stack(joins, qrels)
+        self._joins = joins
         self.remarks = unmatched.remarks(apart, refuse=len(apart) == len(joins))
-        self.relevant = self.join.retrieved() & (qrels.grades >= relevant_from)
+        self.relevant = retrieved & (qrels.grades >= relevant_from)
         self.true_ranks = self.ranks(self.relevant)
 
     @cached_property
@@ -97,7 +101,9 @@ class Replayer:
 
     def ranks(self, relevant: Mask) -> Indices:
         """Each run's rank by mean AP, if just these rows of the qrels are relevant."""
-        return ranks_by(Measure("AP").means(Graded(self.join, relevant.astype(np.int64))))
+        qrels = replace(self.qrels, grades=relevant.astype(np.int64), strata=None)
+        measure = Measure("AP")
+        return ranks_by(measure.summarise(InMemory(self._joins, qrels, Method()).values(measure)))
 
     def among(self, names: Collection[str]) -> Mask:
         return np.array([top.name in names for top in self.tops])

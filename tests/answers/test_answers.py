@@ -163,3 +163,10 @@ def test_help_starts_with_what_a_newcomer_needs(cli):
     assert re.findall(r"^  ([a-z-]+)  +[A-Z].*\.$", shown, re.MULTILINE)[1:] == COMMANDS
     everyday, more = cli("score --help").stdout.split("More options:")
     assert "--measure" in everyday and "--consensus" in more and "--consensus" not in everyday
+
+
+def test_a_query_that_is_its_own_id_is_listed_once(cli, write):
+    cli("init")
+    cli("add topics", write("log.csv", "query,count\nowls,3\nlamps,1\n"))
+    assert cli("topics").stdout.count("owls") == 1
+    assert cli("topics --format csv").stdout.count("owls") == 2

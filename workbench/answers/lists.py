@@ -17,7 +17,9 @@ def runs(table: Table) -> Answer:
 
 
 def topics(table: Table, counts: tuple[int, int]) -> Answer:
-    return Answer(_with_states(topics_held(*counts), table), trimmed(table))
+    are_queries = all(id == title for id, title, *_ in table.rows)  # as in a log, which has no ids
+    shown = trimmed(table, without=["title"] if are_queries else [])
+    return Answer(_with_states(topics_held(*counts), table), shown)
 
 
 def topics_held(count: int, finished: int) -> Message:

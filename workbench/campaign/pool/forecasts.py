@@ -18,6 +18,7 @@ from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.forecasting.reports import AnnotatedForecast, basis_notes
+from workbench.ids import Ids
 from workbench.messages import Message, counted
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
@@ -42,11 +43,14 @@ def active_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]
 def lazily(store: Store, stored: Iterable[runs.StoredRun]) -> list["LazyRun"]:
     from workbench.forecasting.parts import LazyRun
 
-    indexed = ((run, RunIndex.of(store, run)) for run in stored)
-    return [
-        LazyRun(run.name, index.topics, index.topic_rows, partial(index.topics_at, store, run))
-        for run, index in indexed
-    ]
+    lazy, topics = [], dict[bytes, Ids]()
+    for run in stored:
+        index = RunIndex.of(store, run)
+        # Runs mostly have the same topics, whose ids then need to be held only once.
+        index = replace(index, topics=topics.setdefault(index.topics.to_bytes(), index.topics))
+        part = partial(index.topics_at, store, run)
+        lazy.append(LazyRun(run.name, index.topics, index.topic_rows, part))
+    return lazy
 
 
 def outlook(

@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from workbench.formats.io.decimals import parse_decimals
 from workbench.formats.io.fields import Fields, Splitter
 from workbench.formats.io.problems import Report
-from workbench.formats.io.source import Text, repetitive
+from workbench.formats.io.source import MB, Text, repetitive
 from workbench.formats.io.table import Header
 from workbench.formats.pairs.cells import pair_name
 from workbench.ids import SLACK, Ids, ranges
@@ -27,7 +28,7 @@ Numbers = dict[str, NDArray[np.float64]]  # by role: score, rank or grade. NaN w
 
 _LABELS = ("topic", "tag", "run", "assessor", "time", "note")  # the roles that are kept as text
 _PLAIN_NAME = re.compile(r"[^\0-\x1f\x7f-\x9f\u2028\u2029]+")
-_REUSED_BYTES = 16 << 20
+_REUSED_BYTES = 16 * MB
 _ROWS_COMPARED = 500
 _MOST_TEXT_FOR_INT32 = 1 << 30  # which leaves room to add an id's length to its start
 
@@ -168,7 +169,7 @@ def read_pair_rows(file: Text, layout: Layout, numbers: Callable[[Piece], Number
     whole = _Growing()
     for number, (rows, faults) in enumerate(in_threads(read_piece, pieces), 1):
         report.include(faults)
-        if len(rows) and not whole.row_count:
+        if len(rows) and not whole.sizes["lines"]:
             file.options.report(file.path, header.format, **_first_record(rows, header))
         # Looking at pieces 4, 8, 16... costs a good file nothing that can be measured.
         if number >= 4 and number.bit_count() == 1 and _repeat_themselves(rows):
@@ -218,38 +219,38 @@ def _repeat_themselves(rows: PairRows) -> bool:
 
 
 class _Growing:
-    """Pieces joined as they come. A bytearray grows in place, so nothing is held twice."""
+    """Pieces joined as they come. Room that is not yet written to takes no memory."""
 
     def __init__(self) -> None:
-        self.row_count = 0
-        self._text = bytearray()
-        self._columns: dict[str, tuple[bytearray, np.dtype[Any]]] = {}
+        self.sizes = Counter[str]()
+        self._columns: dict[str, NDArray[Any]] = {}
         self._values: dict[str, list[str]] = {}
 
     def add(self, piece: PairRows) -> None:
-        starts = piece.documents.starts + len(self._text)
-        self._text.extend(piece.documents.buffer[: -len(SLACK)].data)
-        columns: dict[str, NDArray[Any]] = {
-            "starts": starts.astype(np.int32) if len(self._text) < _MOST_TEXT_FOR_INT32 else starts,
-            "lengths": piece.documents.lengths,
-            "hashes": piece.documents.hashes(),
-            "lines": piece.lines.astype(np.uint32),
-            **piece.numbers,
-        }
+        ids, starts = piece.documents, piece.documents.starts + self.sizes["text"]
         for role, (values, rows) in piece.labels.items():
             self._values.setdefault(role, []).extend(values)
-            columns[role] = rows + self.row_count
-        for name, column in columns.items():
-            held, kind = self._columns.get(name, (bytearray(), column.dtype))
-            if kind != column.dtype:
-                held = bytearray(np.frombuffer(held, kind).astype(column.dtype).data)
-            held.extend(column.data)
-            self._columns[name] = held, column.dtype
-        self.row_count += len(piece)
+            self._extend(**{role: rows + self.sizes["lines"]})
+        self._extend(text=ids.buffer[: -len(SLACK)], lengths=ids.lengths, hashes=ids.hashes())
+        starts = starts.astype(np.int32) if self.sizes["text"] < _MOST_TEXT_FOR_INT32 else starts
+        self._extend(starts=starts, lines=piece.lines.astype(np.uint32), **piece.numbers)
 
     def rows(self) -> PairRows:
-        self._text.extend(SLACK)
-        columns = {name: np.frombuffer(*column) for name, column in self._columns.items()}
-        lines, *spans = (columns.pop(name) for name in ("lines", "starts", "lengths", "hashes"))
+        self._extend(text=np.frombuffer(SLACK, np.uint8))
+        columns = {name: self._columns.pop(name)[:size] for name, size in self.sizes.items()}
+        lines, *ids = map(columns.pop, ("lines", "text", "starts", "lengths", "hashes"))
         labels = {role: Stretches(one, columns.pop(role)) for role, one in self._values.items()}
-        return PairRows(labels, Ids(np.frombuffer(self._text, np.uint8), *spans), columns, lines)
+        return PairRows(labels, Ids(*ids), columns, lines)
+
+    def _extend(self, /, **columns: NDArray[Any]) -> None:
+        for name, column in columns.items():
+            held, size = self._columns.get(name, column[:0]), self.sizes[name]
+            end = self.sizes[name] = size + len(column)
+            if end > len(held) or held.dtype != column.dtype:
+                # Past 32 MB, glibc gives a freed block back. A smaller one would leave a hole.
+                large, need = held.nbytes > 4 * MB, end * column.itemsize
+                room = max(4 * need, 33 * MB) if large else max(1.5 * need, min(8 * need, 3 * MB))
+                held, old = np.empty(int(room) // column.itemsize, column.dtype), held
+                held[:size] = old[:size]
+            held[size:end] = column
+            self._columns[name] = held

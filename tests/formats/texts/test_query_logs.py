@@ -5,6 +5,7 @@ import pytest
 
 from workbench.campaign.contents.topics import with_text
 from workbench.errors import WorkbenchError
+from workbench.formats.io.options import ReadOptions
 from workbench.formats.texts.query_logs import sample, weights_of
 from workbench.formats.texts.topics import read_topics
 from workbench.records import Topic
@@ -42,6 +43,12 @@ def test_a_raw_log_keeps_nothing_of_who_searched(cli, write, open_store):
         "owls": {"shop": "north", "count": "2"},
         "lamps": {"shop": "south", "count": "1"},
     }
+
+
+def test_nor_does_a_log_in_which_no_query_is_repeated(write):
+    log = write("log.csv", "user_id,query,timestamp,shop\nu1,owls,2024-03-01,north\n")
+    (topic,) = read_topics(log, ReadOptions(columns={"topic": "query"}))
+    assert (topic.id, topic.fields) == ("owls", {"shop": "north"})
 
 
 def log(growth=0):

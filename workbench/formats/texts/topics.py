@@ -12,7 +12,6 @@ from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.formats.io.problems import file_error
 from workbench.formats.io.source import Text, check_id, check_repeats, empty_file, text_lines
 from workbench.formats.io.table import Header, HeaderFinder, bare_header
-from workbench.formats.texts import query_logs
 from workbench.formats.texts.entries import (
     Entry,
     Naming,
@@ -25,6 +24,7 @@ from workbench.formats.texts.entries import (
     tabbed_rows,
 )
 from workbench.formats.texts.markup import Record, elements, paragraphs
+from workbench.formats.texts.query_logs import COUNT, named, summed, without_total
 from workbench.messages import Message
 from workbench.records import Topic
 
@@ -57,6 +57,7 @@ _LABELS = {
     "time": "Time",
     "price": "Price",
 }
+_WHO_AND_WHEN = f"{USER} anon* session* ip (query|search)?(date|time)+(stamp)? createdat 일시 날짜"
 _WHOLE = ("title", "description", "narrative")  # any tags inside these are not fields
 _ID_COLON = re.compile(r"\s*[^\s:,;]+:")
 _COUNT = re.compile(r"\d[\d,]*$")
@@ -96,29 +97,28 @@ def from_entries(
         topic = as_query or _topic(line, values, naming)
         if not topics:
             naming.options.report(path, format_name, topic=topic.id, title=topic.title)
-        first_line, first = topics.setdefault(topic.id, (line, topic))
+        first_line, first = topics.setdefault(topic.id, (line or 1, topic))
         if as_query and first is not topic:
             varying.update(key for key, it in topic.fields.items() if first.fields.get(key) != it)
-            is_log, topics[topic.id] = True, (first_line, query_logs.summed(first, topic))
+            is_log, topics[topic.id] = True, (first_line, summed(first, topic))
         elif first != topic:
             what = "topic {id!r} differs from the one with that id on line {n}"
-            remedy = "give each its own id"
-            raise file_error(path, line, what, remedy, id=topic.id, n=first_line or 1)
+            raise file_error(path, line, what, "give each its own id", id=topic.id, n=first_line)
     if not topics:
         raise empty_file(path, "topics")
-    read = [query_logs.summed(t, without=varying) if is_log else t for _, t in topics.values()]
-    return query_logs.without_total(read)
+    read = [summed(t, without=varying) if is_log else t for _, t in topics.values()]
+    return without_total(read)
 
 
 def _query_as_id(line: int, values: Values, naming: Naming) -> Topic | None:
     """Where there are queries and no ids, a query's text is its id, as in rating sheets."""
-    claims, found = naming.claims(tuple(values)), query_logs.named(QUERY_TEXT, *values)
+    claims, found = naming.claims(tuple(values)), named(QUERY_TEXT, *values)
     found = claims.get("title", []) if "title" in naming.options.columns else found
     has_ids = claims["topic"] != found if "topic" in claims else _may_hold_ids(*values)
     if has_ids or len(found) != 1 or not isinstance(query := values[found[0]], str):
         return None
     topic_id = check_id(query.strip(), "topic", naming.path, line)
-    others = {name: value for name, value in values.items() if value and name != found[0]}
+    others = {k: v for k, v in values.items() if v and k not in (*found, *named(_WHO_AND_WHEN, k))}
     return Topic(topic_id, topic_id, others)
 
 
@@ -144,7 +144,7 @@ def _topic(line: int, values: Values, naming: Naming) -> Topic:
 def _header(naming: Naming, head: str) -> Header:
     """For a file in which no column of ids was found."""
     first = head.partition("\n")[0].strip(' \r"')
-    if query_logs.named(QUERY_TEXT, first) or first == naming.options.columns.get("title"):
+    if named(QUERY_TEXT, first) or first == naming.options.columns.get("title"):
         separator = "," if "," in first else "\t"  # after pandas' index, which has no name
         return Header(1, separator, first.split(separator), {})
     finder = HeaderFinder(naming.path, ["title"], (), naming.options, {"title": [QUERY_TEXT]})
@@ -180,7 +180,7 @@ def _turns(line: int, record: Mapping[str, Any], naming: Naming) -> Iterator[tup
 
 
 def _from_markup(naming: Naming, record: Record) -> Entry:
-    named = list(record.attributes)
+    fields = list(record.attributes)
     for name, content in elements(record.body, lambda name: naming.role_of(name) in _WHOLE):
         label, labelled = _LABELS.get(name), 0
         if label:
@@ -196,8 +196,8 @@ def _from_markup(naming: Naming, record: Record) -> Entry:
         if naming.role_of(name) == "title":
             value = " ".join(value.split())
         if value:
-            named.append((name or "text", value))
-    return record.line, gather(named)
+            fields.append((name or "text", value))
+    return record.line, gather(fields)
 
 
 def _line_header(head: str, naming: Naming) -> Header:
@@ -215,7 +215,7 @@ def _line_header(head: str, naming: Naming) -> Header:
         if has_counts and not _COUNT.match(rows[0][-1]):
             raise naming.finder.refusal(head)  # it has a header, whose names are unusual
         names = ["query"] if mostly(_WORDS) else ["id", "title"]
-        names = ["query", query_logs.COUNT] if has_counts and width == 2 else names
+        names = ["query", COUNT] if has_counts and width == 2 else names
         names += (f"column {number}" for number in range(len(names) + 1, width + 1))
         naming.check_headerless(rows, head)
         return bare_header(head, names, lambda line: line.split("\t", width - 1))

@@ -120,4 +120,4 @@ def pool(paths: Paths, options: ReadOptions) -> str:
     """Add pairs to the pool, as `workbench pool RUN...` prints them."""
     from workbench.campaign.pool import pool_steps
 
-    return pool_steps.extend(open_campaign(), pool_steps.file_step(paths, options)).message
+    return pool_steps.add_files(open_campaign(), paths, options)

@@ -191,6 +191,12 @@ def test_items_that_only_their_ids_tell_apart_are_each_judged(cli, write, client
     assert len(client("ann").judge_all()) == 2
 
 
+def test_a_pool_file_with_none_of_the_topics_may_have_its_columns_swapped(pooled, cli, write):
+    pooled(topics=1, documents=1)
+    assert "swap the columns" not in cli("add pool", write("a.tsv", "t1\tx\nt9\ty\n")).output
+    assert "swap the columns" in cli("add pool", write("b.tsv", "x\tt1\n")).output
+
+
 def test_a_pair_without_text_waits_for_it(pooled, client, cli, write):
     pooled(topics=1, documents=1)
     cli("add pool", write("pool.tsv", "t1\tlate\nt9\tt1-d1\n"))

@@ -80,7 +80,7 @@ def _import(
     if kind.add:
         return kind.add(store, upload.files, options, choices.request, on_progress).lines()
     if kind is KINDS["pool"]:
-        return [pool_steps.extend(store, pool_steps.file_step(upload.files, options)).message]
+        return [pool_steps.add_files(store, upload.files, options)]
     table, table_options = upload.teams_table, choices.teams_options
     teams = read_teams(table, table_options) if table and table_options else None
     return run_import.add(

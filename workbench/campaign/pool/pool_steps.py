@@ -76,14 +76,25 @@ class Extension(NamedTuple):
         return self.message
 
 
-def file_step(paths: Iterable[Path | str], options: ReadOptions = DEFAULTS) -> Step:
+def add_files(
+    store: Store, paths: Iterable[Path | str], options: ReadOptions = DEFAULTS
+) -> Message:
     from workbench.formats.io.source import expand
     from workbench.formats.pairs.pools import read_pool
 
     files = expand(paths)
     read = (pair for path in files for pair in read_pool(path, options))
     names = " ".join(path.name for path in files)
-    return listed_step("file", read, "listed in a pool file", files=names)
+    step = listed_step("file", read, "listed in a pool file", files=names)
+    listed, held = {one.topic_id for one in step.picks}, store.column("SELECT id FROM topics")
+    outcome = extend(store, step).message
+    if not held or not listed.isdisjoint(held):
+        return outcome
+    doubt = Message(
+        "The campaign had none of these topics; if a line has its document first, withdraw this "
+        "step and swap the columns."
+    )
+    return joined([outcome, doubt])
 
 
 def listed_step(strategy: str, listed: Iterable[Pair], reason: str, **settings: Any) -> Step:

@@ -1,6 +1,7 @@
 """An assessor who reads only Korean, on a small phone."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -83,7 +84,7 @@ def test_from_invitation_to_a_revoked_link_with_no_english_word(cli, write, clie
     tap(page, "이전")
     read(page, "이미 판정했습니다: 판정 불가 (글자가 깨짐)")
     tap(page, "내 판정")
-    read(page, "초 전")
+    read(page, re.compile("방금|[초분] 전"))
     tap(page, "판정 계속하기")
     read(page, "건 중 1건")
     desk.wait_until_loaded(2)

@@ -1,5 +1,6 @@
 """The depth-k pool: every run's top k, each pair once."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -31,4 +32,5 @@ def depth_pool(runs: Iterable[Run], depth: int) -> Pool:
         results_in += len(documents)
         for topic, (start, end) in zip(top.topics, pairwise(top.offsets.tolist()), strict=True):
             merged[topic].update(documents[start:end])
-    return Pool({topic: sorted(merged[topic]) for topic in sorted(merged)}, results_in)
+    # A recommender's items recur for user after user, and each would be held every time.
+    return Pool({id: sorted(map(sys.intern, merged[id])) for id in sorted(merged)}, results_in)

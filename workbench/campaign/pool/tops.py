@@ -21,8 +21,8 @@ from workbench.tracking import tracked
 class Tops:
     def __init__(self, store: Store, stored: Sequence[runs.StoredRun], depth: int) -> None:
         self.blocks, self.depth, self.run_count = Blocks(store, stored), depth, len(stored)
-        # One run's part of this many blocks is about as large as one block of all runs.
-        every, step = self.blocks.all(), max(self.run_count, 1)
+        # One run's part of this many blocks is about a quarter of one block of all runs.
+        every, step = self.blocks.all(), max(self.run_count // 4, 1)
         wide = (every[first : first + step] for first in range(0, len(every), step))
         self._lasts = [blocks[-1].last for blocks in wide]
 
@@ -65,9 +65,9 @@ class Tops:
         """`topic_ids` are in ascending order."""
         for _, near in groupby(topic_ids, lambda id: bisect_left(self._lasts, id)):
             wanted = set(near)
-            run = self.blocks.read(place, _just_before(min(wanted)), max(wanted))
+            run = self.blocks.read(place, _just_before(min(wanted)), max(wanted)).top(self.depth)
             is_kept = np.array([id in wanted for id in run.topics], np.bool_)
-            yield run.where((run.ranks() <= self.depth) & is_kept[run.topic_index()])
+            yield run.where(is_kept[run.topic_index()])
 
     @cached_property
     def _order(self) -> list[int]:

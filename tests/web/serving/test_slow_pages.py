@@ -8,23 +8,26 @@ from flask import flash, get_flashed_messages, request
 from werkzeug.test import Client
 
 from tests.support.servers import wait_until
+from workbench.campaign.contents.blocks import Blocks, by_block
 from workbench.campaign.contents.people import Role
 from workbench.tracking import tracked
 from workbench.web.serving import slow_pages
 from workbench.web.support.access import allow, current_person
+from workbench.web.support.connections import current_store
 
 
 class Site:
     """/slow stops after one step of four, until `goes_on` is set."""
 
     def __init__(self, app, store, token):
-        self.begun, self.goes_on, self.token = [], threading.Event(), token
+        self.begun, self.ended, self.goes_on, self.token = [], [], threading.Event(), token
 
         def slow():
             self.begun.append(request.query_string.decode())
             number = len(self.begun)
             for step in tracked(range(4)):
                 assert step == 0 or self.goes_on.wait(60)
+            self.ended.append(number)
             return f"{number} for {current_person().name}{''.join(get_flashed_messages())}"
 
         slow.__module__ = "workbench.web.results.slow"
@@ -104,7 +107,7 @@ def test_a_program_waits_for_the_page_itself(site):
         assert reply.result().text == "1 for boss"
 
 
-def test_few_analyses_run_at_once_and_abandoned_ones_are_never_begun(site, monkeypatch):
+def test_few_analyses_run_at_once_and_abandoned_ones_are_stopped_or_never_begun(site, monkeypatch):
     assert site.get("/leaderboard", Accept="*/*").status_code == 200
     for number in range(10):
         site.get(f"/slow?{number}")
@@ -114,4 +117,15 @@ def test_few_analyses_run_at_once_and_abandoned_ones_are_never_begun(site, monke
     monkeypatch.setattr(slow_pages, "_ABANDONED_SECONDS", 0)
     site.goes_on.set()
     wait_until(lambda: all(one.reply.done() for one in site.pages._renderings))
-    assert len(site.begun) == 2
+    assert len(site.begun) == 2 and not site.ended
+    assert site.get("/slow?0", Accept="*/*").text == "3 for boss"
+
+
+def test_a_page_that_ends_inside_a_snapshot_does_not_hand_it_on(pooled, app):
+    pooled()
+    served = app()
+    with served.app_context():
+        waiting = by_block(Blocks(current_store()), "any", None, int, lambda _: 0)
+        next(waiting)
+    with served.app_context():
+        assert not current_store().connection.in_transaction

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -24,7 +24,7 @@ from workbench.tracking import reporting_to
 
 _PATIENCE_SECONDS = 1.0
 _POLL_SECONDS = 0.3
-_ABANDONED_SECONDS = 5  # if nobody has asked for this long, a page is neither begun nor kept
+_ABANDONED_SECONDS = 5  # if nobody has asked for this long, a page is stopped or dropped
 # Analyses take memory, so few run at once. Those that were answered before are mostly in the cache.
 _AT_ONCE = {"new analysis": 2, "known analysis": 2, "other": 6}
 _ANALYSES = ("workbench.web.results.", "workbench.web.judging.disputes", "workbench.web.setup.pool")
@@ -33,6 +33,10 @@ _KNOWN_ADDRESSES = 1000
 _READER = ("Host", "Cookie", "Authorization", "Accept-Language")
 _TICKET = "Workbench-Ticket"
 _INSTEAD = "workbench.unfinished"
+
+
+class _Abandoned(BaseException):
+    """Like an interrupt, it passes every handler of errors."""
 
 
 @dataclass
@@ -130,20 +134,29 @@ class SlowPages:
         return rendering
 
     def _render(self, rendering: _Rendering, environ: WSGIEnvironment) -> None:
+        begun, go_on = time.monotonic(), partial(self._go_on, rendering)
         try:
-            with self._turn(environ, rendering.address):
+            with self._turn(environ, rendering.address), reporting_to(go_on):
+                go_on(1)
                 with self._lock:
-                    if rendering.is_abandoned:
-                        self._renderings.remove(rendering)
-                        return
                     rendering.commit_count = self._store.commit_count()
                 page = Response.from_app(self._app, environ, buffered=True)
                 rendering.address.was_answered = True
             rendering.reply.set_result((page.get_data(), page.status, list(page.headers)))
+        except _Abandoned:
+            pass  # the blocks that it finished are in the cache
         except Exception as error:
             rendering.reply.set_exception(error)
         # Jinja's macros form cycles, which would keep all that a page was given for many pages.
-        gc.collect(1)
+        # Only those of a slow page have had time to reach the oldest generation.
+        gc.collect(2 if time.monotonic() > begun + _PATIENCE_SECONDS else 1)
+
+    def _go_on(self, rendering: _Rendering, share_done: float) -> None:
+        with self._lock:
+            if rendering.is_abandoned:
+                self._renderings = [one for one in self._renderings if one is not rendering]
+                raise _Abandoned
+        rendering.address.share_done = share_done
 
     @contextmanager
     def _turn(self, environ: WSGIEnvironment, address: _Address) -> Iterator[None]:
@@ -151,12 +164,11 @@ class SlowPages:
         is_analysis = self._app.view_functions[endpoint].__module__.startswith(_ANALYSES)
         with address.turn:
             analysis = "known analysis" if address.was_answered else "new analysis"
-            with (
-                self._lanes[analysis if is_analysis else "other"],
-                reporting_to(lambda share: setattr(address, "share_done", share)),
-            ):
-                yield
-            address.share_done = 1
+            try:
+                with self._lanes[analysis if is_analysis else "other"]:
+                    yield
+            finally:
+                address.share_done = 1
 
 
 def _patience(asked: Request) -> float | None:

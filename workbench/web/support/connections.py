@@ -16,9 +16,11 @@ def install(app: Flask, path: Path) -> None:
 
     @app.teardown_appcontext
     def hand_back(_: BaseException | None) -> None:
-        if "store" in g:
-            g.store.catches_up = True
-            idle.append(g.pop("store"))
+        store = g.pop("store", None)
+        # A page that ended early may have left a generator waiting inside a snapshot.
+        if store and not store.connection.in_transaction:
+            store.catches_up = True
+            idle.append(store)
 
 
 def current_store() -> Store:

@@ -90,8 +90,8 @@ class Parts:
         self.names = tuple(run.name for run, _ in self._runs)
         self._last: Target | None = self._target(pieces[0], [read for read, _ in first])
         del first
-        self._hashes = np.concatenate([self._count(piece) for piece in tracked(pieces)])
-        self._hashes.sort()
+        hashes = np.concatenate([self._count(piece) for piece in tracked(pieces)])
+        self._hashes, self._topics_with = np.unique(hashes, return_counts=True)
         self.all = _cut(self._bytes(), self._room)
 
     def target(self, numbers: Indices) -> Target:
@@ -122,10 +122,7 @@ class Parts:
 
     def topics_with(self, documents: Ids) -> Indices:
         """For each of these documents, how many topics of any part have it."""
-        hashes, place = np.unique(documents.hashes(), return_inverse=True)
-        return (self._hashes.searchsorted(hashes, "right") - self._hashes.searchsorted(hashes))[
-            place
-        ]
+        return self._topics_with[self._hashes.searchsorted(documents.hashes())]
 
     def _bytes(self) -> Values:
         """By topic, about what its fit and draws take. The factors were measured."""
@@ -209,7 +206,11 @@ def _reach(measure: Measure, method: Method) -> int:
 
 
 def _cut(sizes: Values, room: int) -> list[Indices]:
-    """The topics' places, in as few even stretches as keep each to about `room` bytes."""
+    """The topics' places, whole if they fit in `room` bytes, or in even stretches of half that.
+
+    A campaign that needs several parts takes more of the server's memory in other ways too.
+    """
     ends = np.cumsum(sizes)
-    part = (ends - sizes) // (ends[-1] / math.ceil(ends[-1] / room))
+    count = 1 if ends[-1] <= room else math.ceil(2 * ends[-1] / room)
+    part = (ends - sizes) // (ends[-1] / count)
     return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(part)) + 1)

@@ -1,7 +1,6 @@
 """How long a save takes while coordinators do their heaviest work."""
 
 import json
-import math
 import random
 import time
 from collections.abc import Callable
@@ -58,9 +57,8 @@ class _Coordinators:
         _await(chief, chief.post_form("/releases", {"name": "second"}))
 
     def pool(self) -> None:
-        """It comes last, so nothing need wait for the minutes that a large campaign may take."""
         chief = self._caller()
-        _await(chief, chief.post_form("/pool", {"depth": "12"}), _MOST_SECONDS)
+        _await(chief, chief.post_form("/pool", {"depth": "12"}))
 
 
 def measure(work: Path, figures: Figures) -> None:
@@ -99,10 +97,9 @@ def _judge(assessor: Caller, doing: Future[None], seed: int) -> list[float]:
     return times
 
 
-def _await(chief: Caller, address: str, seconds: float = math.inf) -> None:
+def _await(chief: Caller, address: str) -> None:
     """Wait for the job, if that is where a form led."""
-    end = time.monotonic() + seconds
-    while address.startswith("/job") and time.monotonic() < end:
+    while address.startswith("/job"):
         job = json.loads(chief.call(f"/api{address}")[1])
         if job["state"] == "done":
             return

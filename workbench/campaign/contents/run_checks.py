@@ -68,7 +68,7 @@ def misfits(store: Store) -> dict[str, str]:
 
 def _wrong_topics(store: Store, with_text: frozenset[str], stray: frozenset[str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for name, sizes in store.rows("SELECT name, sizes FROM runs WHERE NOT withdrawn"):
+    for name, sizes in store.execute("SELECT name, sizes FROM runs WHERE NOT withdrawn"):
         topic_ids = json.loads(sizes)
         if with_text and with_text.isdisjoint(topic_ids):
             found[name] = unmatched_ids("topic", "the run", topic_ids, "the topics", with_text)

@@ -2,17 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from workbench.arrays import Indices
 from workbench.campaign.contents.runs import StoredRun, topic_sizes
+from workbench.campaign.db.packing import digest
 from workbench.campaign.state.store import Store
 from workbench.ids import Ids
 from workbench.rankings import Rankings, Run, batches
 
 _SCORE = np.dtype("<f8")
+# Runs mostly have the same topics, whose ids then need to be held only once.
+_topic_lists: WeakValueDictionary[bytes, Ids] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,9 @@ class RunIndex:
 
     @classmethod
     def of(cls, store: Store, run: StoredRun) -> "RunIndex":
-        return store.cache.stored(
-            ("run index", run.id), run.version, cls, lambda: _index(store, run)
-        )
+        key = "run index", run.id
+        index = store.cache.stored(key, run.version, cls, lambda: _index(store, run))
+        return replace(index, topics=_topic_lists.setdefault(digest(index.topics), index.topics))
 
     def between(self, after: str, last: str) -> tuple[int, int]:
         """The first place and the end of the topics after the one id, and up to the other."""

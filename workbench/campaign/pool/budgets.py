@@ -42,6 +42,7 @@ def extend(store: Store, recipe: Recipe, dry_run: bool = False) -> pool_steps.Ex
 def step(store: Store, recipe: Recipe) -> pool_steps.Step:
     """A fixed strategy picks everything now. An adaptive one keeps most of it in reserve."""
     stored = planning.runs_to_pool(store, recipe.per_team)
+    stray, misfits = run_checks.stray_topics(store), run_checks.misfits(store)
     tops, doc_ids = Tops(store, stored, recipe.reach), set[str]()
 
     def groups() -> Iterator[Candidates]:
@@ -57,7 +58,6 @@ def step(store: Store, recipe: Recipe) -> pool_steps.Step:
     chosen = select(recipe, pieces, groups, partial(pool_state, store))
     if recipe.strategy == SAMPLE:
         recipe = replace(recipe, candidates=chosen.reach)
-    stray, misfits = run_checks.stray_topics(store), run_checks.misfits(store)
     picks = [pick for pick in chosen.picks if pick.topic_id not in stray]
     remarks = list(chosen.remarks)
     if recipe.is_adaptive:

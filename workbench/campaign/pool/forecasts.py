@@ -18,7 +18,6 @@ from workbench.campaign.qrels import releases, resolve
 from workbench.campaign.state.store import Store
 from workbench.errors import NotFoundError, WorkbenchError
 from workbench.forecasting.reports import AnnotatedForecast, basis_notes
-from workbench.ids import Ids
 from workbench.messages import Message, counted
 from workbench.rankings import ByTopic, Qrels, Run
 from workbench.records import Pair
@@ -43,11 +42,9 @@ def active_runs(store: Store, names: Sequence[str] = ()) -> list[runs.StoredRun]
 def lazily(store: Store, stored: Iterable[runs.StoredRun]) -> list["LazyRun"]:
     from workbench.forecasting.parts import LazyRun
 
-    lazy, topics = [], dict[bytes, Ids]()
+    lazy = []
     for run in stored:
         index = RunIndex.of(store, run)
-        # Runs mostly have the same topics, whose ids then need to be held only once.
-        index = replace(index, topics=topics.setdefault(index.topics.to_bytes(), index.topics))
         part = partial(index.topics_at, store, run)
         lazy.append(LazyRun(run.name, index.topics, index.topic_rows, part))
     return lazy

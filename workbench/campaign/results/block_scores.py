@@ -75,7 +75,8 @@ class Scorer:
                 [topic for topic in of_run if topic in judged]
                 for of_run in topics_retrieving_own_id(ranked)
             ]
-            return BlockJoin(Join.of_rankings(ranked, grades.qrels), own_ids)
+            # Qrels keep the index that a join builds, and every block's qrels are held.
+            return BlockJoin(Join.of_rankings(ranked, replace(grades.qrels)), own_ids)
 
         version = self.blocks.runs_version, grades.pairs_version
         found = block.stored(("join", self.key), version, BlockJoin, compute)

@@ -7,8 +7,9 @@ wait for assessors nor a kill half way can follow. `Store` sees to that for ever
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
 from workbench.campaign.db.batches import in_batches, in_turns
@@ -20,6 +21,7 @@ from workbench.campaign.state.pair_state import PairFacts, PairState, derive, li
 
 SETTLING = pair_facts.SETTLING
 
+_MARKS_READ_TOGETHER = 10_000
 _PAIRS_READ_TOGETHER = 120_000
 _PAIRS_IN_A_BATCH = 1500  # about one turn, so that assessors get theirs while the next are derived
 _PAIRS_IN_A_PART = 400  # a turn cannot end inside one
@@ -57,8 +59,7 @@ def catch_up(store: Connection, only: Container[str] | None = None) -> None:
     """The pairs are read and derived without the write lock, which is taken only to store them."""
     if only is None:
         stale_marks.spread(store)
-    sql = "SELECT id, stale FROM topics WHERE stale"
-    while marks := [row for row in store.rows(sql) if only is None or row["id"] in only]:
+    while marks := _some_marks(store, only):
         stale = filter(None, (_read(store, *row) for row in marks))
         for topics in in_batches(stale, _PAIRS_READ_TOGETHER, lambda one: 20 + len(one.doc_ids)):
             _derive(store, topics)
@@ -98,6 +99,12 @@ def missing_if_picked(store: Connection, topic_id: str, overlap: int) -> dict[st
     states = _states(store, topic_id, pairs, settings, {})
     missing = {one.doc_id: state.missing for one, state in zip(pairs, states, strict=True)}
     return dict(map(tuple, current)) | missing
+
+
+def _some_marks(store: Connection, only: Container[str] | None) -> list[tuple[str, int]]:
+    with closing(store.execute("SELECT id, stale FROM topics WHERE stale")) as rows:
+        marks = ((id, mark) for id, mark in rows if only is None or id in only)
+        return list(islice(marks, _MARKS_READ_TOGETHER))
 
 
 def _revision_if_marked(store: Connection, topic_id: str, mark: int) -> int | None:

@@ -4,16 +4,19 @@ It is joined to the server by pipes alone. So nobody else can reach it, and it s
 however that happens. Nothing slow is imported here, since it listens while it loads the rest.
 """
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, NoReturn, Self
 
 from workbench.errors import WorkbenchError
 from workbench.web.serving.link import Call, Link
@@ -25,6 +28,7 @@ _ENVIRONMENT = {"MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 # A thread that holds the write lock gives up the GIL at each query, and by default would wait 5 ms
 # each time to win it back from one that is computing.
 SWITCH_SECONDS = 0.0002
+_TRIM_SECONDS = 0.5
 
 
 class Worker:
@@ -104,7 +108,16 @@ def main(folder: str, path: str, identity: str, engine_file: str) -> None:
     services.update(request=loaded.answer_request, refit=loaded.refit)
     is_ready.set()
     loaded.warm_up()
-    threading.Event().wait()
+    _give_back_freed_memory()
+
+
+def _give_back_freed_memory() -> NoReturn:
+    """glibc would keep it, so each piece of work would add to what the one before had left."""
+    libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+    while True:
+        time.sleep(_TRIM_SECONDS)
+        if libc:
+            libc.malloc_trim(0)
 
 
 def _take_the_pipes() -> tuple[IO[bytes], IO[bytes]]:

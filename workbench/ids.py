@@ -74,6 +74,12 @@ class Ids:
     def tolist(self) -> list[str]:
         return self.to_bytes().decode().split("\0")[:-1]
 
+    def fixed_width(self) -> NDArray[np.bytes_]:
+        """Each id in UTF-8, with NULs after it up to the length of the longest."""
+        letters = self.padded(slice(None), self._words()).view(np.uint8)
+        longest = int(self.lengths.max(initial=1))
+        return letters[:, :longest].view(f"S{longest}")[:, 0]
+
     def at(self, row: int) -> str:
         start = self.starts[row]
         return self.buffer[start : start + self.lengths[row]].tobytes().decode()

@@ -86,6 +86,7 @@ def test_a_residual_with_nothing_left_is_refused(rounds, cli):
 def test_a_pack_holds_the_teams_own_scores_and_everyones_range(rounds, cli, monkeypatch, residual):
     if residual:  # as on a large campaign
         monkeypatch.setattr(packs, "_TOPICS_AT_ONCE", 2)
+        monkeypatch.setattr(packs, "_RESULTS_HELD", 0)
         monkeypatch.setattr(stored_scores, "_VALUES_HELD", 0)
     cli(f"export packs --release second {residual}")
     expected = reference(rounds, residual)

@@ -34,6 +34,7 @@ from workbench.tables import Cell, Table
 _SUMMARISED = ["AP", "nDCG", "nDCG@10", "P@10", "R@100", "Rprec", "RR", "Bpref"]
 _VALUES_AT_ONCE = 20_000  # of each measure
 _TOPICS_AT_ONCE = 1000
+_RESULTS_HELD = 500_000  # a larger run is read twice, a piece at a time
 _README = """\
 {campaign}: results for {team}
 
@@ -111,9 +112,10 @@ class Packs:
         names, commands = safe_names(own.values()), []
         for stored in self.teams[team]:
             run = stored._replace(name=own[stored.name])
-            as_trec, top = self._survey(run)
+            held = list(self._pieces(run)) if run.results <= _RESULTS_HELD else None
+            as_trec, top = self._survey(held or self._pieces(run))
             run_path = f"runs/{names[run.name]}.{'txt' if as_trec else 'tsv'}"
-            yield run_path, self._run_text(run, as_trec)
+            yield run_path, _run_text(held or self._pieces(run), as_trec)
             yield f"scores/{names[run.name]}.txt", self._report(top, self._values_of(stored.name))
             del top  # or it would be held while the next is read
             command = exports.trec_eval_command(relevant_from, self._qrels_name, run_path, True)
@@ -140,18 +142,13 @@ class Packs:
     def _pieces(self, run: runs.StoredRun) -> Iterator[Run]:
         return map(self._method.remaining, pieces_of(self._store, run))
 
-    def _survey(self, run: runs.StoredRun) -> tuple[bool, Run]:
+    def _survey(self, pieces: Iterable[Run]) -> tuple[bool, Run]:
         """Whether TREC's format can carry the run, and as much of it as its report needs."""
         as_trec, tops = True, []
-        for piece in self._pieces(run):
+        for piece in pieces:
             as_trec &= fits_trec(piece)
             tops.append(self._method.prepare(piece).top(RELSTRING_DEPTH))
         return as_trec, Run.joined(tops)
-
-    def _run_text(self, run: runs.StoredRun, as_trec: bool) -> Iterator[str]:
-        for number, piece in enumerate(self._pieces(run)):
-            text = format_run(piece, as_trec)
-            yield text if as_trec or not number else text.partition("\n")[2]
 
     def _values_of(self, name: str) -> dict[Measure, Values]:
         """By measure and topic. Several runs' are fetched together, as far as memory allows."""
@@ -172,6 +169,12 @@ class Packs:
             return ["This run has no results for any topic of the qrels.\n"]
         graded = Graded(Join.of_run(top, self._qrels), self._qrels.grades)
         return report_lines(top.tag or top.name, graded, answered, values.__getitem__, self._flags)
+
+
+def _run_text(pieces: Iterable[Run], as_trec: bool) -> Iterator[str]:
+    for number, piece in enumerate(pieces):
+        text = format_run(piece, as_trec)
+        yield text if as_trec or not number else text.partition("\n")[2]
 
 
 def _qrels_file(grades: Qrels) -> tuple[str, str]:

@@ -11,6 +11,14 @@ START = """
 import json, os, signal, threading, time
 from workbench import parallel
 parallel._CORES, parent = 3, os.getpid()
+from multiprocessing import Barrier
+barrier, met = Barrier(3), []
+
+def meet():
+    "Each process waits at its first item for the others, so that none can take them all."
+    if not met:
+        met.append(barrier.wait(60))
+    return os.getpid()
 """
 
 
@@ -19,18 +27,19 @@ def outcome(program):
     return json.loads(done.stdout) if done.returncode == 0 else done.stderr.splitlines()[-1]
 
 
-def test_forks_share_the_work_and_keep_its_order():
+@pytest.mark.parametrize("count", [7, 1000])
+def test_forks_share_the_work_and_keep_its_order(count):
     found = outcome(
-        "print(json.dumps(list(parallel.in_forks(lambda n: (n, os.getpid()), range(7)))))"
+        f"print(json.dumps(list(parallel.in_forks(lambda n: (n, meet()), range({count})))))"
     )
-    assert [n for n, _ in found] == list(range(7))
+    assert [n for n, _ in found] == list(range(count))
     assert len({process for _, process in found}) == 3
 
 
 def test_the_work_of_a_killed_fork_is_done_again():
     program = """
 def work(n):
-    if os.getpid() != parent and n == 4:
+    if meet() != parent:
         os.kill(os.getpid(), signal.SIGKILL)
     return n * n
 print(list(parallel.in_forks(work, range(7))))
@@ -51,6 +60,7 @@ end = threading.Event()
 threading.Thread(target={wait}, args=(end, 60), daemon=True).start()
 while {processes} > 1 and not parallel._sleepers:
     time.sleep(0.01)
-print(len(set(parallel.in_forks(lambda _: os.getpid(), range(7)))))
+barrier = Barrier({processes})
+print(len(set(parallel.in_forks(lambda _: meet(), range(7)))))
 """
     assert outcome(program) == processes

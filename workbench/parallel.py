@@ -8,8 +8,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -18,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CORES = min(os.cpu_count() or 1, 4)  # more would only wait for the GIL, each holding a run
+_TICKETS = 256  # as many as a byte tells apart
 _are_cores_taken = ContextVar("are_cores_taken", default=False)
 _sleepers: set[int] = set()
 _forking = threading.Lock()
@@ -57,14 +59,14 @@ def in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
             if count < 2 or not _can_fork():
                 return in_threads(work, items)
             stack.callback(_are_cores_taken.reset, _are_cores_taken.set(True))
-            replies = [stack.enter_context(_forked(work, items[n::count])) for n in range(1, count)]
-        shares = [list(map(work, items[::count]))]
-        for n, reply in enumerate(replies, 1):
-            try:
-                shares.append(pickle.load(reply))
-            except (EOFError, pickle.UnpicklingError):
-                shares.append(list(map(work, items[n::count])))
-    return (shares[n % count][n // count] for n in range(len(items)))
+            tickets = stack.enter_context(_tickets(len(items)))
+            share = partial(_share, work, items, tickets)
+            replies = [stack.enter_context(_forked(share)) for _ in range(1, count)]
+        done = share()
+        for reply in replies:
+            with suppress(EOFError, pickle.UnpicklingError):
+                done |= pickle.load(reply)
+    return iter([done[n] if n in done else work(item) for n, item in enumerate(items)])
 
 
 def sleep_until(event: threading.Event, seconds: float) -> bool:
@@ -86,10 +88,26 @@ def _can_fork() -> bool:
     )
 
 
-@contextmanager
-def _forked(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[BinaryIO]:
+def _tickets(count: int) -> BinaryIO:
+    """A pipe of bytes, each of which goes to whichever process is free first."""
     reading, writing = os.pipe()
-    with open(reading, "rb") as reply:  # noqa: PTH123 (it is no path)
+    os.write(writing, bytes(range(min(count, _TICKETS))))
+    os.close(writing)
+    return open(reading, "rb", buffering=0)  # noqa: PTH123 (it is no path)
+
+
+def _share(
+    work: Callable[[Item], Result], items: Sequence[Item], tickets: BinaryIO
+) -> dict[int, Result]:
+    """The results of the items whose tickets this process draws, by their places."""
+    drawn = iter(partial(tickets.read, 1), b"")
+    return {n: work(items[n]) for (first,) in drawn for n in range(first, len(items), _TICKETS)}
+
+
+@contextmanager
+def _forked(work: Callable[[], object]) -> Iterator[BinaryIO]:
+    reading, writing = os.pipe()
+    with open(reading, "rb") as reply:  # noqa: PTH123
         with open(writing, "wb") as sent:  # noqa: PTH123
             try:
                 child = os.fork()
@@ -99,7 +117,7 @@ def _forked(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[B
                 try:
                     gc.disable()  # the parent's garbage may be an open file
                     reply.close()
-                    pickle.dump(list(map(work, items)), sent, pickle.HIGHEST_PROTOCOL)
+                    pickle.dump(work(), sent, pickle.HIGHEST_PROTOCOL)
                     sent.flush()
                 finally:
                     os._exit(0)  # buffers and exit handlers belong to the parent

@@ -1,7 +1,6 @@
 """A column of decimal numbers to float64, each to the very bit that Python's float() gives."""
 
 import math
-import struct
 from contextlib import suppress
 
 import msgspec
@@ -13,6 +12,7 @@ from workbench.ids import WORD, Ids
 _WIDEST = 8 * WORD  # one longer field would widen every row
 _ZEROS = np.uint64(int.from_bytes(b"0" * WORD))
 _FLOATS = msgspec.json.Decoder(list[float])
+_PACKED_FLOAT = np.dtype([("marker", "u1"), ("value", ">f8")])  # MessagePack's float 64
 
 
 def parse_decimals(column: Ids) -> NDArray[np.float64]:
@@ -54,7 +54,10 @@ def _as_json(rows: NDArray[np.uint8]) -> NDArray[np.float64]:
     numbers = _FLOATS.decode(b"[" + rows.data)
     if len(numbers) != len(rows):
         raise ValueError("a field holds a comma")
-    values = np.frombuffer(bytearray(struct.pack(f"{len(numbers)}d", *numbers)))
+    # numpy takes six times as long to convert the list itself.
+    packed = msgspec.msgpack.encode(numbers)
+    offset = len(packed) - len(numbers) * _PACKED_FLOAT.itemsize
+    values = np.frombuffer(packed, _PACKED_FLOAT, offset=offset)["value"].astype(np.float64)
     if not values.all():  # JSON's whole number -0 has no sign
         values[(values == 0) & (rows[:, 0] == ord("-"))] = -0.0
     return values

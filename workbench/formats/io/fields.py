@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Indices
+from workbench.arrays import Indices, Mask
 from workbench.errors import InputError
 from workbench.formats.io.problems import Report, file_error
 from workbench.formats.io.source import Lines
@@ -30,12 +30,14 @@ class Fields(NamedTuple):
     """The well-formed lines of one piece of a file."""
 
     buffer: NDArray[np.uint8]
-    starts: NDArray[np.integer]  # a row for each line, a column for each field
-    lengths: NDArray[np.integer]
+    # The place of the byte on either side: a row for each line, a column for each field.
+    befores: NDArray[np.integer]
+    afters: NDArray[np.integer]
     lines: NDArray[np.int64]
 
     def column(self, field: int) -> Ids:
-        return Ids(self.buffer, self.starts[:, field].copy(), self.lengths[:, field].copy())
+        starts = self.befores[:, field] + 1
+        return Ids(self.buffer, starts, self.afters[:, field] - starts)
 
 
 Splitter = Callable[[Report], Fields]  # for one piece; it may be called on any thread
@@ -51,8 +53,8 @@ def split_line(line: str, by_tabs: bool) -> list[str]:
 def packed_fields(packed: bytes, width: int, lines: NDArray[np.int64], _: Report) -> Fields:
     """Fields that each end in a NUL, `width` to a row."""
     cells = Ids.from_bytes(packed)
-    grid = (len(lines), width)
-    return Fields(cells.buffer, cells.starts.reshape(grid), cells.lengths.reshape(grid), lines)
+    starts = cells.starts.reshape(len(lines), width)
+    return Fields(cells.buffer, starts - 1, starts + cells.lengths.reshape(starts.shape), lines)
 
 
 def split_fields(
@@ -71,17 +73,18 @@ def split_fields(
         raise holds_nul(report.file, first + piece.count(b"\n", 0, nul))
     ending = b"" if piece.endswith(b"\n") else b"\n"
     buffer = np.frombuffer(b"".join([b" ", piece, ending, SLACK]), np.uint8)
-    gaps, kinds = _find_gaps(buffer[: -len(SLACK)], shape.by_tabs)
+    is_blank = buffer[: -len(SLACK)] <= _SPACE
+    gaps, kinds = _find_gaps(buffer, is_blank, shape.by_tabs)
+    befores, afters, ends_line = gaps[:-1], gaps[1:], kinds == _NEWLINE
+    has_neighbours = (is_blank[1:] & is_blank[:-1]).any()
+    if not has_neighbours and b"#" not in piece and _is_every(shape.width, ends_line):
+        befores, afters = befores.reshape(-1, shape.width), afters.reshape(-1, shape.width)
+        return Fields(buffer, befores, afters, np.arange(first, first + len(befores)))
 
     # A field lies between two gaps that are not neighbours.
-    starts = gaps[:-1] + 1
-    lengths = gaps[1:] - starts
-    line_ends = np.flatnonzero(kinds == _NEWLINE)  # as the number of fields up to each
-    if not lengths.all():
-        filled = np.flatnonzero(lengths > 0)
-        starts, lengths = starts[filled], lengths[filled]
-        line_ends = np.searchsorted(filled, line_ends)
-
+    filled = np.flatnonzero(afters - befores > 1)
+    befores, afters = befores[filled], afters[filled]
+    line_ends = np.searchsorted(filled, np.flatnonzero(ends_line))  # in fields
     counts = np.diff(line_ends, prepend=0)
     firsts = line_ends - counts
     lines = np.arange(first, first + len(counts))
@@ -89,6 +92,7 @@ def split_fields(
     fits = counts >= shape.width if shape.surplus else counts == shape.width
     if b"#" in piece:
         filled = np.flatnonzero(is_data)
+        starts, lengths = befores + 1, afters - befores - 1
         comments = filled[buffer[starts[firsts[filled]]] == ord("#")]
         is_data[comments] = False
         for row in comments[fits[comments] & (lengths[firsts[comments]] > 1)]:
@@ -101,20 +105,28 @@ def split_fields(
 
     report.errors(lines, is_data & ~fits, what, remedy)
     kept = is_data & fits
-    if not kept.all() or len(starts) != len(lines) * shape.width:
+    if not kept.all() or len(befores) != len(lines) * shape.width:
         fields = firsts[kept, None] + np.arange(shape.width)
-        starts, lengths, lines = starts[fields], lengths[fields], lines[kept]
+        befores, afters, lines = befores[fields], afters[fields], lines[kept]
     grid = (len(lines), shape.width)
-    return Fields(buffer, starts.reshape(grid), lengths.reshape(grid), lines)
+    return Fields(buffer, befores.reshape(grid), afters.reshape(grid), lines)
 
 
 def holds_nul(path: object, line: int | None) -> InputError:
     return file_error(path, line, "the line holds a NUL byte", "make the file again")
 
 
-def _find_gaps(text: NDArray[np.uint8], by_tabs: bool) -> tuple[Indices, NDArray[np.uint8]]:
+def _is_every(width: int, ends_line: Mask) -> bool:
+    """Whether each line has this many gaps, after the one gap that comes before them all."""
+    lines = np.count_nonzero(ends_line)
+    return bool(len(ends_line) == 1 + lines * width and ends_line[width::width].all())
+
+
+def _find_gaps(
+    text: NDArray[np.uint8], is_blank: Mask, by_tabs: bool
+) -> tuple[Indices, NDArray[np.uint8]]:
     """Where the white space is, and which byte each is. Other control codes are part of a field."""
-    gaps = np.flatnonzero(text <= _SPACE)
+    gaps = np.flatnonzero(is_blank)
     kinds = text.take(gaps)
     is_gap = (kinds == _SPACE) | (kinds - np.uint8(_TAB) <= _RETURN - _TAB)
     if by_tabs and (kinds[1:] == _SPACE).any():

@@ -60,13 +60,18 @@ def map_files(
     read: Callable[[Path], T], paths: Sequence[Path], is_pure: bool = False
 ) -> Iterator[T]:
     """Small files are read side by side. Large ones take turns, and each uses every core."""
-    sizes = (
-        path.stat().st_size * _EXPANSION.get(path.suffix, 1) for path in paths if path != STDIN
-    )
-    if max(sizes, default=0) > _LARGEST_READ_TOGETHER:
+    if max(map(_size, paths), default=0) > _LARGEST_READ_TOGETHER:
         return map(read, paths)
-    can_repeat = is_pure and all(map(can_be_read_again, paths))
-    return (in_forks if can_repeat else in_threads)(read, paths)
+    if not (is_pure and all(map(can_be_read_again, paths))):
+        return in_threads(read, paths)
+    # With the smallest last, no core is left waiting long for another.
+    in_turn = sorted(paths, key=_size, reverse=True)
+    results = dict(zip(in_turn, in_forks(read, in_turn), strict=True))
+    return (results[path] for path in paths)
+
+
+def _size(path: Path) -> int:
+    return 0 if path == STDIN else path.stat().st_size * _EXPANSION.get(path.suffix, 1)
 
 
 def can_be_read_again(path: Path) -> bool:

@@ -36,6 +36,8 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
     by_rank = "score" not in rows.numbers or (options.order == "rank" and "rank" in rows.numbers)
     if by_rank:
         rows.numbers = {"score": 0 - rows.numbers["rank"]}
+    elif options.order:
+        rows.numbers.pop("rank", None)  # so the two need not be compared
     grouping = rows.grouping()
     repeats, steps, agreeing_steps, against = zip(*_rank_in_place(rows, grouping), strict=True)
     _report_repeats(np.concatenate(repeats, axis=1), rows, report)
@@ -48,7 +50,7 @@ def rank_rows(rows: PairRows, tag: str | None, options: ReadOptions, report: Rep
         what = "the scores{of_run} are all tied, so document ids decide the order"
         remedy = Remedy("give real scores, or order the results by rank")
         report.warning(0, what, remedy, of_run=of_run)
-    if options.order is None and len(lines := rows.lines[np.concatenate(against)]):
+    if len(lines := rows.lines[np.concatenate(against)]):
         _report_contradictions(lines, sum(agreeing_steps), of_run, report)
 
     topics, offsets, order = grouping

@@ -13,10 +13,10 @@ def test_a_history_replaces_the_last_and_keeps_the_users_text(cli, write, open_s
     cli("add topics", write("users.csv", "user,title,age\n007,Jo,41\n"))
     store = open_store()
     user_histories.add(store, [write("old.csv", "user,item\n007,x\n")])
-    new = write("new.csv", "user,item,rating\n007,a,5\nNA,a,\n007,b,2\n")
+    new = write("new.csv", "rating,user,item,on\n5,007,a,May 1\n,NA,a,\n2.5,007,b,\n")
     assert user_histories.add(store, [new]).lines() == ["Added 2 users."]
     assert sorted(topics.with_text(store)) == [
-        Topic("007", "Jo", {"age": "41", "history": ["a · 5", "b · 2"]}),
+        Topic("007", "Jo", {"age": "41", "history": ["a · rating 5 · May 1", "b · rating 2.5"]}),
         Topic("NA", "NA", {"history": ["a"]}),
     ]
     assert user_histories.add(store, [new]).lines() == ["Added 0 users; 2 unchanged."]

@@ -45,13 +45,19 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def cost(*commands: Command, repeats: int = 1, cwd: Path | None = None) -> Cost:
-    """The median time to run these one after another, and the most memory that any took."""
-    rounds = [[cost_of_one(command, cwd) for command in commands] for _ in range(repeats)]
-    return Cost(
-        median(sum(one.seconds for one in costs) for costs in rounds),
-        max(one.megabytes for costs in rounds for one in costs),
-    )
+def cost(*commands: Command, cwd: Path | None = None) -> Cost:
+    """The time to run these one after another, and the most memory that any took."""
+    costs = [cost_of_one(command, cwd) for command in commands]
+    return Cost(sum(one.seconds for one in costs), max(one.megabytes for one in costs))
+
+
+def side_by_side(*tools: Sequence[Command], rounds: int) -> list[Cost]:
+    """Each tool's median. They take turns, so that a slow spell of the machine meets them all."""
+    by_round = [[cost(*commands) for commands in tools] for _ in range(rounds)]
+    return [
+        Cost(median(one.seconds for one in costs), max(one.megabytes for one in costs))
+        for costs in zip(*by_round, strict=True)
+    ]
 
 
 def cost_of_one(

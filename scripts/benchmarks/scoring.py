@@ -8,9 +8,20 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import synthetic
-from benchmarks.measuring import WORKBENCH, Caller, Cost, cost, invite, report, serving, workbench
+from benchmarks.measuring import (
+    WORKBENCH,
+    Caller,
+    Command,
+    Cost,
+    cost,
+    invite,
+    report,
+    serving,
+    side_by_side,
+    workbench,
+)
 
-_REPEATS = 5
+_ROUNDS = 9
 _OURS = [word for name in ("AP", "P@10", "R@100", "nDCG@10", "RR") for word in ("-m", name)]
 _THEIRS = ["map", "P.10", "recall.100", "ndcg_cut.10", "recip_rank"]
 _PYTREC_EVAL = f"""
@@ -45,26 +56,31 @@ def main(data: Path) -> None:
         columns = ["score", "workbench", "trec_eval", "ratio", "pytrec_eval", "ratio"]
         report(columns, [[name, *_score_row(*work)] for name, work in works.items()])
 
-        ours = cost([WORKBENCH, "pool", "--depth", "100", *runs], repeats=_REPEATS)
-        theirs = cost([sys.executable, "-c", _TRECTOOLS, *runs], repeats=3)
+        pooling: Command = [WORKBENCH, "pool", "--depth", "100", *runs]
+        trectools: Command = [sys.executable, "-c", _TRECTOOLS, *runs]
+        ours, theirs = side_by_side([pooling], [trectools], rounds=_ROUNDS)
         row = ["60 runs, 3M lines", str(ours), *_against(ours, theirs)]
         report(["pool --depth 100", "workbench", "trectools", "ratio"], [row])
 
-        page, trec_eval = _leaderboard(folder, qrels, runs), _trec_eval(qrels, runs).seconds
+        page, trec_eval = _leaderboard(folder, qrels, runs), cost(*_trec_eval(qrels, runs)).seconds
         row = [f"{page * 1000:.0f} ms", f"{trec_eval:.2f} s", f"{trec_eval / page:.0f}×"]
         report(["leaderboard after a judgment", "trec_eval", "ratio"], [row])
 
 
 def _score_row(qrels: Path, runs: list[Path]) -> list[str]:
     command = [WORKBENCH, "score", "--order", "score", "--qrels", str(qrels), *_OURS]
-    ours = cost([*command, *runs], repeats=_REPEATS)
-    pytrec_eval = cost([sys.executable, "-c", _PYTREC_EVAL, qrels, *runs], repeats=3)
-    return [str(ours), *_against(ours, _trec_eval(qrels, runs)), *_against(ours, pytrec_eval)]
+    ours, trec_eval, pytrec_eval = side_by_side(
+        [[*command, *runs]],
+        _trec_eval(qrels, runs),
+        [[sys.executable, "-c", _PYTREC_EVAL, qrels, *runs]],
+        rounds=_ROUNDS,
+    )
+    return [str(ours), *_against(ours, trec_eval), *_against(ours, pytrec_eval)]
 
 
-def _trec_eval(qrels: Path, runs: list[Path]) -> Cost:
+def _trec_eval(qrels: Path, runs: list[Path]) -> list[Command]:
     flags = [word for name in _THEIRS for word in ("-m", name)]
-    return cost(*(["trec_eval", "-c", *flags, str(qrels), str(run)] for run in runs), repeats=3)
+    return [["trec_eval", "-c", *flags, qrels, run] for run in runs]
 
 
 def _against(ours: Cost, theirs: Cost) -> list[str]:

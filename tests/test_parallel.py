@@ -47,8 +47,9 @@ print(list(parallel.in_forks(work, range(7))))
     assert outcome(program) == [0, 1, 4, 9, 16, 25, 36]
 
 
-def test_an_error_in_a_fork_is_raised():
-    assert outcome("parallel.in_forks(lambda n: 1 / (n - 2), range(7))").startswith("ZeroDivision")
+def test_the_first_error_is_raised_whichever_process_meets_it():
+    program = "parallel.in_forks(lambda n: meet() and {0: 0}[n], range(7))"
+    assert outcome(program) == "KeyError: 1"
 
 
 @pytest.mark.parametrize(

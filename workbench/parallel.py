@@ -100,8 +100,12 @@ def _share(
     work: Callable[[Item], Result], items: Sequence[Item], tickets: BinaryIO
 ) -> dict[int, Result]:
     """The results of the items whose tickets this process draws, by their places."""
-    drawn = iter(partial(tickets.read, 1), b"")
-    return {n: work(items[n]) for (first,) in drawn for n in range(first, len(items), _TICKETS)}
+    done = {}
+    with suppress(Exception):  # what is left is done in order, so the same error comes each time
+        while ticket := tickets.read(1):
+            for place in range(ticket[0], len(items), _TICKETS):
+                done[place] = work(items[place])
+    return done
 
 
 @contextmanager

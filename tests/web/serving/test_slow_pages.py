@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from flask import flash, get_flashed_messages, request
@@ -119,6 +120,18 @@ def test_few_analyses_run_at_once_and_abandoned_ones_are_stopped_or_never_begun(
     wait_until(lambda: all(one.reply.done() for one in site.pages._renderings))
     assert len(site.begun) == 2 and not site.ended
     assert site.get("/slow?0", Accept="*/*").text == "3 for boss"
+
+
+def test_pages_that_only_queued_do_not_stop_other_threads_for_a_full_collection(site, monkeypatch):
+    generations = []
+    monkeypatch.setattr(slow_pages, "gc", SimpleNamespace(collect=generations.append))
+    for number in range(10):
+        site.get(f"/slow?{number}")
+    wait_until(lambda: len(site.begun) == 2)
+    monkeypatch.setattr(slow_pages, "_ABANDONED_SECONDS", 0)
+    site.goes_on.set()
+    wait_until(lambda: len(generations) >= 10)
+    assert generations.count(1) == 8
 
 
 def test_a_page_that_ends_inside_a_snapshot_does_not_hand_it_on(pooled, app):

@@ -5,6 +5,7 @@ address with a ticket until the page is ready, and then reloads to collect it.
 """
 
 import gc
+import math
 import secrets
 import threading
 import time
@@ -134,10 +135,11 @@ class SlowPages:
         return rendering
 
     def _render(self, rendering: _Rendering, environ: WSGIEnvironment) -> None:
-        begun, go_on = time.monotonic(), partial(self._go_on, rendering)
+        slow_after, go_on = math.inf, partial(self._go_on, rendering)
         try:
             with self._turn(environ, rendering.address), reporting_to(go_on):
                 go_on(1)
+                slow_after = time.monotonic() + _PATIENCE_SECONDS
                 with self._lock:
                     rendering.commit_count = self._store.commit_count()
                 page = Response.from_app(self._app, environ, buffered=True)
@@ -148,8 +150,9 @@ class SlowPages:
         except Exception as error:
             rendering.reply.set_exception(error)
         # Jinja's macros form cycles, which would keep all that a page was given for many pages.
-        # Only those of a slow page have had time to reach the oldest generation.
-        gc.collect(2 if time.monotonic() > begun + _PATIENCE_SECONDS else 1)
+        # Only those of a slow page have had time to reach the oldest generation. Collecting stops
+        # every thread, even one that holds the write lock, so time in the queue does not count.
+        gc.collect(2 if time.monotonic() > slow_after else 1)
 
     def _go_on(self, rendering: _Rendering, share_done: float) -> None:
         with self._lock:

@@ -106,6 +106,7 @@ def main(folder: str, path: str, identity: str, engine_file: str) -> None:
         print(f"The server's worker could not start: {error}", file=sys.stderr, flush=True)
         os._exit(1)
     services.update(request=loaded.answer_request, refit=loaded.refit)
+    gc.freeze()  # the loaded code is most of what each full collection would look through
     is_ready.set()
     loaded.warm_up()
     _give_back_freed_memory()

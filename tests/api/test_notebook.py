@@ -12,6 +12,7 @@ from pathlib import Path
 import ir_measures
 import pandas as pd
 import pytest
+import urllib3
 from playwright.sync_api import expect
 
 import workbench
@@ -197,8 +198,9 @@ def test_python_gives_the_commands_tables(cli, files):
         for name, grade in (("Ann", 1), ("Bo", 2)):
             campaign.add_judgments(pool.assign(grade=grade, assessor=name))
         campaign.release("early")
-        campaign.decide(*pool.iloc[0], 3)
+        campaign.decide(*pool.iloc[0], 3, by="Di")
         assert campaign.qrels().grades.max() == 3
+        assert "Di" in campaign.export_judgments().to_pandas()["assessor"].tolist()
         campaign.release("one")
         Path("one.txt").write_text(campaign.export_qrels())
         assert "/invitation/" in campaign.invite("Cy", role="team")["Cy"]
@@ -209,7 +211,8 @@ def test_python_gives_the_commands_tables(cli, files):
             "agreement": campaign.agreement(),
             "agreement --by assessor": campaign.agreement("assessor"),
             "release": campaign.table("releases"),
-            "export judgments": campaign.table("judgments"),
+            "export judgments": campaign.export_judgments(),
+            "export judgments --anonymous": campaign.export_judgments(anonymous=True),
             "plan runs": workbench.plan("runs"),
             "audit runs --qrels qrels.txt": workbench.audit("qrels.txt", "runs"),
             "check runs": campaign.check("runs"),
@@ -258,6 +261,53 @@ def test_a_campaign_is_published_and_restored_from_python(cli, write):
         campaign.add_documents({"01a": "Another text"}, replace=True)
         campaign.judge_changed()
         assert campaign.status()["judgments to go"] == 3
+
+
+def test_python_draws_and_traces_what_the_commands_do(cli, campaign):
+    with Campaign.open("campaign.db") as opened:
+        plots = {
+            "plan": opened.plan(),
+            "audit": opened.audit(),
+            "plan runs": workbench.plan("runs"),
+            "audit runs --qrels qrels.txt": workbench.audit("qrels.txt", "runs"),
+        }
+    for command, table in plots.items():
+        cli(f"{command} --plot plot.svg")
+        assert "<svg" in table.plot() and table.plot() == Path("plot.svg").read_text("utf-8")
+    traced = cli("replay runs --qrels qrels.txt --budget 2 --trace -").stdout.splitlines()
+    trace = workbench.replay("qrels.txt", "runs", budget=2).trace
+    assert trace and trace == [tuple(line.split("\t")) for line in traced]
+
+
+def test_an_endpoint_labels_from_python(write, endpoint):
+    with start() as campaign:
+        assert campaign.label(endpoint.url, "m", dry_run=True).pairs and not endpoint.asked
+        prompt = "Grade {document} for {topic}."
+        done = campaign.label(endpoint.url, "m", prompt=prompt, limit=2, parallel=1, timeout=5)
+        assert done.labels == 2 and done.name.startswith("m@")
+        assert [asked.prompt[:5] for asked in endpoint.asked] == ["Grade"] * 2
+        with pytest.raises(WorkbenchError, match="url is not valid"):
+            campaign.label("m", endpoint.url)
+        with pytest.raises(TypeError, match="prompt"):
+            campaign.label(lambda *_: 1, "mine", prompt=prompt)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a second loopback address")
+def test_python_serves_another_address_with_an_engine(shop, capsys):
+    with start() as campaign:
+        with pytest.raises(WorkbenchError, match="give a url"):
+            campaign.serve("127.0.0.2")
+        with pytest.raises(WorkbenchError, match="absent"):
+            campaign.serve(port=0, engine="absent.toml")
+        url = "http://judging.example/trial"
+        assert campaign.serve("127.0.0.2", 0, url=url, engine="shop.toml") == f"{url}/"
+        assert "Without https" in capsys.readouterr().out
+        port = campaign.settings().port
+        token = campaign.invite("boss", role="coordinator")["boss"].rpartition("/")[2]
+        headers = {"Host": "judging.example", "Authorization": f"Bearer {token}"}
+        search = f"http://127.0.0.2:{port}/trial/search?query=hat"
+        assert b"Text of d" in urllib3.request("GET", search, headers=headers).data
+        assert not is_listening(port)
 
 
 def test_runs_in_memory_are_checked():

@@ -1,6 +1,7 @@
 """A campaign file, from Python."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -9,7 +10,16 @@ from workbench.api import desk, functions
 from workbench.api.added_qrels import AddedQrels
 from workbench.api.functions import Pooling, Scoring, as_method
 from workbench.api.scores import MeasureLike, Measures, Scores
-from workbench.campaign.contents import edit_settings, past_imports, people, runs, sign_ins, topics
+from workbench.api.tables import TableWithPlot
+from workbench.campaign.contents import (
+    edit_settings,
+    past_imports,
+    people,
+    runs,
+    serving,
+    sign_ins,
+    topics,
+)
 from workbench.campaign.contents.edit_settings import SettingsRequest
 from workbench.campaign.db import backup
 from workbench.campaign.db.import_report import Added
@@ -23,10 +33,10 @@ from workbench.campaign.ingest.import_request import ImportRequest, Only
 from workbench.campaign.judging import assignments
 from workbench.campaign.labels import labellers
 from workbench.campaign.labels.job import Labelled, LabellingJob
-from workbench.campaign.labels.requests import Scope
+from workbench.campaign.labels.requests import Endpoint, Scope
 from workbench.campaign.pool import budgets, changed_documents, pool_steps, refitting, settling
 from workbench.campaign.qrels import releases, resolve, tracing
-from workbench.campaign.results import agreement, disputes
+from workbench.campaign.results import agreement, audit, disputes
 from workbench.campaign.search import fetched_runs
 from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
@@ -63,7 +73,6 @@ _TABLES: dict[str, Callable[[Store], Table]] = {
     "steps": pool_steps.steps,
     "pool": lambda store: Table(["topic", "document"], list(pool_steps.each_pair(store))),
     "reasons": lambda store: Table(pool_steps.REASON_COLUMNS, list(pool_steps.each_reason(store))),
-    "judgments": lambda store: Table(judgment_export.COLUMNS, list(judgment_export.rows(store))),
     "releases": lambda store: releases.as_table(releases.listing(store)),
 }
 
@@ -84,10 +93,11 @@ class Campaign:
         relevant_from: int = 1,
         overlap: int = 1,
         name: str = Settings.name,
+        seed: int | None = None,
     ) -> Self:
         """`scale` is "binary", "graded" or a file of grades."""
         request = SettingsRequest(
-            name=name, scale=str(scale), relevant_from=relevant_from, overlap=overlap
+            name=name, scale=str(scale), relevant_from=relevant_from, overlap=overlap, seed=seed
         )
         return cls(edit_settings.create(Path(path), request))
 
@@ -212,7 +222,7 @@ class Campaign:
         """Undo an import that `table("imports")` lists. Returns the report."""
         return past_imports.take_back(self._store, import_number)
 
-    def plan(self, **request: Any) -> Table:
+    def plan(self, **request: Any) -> TableWithPlot:
         return functions.plan_of(CampaignSource(self._store), request)
 
     def pool(
@@ -226,21 +236,29 @@ class Campaign:
 
     def label(
         self,
-        function: labellers.LabelFunction,
+        labeller: labellers.LabelFunction | str,
         name: str,
         *,
         holes: bool = False,
         depth: int | None = None,
         limit: int | None = None,
-        parallel: int = 1,
         dry_run: bool = False,
+        **asking: Any,
     ) -> Labelled:
-        """Label pairs as the model `name`, with `function(topic, document)`.
+        """Label pairs as the model `name`, through an endpoint's URL or a function.
 
-        It returns a grade, a grade and a reason, a model's reply as text, or None.
+        `labeller(topic, document)` returns a grade, a grade and a reason, a model's reply as text,
+        or None. Either takes `parallel`. An endpoint also takes `timeout`, `max_characters` and
+        the text of a `prompt`.
         """
-        labeller = labellers.of_function(function, name, self._store.settings.scale, parallel)
-        job = LabellingJob(self._store, labeller, Scope(holes, depth, limit))
+        settings = self._store.settings
+        if isinstance(labeller, str):
+            template = asking.pop("prompt", Endpoint.template)
+            endpoint = Endpoint(labeller, name, template=template, **asking)
+            chosen = labellers.at_endpoint(endpoint, settings)
+        else:
+            chosen = labellers.of_function(labeller, name, settings.scale, **asking)
+        job = LabellingJob(self._store, chosen, Scope(holes, depth, limit))
         return job.dry_run(self._store) if dry_run else job.run(self._store)
 
     def invite(self, *names: str, **request: Any) -> dict[str, str]:
@@ -248,13 +266,27 @@ class Campaign:
         links = people.make_links(self._store, names, people.InviteRequest(**request))
         return {link.person.name: link.url for link in links}
 
+    def serve(
+        self,
+        host: str = serving.LOOPBACK,
+        port: int | None = None,
+        *,
+        url: str | None = None,
+        engine: File | None = None,
+    ) -> str:
+        """Serve the campaign in the background until it is closed. Returns its address."""
+        store = self._store
+        chosen = SettingsRequest(port=store.settings.port if port is None else port)
+        for warning in serving.prepare(store, host, url):
+            print(warning)
+        self._server = desk.Server(store.path, host, chosen.port or 0, engine)
+        return f"{store.settings.base_url}/"
+
     def judge(self, *, wait: bool = True, browser: bool = True, port: int | None = None) -> None:
-        """Serve the campaign until it is closed, and open the desk."""
+        """Open the desk, and serve the campaign if that has not begun."""
         store = self._store
         if not (self._server and self._server.is_running):
-            chosen = SettingsRequest(port=store.settings.port if port is None else port)
-            self._server = desk.Server(store.path, chosen.port or 0)
-
+            self.serve(port=port)
         # A notebook saves what is printed, so this is a ticket and no lasting token.
         print(f"Judge at: {sign_ins.ticket_url(store, '?to=judge')}", flush=True)
         if browser:
@@ -296,10 +328,12 @@ class Campaign:
     def disputes(self, **request: Any) -> Table:
         return disputes.table(self._store, functions.as_request(disputes.DisputesRequest, request))
 
-    def decide(self, topic: str, document: str, grade: int | None, note: str = "") -> None:
+    def decide(
+        self, topic: str, document: str, grade: int | None, note: str = "", *, by: str = ""
+    ) -> None:
         """Settle a pair's grade, or with None take the decision back."""
         decision = Judgment(topic, document, grade, note=note)
-        disputes.decide_as(self._store, people.console_person(self._store).name, decision)
+        disputes.decide_as(self._store, by or people.console_person(self._store).name, decision)
 
     def release(self, name: str, **request: Any) -> Table:
         frozen = freezing.freeze(
@@ -320,6 +354,9 @@ class Campaign:
         """The text of the file."""
         asked = functions.as_request(exports.QrelsExport, request)
         return exports.qrels_file(self._store, choice, asked).text
+
+    def export_judgments(self, *, anonymous: bool = False) -> Table:
+        return Table(judgment_export.COLUMNS, list(judgment_export.rows(self._store, anonymous)))
 
     def export_packs(self, folder: File, choice: QrelsChoice = OFFICIAL, **request: Any) -> None:
         packs = Packs(self._store, choice, functions.as_request(exports.PackExport, request))
@@ -362,9 +399,19 @@ class Campaign:
         return functions.comparison_of(found, measures, request)
 
     def audit(
-        self, show: str = "findings", choice: QrelsChoice = OFFICIAL, **request: Any
-    ) -> Table:
-        return functions.audit_of(CampaignSource(self._store, choice), show, request)
+        self,
+        show: str = "findings",
+        choice: QrelsChoice = OFFICIAL,
+        *,
+        add_next: bool = False,
+        **request: Any,
+    ) -> TableWithPlot:
+        """With `add_next`, the last notes say what the pool gained."""
+        table, found = functions.audit_of(CampaignSource(self._store, choice), show, request)
+        if not add_next:
+            return table
+        extension = audit.add_next(self._store, found)
+        return replace(table, notes=[*table.notes, extension.message, *extension.remarks])
 
     def estimate(self, choice: QrelsChoice = OFFICIAL, **request: Any) -> Table:
         source = CampaignSource(self._store, choice)

@@ -10,6 +10,7 @@ from workbench.campaign.state.store import Store
 from workbench.campaign.status import progress
 from workbench.errors import WorkbenchError
 from workbench.messages import Message, counted
+from workbench.usecases.inputs import File
 
 _LOOK_SECONDS = 0.5
 # `python -m` looks in its folder first, and must find this package there and nothing of the user's.
@@ -21,13 +22,14 @@ class Server:
 
     _latest: ClassVar[dict[Path, "Server"]] = {}
 
-    def __init__(self, path: Path, port: int) -> None:
+    def __init__(self, path: Path, host: str, port: int, engine: File | None) -> None:
         # A cell that was interrupted and is run again has left its server on the port.
         if earlier := self._latest.get(path.resolve()):
             earlier.stop()
         module = "workbench.web.serving.attached"
+        engine_path = Path(engine).resolve() if engine else ""
         self._process = subprocess.Popen(
-            [sys.executable, "-m", module, path.resolve(), str(port)],
+            [sys.executable, "-m", module, path.resolve(), host, str(port), engine_path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=_BESIDE_THE_PACKAGE,

@@ -1,10 +1,11 @@
 """What the commands do with runs and qrels alone, and no campaign."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from workbench.api.scores import Measures, Scores
+from workbench.api.tables import TableWithPlot, TableWithTrace
 from workbench.errors import WorkbenchError
 from workbench.formats.io.options import DEFAULTS, ReadOptions
 from workbench.rankings import Qrels, Run
@@ -20,6 +21,7 @@ from workbench.usecases.objects import measure_name
 from workbench.usecases.requests import EstimateRequest, ScoreRequest
 
 if TYPE_CHECKING:
+    from workbench.analysis.audit.figures import Audit
     from workbench.usecases.campaign_source import Source
 
 T = TypeVar("T")
@@ -124,7 +126,7 @@ def plan(
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **request: Any,
-) -> Table:
+) -> TableWithPlot:
     """The pool's size and the hours of judging at each depth."""
     paths, runs = inputs.paths_or_object(runs)
     again = paths or inputs.as_runs(runs, options)  # a plan may read the runs more than once
@@ -139,9 +141,9 @@ def audit(
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **request: Any,
-) -> Table:
+) -> TableWithPlot:
     """Whether the qrels can be trusted, or another of the audit's tables."""
-    return audit_of(FileSource(runs, qrels, teams, options), show, request)
+    return audit_of(FileSource(runs, qrels, teams, options), show, request)[0]
 
 
 def check(
@@ -164,13 +166,13 @@ def replay(
     teams: TeamsLike = None,
     options: ReadOptions = DEFAULTS,
     **request: Any,
-) -> Table:
+) -> TableWithTrace:
     """What a pooling strategy would have found of these grades, at each budget."""
     from workbench.usecases import replays
 
     asked = as_request(replays.ReplayRequest, request)
-    table, _, remarks = replays.replay(FileSource(runs, qrels, teams, options), asked)
-    return replace(table, notes=[*table.notes, *remarks])
+    table, trace, remarks = replays.replay(FileSource(runs, qrels, teams, options), asked)
+    return TableWithTrace(table.columns, table.rows, [*table.notes, *remarks], trace=trace)
 
 
 def estimate(
@@ -198,17 +200,23 @@ def comparison_of(found: Evaluation, measures: Measures, request: CompareRequest
     return compare_runs(found, _asking_for(measures).to_compare(), request)
 
 
-def plan_of(source: "Source", keywords: dict[str, Any]) -> Table:
+def plan_of(source: "Source", keywords: dict[str, Any]) -> TableWithPlot:
     from workbench.pooling.plan import PlanRequest
 
-    return source.plan(as_request(PlanRequest, keywords)).as_table()
+    made = source.plan(as_request(PlanRequest, keywords))
+    return TableWithPlot(**vars(made.as_table()), plot=made.chart)
 
 
-def audit_of(source: "Source", show: str, keywords: dict[str, Any]) -> Table:
+def audit_of(
+    source: "Source", show: str, keywords: dict[str, Any]
+) -> tuple[TableWithPlot, "Audit"]:
+    from workbench.analysis.audit.charts import charts_file
     from workbench.analysis.audit.figures import AuditRequest
     from workbench.analysis.audit.findings import TABLES
 
-    return one_of(TABLES, show)(source.audit(as_request(AuditRequest, keywords)))
+    table_of = one_of(TABLES, show)
+    found = source.audit(as_request(AuditRequest, keywords))
+    return TableWithPlot(**vars(table_of(found)), plot=partial(charts_file, found)), found
 
 
 def as_request(kind: type[R], keywords: dict[str, Any]) -> R:

@@ -2,10 +2,9 @@ import textwrap
 
 import click
 
-from workbench.analysis.audit.charts import TITLES, charts
+from workbench.analysis.audit.charts import charts_file
 from workbench.analysis.audit.figures import Audit, AuditRequest
 from workbench.analysis.audit.findings import TABLES, Level, advice, findings
-from workbench.charts.svg import sheet
 from workbench.cli.help import command
 from workbench.cli.options import (
     answer_options,
@@ -49,8 +48,7 @@ def audit(
     with progress("Auditing"):
         found = inputs.source().audit(request)
     if plot:
-        drawn = [(TITLES[name], chart) for name, chart in charts(found).items()]
-        write_output(sheet("Audit of the qrels", drawn, found.caption), plot)
+        write_output(charts_file(found), plot)
     if show or output_format() != "table":
         print_table(TABLES[show or "findings"](found))
     else:

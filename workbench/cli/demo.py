@@ -4,10 +4,11 @@ import click
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.edit_settings import SettingsRequest
+from workbench.campaign.contents.serving import LOOPBACK
 from workbench.campaign.contents.sign_ins import open_browser
 from workbench.campaign.state.store import Store
 from workbench.cli.output import remark
-from workbench.cli.serve import LOOPBACK, no_browser_option, port_option, run_server
+from workbench.cli.serve import no_browser_option, port_option, run_server
 from workbench.demo.build import build_demo, new_folder
 from workbench.demo.files import write_examples
 from workbench.demo.rankers import RANKERS

@@ -4,15 +4,13 @@ from pathlib import Path
 
 import click
 
-from workbench.campaign.contents import edit_settings, people
+from workbench.campaign.contents import people, serving
 from workbench.campaign.contents.edit_settings import SettingsRequest
+from workbench.campaign.contents.serving import LOOPBACK
 from workbench.campaign.state.store import Store
 from workbench.cli.options import campaign_path, db_option
 from workbench.cli.output import remark
 from workbench.cli.request_options import request_options
-from workbench.errors import WorkbenchError
-
-LOOPBACK = "127.0.0.1"
 
 port_option = request_options(SettingsRequest, "listening", ["port"])
 no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open a browser.")
@@ -33,17 +31,7 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Do not open
 def serve(host: str, listening: SettingsRequest, url: str | None, engine: str | None) -> None:
     """Serve the campaign's pages and API until interrupted."""
     with Store.open(campaign_path()) as store:
-        public_url = store.settings.public_url if url is None else url
-        is_local = host in (LOOPBACK, "localhost")
-        if not (is_local or public_url):
-            raise WorkbenchError(
-                "serving to a network needs the address that people will use; "
-                "add it like --url https://example.org/judging"
-            )
-        if url is not None:
-            edit_settings.change(store, public_url=url)
-    if not is_local and not public_url.lower().startswith("https:"):
-        remark("Without https, others on this network can read sign-in links and judgments.")
+        remark(*serving.prepare(store, host, url))
     run_server(campaign_path(), host, listening.port, _print_coordinators_link, engine)
 
 

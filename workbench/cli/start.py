@@ -4,6 +4,7 @@ import click
 
 from workbench.campaign.contents import people
 from workbench.campaign.contents.edit_settings import SettingsRequest
+from workbench.campaign.contents.serving import LOOPBACK
 from workbench.campaign.contents.sign_ins import open_browser
 from workbench.campaign.db.import_report import Readings
 from workbench.campaign.state.store import Store
@@ -17,7 +18,7 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import progress, remark, report_import
 from workbench.cli.request_options import request_options
-from workbench.cli.serve import LOOPBACK, no_browser_option, port_option, run_server
+from workbench.cli.serve import no_browser_option, port_option, run_server
 from workbench.formats.io.options import ReadOptions
 from workbench.usecases.starting import Start
 

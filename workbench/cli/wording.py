@@ -15,6 +15,7 @@ _REMEDIES = {
     "name another file": "name another file with --db",
     "choose another port": "choose another with --port",
     "check the host": "check --host",
+    "give a url like https://example.org/judging": "add it like --url https://example.org/judging",
     "name a new file": "name a new file with --db",
     "restore a backup": "restore a backup with `workbench restore`",
     "name the right one": "name the right one with --db",

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser_steps import go
+from workbench import Campaign
 
 TOPICS = ("t", "<b>u")
 
@@ -42,7 +43,10 @@ def test_the_next_judgments_are_one_step_that_can_be_withdrawn(cli, judged):
     assert cli("pool --why --format tsv").stdout.count("likeliest to be relevant") == 10
     assert "still to be judged: 10" in cli("audit").stdout
 
-    cli("audit --next 10 --add-next")
+    with Campaign.open("campaign.db") as campaign:
+        assert any(
+            "10 of them new" in note for note in campaign.audit(next=10, add_next=True).notes
+        )
     assert len(pool(cli) - before) == 20
     cli("pool --withdraw 2")
     cli("pool --withdraw 3")

@@ -8,7 +8,7 @@ from workbench.charts.axes import Axis
 from workbench.charts.bars import Bar, bar_chart
 from workbench.charts.lines import Line, line_chart
 from workbench.charts.ranges import Range, range_chart
-from workbench.charts.svg import Words
+from workbench.charts.svg import Words, sheet
 from workbench.messages import Message
 
 MOST_TEAMS = 15
@@ -43,6 +43,11 @@ def charts(audit: Audit, topic: str | None = None, words: Words = str) -> dict[s
         TITLES["runs"], shares, Message("Runs, least judged first"), axis, words=words
     )
     return drawn
+
+
+def charts_file(audit: Audit) -> str:
+    drawn = [(TITLES[name], chart) for name, chart in charts(audit).items()]
+    return sheet(Message("Audit of the qrels"), drawn, audit.caption)
 
 
 def _teams(audit: Audit, words: Words) -> str:

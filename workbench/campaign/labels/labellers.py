@@ -46,7 +46,7 @@ def at_endpoint(endpoint: Endpoint, settings: Settings) -> Labeller:
     return Labeller(name, scale, endpoint.parallel, connect, endpoint, prompt)
 
 
-def of_function(function: LabelFunction, name: str, scale: Scale, parallel: int) -> Labeller:
+def of_function(function: LabelFunction, name: str, scale: Scale, parallel: int = 1) -> Labeller:
     """The function returns a grade, a grade and a reason, or a model's reply as text."""
 
     def ask(topic: Topic, document: Document) -> Answer:

@@ -11,13 +11,13 @@ from workbench.errors import WorkbenchError
 from workbench.web.serving import server
 
 
-def main(path: Path, port: int) -> None:
+def main(path: str, host: str, port: str, engine: str) -> None:
     def on_ready(_: object) -> None:
         threading.Thread(target=_end_with_input, daemon=True).start()
         _reply("ready")
 
     try:
-        server.serve(path, "127.0.0.1", port, on_ready)
+        server.serve(Path(path), host, int(port), on_ready, Path(engine) if engine else None)
     except WorkbenchError as error:
         _reply(str(error))
 
@@ -32,4 +32,4 @@ def _reply(line: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(*sys.argv[1:])

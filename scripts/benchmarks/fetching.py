@@ -1,6 +1,7 @@
 """Fetching and scoring SciFact's queries, beside OpenSearch's own `_rank_eval`."""
 
 import json
+import shlex
 import tempfile
 import time
 from collections.abc import Callable
@@ -54,6 +55,13 @@ def measure(node: str, scifact: Path, folder: Path) -> None:
         score = evaluate(qrels, run, "nDCG@10").mean("nDCG@10")
         return time.perf_counter() - start, score
 
+    def in_a_pipe() -> tuple[float, float]:
+        fetching = [WORKBENCH, "fetch", "engine.toml", "--depth", "10", "--topics", str(queries)]
+        scoring = [WORKBENCH, "score", "-", "--qrels", str(qrels), "-m", "nDCG@10"]
+        line = f"{shlex.join(fetching)} | {shlex.join(scoring)} --format json > scores"
+        seconds = cost(["sh", "-c", line], cwd=folder).seconds
+        return seconds, json.loads((folder / "scores").read_text())[0]["value"]
+
     def by_commands(depth: int, in_campaign: bool) -> tuple[float, float]:
         seconds = ours(depth, in_campaign)
         return seconds, json.loads(workbench(folder, *_scoring(qrels, in_campaign)))[0]["value"]
@@ -64,6 +72,7 @@ def measure(node: str, scifact: Path, folder: Path) -> None:
         ours(10, in_campaign=False)
     ways: dict[str, Callable[[], tuple[float, float]]] = {
         "From Python, depth 10": in_python,
+        "In a pipe, depth 10": in_a_pipe,
         "To a file, depth 10": partial(by_commands, 10, False),
         "Into a campaign, depth 10": partial(by_commands, 10, True),
         "Into a campaign, depth 100": partial(by_commands, 100, True),

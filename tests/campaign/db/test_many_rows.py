@@ -10,7 +10,7 @@ from workbench.seeded import draw, draws
 @pytest.mark.parametrize("count", [0, 1, 5, 6, 47, 48, 123])
 def test_rows_come_back_as_they_were_given(tmp_path, count):
     columns = {
-        "first": ['the "same"\\ 보고서'] * count,
+        "topic_id": ['the "same"\\ 보고서'] * count,
         "own": list(range(count)),
         "shared": [None] * count,
         "all_but_one": [str(row == 7) for row in range(count)],
@@ -20,7 +20,9 @@ def test_rows_come_back_as_they_were_given(tmp_path, count):
         store.insert_many("given", columns)
         rows = store.rows("SELECT * FROM given ORDER BY rowid")
         assert list(map(tuple, rows)) == list(zip(*columns.values(), strict=True))
-        assert store.columns(list(columns), "given") == list(columns.values())
+        topics = columns["topic_id"][:1]
+        read = store.columns_by_topic(list(columns), "given", [*topics, "absent"])
+        assert read == {id: list(columns.values()) for id in topics}
 
 
 def test_lots_drawn_together_are_those_drawn_singly():

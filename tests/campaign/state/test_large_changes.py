@@ -18,7 +18,7 @@ from workbench.campaign.ingest import judgment_import, topic_import
 from workbench.campaign.judging import queues, saving
 from workbench.campaign.pool import pool_steps
 from workbench.campaign.qrels import releases
-from workbench.campaign.state import stale_marks
+from workbench.campaign.state import pairs, stale_marks
 from workbench.campaign.state.store import Store
 from workbench.errors import WorkbenchError
 from workbench.records import Judgment, Topic
@@ -32,13 +32,13 @@ from workbench.campaign.db import batches
 from workbench.campaign.export import freezing
 from workbench.campaign.ingest import judgment_import, topic_import
 from workbench.campaign.pool import pool_steps
-from workbench.campaign.state import stale_marks
+from workbench.campaign.state import pairs, stale_marks
 from workbench.campaign.state.store import Store
 from workbench.records import Judgment, Topic
 batches.time = types.SimpleNamespace(
     perf_counter=itertools.count(0, batches._TURN_SECONDS / 8).__next__)
 stale_marks._TOPICS_IN_A_STATEMENT, stale_marks._MARKED_AT_ONCE = 1, 10
-pool_steps._LARGEST_AT_ONCE = 100
+pool_steps._LARGEST_AT_ONCE, pairs._PAIRS_IN_A_PART = 100, 10
 TOPICS = [f"t{number:04}" for number in range(60)]
 """
 ACTIONS = {
@@ -85,6 +85,7 @@ def act(monkeypatch):
         (stale_marks, "_TOPICS_IN_A_STATEMENT"),
         (stale_marks, "_MARKED_AT_ONCE"),
         (pool_steps, "_LARGEST_AT_ONCE"),
+        (pairs, "_PAIRS_IN_A_PART"),
     ]:
         monkeypatch.setattr(module, name, getattr(module, name))  # so that it is put back
     names = {}

@@ -45,7 +45,7 @@ def test_pairs_that_are_alike_have_the_same_state(pooled, open_store, monkeypatc
     assert shared == derived()
 
 
-@pytest.mark.parametrize("step", [(pair_facts, "text_digests"), (pairs, "in_turns")])
+@pytest.mark.parametrize("step", [(pair_facts, "of_stale"), (pairs, "in_turns")])
 @pytest.mark.parametrize("is_imported", [False, True])
 def test_a_judgment_that_comes_while_pairs_are_derived_counts_for_its_pair_alone(
     cli, write, open_store, monkeypatch, step, is_imported
@@ -79,3 +79,31 @@ def test_an_import_reaches_the_copies_of_what_it_judged(cli, write, open_store):
     judgment_import.add_records(store, [Judgment("1", d, 1, "ann") for d in ("d3", "d4")])
     found = store.rows("SELECT grade, missing, copy_of FROM pairs ORDER BY doc_id")
     assert list(map(tuple, found)) == [(1, 0, "d3"), (None, 1, None), (1, 0, None), (1, 0, None)]
+
+
+@pytest.mark.parametrize(
+    "more",
+    ["status", "settings --document-url https://example.org/{id}", "add classes classes.tsv"],
+)
+def test_an_import_derives_all_that_it_changes(cli, write, open_store, more):
+    """Its pairs may be new, and be copies of pooled ones or of each other."""
+    chance = random.Random(more)
+    every = [(f"t{topic}", f"d{number}") for topic in range(8) for number in range(24)]
+    cli("init")
+    cli("add documents", write("d.tsv", "".join(f"d{n}\tText {n % 9}\n" for n in range(20))))
+    cli("add pool", write("pool.tsv", "".join(f"{t}\t{d}\n" for t, d in chance.sample(every, 80))))
+    write("classes.tsv", "class\tdocument\none\td1\none\td2\ntwo\td11\ntwo\td3\n")
+    cli(more)
+    store = open_store()
+
+    def derived():
+        tables = ("pairs", "topic_totals")
+        return [list(map(tuple, store.rows(f"SELECT * FROM {table}"))) for table in tables]
+
+    for name in ("ann", "bo", "cy"):
+        given = [Judgment(*pair, chance.randrange(2), name) for pair in chance.sample(every, 25)]
+        judgment_import.add_records(store, given)
+        partly = derived()
+        with store.transaction():
+            store.mark_many_stale()
+        assert derived() == partly

@@ -229,12 +229,24 @@ class Connection:
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.execute(sql, parameters)]
 
-    def columns(
-        self, values: Sequence[str], source: str, parameters: Parameters = ()
-    ) -> list[list[Any]]:
+    def columns_by_topic(
+        self,
+        values: Sequence[str],
+        table: str,
+        topic_ids: Iterable[str],
+        doc_ids: list[str] | None = None,
+    ) -> dict[str, list[list[Any]]]:
         """A list of each value, which must be text or a whole number. It is quicker than rows."""
         arrays = ", ".join(f"json_group_array({value})" for value in values)
-        return list(map(json.decode, self.rows(f"SELECT {arrays} FROM {source}", parameters)[0]))
+        only = "" if doc_ids is None else "AND doc_id IN (SELECT value FROM json_each(:documents))"
+        rows = self.execute(
+            f"SELECT topic_id, {arrays} FROM {table} WHERE topic_id {IN_TOPICS} {only} GROUP BY 1",
+            {
+                "topics": json.encode(list(topic_ids)).decode(),
+                "documents": json.encode(doc_ids).decode(),
+            },
+        )
+        return {topic_id: list(map(json.decode, columns)) for topic_id, *columns in rows}
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""

@@ -1,14 +1,14 @@
 """The classes of documents that the coordinator has said may share a grade."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from workbench.campaign.db.connection import Connection
 
 # That of the text of `doc_id`, whereas the digest in `pairs` may be its class's.
 TEXT_DIGEST = "(SELECT digest FROM documents WHERE id = doc_id ORDER BY import_id DESC LIMIT 1)"
-_ANY = """SELECT EXISTS (SELECT 1 FROM class_imports)
-    OR EXISTS (SELECT 1 FROM accepted_copies WHERE topic_id = ?)"""
+_WITH_ANY = """SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM class_imports)
+    OR EXISTS (SELECT 1 FROM accepted_copies WHERE topic_id = value)"""
 # An accepted class lapses when any of its texts is replaced.
 STANDING_ACCEPTED = f"""
     SELECT doc_id, 'accepted ' || class FROM accepted_copies
@@ -21,6 +21,10 @@ _CLASSES = f"""
     WHERE finished_at NOT NULL UNION ALL {STANDING_ACCEPTED}"""
 
 
+def topics_with_any(store: Connection, topic_ids: Iterable[str]) -> set[str]:
+    return set(store.column(_WITH_ANY, (json.dumps(list(topic_ids)),)))
+
+
 def shared_digests(
     store: Connection, topic_id: str, digests: Mapping[str, bytes | None]
 ) -> dict[str, bytes]:
@@ -28,8 +32,6 @@ def shared_digests(
 
     Classes that have a document or a text in common become one.
     """
-    if not store.value(_ANY, (topic_id,)):
-        return {}
     # A document that waits for its text cannot be judged for its class.
     needs_text = store.value("SELECT 1 FROM imports WHERE new_documents")
     keys = {id: one or id.encode() for id, one in digests.items() if one or not needs_text}

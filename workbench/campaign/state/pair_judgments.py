@@ -105,17 +105,18 @@ def judgments_of(
 
 
 def agreed_answers(
-    store: Connection, topic_id: str, doc_ids: Iterable[str] | None = None
-) -> Answers:
-    """By judged document: all that counts of its judgments, or None if they are not all the same.
+    store: Connection, topic_ids: Iterable[str], doc_ids: list[str] | None = None
+) -> dict[str, Answers]:
+    """By topic and judged document: all that counts of its judgments, or None if they differ.
 
     Where they differ, their times may matter, and so may the lot that breaks a tie.
     """
-    judged, *fields = store.columns(
-        ["doc_id", "grade", "purpose", "round", "cannot_judge != ''", "assessor"],
-        f"judgments WHERE {'topic_id = ?' if doc_ids is None else _OF_DOCUMENTS}",
-        (topic_id,) if doc_ids is None else (topic_id, json.dumps(list(doc_ids))),
-    )
+    values = ["doc_id", "grade", "purpose", "round", "cannot_judge != ''", "assessor"]
+    by_topic = store.columns_by_topic(values, "judgments", topic_ids, doc_ids)
+    return {topic_id: _agreed(*columns) for topic_id, columns in by_topic.items()}
+
+
+def _agreed(judged: list[str], *fields: list[object]) -> Answers:
     found: Answers = {}
     for doc_id, answer in zip(judged, zip(*fields, strict=True), strict=True):
         if (so_far := found.setdefault(doc_id, answer)) is not answer:

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -61,7 +61,7 @@ class Store(Connection):
     def unknown_topics(self, topic_ids: Iterable[str]) -> set[str]:
         return set(topic_ids).difference(self.column("SELECT id FROM topics"))
 
-    def catch_up(self, only: Container[str] | None = None) -> None:
+    def catch_up(self, only: Collection[str] | None = None) -> None:
         """Derive the pairs of every stale topic, or `only` of these."""
         was, self.catches_up = self.catches_up, False
         try:

@@ -26,8 +26,8 @@ _ADD = (
 )
 
 
-def recount(store: Connection, topic_id: str) -> None:
-    store.execute(f"REPLACE {_OF_TOPIC}", {"topic": topic_id, "sign": 1})
+def recount(store: Connection, topic_ids: Sequence[str]) -> None:
+    store.execute_many(f"REPLACE {_OF_TOPIC}", [{"topic": id, "sign": 1} for id in topic_ids])
 
 
 @contextmanager

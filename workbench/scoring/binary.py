@@ -120,8 +120,8 @@ def set_average_precision(graded: Graded) -> Values:
 def interpolated_precision(graded: Graded, level: float) -> Values:
     hits, counted = graded.relevant, graded.counts_for_recall
     needed = np.trunc(level * graded.per_topic(counted) + (0.9 if graded.version == 9 else 0.5))
-    reached = hits.running(counted[hits.row]) >= needed[hits.topic]
-    return hits.greatest(reached * hits.ordinal / hits.rank)
+    recalled = hits.ordinal if graded.reference is None else hits.running(counted[hits.row])
+    return hits.greatest((recalled >= needed[hits.topic]) * hits.ordinal / hits.rank)
 
 
 @measure("IPrecAvg", "The mean of IPrec at recall 0, 0.1 and so on to 1.", uses_recall=True)

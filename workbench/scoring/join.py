@@ -47,7 +47,7 @@ class Hits:
         """For each hit: the run's index × the number of topics + the topic's index."""
         return np.repeat(np.arange(self.count.size), self.count.reshape(-1))
 
-    @property
+    @cached_property
     def topic(self) -> Indices:
         return self.ranking % self.shape[1]
 

@@ -1,5 +1,6 @@
 """One run's scores, line for line as trec_eval prints them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -161,13 +162,28 @@ def _lines(
     columns = [(row, row.by_topic) for row in rows if row.by_topic is not None]
     if flags.per_topic and columns:
         # One template for a topic's lines is several times quicker than one for each line.
-        lines = (f"{row.name.replace('%', '%%'):<22}\t\0\t{row.layout}\n" for row, _ in columns)
-        template = "".join(lines)
+        lines = (f"{row.name.replace('%', '%%'):<22}\t\0\t%s\n" for row, _ in columns)
+        template, places_of = "".join(lines), defaultdict(list)
+        for place, (row, _) in enumerate(columns):
+            places_of[row.layout].append(place)
         shown = np.flatnonzero(answered | (flags.complete and flags.version > 9))
         for start in range(0, len(shown), _TOPICS_AT_ONCE):
             some = shown[start : start + _TOPICS_AT_ONCE]
-            by_topic = zip(*(values[some].tolist() for _, values in columns), strict=True)
-            for index, values in zip(some.tolist(), by_topic, strict=True):
-                yield (template % values).replace("\0", topics[index])
+            texts = np.empty((len(some), len(columns)), object)
+            for layout, places in places_of.items():
+                texts[:, places] = _texts(
+                    np.array([columns[at][1][some] for at in places]), layout
+                ).T
+            for index, own in zip(some.tolist(), texts.tolist(), strict=True):
+                yield (template % tuple(own)).replace("\0", topics[index])
     if not flags.no_summary:
         yield from (f"{r.name:<22}\tall\t{r.summary}\n" for r in rows if r.summary is not None)
+
+
+def _texts(values: NDArray[Any], layout: str) -> NDArray[np.object_]:
+    """Scores repeat a great deal, so each is formatted once. Their bits tell -0 from 0."""
+    if values.dtype == object:
+        return values
+    bits, places = np.unique(values.astype(np.float64).view(np.int64), return_inverse=True)
+    texts = np.array([layout % one for one in bits.view(np.float64).tolist()], object)
+    return texts[places.reshape(values.shape)]

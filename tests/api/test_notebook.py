@@ -143,7 +143,7 @@ def test_qrels_with_no_holes_say_so(write, capsys):
 def test_waiting_ends_where_pairs_lack_text(write, capsys):
     with start(documents={"01a": "A"}) as campaign, pytest.raises(WorkbenchError, match="2 pairs"):
         campaign.wait()
-    assert "No text for 5 pooled documents: 01b, 01c," in capsys.readouterr().out
+    assert "No text for 2 pooled documents: 01c, 02c." in capsys.readouterr().out
 
 
 def test_the_server_ends_with_its_campaign_or_its_session(write):

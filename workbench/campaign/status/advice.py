@@ -63,7 +63,7 @@ def concerns(store: Store, now: Status, reader: str | None = None) -> Iterator[A
     if now.total("pooled") and not now.documents:
         text = Message("The campaign has no documents, so assessors judge by document id.")
         yield Advice("documents", text)
-    lacking = progress.lacking_text(store).rows if now.total("waiting") else []
+    lacking = progress.lacking_text(store, only_awaited=True).rows if now.total("waiting") else []
     if ids := [str(id) for kind, id in lacking if kind == "topic"]:
         text = Message("No text for {topics}.", topics=_listed(ids, "pooled topic"))
         yield Advice("topic texts", text)

@@ -314,14 +314,15 @@ def table_of_people(listed: Sequence[PersonProgress]) -> Table:
     )
 
 
-def lacking_text(store: Store) -> Table:
-    """The pooled topics and documents that have no text."""
+def lacking_text(store: Store, only_awaited: bool = False) -> Table:
+    """The pooled topics and documents that have no text, or only those still to be judged."""
+    wanted = "missing" if only_awaited else "pooled"
     topic_ids = store.column(
         "SELECT id FROM topics WHERE title IS NULL AND NOT dropped "
-        "AND EXISTS (SELECT 1 FROM pairs WHERE topic_id = id AND pooled)"
+        f"AND EXISTS (SELECT 1 FROM pairs WHERE topic_id = id AND {wanted})"
     )
     doc_ids = store.column(
-        "SELECT DISTINCT doc_id FROM live_pairs WHERE pooled AND digest IS NULL ORDER BY doc_id"
+        f"SELECT DISTINCT doc_id FROM live_pairs WHERE {wanted} AND digest IS NULL ORDER BY doc_id"
     )
     rows = [*(("topic", id) for id in topic_ids), *(("document", id) for id in doc_ids)]
     return Table(["kind", "id"], rows)

@@ -112,7 +112,7 @@ def progress_as_json() -> Response:
 
 @blueprint.get("/no-text.csv")
 def lacking_text() -> ResponseReturnValue:
-    table = progress.lacking_text(current_store())
+    table = progress.lacking_text(current_store(), only_awaited=True)
     return text_download("no-text.csv", exports.table_file(table, "csv"))
 
 

@@ -95,8 +95,10 @@ class Graded:
 
     def ideal(self, gains: Values) -> Hits:
         """The best possible run, given a gain for each row of the qrels."""
-        rows = np.flatnonzero(gains > 0)
-        topics = np.searchsorted(self.join.offsets, rows, side="right") - 1
-        rows = rows[np.lexsort((-gains[rows], topics))]
-        unranked = Hits(self.per_topic(gains > 0)[None], rows, rows)
+        rows, counts = np.flatnonzero(gains > 0), self.per_topic(gains > 0)
+        # One key that is nearly in order sorts in half the time that two keys take.
+        levels = np.unique(gains[rows])
+        keys = np.repeat(np.arange(len(counts)) * len(levels), counts)
+        rows = rows[np.argsort(keys - levels.searchsorted(gains[rows]), kind="stable")]
+        unranked = Hits(counts[None], rows, rows)
         return replace(unranked, rank=unranked.ordinal)

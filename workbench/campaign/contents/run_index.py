@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -17,6 +18,7 @@ from workbench.rankings import Rankings, Run, batches
 _SCORE = np.dtype("<f8")
 # Runs mostly have the same topics, whose ids then need to be held only once.
 _topic_lists: WeakValueDictionary[bytes, Ids] = WeakValueDictionary()
+_LOOKUPS_KEPT = 8  # in those lists, since one run after another asks for the same block
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,7 @@ class RunIndex:
 
     def between(self, after: str, last: str) -> tuple[int, int]:
         """The first place and the end of the topics after the one id, and up to the other."""
-        places = range(len(self.topics))
-        first, end = (bisect_right(places, id, key=self.topics.at) for id in (after, last))
-        return first, end
+        return _place_after(self.topics, after), _place_after(self.topics, last)
 
     def documents_at(self, store: Store, run: StoredRun, first: int, end: int) -> bytes:
         return _bytes(store, run, "documents", self.part_bytes, self.topic_bytes[[first, end]])
@@ -52,7 +52,7 @@ class RunIndex:
             name=run.name,
             tag=run.tag,
             source=run.file,
-            topics=tuple(self.topics[first:end].tolist()),
+            topics=_listed(self.topics, first, end),
             offsets=rows - rows[0],
             documents=Ids.from_bytes(self.documents_at(store, run, first, end)),
             scores=np.frombuffer(scores, _SCORE),
@@ -68,7 +68,7 @@ def rankings_between(
     for run, index in indexed:
         first, end = index.between(after, last)
         rows = index.topic_rows[first : end + 1]
-        topics += index.topics[first:end].tolist()
+        topics += _listed(index.topics, first, end)
         sizes += (rows[1:] - rows[:-1]).tolist()
         counts.append(end - first)
         documents.append(index.documents_at(store, run, first, end))
@@ -86,6 +86,16 @@ def pieces_of(store: Store, run: StoredRun) -> Iterator[Run]:
     index = RunIndex.of(store, run)
     for topics, _, _ in batches(index.topic_rows):
         yield index.topics_at(store, run, topics.start, topics.stop)
+
+
+@lru_cache(_LOOKUPS_KEPT)
+def _place_after(topics: Ids, id: str) -> int:
+    return bisect_right(range(len(topics)), id, key=topics.at)
+
+
+@lru_cache(_LOOKUPS_KEPT)
+def _listed(topics: Ids, first: int, end: int) -> tuple[str, ...]:
+    return tuple(topics[first:end].tolist())
 
 
 def _index(store: Store, run: StoredRun) -> RunIndex:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.batched_import import Import, importing
-from workbench.campaign.db.batches import in_batches
+from workbench.campaign.db.batches import in_batches, in_turns
 from workbench.campaign.db.import_report import Added, OnProgress
 from workbench.campaign.ingest.import_request import USUAL, ImportRequest, Only
 from workbench.campaign.pool import adaptive, changed_documents, settling
@@ -25,6 +25,7 @@ Sourced = tuple[Path | str, Document]  # with the name of its source, for messag
 # A batch is about a thousand passages, or a megabyte of longer documents.
 _BATCH_SIZE = 1_200_000
 _SIZE_OF_A_ROW = 900
+_ROWS_IN_A_PART = 96  # a turn cannot end inside one
 _SORTED_TOGETHER = 120_000_000
 _SAMPLED_IDS = 1000
 _COLUMNS = ("id", "import_id", "digest", "title", "url", "fields", "text")
@@ -69,9 +70,7 @@ def stage(
     seen = added = new_ids = 0
     for batch in _batches(_rows(records, this.id)):
         rows, replaced = _new_rows(this, batch, request.replace)
-        columns = dict(zip(_COLUMNS, zip(*rows, strict=True), strict=False))
-        with this.batch():
-            store.insert_many("document_rows", columns)
+        _write(this, rows)
         seen += len(batch)
         added += len(rows)
         new_ids += len(rows) - replaced
@@ -85,6 +84,15 @@ def stage(
             store.mark_many_stale(cause=Cause.ANY if request.replace else Cause.NEW_TEXTS)
 
     return Added("document", added, seen - added), finish
+
+
+def _write(this: Import, rows: list[_Row]) -> None:
+    parts = (rows[at : at + _ROWS_IN_A_PART] for at in range(0, len(rows), _ROWS_IN_A_PART))
+    for turn in in_turns(parts):
+        with this.batch():
+            for part in turn:
+                columns = dict(zip(_COLUMNS, zip(*part, strict=True), strict=False))
+                this.store.insert_many("document_rows", columns)
 
 
 def _holds_only_found(this: Import) -> bool:

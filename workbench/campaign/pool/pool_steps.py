@@ -107,7 +107,8 @@ def listed_step(strategy: str, listed: Iterable[Pair], reason: str, **settings: 
 
 def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
     """Safe to repeat: a step that stands already is not taken a second time."""
-    extension = _outcome(store, step)
+    with store.snapshot():
+        extension = _outcome(store, step)
     if dry_run or extension.is_needless:
         return extension
     if _size(step) > _LARGEST_AT_ONCE:

@@ -71,6 +71,29 @@ def test_the_log_stays_short(cli, open_store, monkeypatch):
         assert Path("campaign.db-wal").stat().st_size < 300_000
 
 
+def test_saves_go_on_while_a_long_log_is_copied_and_it_still_starts_afresh(
+    cli, open_store, monkeypatch
+):
+    cli("init")
+    monkeypatch.setattr(store_module, "_LONGEST_LOG", 200_000)
+    store, other, reader = open_store(), open_store(), open_store()
+    checkpoint = store.checkpoint
+    monkeypatch.setattr(other, "checkpoint", lambda: None)
+
+    def overtaken():
+        with reader.reading():
+            reader.commit_count()  # so the checkpoint stops short of any later commit
+            if not store.file.write_lock.locked():
+                add_topic(other, "meanwhile")
+            checkpoint()
+
+    monkeypatch.setattr(store, "checkpoint", overtaken)
+    add_topic(store, "long", 300_000)
+    add_topic(other, "after")
+    assert store.column("SELECT id FROM topics ORDER BY id") == ["after", "long", "meanwhile"]
+    assert Path("campaign.db-wal").stat().st_size < 300_000
+
+
 def test_a_checkpoint_waits_for_no_reader_or_writer(cli, open_store):
     cli("init")
     store, other = open_store(), open_store()

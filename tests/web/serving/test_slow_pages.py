@@ -134,6 +134,15 @@ def test_pages_that_only_queued_do_not_stop_other_threads_for_a_full_collection(
     assert generations.count(1) == 8
 
 
+def test_garbage_is_not_collected_while_a_thread_is_writing(site, monkeypatch):
+    lock, was_locked = site.pages._store.file.write_lock, []
+    collect = SimpleNamespace(collect=lambda _: was_locked.append(lock.locked()))
+    monkeypatch.setattr(slow_pages, "gc", collect)
+    site.get("/runs", Accept="*/*")
+    wait_until(lambda: was_locked)
+    assert all(was_locked)
+
+
 def test_a_page_that_ends_inside_a_snapshot_does_not_hand_it_on(pooled, app):
     pooled()
     served = app()

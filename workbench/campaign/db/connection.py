@@ -280,9 +280,13 @@ class Connection:
             except BaseException:
                 self.connection.rollback()
                 raise
-            if self.file.log_size() > _LONGEST_LOG:
-                # The commit stands, whatever becomes of this.
-                with suppress(StorageError, sqlite3.OperationalError):
+        if self.file.log_size() > _LONGEST_LOG:
+            # The commit stands, whatever becomes of this.
+            with suppress(StorageError, sqlite3.OperationalError):
+                self.checkpoint()
+                # The log starts afresh only once all of it is copied, so other saves wait for the
+                # little that they added meanwhile.
+                with self.file.write_lock:
                     self.checkpoint()
 
     @contextmanager

@@ -1,6 +1,7 @@
 """The application on waitress."""
 
 import errno
+import gc
 import logging
 import os
 import socket
@@ -32,6 +33,7 @@ from workbench.web.support import access, connections
 _THREADS = 12  # besides those that wait for the worker
 _MOST_CONNECTIONS = 500  # Windows can wait on at most 512 sockets
 _FILES_PER_CONNECTION = 2  # its socket, and a temporary file for a large request or reply
+_NEW_OBJECTS_IN_A_COLLECTION = 2000
 _OTHER_FILES = 128  # the campaign, once for each thread
 
 
@@ -52,6 +54,9 @@ def serve(
     # A short queue under load is normal, and waitress would warn of it on every request.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sys.setswitchinterval(SWITCH_SECONDS)
+    # Saves wait while garbage is collected, so it is done little and often, and spares the code.
+    gc.freeze()
+    gc.set_threshold(_NEW_OBJECTS_IN_A_COLLECTION)
     with safekeeping(path):
         try:
             worker = Worker(path, campaign_file.identity(path), engine_file)

@@ -151,8 +151,10 @@ class SlowPages:
             rendering.reply.set_exception(error)
         # Jinja's macros form cycles, which would keep all that a page was given for many pages.
         # Only those of a slow page have had time to reach the oldest generation. Collecting stops
-        # every thread, even one that holds the write lock, so time in the queue does not count.
-        gc.collect(2 if time.monotonic() > slow_after else 1)
+        # every thread, so it waits until none of them is keeping assessors from saving.
+        generation = 2 if time.monotonic() > slow_after else 1
+        with self._store.file.write_lock:
+            gc.collect(generation)
 
     def _go_on(self, rendering: _Rendering, share_done: float) -> None:
         with self._lock:

@@ -130,7 +130,7 @@ def test_mistakes_are_explained(cli, arguments, message):
     ("arguments", "slow"),
     [
         ("--help", {"numpy"}),
-        (f"score {FILES}", {"scipy", "rich", "flask", "sqlite_utils", "sqlite3"}),
+        (f"score {FILES}", {"scipy", "rich", "flask", "sqlite_utils", "sqlite3", "numpy.ma"}),
         ("status", {"scipy", "rich", "flask", "sqlite_utils"}),
     ],
 )

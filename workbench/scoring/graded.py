@@ -97,7 +97,8 @@ class Graded:
         """The best possible run, given a gain for each row of the qrels."""
         rows, counts = np.flatnonzero(gains > 0), self.per_topic(gains > 0)
         # One key that is nearly in order sorts in half the time that two keys take.
-        levels = np.unique(gains[rows])
+        # Unless it is asked for more, `unique` loads numpy.ma, which slows a short command.
+        levels, _ = np.unique(gains[rows], return_counts=True)
         keys = np.repeat(np.arange(len(counts)) * len(levels), counts)
         rows = rows[np.argsort(keys - levels.searchsorted(gains[rows]), kind="stable")]
         unranked = Hits(counts[None], rows, rows)

@@ -1,6 +1,5 @@
 """One run's scores, line for line as trec_eval prints them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -163,24 +162,27 @@ def _lines(
     if flags.per_topic and columns:
         # One template for a topic's lines is several times quicker than one for each line.
         lines = (f"{row.name.replace('%', '%%'):<22}\t\0\t%s\n" for row, _ in columns)
-        template, places_of = "".join(lines), defaultdict(list)
-        for place, (row, _) in enumerate(columns):
-            places_of[row.layout].append(place)
+        template = "".join(lines)
         shown = np.flatnonzero(answered | (flags.complete and flags.version > 9))
         for start in range(0, len(shown), _TOPICS_AT_ONCE):
             some = shown[start : start + _TOPICS_AT_ONCE]
-            texts = np.empty((len(some), len(columns)), object)
-            for layout, places in places_of.items():
-                texts[:, places] = _texts(
-                    np.array([columns[at][1][some] for at in places]), layout
-                ).T
-            for index, own in zip(some.tolist(), texts.tolist(), strict=True):
+            texts = _as_texts([(row.layout, values[some]) for row, values in columns])
+            for index, own in zip(some.tolist(), texts.T.tolist(), strict=True):
                 yield (template % tuple(own)).replace("\0", topics[index])
     if not flags.no_summary:
         yield from (f"{r.name:<22}\tall\t{r.summary}\n" for r in rows if r.summary is not None)
 
 
-def _texts(values: NDArray[Any], layout: str) -> NDArray[np.object_]:
+def _as_texts(columns: Sequence[tuple[str, NDArray[Any]]]) -> NDArray[np.object_]:
+    """Each column comes with its layout, and those that share one are formatted together."""
+    texts = np.empty((len(columns), len(columns[0][1])), object)
+    for layout in {layout for layout, _ in columns}:
+        places = [place for place, (own, _) in enumerate(columns) if own == layout]
+        texts[places] = _formatted(np.array([columns[place][1] for place in places]), layout)
+    return texts
+
+
+def _formatted(values: NDArray[Any], layout: str) -> NDArray[np.object_]:
     """Scores repeat a great deal, so each is formatted once. Their bits tell -0 from 0."""
     if values.dtype == object:
         return values

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from workbench.campaign.state.copy_classes import TEXT_DIGEST
 from workbench.campaign.state.store import Store
 from workbench.records import Document
 
@@ -42,6 +43,13 @@ def unknown(store: Store, doc_ids: Iterable[str]) -> list[str]:
         "WHERE NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = value)",
         (json.dumps(list(doc_ids)),),
     )
+
+
+def having_text(store: Store, doc_ids: Iterable[str]) -> set[str]:
+    """In order, the ids share pages of the file."""
+    listed = "(SELECT value AS doc_id FROM json_each(?))"
+    sql = f"SELECT doc_id FROM {listed} WHERE {TEXT_DIGEST} NOT NULL"
+    return set(store.column(sql, (json.dumps(sorted(set(doc_ids))),)))
 
 
 def follow_runs(store: Store) -> bool:

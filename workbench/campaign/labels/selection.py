@@ -1,11 +1,10 @@
 """Which pairs a model is asked about, and in what order."""
 
-import json
 from heapq import nsmallest
 from itertools import chain
 from typing import NamedTuple
 
-from workbench.campaign.contents import runs
+from workbench.campaign.contents import documents, runs
 from workbench.campaign.contents.blocks import Block, by_block
 from workbench.campaign.db.packing import digest
 from workbench.campaign.labels.requests import VERDICT_DEPTH, Scope
@@ -128,10 +127,6 @@ def _with_text(block: Block, pairs: set[Pair], needs_text: bool) -> set[Pair]:
         topic_ids = set(store.column(f"{titled} AND id > ? AND id <= ?", (block.after, block.last)))
         pairs = {pair for pair in pairs if pair[0] in topic_ids}
     if needs_text or store.value("SELECT 1 FROM documents"):
-        sql = (
-            "SELECT value FROM json_each(?) WHERE (SELECT digest FROM documents "
-            "WHERE documents.id = value ORDER BY import_id DESC LIMIT 1) NOT NULL"
-        )
-        doc_ids = set(store.column(sql, (json.dumps(list({doc_id for _, doc_id in pairs})),)))
+        doc_ids = documents.having_text(store, (doc_id for _, doc_id in pairs))
         pairs = {pair for pair in pairs if pair[1] in doc_ids}
     return pairs

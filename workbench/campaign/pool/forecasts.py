@@ -134,11 +134,7 @@ def _lacks_text(store: Store, pairs: ByTopic) -> Mask:
         )
         lacking = np.isin(pairs.topic_index(), store.column(sql, (json.dumps(pairs.topics),)))
     if documents.count(store):
-        sql = (
-            "SELECT value FROM json_each(?) WHERE (SELECT digest FROM documents "
-            "WHERE documents.id = value ORDER BY import_id DESC LIMIT 1) IS NULL"
-        )
         doc_ids = pairs.documents.tolist()
-        if blank := set(store.column(sql, (json.dumps(sorted(set(doc_ids))),))):
+        if blank := set(doc_ids) - documents.having_text(store, doc_ids):
             lacking |= [doc_id in blank for doc_id in doc_ids]
     return lacking

@@ -107,8 +107,7 @@ def listed_step(strategy: str, listed: Iterable[Pair], reason: str, **settings: 
 
 def extend(store: Store, step: Step, *, dry_run: bool = False) -> Extension:
     """Safe to repeat: a step that stands already is not taken a second time."""
-    with store.snapshot():
-        extension = _outcome(store, step)
+    extension = _outcome(store, step)
     if dry_run or extension.is_needless:
         return extension
     if _size(step) > _LARGEST_AT_ONCE:
@@ -171,17 +170,18 @@ def _insert(store: Store, step: Step, **more: object) -> int:
 
 
 def _outcome(store: Store, step: Step) -> Extension:
-    is_needless = _is_needless(store, step)
-    dropped, pairs_out, new = topics.dropped_ids(store), 0, Counter[str]()
-    sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND pooled"
-    for topic_id, chosen in _by_topic(step):
-        if topic_id not in dropped:
-            pairs_out += len(chosen)
-            if not is_needless:
-                new[topic_id] = len(chosen.difference(store.column(sql, (topic_id,))))
-    pooled = store.execute("SELECT topic_id, pooled FROM topic_totals")
-    before = Counter({topic_id: count for topic_id, count in pooled if topic_id not in dropped})
-    goals = before + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
+    with store.snapshot():
+        is_needless = _is_needless(store, step)
+        dropped, pairs_out, new = topics.dropped_ids(store), 0, Counter[str]()
+        sql = "SELECT doc_id FROM pairs WHERE topic_id = ? AND pooled"
+        for topic_id, chosen in _by_topic(step):
+            if topic_id not in dropped:
+                pairs_out += len(chosen)
+                if not is_needless:
+                    new[topic_id] = len(chosen.difference(store.column(sql, (topic_id,))))
+        pooled = store.execute("SELECT topic_id, pooled FROM topic_totals")
+        before = Counter({id: count for id, count in pooled if id not in dropped})
+        goals = before + Counter(dict(map(tuple, store.rows("SELECT * FROM pairs_to_come"))))
     sizes = before + new
     own_goals = Counter({one.topic_id: one.goal for one in step.reserves if not is_needless})
     total = sum((sizes | goals | own_goals).values())  # a union has each topic's greatest count
